@@ -1,0 +1,26 @@
+"""Reads the runs of whorl, a pseudo-spectral turbulence solver.
+
+>>> run = whorl.load("runs/forced-isotropic")
+>>> whorl.time_average(run.spectra, start=5).kinetic_energy.plot(xscale="log", yscale="log")
+"""
+
+from whorl.averages import average_pdf, time_average
+from whorl.checkpoints import read_checkpoint
+from whorl.deck import Deck
+from whorl.errors import FormatError, MissingOutputError, NotARunError, WhorlError
+from whorl.run import Run, load
+from whorl.snapshots import open_snapshot
+
+__all__ = [
+    "Deck",
+    "FormatError",
+    "MissingOutputError",
+    "NotARunError",
+    "Run",
+    "WhorlError",
+    "average_pdf",
+    "load",
+    "open_snapshot",
+    "read_checkpoint",
+    "time_average",
+]

@@ -1,0 +1,88 @@
+"""Reads a checkpoint's Fourier coefficients into real space."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from whorl.errors import FormatError, MissingOutputError
+from whorl.files import describe, open_hdf5
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def read_checkpoint(
+    path: str | PathLike[str],
+    n: int | Sequence[int] | None = None,
+    fields: str | Iterable[str] | None = None,
+) -> xr.Dataset:
+    """A checkpoint's fields over (z, y, x), in the run's precision and checked against checksums.
+
+    `n` is another grid, as one size or (nx, ny, nz); one size leaves alone an axis with a single
+    point. Modes from its Nyquist frequency up are dropped. `fields` picks some, like "u" or "bz".
+    """
+    with open_hdf5(Path(path), "whorl-checkpoint") as file:
+        attributes = describe(file)
+        sizes = _grid(n, attributes["n"])
+        values = {}
+        for name in _components(fields, list(file["spectral"])):
+            stored = file["spectral"][name]
+            modes = stored[()]
+            if _checksum(modes) != int(stored.attrs["checksum"]) % 2**64:
+                raise FormatError(f"{path} is damaged: {name} does not match its checksum")
+            values[name] = (("z", "y", "x"), _to_points(modes, sizes))
+
+    coords = {name: attributes.pop(name) for name in ("time", "step")}
+    for axis, size, length in zip("xyz", sizes, attributes["length"], strict=True):
+        coords[axis] = np.arange(size) * length / size
+    return xr.Dataset(values, coords, attributes | {"n": sizes})
+
+
+def _grid(n: int | Sequence[int] | None, own: list[int]) -> list[int]:
+    if n is None:
+        return own
+    sizes = np.where(np.array(own) == 1, 1, n) if np.ndim(n) == 0 else np.array(n)
+    if sizes.shape != (3,) or sizes.dtype.kind not in "iu" or sizes.min() < 1:
+        raise ValueError(f"n must be a whole number from 1 up, or three of them, not {n!r}")
+    return [int(size) for size in sizes]
+
+
+def _components(fields: str | Iterable[str] | None, stored: list[str]) -> list[str]:
+    if fields is None:
+        return stored
+    names = []
+    for field in [fields] if isinstance(fields, str) else fields:
+        parts = [field] if field in stored else [field + axis for axis in "xyz"]
+        if not set(parts) <= set(stored):
+            raise MissingOutputError(f"the checkpoint has no {field}, only {', '.join(stored)}")
+        names += parts
+    return names
+
+
+def _checksum(modes: NDArray[Any]) -> int:
+    total = 0
+    for index, plane in enumerate(modes):
+        bits = plane.astype(np.complex128).ravel().view(np.uint64)
+        place = np.arange(index * bits.size, (index + 1) * bits.size, dtype=np.uint64)
+        z = bits + _GOLDEN * place + _GOLDEN
+        z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+        total += int((z ^ z >> np.uint64(31)).sum())
+    return total % 2**64
+
+
+def _to_points(modes: NDArray[Any], n: list[int]) -> NDArray[Any]:
+    """Sums the series one axis at a time, so that lines of zeros are never transformed."""
+    values = modes[:, :, : (n[0] + 1) // 2]
+    for axis, size in ((0, n[2]), (1, n[1])):
+        cut = min(values.shape[axis] // 2, (size - 1) // 2)
+        kept = np.arange(-cut, cut + 1)
+        lines = np.moveaxis(values, axis, 0)
+        padded = np.zeros((size, *lines.shape[1:]), lines.dtype)
+        padded[kept] = lines[kept]
+        values = np.moveaxis(np.fft.ifft(padded, axis=0, norm="forward"), 0, axis)
+    return np.fft.irfft(values, n[0], norm="forward").astype(modes.real.dtype, copy=False)

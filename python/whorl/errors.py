@@ -1,0 +1,17 @@
+"""What can go wrong in reading a run."""
+
+
+class WhorlError(Exception):
+    """The base of the errors about runs and their files."""
+
+
+class NotARunError(WhorlError):
+    """The path is not a run's directory."""
+
+
+class MissingOutputError(WhorlError):
+    """The output was not asked for, is not written yet, or has been removed."""
+
+
+class FormatError(WhorlError):
+    """The file is damaged, of another kind, or newer than this package."""

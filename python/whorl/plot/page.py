@@ -1,0 +1,109 @@
+"""Lays the panels out on one page."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from whorl.errors import MissingOutputError
+from whorl.plot import history, spectra
+from whorl.plot.panel import Content, Panel
+from whorl.plot.pdfs import pdfs
+from whorl.plot.picture import picture
+from whorl.plot.reference import Reference
+from whorl.plot.subject import Subject, Window
+from whorl.run import Run
+
+_PANELS: tuple[Panel, ...] = (
+    *(history.energy, history.dissipation, history.budget),
+    *(spectra.energy, spectra.compensated, spectra.flux),
+    *(history.resolution, pdfs, picture),
+)
+_STYLE = Path(__file__).with_name("page.mplstyle")
+_EQUATIONS = {"navier-stokes": "Navier-Stokes", "mhd": "MHD", "hall-mhd": "Hall MHD"}
+_COEFFICIENTS = {
+    "viscosity": r"\nu",
+    "hyperviscosity": r"\nu_h",
+    "resistivity": r"\eta_b",
+    "diffusivity": r"\kappa",
+    "drag": r"\alpha",
+    "stratification": "N^2",
+    "rotation.2": r"\Omega_z",
+    "hall_length": "d",
+}
+
+
+def draw_page(
+    runs: Sequence[Run],
+    references: Sequence[Reference] = (),
+    window: Window | None = None,
+    field: str | None = None,
+) -> Figure:
+    """The panels that these runs have the outputs for. `field` is the one that the slice shows."""
+    subjects = [
+        Subject(run, label, index, len(runs), window)
+        for index, (run, label) in enumerate(zip(runs, _labels(runs), strict=True))
+    ]
+    content = Content(subjects, references, field)
+    with matplotlib.rc_context(fname=_STYLE):
+        figure = Figure(layout="constrained", dpi=130)
+        for panel in _PANELS:
+            axes = figure.add_subplot()
+            if not panel(axes, content):
+                axes.remove()
+        if not figure.axes:
+            raise MissingOutputError("there is nothing to draw: no series, spectra, PDFs or slices")
+        _arrange(figure, content)
+    return figure
+
+
+def _arrange(figure: Figure, content: Content) -> None:
+    count = len(figure.axes)
+    columns = {1: 1, 2: 2, 4: 2}.get(count, 3)
+    rows = math.ceil(count / columns)
+    grid = figure.add_gridspec(rows, columns, hspace=0.06, wspace=0.05)
+    for index, axes in enumerate(figure.axes):
+        axes.set_subplotspec(grid[index])
+    figure.set_size_inches(max(4.8 * columns, 9), 3.6 * rows + 0.5 + 0.25 * len(content.subjects))
+
+    if len(content.subjects) == 1:
+        figure.suptitle(_describe(content.subjects[0]), fontsize=13)
+    else:
+        lines = [Line2D([], [], lw=3, **s.style(0, _describe(s))) for s in content.subjects]
+        figure.legend(handles=lines, loc="outside upper center", fontsize=11)
+    if content.missing:
+        figure.supxlabel(_footnote(content), fontsize=9, color="0.4", wrap=True)
+
+
+def _labels(runs: Sequence[Run]) -> list[str]:
+    """The directories' names, with as much of their paths as tells them apart."""
+    labels = [run.path.name for run in runs]
+    if len(set(labels)) < len(labels):
+        common = Path(os.path.commonpath([run.path.parent for run in runs]))
+        labels = [str(run.path.relative_to(common)) for run in runs]
+    return [label.replace("$", r"\$") for label in labels]
+
+
+def _describe(subject: Subject) -> str:
+    deck = subject.deck
+    equations = deck["physics"]["equations"]
+    n = [size for size in deck["grid"]["n"] if size > 1] or [1]
+    grid = f"{n[0]}^{len(n)}" if len(n) > 1 == len(set(n)) else r" \times ".join(map(str, n))
+    parts = [_EQUATIONS.get(equations, equations.capitalize()), f"${grid}$"]
+    for key, symbol in _COEFFICIENTS.items():
+        value = deck.lookup(f"physics.{key}") and deck.number(f"physics.{key}")
+        if value or key == "viscosity":
+            parts.append(f"${symbol}$ = {value:.4g}")
+    return f"{subject.label}:  {',  '.join(parts)}"
+
+
+def _footnote(content: Content) -> str:
+    notes = []
+    for name, labels in content.missing.items():
+        whose = "" if len(labels) == len(content.subjects) else f" in {', '.join(labels)}"
+        notes.append(f"No {name}{whose} (output.{name}.every).")
+    return "   ".join(notes)

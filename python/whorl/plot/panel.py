@@ -1,0 +1,72 @@
+"""What a panel is, and the touches that all share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from whorl.errors import MissingOutputError
+from whorl.plot.reference import Reference
+from whorl.plot.subject import Subject, Window
+
+Output = TypeVar("Output")
+
+GUIDE = "0.45"  # the colour of theory
+
+
+@dataclass(frozen=True)
+class Content:
+    """What is to go on the page."""
+
+    subjects: Sequence[Subject]
+    references: Sequence[Reference] = ()
+    picture: str | None = None  # the field of the slice
+    missing: dict[str, list[str]] = field(default_factory=dict)  # the runs that lack each output
+
+    def each(self, name: str, read: Callable[[Subject], Output]) -> list[tuple[Subject, Output]]:
+        """An output of every run that has it. The others are noted."""
+        found = []
+        for subject in self.subjects:
+            try:
+                found.append((subject, read(subject)))
+            except MissingOutputError:
+                if subject.label not in self.missing.setdefault(name, []):
+                    self.missing[name].append(subject.label)
+        return found
+
+
+#: Draws on the axes, and says whether there was anything to draw.
+Panel = Callable[[Axes, Content], bool]
+
+
+def when(windows: Iterable[Window]) -> str:
+    texts = [
+        f"t = {start:.3g}" if start == end else f"mean over t = {start:.3g} to {end:.3g}"
+        for start, end in windows
+    ]
+    if len(set(texts)) == 1:
+        return texts[0]
+    return "; ".join(texts) if len("".join(texts)) < 32 else "each run at its own time"
+
+
+def add_legend(axes: Axes, content: Content) -> None:
+    """Names each kind of curve once. The colours of several runs are explained above the panels."""
+    lines: dict[str, Line2D] = {}
+    for line in axes.get_lines():
+        label = str(line.get_label())
+        if not label.startswith("_") and label not in lines:
+            lines[label] = Line2D([], [])
+            lines[label].update_from(line)
+            if len(content.subjects) > 1 and line.get_color() != GUIDE:
+                lines[label].set_color("0.15")
+    if set(lines) - {"kinetic"}:
+        axes.legend(lines.values(), lines.keys(), ncols=1 + len(lines) // 8)
+
+
+def show_decades(axes: Axes, decades: float) -> None:
+    """Keeps round-off from taking over a logarithmic axis."""
+    low, high = axes.dataLim.minposy, axes.dataLim.ymax
+    if 0 < low < high * 10**-decades:
+        axes.set_ylim(high * 10**-decades, high * 10 ** (0.06 * decades))

@@ -1,0 +1,90 @@
+"""The panel that shows a field on a plane."""
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from whorl.errors import MissingOutputError
+from whorl.plot.panel import Content
+from whorl.plot.subject import Subject
+
+_SYMBOLS = {"vorticity": r"\omega", "current": "j", "u": "u", "b": "b"}
+
+
+def picture(axes: Axes, content: Content) -> bool:
+    """Of the first run that has slices or snapshots, at the end of its window."""
+    found = content.each("slices", _plane)
+    if not found:
+        return False
+    subject, plane = found[0]
+    name = content.picture or _best_field(subject, plane)
+    values, label = _field(plane, name)
+    rows, columns = map(str, values.dims)
+    (normal,) = set("xyz") - {rows, columns}
+
+    low, high = np.percentile(values, [0.1, 99.9])
+    is_signed = low < -0.05 * high and high > -0.05 * low
+    reach = max(-low, high)
+    length = dict(zip("xyz", plane.attrs["length"], strict=True))
+    (left, right), (bottom, top) = (
+        np.array([0, length[axis]]) - length[axis] / values.sizes[axis] / 2
+        for axis in (columns, rows)
+    )
+    image = axes.imshow(
+        values,
+        origin="lower",
+        extent=(left, right, bottom, top),
+        aspect="equal" if 1 / 4 <= length[rows] / length[columns] <= 4 else "auto",
+        interpolation="spline36",
+        interpolation_stage="data",
+        cmap="RdBu_r" if is_signed else "magma",
+        vmin=-reach if is_signed else low,
+        vmax=reach if is_signed else high,
+    )
+    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.045, 1)))
+
+    place = "" if subject.is_plane else f" on {normal} = {float(plane[normal]):.3g}"
+    whose = "" if subject.is_alone else f" of {subject.label}"
+    axes.set_title(f"{label}{whose}{place}, t = {float(plane['time']):.3g}")
+    axes.set(xlabel=f"${columns}$", ylabel=f"${rows}$")
+    axes.grid(visible=False)
+    return True
+
+
+def _plane(subject: Subject) -> xr.Dataset:
+    """A slice, or else the first plane of a snapshot."""
+    try:
+        sequences = subject.run.sequences("slices")
+    except MissingOutputError:
+        sequences = [
+            sequence.isel({min("zyx", key=lambda axis: sequence.sizes[axis] > 1): 0})
+            for sequence in subject.run.sequences("snapshots")
+        ]
+    end = min(subject.window[1], sequences[-1]["time"].values[-1])
+    planes = [sequence.sel(time=end, method="nearest") for sequence in sequences]
+    plane = min(planes, key=lambda plane: abs(float(plane["time"]) - end))
+    # A restart may have changed the fields.
+    return plane[[name for name in plane if plane[name][0, 0].notnull()]]
+
+
+def _best_field(subject: Subject, plane: xr.Dataset) -> str:
+    """The one that shows most of the flow's structure."""
+    scalars = [field.name for field in subject.fields if not field.is_vector]
+    curls = [name + "_z" * subject.is_plane for name in ("current", "vorticity")]
+    stored = [str(name) for name in plane]
+    names = [name for name in (*scalars, *curls) if name in plane or f"{name}_x" in plane] + stored
+    return next((name for name in names if np.ptp(_field(plane, name)[0].values) > 0), names[0])
+
+
+def _field(plane: xr.Dataset, name: str) -> tuple[xr.DataArray, str]:
+    """A stored field or the magnitude of a vector, and its label."""
+    for vector, symbol in _SYMBOLS.items():
+        parts = [vector + "_" * (len(vector) > 1) + axis for axis in "xyz"]
+        if name == vector and parts[0] in plane:
+            x, y, z = (plane[part] for part in parts)
+            return (x**2 + y**2 + z**2) ** 0.5, f"$|{symbol}|$"
+        if name in parts and name in plane:
+            return plane[name].load(), f"${symbol}_{name[-1]}$"
+    if name not in plane.data_vars:
+        raise ValueError(f"the slice has no {name}, only {', '.join(map(str, plane))}")
+    return plane[name].load(), name

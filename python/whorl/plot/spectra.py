@@ -1,0 +1,141 @@
+"""The panels that have the wavenumber along the bottom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from whorl.averages import time_average
+from whorl.plot.panel import GUIDE, Content, add_legend, show_decades, when
+from whorl.plot.subject import Field, Subject, Window
+
+_KOLMOGOROV_CONSTANT = 1.6
+_TIMES_SHOWN = 6
+_ROUND_OFF = 1e-26  # of the highest shell's energy
+
+
+@dataclass(frozen=True)
+class _Spectrum:
+    """Of one field of one run, over its window and without the mean."""
+
+    subject: Subject
+    variant: int
+    field: Field
+    window: Window
+    k: NDArray[np.float64]
+    energy: NDArray[np.float64]
+    flux: NDArray[np.float64]
+
+    @property
+    def loss_rate(self) -> float:
+        return self.subject.loss_rate(self.field, self.window)
+
+    def draw(self, axes: Axes, x: NDArray[np.float64], y: NDArray[np.float64]) -> None:
+        style = self.subject.style(self.variant, self.field.name)
+        axes.plot(x, y, marker="." if len(x) < 16 or np.isfinite(y).sum() < 3 else "", **style)
+
+
+def energy(axes: Axes, content: Content) -> bool:
+    """A lone field's at several times, or else each field's over the window."""
+    spectra = _spectra(content)
+    if not spectra:
+        return False
+    first = spectra[0]
+    if len(spectra) == 1 and first.subject.is_alone:
+        _draw_evolution(axes, first)
+        title = "Spectrum" if first.field.name == "kinetic" else f"Spectrum of {first.field.name}"
+    else:
+        for spectrum in spectra:
+            spectrum.draw(axes, spectrum.k, spectrum.energy)
+        title = f"Spectra, {_when(spectra)}"
+
+    top = 2.5 * np.nanmax(first.energy * first.k ** (5 / 3))
+    k = np.geomspace(first.k[0], first.k[-1], 5)[1:4]
+    axes.plot(k, top * k ** (-5 / 3), ":", color=GUIDE, label="$k^{-5/3}$")
+    axes.set(title=title, xlabel="$k$", ylabel="$E(k)$", xscale="log", yscale="log")
+    show_decades(axes, 10)
+    add_legend(axes, content)
+    return True
+
+
+def compensated(axes: Axes, content: Content) -> bool:
+    """By Kolmogorov's law, and a scalar's by that of Obukhov and Corrsin."""
+    spectra = _spectra(content)
+    if not spectra:
+        return False
+    stirring = [s.subject.loss_rate(Field("kinetic"), s.window) for s in spectra]
+    is_scaled = all(rate > 0 for rate in stirring) and all(s.loss_rate > 0 for s in spectra)
+    has_eta = is_scaled and all(s.subject.has_kolmogorov_scale for s in spectra)
+    for spectrum, rate in zip(spectra, stirring, strict=True):
+        scale = rate ** (1 / 3) / spectrum.loss_rate if is_scaled else 1
+        eta = (
+            (spectrum.subject.deck.number("physics.viscosity") ** 3 / rate) ** 0.25
+            if has_eta
+            else 1
+        )
+        spectrum.draw(axes, spectrum.k * eta, spectrum.energy * spectrum.k ** (5 / 3) * scale)
+
+    label = r"$k^{5/3} E(k)$"
+    if is_scaled:
+        label += r"$\,/\,\varepsilon^{2/3}$"
+        if not all(spectrum.field.is_vector for spectrum in spectra):
+            label += r";  scalars $\times\ \varepsilon / \varepsilon_c$"
+        if not any(spectrum.subject.is_plane for spectrum in spectra):
+            name = f"$C_K$ = {_KOLMOGOROV_CONSTANT}"
+            axes.axhline(_KOLMOGOROV_CONSTANT, color=GUIDE, linestyle=":", label=name)
+    axes.set(title=f"Compensated spectra, {_when(spectra)}", ylabel=label)
+    axes.set(xlabel=r"$k\,\eta$" if has_eta else "$k$", xscale="log", yscale="log")
+    show_decades(axes, 4)
+    add_legend(axes, content)
+    return True
+
+
+def flux(axes: Axes, content: Content) -> bool:
+    spectra = _spectra(content)
+    if not spectra:
+        return False
+    is_scaled = all(spectrum.loss_rate > 0 for spectrum in spectra)
+    axes.axhline(0, color=GUIDE, linewidth=0.8)
+    for spectrum in spectra:
+        spectrum.draw(axes, spectrum.k, spectrum.flux / (spectrum.loss_rate if is_scaled else 1))
+    axes.set(title=f"Flux by advection, {_when(spectra)}", xlabel="$k$", xscale="log")
+    axes.set_ylabel(r"$\Pi(k)\,/\,\varepsilon$" if is_scaled else r"$\Pi(k)$")
+    add_legend(axes, content)
+    return True
+
+
+def _spectra(content: Content) -> list[_Spectrum]:
+    found = []
+    for subject, table in content.each("spectra", lambda subject: subject.spectra):
+        window = subject.window_in(table)
+        for variant, field in enumerate(subject.fields):
+            names = [f"{field.name}_energy", f"{field.name}_flux"]
+            mean = time_average(table[names], *window).isel(k=slice(1, None))
+            energy, flux = (mean[name].values for name in names)
+            if (energy > 0).any():
+                k = mean["k"].values
+                found.append(_Spectrum(subject, variant, field, window, k, _real(energy), flux))
+    return found
+
+
+def _real(energy: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Without the shells that are empty but for round-off."""
+    return np.where(energy > _ROUND_OFF * np.nan_to_num(energy).max(), energy, np.nan)
+
+
+def _draw_evolution(axes: Axes, spectrum: _Spectrum) -> None:
+    table = spectrum.subject.spectra[f"{spectrum.field.name}_energy"].isel(k=slice(1, None))
+    times = np.unique(np.linspace(0, len(table) - 1, _TIMES_SHOWN).round().astype(int))
+    colours = colormaps["viridis_r"](np.linspace(0.12, 1, len(times)))
+    for index, colour in zip(times, colours, strict=True):
+        values = _real(table.values[index])
+        if np.isfinite(values).any():
+            marker = "o" if np.isfinite(values).sum() < 3 else ""
+            label = f"t = {table['time'].values[index]:.3g}"
+            axes.plot(spectrum.k, values, color=colour, marker=marker, label=label)
+
+
+def _when(spectra: list[_Spectrum]) -> str:
+    return when({spectrum.subject.index: spectrum.window for spectrum in spectra}.values())

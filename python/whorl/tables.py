@@ -1,0 +1,76 @@
+"""Reads the CSV tables, and folds those with several rows per time into Datasets."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import NDArray
+
+from whorl.errors import FormatError
+
+#: Each table, and the column that tells apart the rows of one time.
+TABLES = {
+    "series": None,
+    "spectra": "k",
+    "statistics": None,
+    "pdfs": "bin",
+    "structure_functions": "r",
+    "profiles": "z",
+    "probes": "probe",
+}
+_COUNTERS = ("step", "bin", "probe")
+_PLACE = ["x", "y", "z"]
+
+
+def read_rows(path: Path) -> pd.DataFrame:
+    """The lines that have their end. Numbers are exact, and empty cells are NaN."""
+    text = path.read_bytes()
+    text = text[: text.rfind(b"\n") + 1]
+    if not text:
+        return pd.DataFrame()
+    if not text.startswith(b"step,time"):
+        raise FormatError(f"{path} is not a table of whorl's, which begins with step,time")
+    try:
+        rows = pd.read_csv(
+            io.BytesIO(text), dtype=np.float64, float_precision="round_trip", index_col=False
+        )
+        return rows.astype({name: np.int64 for name in _COUNTERS if name in rows})
+    except ValueError as error:
+        raise FormatError(f"{path} is damaged: {error}") from error
+
+
+def to_dataset(rows: pd.DataFrame, axis: str | None) -> xr.Dataset:
+    """The columns over time, and over `axis`. What only some times have is NaN at the others."""
+    steps, first, when = np.unique(rows["step"], return_index=True, return_inverse=True)
+    grid = xr.Dataset(coords={"time": rows["time"].to_numpy()[first], "step": ("time", steps)})
+    dims, cells = ["time"], [when]
+    if axis is not None:
+        where, coords = _probes(rows) if axis == "probe" else _positions(rows, axis)
+        grid = grid.assign_coords(coords.coords)
+        dims.append(axis)
+        cells.append(where)
+
+    columns = {}
+    for name in rows.columns.drop(list(grid.coords), errors="ignore"):
+        values = np.full([grid.sizes[dim] for dim in dims], np.nan)
+        values[tuple(cells)] = rows[name]
+        columns[name] = dims, values
+    return grid.assign(columns)
+
+
+def _positions(rows: pd.DataFrame, axis: str) -> tuple[NDArray[np.intp], xr.Dataset]:
+    """Each row's index along the axis. Points of two grids are one if only rounding parts them."""
+    values, where = np.unique(rows[axis], return_inverse=True)
+    is_new = np.append(True, np.diff(values) > 1e-12 * np.abs(values[1:]))
+    return (np.cumsum(is_new) - 1)[where], xr.Dataset(coords={axis: values[is_new]})
+
+
+def _probes(rows: pd.DataFrame) -> tuple[NDArray[np.intp], xr.Dataset]:
+    """A probe is a place, so one that a restart moves becomes a new one, with the next number."""
+    places = rows[_PLACE].assign(copy=rows.groupby(["step", *_PLACE]).cumcount())
+    where = np.asarray(places.groupby([*_PLACE, "copy"], sort=False).ngroup(), np.intp)
+    distinct = places.drop_duplicates()
+    coords = {name: ("probe", distinct[name].to_numpy()) for name in _PLACE}
+    return where, xr.Dataset(coords={"probe": np.arange(len(distinct)), **coords})
