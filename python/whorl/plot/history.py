@@ -28,15 +28,14 @@ def energy(axes: Axes, content: Content) -> bool:
 
 def dissipation(axes: Axes, content: Content) -> bool:
     curves = []
-    for subject, series, variant, field in _fields(content):
-        rates = [(variant, field.name, series[field.column("dissipation")])]
+    for subject, series, _, field in _fields(content):
+        rates = {field.name: series[field.column("dissipation")]}
         if field.name == "kinetic":
-            rates.append((len(subject.fields), "drag", series["drag"]))
-            rates.append((len(subject.fields) + 1, "injection", _mean_injection(series)))
-        for number, name, values in rates:
+            rates |= {"drag": series["drag"], "injection": _mean_injection(series)}
+        for name, values in rates.items():
             if values.fillna(0).any():
                 curves.append(values)
-                _draw(axes, values, subject, number, name)
+                _draw(axes, values, subject, content.variant(name), name)
     _draw_references(axes, content, "dissipation")
     _choose_scale(axes, curves)
     return _finish(axes, content, "Dissipation", r"$\varepsilon$")
@@ -77,8 +76,8 @@ def resolution(axes: Axes, content: Content) -> bool:
 
 def _fields(content: Content) -> Iterator[tuple[Subject, xr.Dataset, int, Field]]:
     for subject, series in content.each("series", lambda subject: subject.series):
-        for variant, field in enumerate(subject.fields):
-            yield subject, series, variant, field
+        for field in subject.fields:
+            yield subject, series, content.variant(field.name), field
 
 
 def _mean_injection(series: xr.Dataset) -> xr.DataArray:
@@ -121,7 +120,7 @@ def _choose_scale(axes: Axes, curves: list[xr.DataArray]) -> None:
     """Logarithmic if a curve would mostly lie along the bottom, as a dynamo's does."""
     usual = [float(values.median()) for values in curves]
     if any(0 < value < 0.01 * axes.dataLim.ymax for value in usual):
-        axes.set_yscale("log")
+        axes.set_yscale("log", nonpositive="mask")
         show_decades(axes, 14)
     elif axes.dataLim.ymax > 0:
         axes.set_ylim(min(0, axes.dataLim.ymin), 1.08 * axes.dataLim.ymax)

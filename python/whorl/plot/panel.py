@@ -25,6 +25,11 @@ class Content:
     picture: str | None = None  # the field of the slice
     missing: dict[str, list[str]] = field(default_factory=dict)  # the runs that lack each output
 
+    def variant(self, kind: str) -> int:
+        """Numbers the kinds of curve, so that each looks the same in every panel and run."""
+        fields = dict.fromkeys(f.name for subject in self.subjects for f in subject.fields)
+        return [*fields, "injection", "drag"].index(kind)
+
     def each(self, name: str, read: Callable[[Subject], Output]) -> list[tuple[Subject, Output]]:
         """An output of every run that has it. The others are noted."""
         found = []

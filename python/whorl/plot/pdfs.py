@@ -14,9 +14,10 @@ _BINS = 64
 def pdfs(axes: Axes, content: Content) -> bool:
     """Each is shifted and scaled to a mean of 0 and a variance of 1, to compare with a Gaussian."""
     windows = []
+    kinds = list({name: None for subject in content.subjects for name in _quantities(subject)})
     for subject, table in content.each("pdfs", lambda subject: subject.run.pdfs):
         windows.append(subject.window_in(table))
-        for variant, (quantity, name) in enumerate(_quantities(subject).items()):
+        for quantity, name in _quantities(subject).items():
             try:
                 pdf = average_pdf(table, quantity, *windows[-1], min(_BINS, table.sizes["bin"]))
             except MissingOutputError:
@@ -26,7 +27,7 @@ def pdfs(axes: Axes, content: Content) -> bool:
             spread = np.sqrt(np.average(value**2, weights=density))
             if spread > 0:
                 density = np.where(density > 0, density * spread, np.nan)
-                axes.plot(value / spread, density, **subject.style(variant, name))
+                axes.plot(value / spread, density, **subject.style(kinds.index(quantity), name))
     if not axes.get_lines():
         return False
 

@@ -110,12 +110,12 @@ def _spectra(content: Content) -> list[_Spectrum]:
     found = []
     for subject, table in content.each("spectra", lambda subject: subject.spectra):
         window = subject.window_in(table)
-        for variant, field in enumerate(subject.fields):
+        for field in subject.fields:
             names = [f"{field.name}_energy", f"{field.name}_flux"]
             mean = time_average(table[names], *window).isel(k=slice(1, None))
             energy, flux = (mean[name].values for name in names)
             if (energy > 0).any():
-                k = mean["k"].values
+                k, variant = mean["k"].values, content.variant(field.name)
                 found.append(_Spectrum(subject, variant, field, window, k, _real(energy), flux))
     return found
 

@@ -14,7 +14,7 @@ from whorl.run import Run
 Window = tuple[float, float]
 
 COLOURS = ("#0b5fa5", "#d1495b", "#2a9d6f", "#e69f00", "#7b52ab", "#3bb0d6", "#8c5a3c", "#777777")
-_DASHES = ("-", "--", "-.", ":")
+_DASHES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (5, 1.5, 1, 1.5, 1, 1.5)))
 
 
 @dataclass(frozen=True)
