@@ -36,11 +36,28 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Makes build/venv hold the Python packages of the tests and the linters.
+# install_in_venv LIST ARGUMENT...: runs pip install in build/venv, unless it has done so since the
+# file LIST last changed.
+install_in_venv() {
+  local list=$1 installed=build/venv/${1##*/}
+  shift
+  cmp -s "$list" "$installed" && return
+  if [[ ! -x build/venv/bin/pip ]]; then
+    install_packages "Python 3.11 or later, with venv" python3 python3-venv
+    python3 -m venv build/venv
+  fi
+  echo "Installing the Python packages of $list into build/venv"
+  build/venv/bin/pip install --quiet --disable-pip-version-check "$@"
+  cp "$list" "$installed"
+}
+
+# Makes build/venv hold the package in python/, as a link to its source.
+install_whorl_package() {
+  install_in_venv python/pyproject.toml --editable ./python
+}
+
+# Makes build/venv hold that, and the Python packages of the tests and the linters.
 install_python_packages() {
-  cmp -s tests/requirements.txt build/venv/requirements.txt && return
-  install_packages "Python 3.11 or later, with venv" python3 python3-venv
-  python3 -m venv build/venv
-  build/venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt
-  cp tests/requirements.txt build/venv/requirements.txt
+  install_whorl_package
+  install_in_venv tests/requirements.txt -r tests/requirements.txt
 }
