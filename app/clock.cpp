@@ -23,13 +23,25 @@ Clock::Clock(const TimeSettings& settings, double wave_frequency) : settings_(se
   settings_.max_dt = std::min(settings_.max_dt, radians_per_step / wave_frequency);
 }
 
-double Clock::remaining() const {
-  return settings_.end ? *settings_.end - time_ - time_residue_ : never;
+double Clock::remaining() const { return settings_.end ? until(*settings_.end) : never; }
+
+double Clock::slack(double dt) const {
+  return negligible * dt + time_ * std::numeric_limits<double>::epsilon();
 }
 
-bool Clock::has_arrived() const {
-  const double rounding = time_ * std::numeric_limits<double>::epsilon();
-  return remaining() <= (step_ > 0 ? negligible * dt_ + rounding : 0);
+bool Clock::has_arrived() const { return remaining() <= (step_ > 0 ? slack(dt_) : 0); }
+
+double Clock::multiple(int further) const {
+  const double align = settings_.align.value_or(1);
+  const double count = std::round(time_ / align) + further;
+  // 3 / 10 is 0.3, and 3 * 0.1 is not.
+  const double per_unit = std::round(1 / align);
+  return 1 / per_unit == align ? count / per_unit : count * align;
+}
+
+void Clock::land_on(double time) {
+  time_ = time;
+  time_residue_ = 0;
 }
 
 bool Clock::is_finished() const {
@@ -51,7 +63,13 @@ double Clock::choose_dt(double crossing_rate) {
                               : "too little to move the time on");
     }
   }
-  return remaining() < dt * (1 - negligible) ? remaining() : dt;
+  double room = remaining();
+  if (settings_.align) {
+    const double least = slack(std::min(dt, *settings_.align));
+    const double next = until(multiple(0)) > least ? multiple(0) : multiple(1);
+    if (until(next) > least) room = std::min(room, until(next));
+  }
+  return room < dt * (1 - negligible) ? room : dt;
 }
 
 void Clock::advance(double dt) {
@@ -61,10 +79,8 @@ void Clock::advance(double dt) {
   const double sum = time_ + increment;
   time_residue_ = increment - (sum - time_);
   time_ = sum;
-  if (settings_.end && has_arrived()) {
-    time_ = *settings_.end;
-    time_residue_ = 0;
-  }
+  if (settings_.align && std::abs(until(multiple(0))) <= slack(dt)) land_on(multiple(0));
+  if (settings_.end && has_arrived()) land_on(*settings_.end);
 }
 
 double Clock::steps_left() const {

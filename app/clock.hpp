@@ -15,6 +15,7 @@ struct TimeSettings {
   double cfl = 0.5;
   double max_dt = 0.1;
   std::optional<double> min_dt;
+  std::optional<double> align;
 };
 
 class Clock {
@@ -47,6 +48,12 @@ class Clock {
  private:
   double remaining() const;
   bool has_arrived() const;
+  /// From now to `time`, and how little of that counts as nothing, after a step of `dt`.
+  double until(double time) const { return time - time_ - time_residue_; }
+  double slack(double dt) const;
+  /// Of `align`: the nearest, or one that is some `further` on.
+  double multiple(int further) const;
+  void land_on(double time);
 
   TimeSettings settings_;
   Index step_ = 0;

@@ -21,20 +21,43 @@ std::vector<FieldOutline> known_fields() {
   return fields;
 }
 
+/// The names of datasets and columns, and the beginnings of more.
+std::set<std::string> taken_names() {
+  std::set<std::string> taken{"x",         "y",         "z",        "deck",    "step",
+                              "time",      "bin",       "probe",    "kinetic", "magnetic",
+                              "potential", "enstrophy", "helicity", "white"};
+  const auto take = [&](const Outline& equations) {
+    for (const VisibleField& field : visible_fields(equations)) {
+      taken.insert({field.name, field.name + "_magnitude"});
+      taken.insert(field.components.begin(), field.components.end());
+    }
+  };
+  [&]<class... Sets>(const std::variant<Sets...>&) {
+    (take(outline(Sets{}, {})), ...);
+  }(Equations{});
+  for (const char component : {'x', 'y', 'z'}) {
+    for (const char axis : {'x', 'y', 'z'}) taken.insert(fmt::format("du{}_d{}", component, axis));
+  }
+  return taken;
+}
+
 /// It becomes a dataset's name, and the start of columns'.
-std::string fault_in_name(const std::string& name) {
+std::string fault_in_name(const std::string& name, const std::vector<std::string>& scalars) {
   constexpr std::size_t longest = 32;
   if (!is_bare_key(name) || std::isalpha(static_cast<unsigned char>(name[0])) == 0 ||
       name.size() > longest) {
     return "a name is a letter, and then up to 31 letters, digits, _ or -";
   }
-  std::set<std::string> taken{"x",         "y",        "z", "deck",      "kinetic", "magnetic",
-                              "potential", "pressure", "q", "vorticity", "current"};
-  for (const FieldOutline& field : known_fields()) {
-    taken.insert(field.name);
-    taken.insert(field.components.begin(), field.components.end());
+  std::set<std::string> taken = taken_names();
+  if (taken.contains(name)) return "whorl has another use for that name";
+
+  taken.insert(scalars.begin(), scalars.end());
+  for (const std::string_view ending : {"_density", "_variance", "_flux", "_white"}) {
+    if (name.ends_with(ending) && taken.contains(name.substr(0, name.size() - ending.size()))) {
+      return "its columns would clash with those of " + name.substr(0, name.size() - ending.size());
+    }
   }
-  return taken.contains(name) ? "whorl has another use for that name" : "";
+  return {};
 }
 
 void read_scalars(Reading& reading, std::vector<NamedScalar>& scalars) {
@@ -45,7 +68,7 @@ void read_scalars(Reading& reading, std::vector<NamedScalar>& scalars) {
   }
   for (const std::string& name : names) {
     const Section section(reading, "scalars." + name);
-    if (const std::string fault = fault_in_name(name); !fault.empty()) {
+    if (const std::string fault = fault_in_name(name, names); !fault.empty()) {
       section.blame("", fmt::format("a scalar cannot be called {}: {}", name, fault));
     }
     scalars.push_back({name, {}});

@@ -30,13 +30,13 @@ std::string memory_shortage(const Problem& problem, RankGrid ranks, bool on_gpu,
   if (const auto n = largest_grid(problem, ranks, on_gpu, available)) {
     remedies.push_back(fmt::format("a {} grid", dimensions(*n)));
   }
-  const auto consider = [&](const Problem& leaner, const char* remedy) {
+  const auto consider = [&](const char* remedy, auto Problem::* setting, auto value) {
+    Problem leaner = problem;
+    leaner.*setting = value;
     if (footprint(leaner, ranks, on_gpu) <= available) remedies.emplace_back(remedy);
   };
-  consider({problem.grid, problem.equations, Scheme::rk3, problem.precision, problem.scalars},
-           "time.scheme=rk3");
-  consider({problem.grid, problem.equations, problem.scheme, Precision::float32, problem.scalars},
-           "run.precision=single");
+  consider("time.scheme=rk3", &Problem::scheme, Scheme::rk3);
+  consider("run.precision=single", &Problem::precision, Precision::float32);
   remedies.push_back(fmt::format("{:.0f} times as many {}",
                                  std::ceil(needed / std::max(available, 1.0)),
                                  on_gpu ? "GPUs" : "nodes"));

@@ -5,15 +5,6 @@
 
 namespace whorl {
 
-void Row::add(const std::string& name, double value) {
-  names.push_back(name);
-  values.push_back(value);
-}
-
-double Row::operator[](const std::string& name) const {
-  return values.at(std::ranges::find(names, name) - names.begin());
-}
-
 Accounts::Accounts(const Problem& problem)
     : equations_(outline(problem)), k_max_(problem.grid.k_max()), numbers_{{"cfl", std::nan("")}} {
   for (const FieldOutline& field : equations_.fields) {
@@ -35,7 +26,7 @@ void Accounts::enter(const Step& step, double signal_rate) {
   }
 }
 
-void Accounts::report(const Means& means, Row& row) const {
+void Accounts::report(const Means& means, Columns& row) const {
   for (std::size_t i = 0; i < means.named.size(); ++i) {
     row.add(equations_.mean_names[i], means.named[i]);
   }

@@ -9,15 +9,6 @@
 
 namespace whorl {
 
-/// Named numbers, in the order of a table's columns.
-struct Row {
-  std::vector<std::string> names;
-  std::vector<double> values;
-
-  void add(const std::string& name, double value);
-  double operator[](const std::string& name) const;
-};
-
 /// What the steps so far have added up to, and what the last one was like.
 class Accounts {
  public:
@@ -29,7 +20,7 @@ class Accounts {
   void enter(const Step& step, double signal_rate);
 
   /// All but the time. Undefined values are not finite.
-  void report(const Means& means, Row& row) const;
+  void report(const Means& means, Columns& row) const;
 
   void save(std::map<std::string, double>& carried) const;
   void restore(const std::map<std::string, double>& carried);

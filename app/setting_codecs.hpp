@@ -1,4 +1,4 @@
-// The values that only one key takes.
+// The values that only a key or two take.
 #pragma once
 
 #include <fmt/core.h>
@@ -6,6 +6,10 @@
 #include "app/settings.hpp"
 
 namespace whorl {
+
+inline Choice<Precision> precisions() {
+  return {{{"double", Precision::float64}, {"single", Precision::float32}}};
+}
 
 struct DeviceCodec {
   static std::string type() { return R"("auto", "cpu", "gpu", or "gpu:N" for GPU N of each node)"; }

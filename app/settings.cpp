@@ -40,25 +40,16 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
     section.blame("min_dt", "time.min_dt must not be above time.max_dt");
   }
 
+  section.if_given(time.align, "align", "shorten steps so as to land on multiples of this time")
+      .above(0);
   section.optional(scheme, "scheme", "classical Runge-Kutta, or Williamson's low-storage scheme",
                    Choice<Scheme>{{{"rk4", Scheme::rk4}, {"rk3", Scheme::rk3}}});
 }
 
-void read_output(const Section& section, OutputSettings& output) {
-  section.optional(output.directory, "directory",
-                   "where the run's files go; NAME is the deck's name");
-  section.optional(output.series, "series.every", "how often series.csv gets a row");
-  section.optional(output.checkpoints, "checkpoints.every",
-                   "how often to write one, besides at the start and the end");
-  section.optional(output.keep, "checkpoints.keep", "how many of the newest to keep; 0 writes none",
-                   KeepCodec{});
-}
-
 void read_run(const Section& section, RunSettings& run, Precision& precision) {
   section.optional(run.device, "device", "auto takes GPUs if every rank finds one", DeviceCodec{});
-  section.optional(
-      precision, "precision", "of the fields; time and sums are always double",
-      Choice<Precision>{{{"double", Precision::float64}, {"single", Precision::float32}}});
+  section.optional(precision, "precision", "of the fields; time and sums are always double",
+                   precisions());
   // An override that moves the run to the CPU takes the deck's choice of a GPU's path with it.
   const bool is_overruled = run.device.kind == DeviceRequest::Kind::cpu &&
                             section.overrides("device") && section.has("transforms") &&
@@ -87,7 +78,8 @@ Settings read_all(Reading& reading) {
   read_physics(reading, problem);
   read_fields(reading, settings);
   read_time({reading, "time"}, settings.time, problem.scheme);
-  read_output({reading, "output"}, settings.output);
+  read_output({reading, "output"}, problem, settings.output);
+  problem.is_viewed = settings.output.needs_real_space();
   read_run({reading, "run"}, settings.run, problem.precision);
   if (settings.run.wall_limit && settings.output.keep == 0) {
     reading.blame("run.wall_limit",

@@ -9,6 +9,7 @@
 #include "app/clock.hpp"
 #include "app/forces.hpp"
 #include "app/initial/fields.hpp"
+#include "app/output_settings.hpp"
 #include "core/decomposition.hpp"
 #include "io/deck/keys.hpp"
 #include "io/files.hpp"
@@ -16,15 +17,6 @@
 #include "solver/solver.hpp"
 
 namespace whorl {
-
-struct OutputSettings {
-  static constexpr int keep_all = -1;
-
-  Path directory;
-  Cadence series{Cadence::Unit::steps, 10};
-  Cadence checkpoints{Cadence::Unit::wall, 30 * 60};
-  int keep = 2;
-};
 
 struct RunSettings {
   DeviceRequest device;

@@ -66,6 +66,7 @@ void Simulation::blow_up(const std::string& what) const {
 
 /// A fixed step has the signal rate measured too, for its CFL number.
 void Simulation::step() {
+  series_.reset();
   double signal_rate = 0;
   const auto choose_dt = [&](double rate) {
     signal_rate = rate;
@@ -105,15 +106,16 @@ void Simulation::inspect(const FieldOutline& field, const Balance& balance, doub
       field.name, clock_.time(), 100 * balance.tail_gradient / balance.gradient);
 }
 
-Row Simulation::series() {
+const Columns& Simulation::series() {
+  if (series_) return *series_;
   const Means means = engine_.solver->means(clock_.time());
   const double strongest = std::ranges::max(means.balances, {}, &Balance::gradient).gradient;
   for (std::size_t i = 0; i < means.balances.size(); ++i) {
     inspect(equations_.fields[i], means.balances[i], strongest);
   }
-  Row row{{"time", "dt"}, {clock_.time(), clock_.dt()}};
-  accounts_.report(means, row);
-  return row;
+  series_.emplace().add("dt", clock_.dt());
+  accounts_.report(means, *series_);
+  return *series_;
 }
 
 CheckpointHeader Simulation::header() const {

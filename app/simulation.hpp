@@ -24,7 +24,11 @@ class Simulation {
   void step();
 
   /// Throws BlowUp if a field is not finite. Warns, once, if one is under-resolved.
-  Row series();
+  const Columns& series();
+  Observer& observer() const { return engine_.solver->observer(); }
+
+  /// Tells the log what the back end has to say about its newest plans.
+  void log_notes();
 
   const Clock& clock() const { return clock_; }
   const Engine& engine() const { return engine_; }
@@ -36,7 +40,6 @@ class Simulation {
   [[noreturn]] void blow_up(const std::string& what) const;
   /// `strongest` is the largest mean square gradient of any field.
   void inspect(const FieldOutline& field, const Balance& balance, double strongest);
-  void log_notes();
 
   Job& job_;
   const Settings& settings_;
@@ -46,6 +49,7 @@ class Simulation {
   Accounts accounts_;
   std::vector<StoredField> stored_fields_;
   std::string history_;
+  std::optional<Columns> series_;  ///< of the present step
   bool has_warned_ = false;
 };
 

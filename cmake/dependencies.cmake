@@ -5,7 +5,7 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 if(NOT DEFINED HDF5_PREFER_PARALLEL)
   set(HDF5_PREFER_PARALLEL ON)
 endif()
-find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)
 
 find_package(Kokkos REQUIRED)
 if(TARGET trilinos_kokkoscore)

@@ -13,6 +13,12 @@ struct Range {
   constexpr bool contains(int i) const { return first <= i && i < end(); }
 };
 
+/// What two ranges have in common, which may be nothing.
+constexpr Range overlap(Range a, Range b) {
+  const int first = greater(a.first, b.first);
+  return {first, greater(lesser(a.end(), b.end()) - first, 0)};
+}
+
 /// Items dealt to parts in consecutive runs. The first `extra` parts get one more than `base`.
 struct Split {
   int parts, base, extra;

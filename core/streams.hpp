@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/layout.hpp"
@@ -13,6 +14,13 @@ namespace whorl {
 
 /// Fills `values`, as [z][y][x], with a real field at the given global points and every x.
 using PointSource = std::function<void(Range z, Range y, std::span<double> values)>;
+
+/// Grid points, as a range along each of x, y and z.
+using Window = Vec3<Range>;
+
+/// Takes one component of a real field in a window, as [z][y][x].
+using PointSink = std::function<void(const std::string& component, const Window& window,
+                                     std::span<const double> values)>;
 
 /// A rank's modes in some mz planes of one component, as [plane][row][column] without padding.
 /// Single precision passes through double and back unchanged.

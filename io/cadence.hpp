@@ -18,6 +18,8 @@ struct Cadence {
   Unit unit = Unit::never;
   double every = 0;
 
+  bool is_on() const { return unit != Unit::never; }
+
   /// Whether the step from `before` to `now` is the first to reach some multiple of the cadence.
   /// It keeps no state, so a restart cannot shift it.
   bool is_due(const Moment& before, const Moment& now) const;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/decomposition.hpp"
 #include "core/text.hpp"
@@ -52,14 +51,6 @@ class Tally {
   Vec3<int> place_{};
 };
 
-/// "u" for "uy", if there are all three.
-std::string field_of(const std::string& component, const std::vector<std::string>& all) {
-  const std::string stem = component.substr(0, component.size() - 1);
-  const std::vector<std::string> vector{stem + "x", stem + "y", stem + "z"};
-  const bool is_part = !stem.empty() && std::ranges::count(vector, component) > 0;
-  return is_part && std::ranges::includes(all, vector) ? stem : component;
-}
-
 /// Checks that both files have the same components, and lets `visit(component, tally)` add each up.
 template <class Visit>
 std::vector<FieldError> tally_fields(std::vector<std::string> a, std::vector<std::string> b,
@@ -72,10 +63,12 @@ std::vector<FieldError> tally_fields(std::vector<std::string> a, std::vector<std
                    fmt::join(b, " "));
   }
 
-  std::map<std::string, Tally> tallies;
-  for (const std::string& component : a) visit(component, tallies[field_of(component, a)]);
   std::vector<FieldError> errors;
-  for (const auto& [field, tally] : tallies) errors.push_back(tally.result(field, places));
+  for (const auto& [field, components] : fields_among(a)) {
+    Tally tally;
+    for (const std::string& component : components) visit(component, tally);
+    errors.push_back(tally.result(field, places));
+  }
   return errors;
 }
 

@@ -65,6 +65,11 @@ void File::write(std::string_view text) {
   }
 }
 
+void File::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
+  check(lseek(descriptor_.get(), offset, SEEK_SET) >= 0, "write");
+  write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
 void File::reserve() {
   const off_t size = lseek(descriptor_.get(), 0, SEEK_END);
   check(size >= 0, "write");

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,7 @@ class File {
   /// Up to `most` bytes, from where the last read ended.
   std::string read(std::size_t most);
   void write(std::string_view text);
+  void write_at(std::int64_t offset, std::span<const std::byte> bytes);
   /// Claims the disk blocks of the whole file, or where the file system cannot, sees that they are
   /// free. So a full disk shows now, and by its name.
   void reserve();

@@ -27,6 +27,25 @@ std::optional<Array<double, N>> numbers_if_any(const hdf5::File& file,
 
 }  // namespace
 
+std::map<std::string, std::vector<std::string>> fields_among(
+    const std::vector<std::string>& components) {
+  const auto is_present = [&](const std::string& name) {
+    return std::ranges::count(components, name) > 0;
+  };
+  std::map<std::string, std::vector<std::string>> fields;
+  for (const std::string& component : components) {
+    const std::string stem = component.substr(0, component.size() - 1);
+    const std::string name = stem.ends_with('_') ? stem.substr(0, stem.size() - 1) : stem;
+    const std::vector<std::string> parts{stem + "x", stem + "y", stem + "z"};
+    const bool is_part = !name.empty() && !is_present(name) &&
+                         std::ranges::count(parts, component) > 0 &&
+                         std::ranges::all_of(parts, is_present) &&
+                         (!fields.contains(name) || fields.at(name) == parts);
+    fields[is_part ? name : component] = is_part ? parts : std::vector{component};
+  }
+  return fields;
+}
+
 RealFields::RealFields(Path path) : path_(std::move(path)) {
   try {
     const hdf5::File file = hdf5::File::open_to_read(path_);

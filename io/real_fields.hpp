@@ -17,6 +17,11 @@ namespace hdf5 {
 class Dataset;
 }
 
+/// Sorts components by field: ux, uy and uz are u, if there are all three, and vorticity_x and its
+/// like are vorticity.
+std::map<std::string, std::vector<std::string>> fields_among(
+    const std::vector<std::string>& components);
+
 /// The real [z][y][x] datasets at the root of any HDF5 file, open for reading on this rank alone.
 /// Failures name the file and the cause.
 class RealFields {
@@ -25,7 +30,6 @@ class RealFields {
 
   const Path& path() const { return path_; }
   std::vector<std::string> components() const;
-  bool has(const std::string& component) const { return datasets_.contains(component); }
 
   /// In x, y, z order.
   Vec3<int> n(const std::string& component) const;

@@ -1,9 +1,11 @@
 #include "io/run_directory.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "io/xdmf.hpp"
 
 namespace whorl {
 namespace {
@@ -13,13 +15,30 @@ namespace fs = std::filesystem;
 constexpr std::string_view deck_heading = "# The full deck of this run, as whorl understood it.\n";
 const std::string damaged_suffix = ".damaged";
 
+constexpr std::array tables{"series",   "spectra", "statistics", "pdfs", "structure_functions",
+                            "profiles", "probes"};
+constexpr std::array pictures{"snapshots", "slices"};
+constexpr std::array sequences{"snapshots", "slices", "checkpoints"};
+
+/// Sorts the files of a sequence by step.
+auto order_of(const Path& path) { return std::pair(path.native().size(), path); }
+
+void check_not_among(const std::vector<Path>& doomed, const Path& input) {
+  for (const Path& path : doomed) {
+    if (!is_same_file(path, input)) continue;
+    throw BadInput(
+        "the run would replace its own input, {}; move that, or choose another output.directory",
+        input.string());
+  }
+}
+
 bool is_present(const Path& path) {
   std::error_code unreachable;
   return fs::exists(fs::symlink_status(path, unreachable));
 }
 
 /// Whether the file is called step-000001200.h5, and then `suffix`.
-bool is_named_like_checkpoint(const Path& path, const std::string& suffix) {
+bool is_named_for_a_step(const Path& path, const std::string& suffix) {
   constexpr std::string_view prefix = "step-";
   const std::string name = path.filename();
   const std::size_t end = name.find_first_not_of("0123456789", prefix.size());
@@ -32,7 +51,7 @@ bool is_named_like_checkpoint(const Path& path, const std::string& suffix) {
 RunDirectory RunDirectory::around(const Path& file) {
   const Path folder = fs::canonical(fs::absolute(file).parent_path());
   const Path as_typed = file.parent_path();
-  const bool is_in_run = is_named_like_checkpoint(file, "");
+  const bool is_in_run = is_named_for_a_step(file, "");
   // As typed first: the folder may be a link to another disk.
   if (is_in_run && as_typed.filename() == "checkpoints") {
     return RunDirectory(as_typed.has_parent_path() ? as_typed.parent_path() : ".");
@@ -41,25 +60,36 @@ RunDirectory RunDirectory::around(const Path& file) {
                                                                       : folder);
 }
 
-Path RunDirectory::checkpoint(Index step) const {
-  return path_ / "checkpoints" / fmt::format("step-{:09}.h5", step);
+Path RunDirectory::file_of(const std::string& sequence, Index step) const {
+  return path_ / sequence / fmt::format("step-{:09}.h5", step);
 }
 
-std::vector<Path> RunDirectory::in_checkpoints(const std::string& suffix) const {
+std::vector<Path> RunDirectory::files_of(const std::string& sequence,
+                                         const std::string& suffix) const {
   std::vector<Path> paths;
-  if (std::error_code absent; !fs::is_directory(path_ / "checkpoints", absent)) return paths;
-  for (const auto& entry : fs::directory_iterator(path_ / "checkpoints")) {
-    if (is_named_like_checkpoint(entry.path(), suffix)) paths.push_back(entry.path());
+  if (std::error_code absent; !fs::is_directory(path_ / sequence, absent)) return paths;
+  for (const auto& entry : fs::directory_iterator(path_ / sequence)) {
+    if (is_named_for_a_step(entry.path(), suffix)) paths.push_back(entry.path());
   }
-  std::ranges::sort(paths, {},
-                    [](const Path& path) { return std::pair(path.native().size(), path); });
+  std::ranges::sort(paths, {}, order_of);
   return paths;
 }
 
-std::vector<Path> RunDirectory::checkpoints() const { return in_checkpoints(""); }
+std::vector<Path> RunDirectory::files_after(const std::string& sequence, Index step) const {
+  std::vector<Path> paths = files_of(sequence);
+  std::erase_if(paths, [last = order_of(file_of(sequence, step))](const Path& path) {
+    return order_of(path) <= last;
+  });
+  return paths;
+}
 
 std::vector<RunDirectory::Record> RunDirectory::records() const {
-  return {{log(), "whorl ?"}, {series(), "step,time,dt,"}, {deck(), deck_heading}};
+  std::vector<Record> all{{log(), "whorl ?"}, {deck(), deck_heading}};
+  for (const std::string name : tables) {
+    all.push_back({table(name), name == "series" ? "step,time,dt," : "step,time,"});
+  }
+  for (const char* sequence : pictures) all.push_back({index_of(sequence), xdmf::beginning});
+  return all;
 }
 
 /// A kill can cut a file short anywhere.
@@ -72,19 +102,23 @@ bool RunDirectory::Record::is_ours() const {
 }
 
 std::vector<Path> RunDirectory::own_files() const {
-  std::vector<Path> paths = in_checkpoints(damaged_suffix);
+  std::vector<Path> paths = files_of("checkpoints", damaged_suffix);
   for (const Record& record : records()) {
     // An empty one may be where the shell has just sent the terminal's output.
     if (record.is_ours() && !fs::is_empty(record.path)) paths.push_back(record.path);
   }
-  std::ranges::copy(checkpoints(), std::back_inserter(paths));
+  for (const char* sequence : sequences) {
+    std::ranges::copy(files_of(sequence), std::back_inserter(paths));
+  }
   return paths;
 }
 
 bool RunDirectory::holds_run() const { return !own_files().empty(); }
 
 void RunDirectory::check_writable() const {
-  for (const Path& folder : {path_, path_ / "checkpoints"}) {
+  std::vector folders{path_};
+  for (const char* sequence : sequences) folders.push_back(path_ / sequence);
+  for (const Path& folder : folders) {
     if (is_present(folder) && !fs::is_directory(folder)) {
       throw BadInput("{} is not a directory; choose another output.directory", folder.string());
     }
@@ -100,13 +134,10 @@ void RunDirectory::check_writable() const {
   }
 }
 
-void RunDirectory::check_spared(const Path& input) const {
-  for (const Path& path : own_files()) {
-    if (!is_same_file(path, input)) continue;
-    throw BadInput(
-        "the run would replace its own input, {}; move that, or choose another output.directory",
-        input.string());
-  }
+void RunDirectory::check_spared(const Path& input) const { check_not_among(own_files(), input); }
+
+void RunDirectory::check_spared(const Path& input, Index step) const {
+  for (const char* sequence : pictures) check_not_among(files_after(sequence, step), input);
 }
 
 void RunDirectory::clear() const {
@@ -115,7 +146,9 @@ void RunDirectory::clear() const {
 }
 
 void RunDirectory::clear_partial() const {
-  for (const Path& path : in_checkpoints(temporary_for(""))) remove_file(path);
+  for (const char* sequence : sequences) {
+    for (const Path& path : files_of(sequence, temporary_for(""))) remove_file(path);
+  }
 }
 
 void RunDirectory::prune(int keep, const std::vector<Path>& inputs) const {

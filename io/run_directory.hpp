@@ -20,22 +20,30 @@ class RunDirectory {
   const Path& path() const { return path_; }
   Path deck() const { return path_ / "deck.toml"; }
   Path log() const { return path_ / "log.txt"; }
-  Path series() const { return path_ / "series.csv"; }
+  Path table(const std::string& name) const { return path_ / (name + ".csv"); }
   Path stop_file() const { return path_ / "STOP"; }
-  Path checkpoint(Index step) const;
 
+  /// A sequence is a folder with a file for each of some steps: checkpoints, snapshots or slices.
+  Path file_of(const std::string& sequence, Index step) const;
+  Path index_of(const std::string& sequence) const { return path_ / (sequence + ".xdmf"); }
   /// By step, whatever their dates.
-  std::vector<Path> checkpoints() const;
+  std::vector<Path> files_of(const std::string& sequence, const std::string& suffix = "") const;
+  std::vector<Path> files_after(const std::string& sequence, Index step) const;
+
+  Path checkpoint(Index step) const { return file_of("checkpoints", step); }
+  std::vector<Path> checkpoints() const { return files_of("checkpoints"); }
   bool holds_run() const;
 
   /// Throws BadInput if a run here would replace a file that whorl did not write.
   void check_writable() const;
   /// Throws BadInput if `clear` would remove `input`.
   void check_spared(const Path& input) const;
+  /// The same for going on from `step`.
+  void check_spared(const Path& input, Index step) const;
 
   /// Removes all that an earlier run left.
   void clear() const;
-  /// Removes the checkpoints that were never finished.
+  /// Removes the files of sequences that were never finished.
   void clear_partial() const;
   /// Removes all but the newest `keep` checkpoints. It spares those that were written to be kept,
   /// those that it cannot read, and `inputs`.
@@ -54,8 +62,6 @@ class RunDirectory {
     bool is_ours() const;
   };
   std::vector<Record> records() const;
-  /// The files named like a checkpoint, and then `suffix`.
-  std::vector<Path> in_checkpoints(const std::string& suffix) const;
   std::vector<Path> own_files() const;
 
   Path path_;

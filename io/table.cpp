@@ -44,44 +44,67 @@ void widen(const Path& path, const std::vector<std::string>& columns, std::size_
     text += text.empty() ? "\n" : line.substr(0, line.find('\r')) + std::string(added, ',') + "\n";
     return true;
   });
-  replace_file(path, fmt::format("{}{}", fmt::join(columns, ","), text.empty() ? "\n" : text));
+  replace_file(path, fmt::format("{}{}", fmt::join(columns, ","), text));
 }
 
-std::vector<std::optional<std::size_t>> adopt(const Path& path,
-                                              const std::vector<std::string>& wanted) {
+/// The file's heading, once it has the `wanted` columns too.
+std::vector<std::string> adopt(const Path& path, const std::vector<std::string>& wanted) {
   std::vector<std::string> columns = columns_of(path);
   const std::size_t present = columns.size();
-  if (columns.empty()) columns.emplace_back("step");
   for (const std::string& name : wanted) {
     if (std::ranges::count(columns, name) == 0) columns.push_back(name);
   }
   if (columns.size() > present) widen(path, columns, columns.size() - present);
-
-  std::vector<std::optional<std::size_t>> sources(columns.size() - 1);
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    sources.at(std::ranges::find(columns, wanted[i]) - columns.begin() - 1) = i;
-  }
-  return sources;
+  return columns;
 }
 
 }  // namespace
 
-Table::Table(const Path& path, const std::vector<std::string>& columns)
-    : sources_(adopt(path, columns)), file_(File::for_appending(path)) {}
-
-void Table::add_row(Index step, std::span<const double> values) {
-  std::string row = std::to_string(step);
-  for (const std::optional<std::size_t>& source : sources_) {
-    row += source && std::isfinite(values[*source]) ? fmt::format(",{}", values[*source]) : ",";
+std::string Table::text_of(Index step, const Columns& rows) const {
+  std::vector<const std::vector<double>*> columns;
+  for (const std::string& name : std::span(heading_).subspan(1)) {
+    columns.push_back(rows.has(name) ? &rows.column(name) : nullptr);
   }
-  file_.write(row + "\n");
+  std::string text;
+  for (std::size_t row = 0; row < rows.rows(); ++row) {
+    text += std::to_string(step);
+    for (const std::vector<double>* column : columns) {
+      const bool is_defined = column != nullptr && std::isfinite((*column)[row]);
+      text += is_defined ? fmt::format(",{}", (*column)[row]) : ",";
+    }
+    text += '\n';
+  }
+  return text;
 }
 
-bool Table::cut_back(const Path& path, Index step) {
+void Table::add(Index step, const Columns& rows) {
+  if (file_) return file_->write(text_of(step, rows));
+  if (has_rows()) {
+    heading_ = adopt(path_, rows.names);
+    file_ = File::for_appending(path_);
+    return add(step, rows);
+  }
+  // The first rows may come after their step's checkpoint, so no restart would cut a part of them.
+  heading_ = rows.names;
+  heading_.insert(heading_.begin(), "step");
+  replace_file(path_, fmt::format("{}\n{}", fmt::join(heading_, ","), text_of(step, rows)));
+  file_ = File::for_appending(path_);
+}
+
+void Table::sync() {
+  if (file_) file_->sync();
+}
+
+bool Table::has_rows() const {
+  int lines = 0;
+  for_each_line(path_, [&](const std::string& /*line*/) { return ++lines < 2; });
+  return lines == 2;
+}
+
+void Table::cut_back(Index step) const {
   std::uintmax_t read = 0;
   std::uintmax_t kept = 0;
-  bool has_rows = false;
-  for_each_line(path, [&](const std::string& line) {
+  for_each_line(path_, [&](const std::string& line) {
     Index number = 0;
     const auto [rest, error] = std::from_chars(line.data(), line.data() + line.size(), number);
     const bool is_row = error == std::errc() && *rest == ',';
@@ -89,11 +112,9 @@ bool Table::cut_back(const Path& path, Index step) {
     const bool is_heading = read == 0;
     read += line.size() + 1;
     if (is_heading || is_row) kept = read;
-    has_rows = has_rows || is_row;
     return true;
   });
-  if (fs::exists(path)) File(path, O_WRONLY).truncate(kept);
-  return has_rows;
+  if (fs::exists(path_)) File(path_, O_WRONLY).truncate(kept);
 }
 
 }  // namespace whorl

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "core/columns.hpp"
 #include "core/portable.hpp"
 #include "io/files.hpp"
 
@@ -14,22 +14,23 @@ namespace whorl {
 /// column is the step.
 class Table {
  public:
-  /// Begins the file, or goes on with it. `columns` are those after the step. If the file has
-  /// others, it keeps them, and gains those that it lacks.
-  Table(const Path& path, const std::vector<std::string>& columns);
+  explicit Table(Path path) : path_(std::move(path)) {}
 
-  /// Numbers read back exactly. One that is not finite is undefined, and left empty.
-  void add_row(Index step, std::span<const double> values);
-  void sync() { file_.sync(); }
+  /// Numbers read back exactly, and an undefined one is left empty. Every call must bring the same
+  /// columns. If the file has others, it keeps them, and gains those that it lacks.
+  void add(Index step, const Columns& rows);
+  void sync();
 
-  /// Removes the rows after `step`, and whatever a kill has left of one. Returns whether any
-  /// remain.
-  static bool cut_back(const Path& path, Index step);
+  bool has_rows() const;
+  /// Removes the rows after `step`, and whatever a kill has left of one.
+  void cut_back(Index step) const;
 
  private:
-  /// For each column of the file after the step, which of a row's values it takes.
-  std::vector<std::optional<std::size_t>> sources_;
-  File file_;
+  std::string text_of(Index step, const Columns& rows) const;
+
+  Path path_;
+  std::vector<std::string> heading_;
+  std::optional<File> file_;
 };
 
 }  // namespace whorl

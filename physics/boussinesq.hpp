@@ -41,6 +41,13 @@ struct Boussinesq : NavierStokes {
                 scalar().driven_by(u_hat));
   }
 
+  template <class Real>
+  constexpr Complex<Real> pressure(const Mode<Real>& mode, const Hats<Real, 4>& state,
+                                   const Hats<Real, 8>& products_hat) const {
+    return NavierStokes::pressure(mode, state, products_hat) +
+           potential(mode, {{{}, {}, state[3]}});
+  }
+
   constexpr Array<double, 2> decay(double k2) const {
     return join(NavierStokes::decay(k2), scalar().decay(k2));
   }

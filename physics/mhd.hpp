@@ -48,6 +48,20 @@ struct Mhd : NavierStokes {
                 along_mean_field(mode) * u_hat);
   }
 
+  /// The magnetic pressure is b.b / 2 + B0.b.
+  template <class Real>
+  static constexpr Real isotropic_stress(const Array<Real, 6>& point) {
+    const Vec3<Real> b = split<3>(point).rest;
+    return NavierStokes::isotropic_stress(point) - NavierStokes::isotropic_stress(b) +
+           dot(b, b) / 2;
+  }
+  template <class Real>
+  constexpr Complex<Real> pressure(const Mode<Real>& mode, const Hats<Real, 6>& state,
+                                   const Hats<Real, 8>& products_hat) const {
+    return NavierStokes::pressure(mode, state, products_hat) -
+           dot(convert<Real>(mean_field), split<3>(state).rest);
+  }
+
   constexpr Array<double, 2> decay(double k2) const {
     return {damping.rate(k2), damping.diffusive_rate(resistivity, hyperresistivity, k2)};
   }

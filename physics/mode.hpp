@@ -35,6 +35,20 @@ constexpr Vec3Hat<Real> solenoidal(const Mode<Real>& mode, const Vec3Hat<Real>& 
   return v_hat - (inverse_k2 * dot(mode.k, v_hat)) * mode.k;
 }
 
+/// The field whose gradient is the gradient part of `v`.
+template <class Real>
+constexpr Complex<Real> potential(const Mode<Real>& mode, const Vec3Hat<Real>& v_hat) {
+  return (mode.k2 > 0 ? -1 / static_cast<Real>(mode.k2) : 0) * divergence(mode, v_hat);
+}
+
+/// Shell s is (s - 1/2) width <= k < (s + 1/2) width.
+struct Shells {
+  double width;
+
+  /// In some boxes a mode lies right on an edge, and round-off must not take it below.
+  constexpr int of(double k) const { return static_cast<int>(k / width * (1 + 1e-13) + 0.5); }
+};
+
 /// What an equation set sees of the grid.
 template <class Real>
 struct Resolution {

@@ -28,21 +28,46 @@ struct NavierStokes {
     return {u * u - w * w, v * v - w * w, u * v, u * w, v * w};
   }
 
+  /// -div stress
+  template <class Real>
+  static constexpr Vec3Hat<Real> stress_force(const Mode<Real>& mode,
+                                              const Hats<Real, 5>& stress_hat) {
+    const auto [xx, yy, xy, xz, yz] = stress_hat.items;
+    return {-divergence(mode, {xx, xy, xz}),  //
+            -divergence(mode, {xy, yy, yz}),  //
+            -divergence(mode, {xz, yz, {}})};
+  }
+
   template <class Real>
   static constexpr Vec3Hat<Real> nonlinear(const Mode<Real>& mode,
                                            const Hats<Real, 5>& stress_hat) {
-    const auto [xx, yy, xy, xz, yz] = stress_hat.items;
-    return solenoidal(mode, {-divergence(mode, {xx, xy, xz}),  //
-                             -divergence(mode, {xy, yy, yz}),  //
-                             -divergence(mode, {xz, yz, {}})});
+    return solenoidal(mode, stress_force(mode, stress_hat));
   }
 
   /// If not, `linear` is skipped, and a stage has less to read.
   constexpr bool has_linear_terms() const { return dot(rotation, rotation) > 0; }
 
   template <class Real>
+  constexpr Vec3Hat<Real> coriolis_force(const Vec3Hat<Real>& u_hat) const {
+    return cross(convert<Real>(-2.0 * rotation), u_hat);
+  }
+
+  template <class Real>
   constexpr Vec3Hat<Real> linear(const Mode<Real>& mode, const Vec3Hat<Real>& u_hat) const {
-    return solenoidal(mode, cross(convert<Real>(-2.0 * rotation), u_hat));
+    return solenoidal(mode, coriolis_force(u_hat));
+  }
+
+  /// Only outputs ask for these two: what `products` leaves out, from the state at a point, and the
+  /// pressure with that added.
+  template <class Real, int N>
+  static constexpr Real isotropic_stress(const Array<Real, N>& point) {
+    return point[2] * point[2];
+  }
+  template <class Real, int N, int M>
+  constexpr Complex<Real> pressure(const Mode<Real>& mode, const Hats<Real, N>& state,
+                                   const Hats<Real, M>& products_hat) const {
+    return potential(mode, stress_force(mode, split<5>(products_hat).first) +
+                               coriolis_force(split<3>(state).first));
   }
 
   /// The rate at which each field decays. It is integrated exactly.

@@ -44,6 +44,13 @@ class ForwardPass {
   virtual void run(void* dense, const Store& store) = 0;
 };
 
+/// The first half of a Turn.
+struct RowsToReal {
+  Precision precision;
+  int length, rows, fields;
+  Load load;
+};
+
 /// Rows are loaded, taken to real space, mapped point by point, brought back and stored. The load
 /// and the store see field f of row r as the line {0, 0, r * fields + f}.
 struct Turn {
@@ -52,6 +59,8 @@ struct Turn {
   Load load;
   PointMap map;
   Store store;
+
+  RowsToReal to_real() const { return {precision, length, rows, map.n_inputs(), load}; }
 };
 
 class TurnAround {
@@ -59,6 +68,13 @@ class TurnAround {
   virtual ~TurnAround() = default;
   /// Raises `*peak`, unless it is null, to the largest value of the map's gauge.
   virtual void run(double* peak) = 0;
+};
+
+class RealPass {
+ public:
+  virtual ~RealPass() = default;
+  /// Leaves the points as [row][field][x].
+  virtual void run(void* points) = 0;
 };
 
 struct Extent {
@@ -72,6 +88,15 @@ class Loop {
   virtual ~Loop() = default;
   /// Writes the body's sums, if it has any. They are added in an order that never changes.
   virtual void run(const LoopBody& body, double* sums) = 0;
+};
+
+/// Combines the values of loops by bin, in an order that never changes.
+class Tally {
+ public:
+  virtual ~Tally() = default;
+  virtual void add(const TallyBody& body) = 0;
+  /// Of all that has been added, as [value][bin].
+  virtual std::vector<double> totals() = 0;
 };
 
 /// The library's own transform of a whole box, for the textbook solver. Both destroy their input.
@@ -108,7 +133,9 @@ class Backend {
   virtual std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
                                                     const Trial& trial) = 0;
   virtual std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) = 0;
+  virtual std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) = 0;
   virtual std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) = 0;
+  virtual std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) = 0;
   virtual std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) = 0;
 
   /// What the user should know about the plans made since the last call, such as a fall-back.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "solver/workspace.hpp"
+#include "solver/observe/real_space.hpp"
 
 namespace whorl {
 namespace {
@@ -50,6 +50,10 @@ double reals_held(const Layout& layout, const Outline& equations, Scheme scheme,
   return 2 * complexes + (on_gpu ? gpu_scratch_reals(layout, equations, size) : 0);
 }
 
+double viewed_reals(const Layout& layout) {
+  return 1.0 * most_real_fields * viewing_layout(layout, layout.n).chunk_rows() * layout.n[0];
+}
+
 int fast_length_up_to(double most) {
   int n = std::max(1, static_cast<int>(most));
   while (!has_factors_up_to(n, 5)) --n;
@@ -69,7 +73,8 @@ double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {
   double most = 0;
   for (int rank = 0; rank < ranks.size(); rank += ranks.q) {
     const Layout layout = plan_layout(problem, ranks, rank, on_gpu);
-    most = std::max(most, reals_held(layout, equations, problem.scheme, on_gpu));
+    most = std::max(most, reals_held(layout, equations, problem.scheme, on_gpu) +
+                              (problem.is_viewed ? viewed_reals(layout) : 0));
   }
   return most * static_cast<double>(real_bytes(problem.precision));
 }

@@ -13,6 +13,7 @@
 #include <typeindex>
 #include <vector>
 
+#include "solver/kernels/binned.hpp"
 #include "solver/kernels/coordinates.hpp"
 
 namespace whorl {
@@ -56,6 +57,8 @@ struct Tile {
   int count;
   int length;
   Index distance;  ///< from one line to the next in the buffer
+
+  static Tile of_row(int row, int length) { return {{0, 0, row}, 1, length, length}; }
 
   /// Calls `visit(line, i, place in the buffer)`, in the order of the lines' own memory.
   template <class Visit>
@@ -213,6 +216,45 @@ class LoopBody : public Functor {
 
   int n_sums_ = 0;
   void (*visit_)(const LoopBody&, Cell, double*);
+};
+
+/// `Binned<N, Rule> operator()(Cell)`
+class TallyBody : public Functor {
+ public:
+  template <class F, class Item = std::invoke_result_t<const F&, Cell>>
+  explicit TallyBody(const F& functor)
+      : Functor(functor),
+        n_values_(Item::size),
+        neutral_(Item::Rule::neutral),
+        combine_(Item::Rule::combine),
+        visit_(visit_as<F, Item>) {}
+
+  int n_values() const { return n_values_; }
+  double neutral() const { return neutral_; }
+  double combine(double a, double b) const { return combine_(a, b); }
+
+  /// Enters one row into `totals`, which has an array of bins for each value.
+  void visit(int columns, int row, int plane, Arrays<double> totals) const {
+    visit_(*this, {columns, row, plane}, totals);
+  }
+
+ private:
+  template <class F, class Item>
+  static void visit_as(const TallyBody& self, Cell end, Arrays<double> totals) {
+    const F functor = self.as<F>();
+    for (int column = 0; column < end.column; ++column) {
+      const Item item = functor({column, end.row, end.plane});
+      if (item.bin == no_bin) continue;
+      for (int i = 0; i < Item::size; ++i) {
+        totals.at(i, item.bin) = Item::Rule::combine(totals.at(i, item.bin), item.values[i]);
+      }
+    }
+  }
+
+  int n_values_;
+  double neutral_;
+  double (*combine_)(double, double);
+  void (*visit_)(const TallyBody&, Cell, Arrays<double>);
 };
 
 }  // namespace whorl

@@ -2,7 +2,8 @@
 
 #include "solver/kernels/equation_kernels.hpp"
 #include "solver/kernels/index_maps.hpp"
-#include "solver/kernels/survey_kernels.hpp"
+#include "solver/kernels/spectrum_kernels.hpp"
+#include "solver/kernels/view_kernels.hpp"
 
 namespace whorl {
 namespace {
@@ -37,6 +38,9 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
       Set::mean_names.size(),
       update,
       [=](const Terms<Real>& terms) { return LoopBody(Survey<Set, Real>{right_hand_side(terms)}); },
+      [=](const Terms<Real>& terms, Shells shells) {
+        return TallyBody(SurveyByShell<Set, Real>{{right_hand_side(terms)}, shells});
+      },
       [=](Fields<Real> state) {
         return LoopBody(Constrain<Set, Real>{modes, state.from(first.component)});
       }};
@@ -62,7 +66,11 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
       {make_part<Real>(set, modes, {0, 0, 0})},
       inputs,
       PointMap(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
-      Set::exchanges_nonlinearly};
+      Set::exchanges_nonlinearly,
+      PointMap(PlainProducts<IsotropicStress<Set>, Real>{}),
+      [=](Fields<Real> state, Fields<Real> products, Fields<Real> result) {
+        return LoopBody(FindPressure<Set, Real>{modes, set, state, products, result});
+      }};
 
   Offsets next{Set::fields.size(), Set::n_fields, Set::n_products};
   for (const NamedScalar& named : problem.scalars) {

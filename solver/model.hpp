@@ -19,13 +19,18 @@ struct Model {
     std::function<LoopBody(const Terms<Real>&, const Registers<Real>&, const Stage&, double dt)>
         update;
     std::function<LoopBody(const Terms<Real>&)> survey;
+    std::function<TallyBody(const Terms<Real>&, Shells)> survey_by_shell;
     std::function<LoopBody(Fields<Real> state)> constrain;
   };
 
   std::vector<Part> parts;  ///< the set comes first
   std::function<Load(Fields<Real> state, int input)> inputs;
   PointMap products;
-  bool survey_needs_products;
+  bool exchanges_nonlinearly;  ///< and so whether a survey needs the products
+
+  PointMap isotropic_stress;
+  /// Turns `result` from the isotropic stress into the pressure.
+  std::function<LoopBody(Fields<Real> state, Fields<Real> products, Fields<Real> result)> pressure;
 };
 
 template <class Real>

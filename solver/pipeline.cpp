@@ -48,11 +48,7 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
                                          {workspace.chunk_out.bytes(), halves});
   outer_forward_ = backend.forward_pass(outer, Store(OuterMap<Real>{layout_, slots[1], 1}),
                                         {spare, workspace.slot_bytes(1, 1)});
-
-  // Padding is transformed along with the rest, so what the trials left there could overflow.
-  workspace.arena.zero();
-  workspace.chunk_in.zero();
-  workspace.chunk_out.zero();
+  workspace.clear();
 }
 
 template <class Real>

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "solver/forcing.hpp"
+#include "solver/kernels/survey_kernels.hpp"
 #include "solver/model.hpp"
+#include "solver/observe/scene.hpp"
 #include "solver/pipeline.hpp"
 #include "solver/sampling.hpp"
 
@@ -61,11 +63,18 @@ class SpectralSolver final : public Solver {
     return forcing_->reports();
   }
 
+  Observer& observer() override {
+    if (!observer_) {
+      observer_ = make_observer<Real>({backend_, ranks_, grid_, equations_, modes_, model_,
+                                       workspace_, fields(), fields().from(n_components_),
+                                       [this] { return pipeline_->run(fields(), nullptr); },
+                                       [this](double time) { return terms_at(time); }});
+    }
+    return *observer_;
+  }
+
   Means means(double time) override {
-    const Terms<Real> terms{
-        fields(), fields(),
-        model_.survey_needs_products ? pipeline_->run(fields(), nullptr) : Fields<Real>{},
-        forcing_ ? forcing_->now(fields(), time) : ForceTable<Real>{}};
+    const Terms<Real> terms = terms_at(time);
     Means means;
     for (const Part& part : model_.parts) {
       const std::vector<double> sums = sum_over_box(part.survey(terms));
@@ -79,10 +88,17 @@ class SpectralSolver final : public Solver {
 
  private:
   using Part = typename Model<Real>::Part;
-  static constexpr Index balance_size = sizeof(Balance) / sizeof(double);
+  static constexpr Index balance_size = n_balance;
   static constexpr Index budget_size = 3;  ///< the sums of an Update, per field
 
   Fields<Real> fields() const { return registers_.fields(); }
+
+  /// Between steps.
+  Terms<Real> terms_at(double time) {
+    return {fields(), fields(),
+            model_.exchanges_nonlinearly ? pipeline_->run(fields(), nullptr) : Fields<Real>{},
+            forcing_ ? forcing_->now(fields(), time) : ForceTable<Real>{}};
+  }
 
   /// The first stage's products do not depend on dt, so the peak is taken on the way through.
   Step advance(const StepRule& rule, bool needs_rate, Instant now) override {
@@ -179,6 +195,7 @@ class SpectralSolver final : public Solver {
   LoopCache mirror_loop_{backend_, {n_components_, modes_.extent().rows, modes_.extent().planes}};
   std::optional<Pipeline<Real>> pipeline_;
   std::optional<Forcing<Real>> forcing_;
+  std::unique_ptr<Observer> observer_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "physics/equations.hpp"
 #include "solver/backend.hpp"
 #include "solver/force.hpp"
+#include "solver/observe/observer.hpp"
 #include "solver/profile.hpp"
 #include "solver/schemes.hpp"
 
@@ -21,6 +22,7 @@ struct Problem {
   Scheme scheme = Scheme::rk4;
   Precision precision = Precision::float64;
   std::vector<NamedScalar> scalars{};
+  bool is_viewed = false;  ///< whether to allow memory for outputs in real space
 };
 
 inline Outline outline(const Problem& problem) {
@@ -90,6 +92,7 @@ class Solver {
   Step adaptive_step(const StepRule& rule, Instant now = {}) { return advance(rule, true, now); }
 
   virtual Means means(double time) = 0;
+  virtual Observer& observer() = 0;
 
  private:
   virtual Step advance(const StepRule& rule, bool needs_rate, Instant now) = 0;

@@ -53,6 +53,14 @@ struct Workspace {
         among_p(backend, ranks.split(ranks.rank() % layout.y_split.parts), row_bytes(), staging),
         among_q(backend, ranks.split(ranks.rank() / layout.y_split.parts), row_bytes(), staging) {}
 
+  /// After planning. Padding is transformed along with the rest, so what the trials left there
+  /// could overflow.
+  void clear() {
+    arena.zero();
+    chunk_in.zero();
+    chunk_out.zero();
+  }
+
   std::size_t row_bytes() const { return layout.pitch * sizeof(Complex<Real>); }
   Fields<Real> slots() const { return {arena.data(), size.slot}; }
   std::span<std::byte> slot_bytes(int first, int count) const {

@@ -38,6 +38,13 @@ void describe_disk(Log& log, const Settings& settings) {
   }
 }
 
+void describe_sequence(Log& log, const Problem& problem, const SequenceSettings& sequence) {
+  if (!sequence.every.is_on()) return;
+  const SnapshotHeader header = sequence.header(problem);
+  log.line("# {:<10} {} each, for {} points", sequence.name, readable_bytes(header.bytes()),
+           dimensions(header.shape()));
+}
+
 /// A deck is often checked on a login node, so what this machine lacks is no mistake.
 void try_here(Job& job, const Settings& settings, const Path& deck) {
   try {
@@ -76,6 +83,8 @@ Exit check(Job& job, const CheckOptions& options) {
   job.log.line("# ranks      {}", describe_ranks(grid, ranks));
   describe_memory(job.log, settings, ranks);
   describe_disk(job.log, settings);
+  describe_sequence(job.log, settings.problem, settings.output.snapshots);
+  describe_sequence(job.log, settings.problem, settings.output.slices);
   if (ranks.size() == job.ranks.size()) try_here(job, settings, options.deck.path);
   return Exit::done;
 }

@@ -15,7 +15,7 @@ std::string shown(const std::optional<double>& time) {
 }
 
 bool report(Log& log, const Comparison& comparison, double tolerance) {
-  constexpr std::string_view columns = "{:<10} {:>11} {:>11}  {}";
+  constexpr std::string_view columns = "{:<12} {:>11} {:>11}  {}";
   log.line(columns, "field", "L2 error", "max error", "where");
   for (const FieldError& error : comparison.errors) {
     log.line(columns, error.field, shown(error.l2), shown(error.max),

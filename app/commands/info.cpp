@@ -4,6 +4,7 @@
 #include "core/mpi_session.hpp"
 #include "core/text.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "io/snapshot.hpp"
 #include "solver/cuda/cuda.hpp"
 #include "solver/host/host.hpp"
 
@@ -29,16 +30,36 @@ void describe_build(Log& log) {
   }
 }
 
+template <class Header>
+void describe_fields(Log& log, const Path& path, const char* kind, const Header& header,
+                     const Grid& grid) {
+  log.line("{}: a {}, written by whorl {}", path.string(), kind, header.version);
+  log.line("step       {}", header.step);
+  log.line("time       {}", header.time);
+  log.line("grid       {} points in a box of {:.6g}", dimensions(grid.n),
+           fmt::join(grid.length, " x "));
+  log.line("fields     {}, in {} precision", fmt::join(header.components, " "),
+           name_of(header.precision));
+}
+
+void describe_snapshot(Log& log, const Path& path, const SnapshotHeader& header) {
+  describe_fields(log, path, header.is_slice ? "slice" : "snapshot", header,
+                  {header.n, header.length});
+  for (int axis = 0; axis < 3; ++axis) {
+    if (header.window[axis].count == header.n[axis]) continue;
+    log.line("plane      {} = {:.6g}", "xyz"[axis],
+             header.coordinate(axis, header.window[axis].first));
+  }
+  log.line("\n{}", header.deck);
+}
+
 void describe_file(Job& job, const Path& path) {
+  if (const auto header = is_checkpoint(path) ? std::nullopt : read_snapshot_header(path)) {
+    return describe_snapshot(job.log, path, *header);
+  }
   Checkpoint checkpoint(path);
   const CheckpointHeader& header = checkpoint.header();
-  job.log.line("{}: a checkpoint, written by whorl {}", path.string(), header.version);
-  job.log.line("step       {}", header.step);
-  job.log.line("time       {}", header.time);
-  job.log.line("grid       {} points in a box of {:.6g}", dimensions(header.grid.n),
-               fmt::join(header.grid.length, " x "));
-  job.log.line("fields     {}, in {} precision", fmt::join(header.components, " "),
-               name_of(header.precision));
+  describe_fields(job.log, path, "checkpoint", header, header.grid);
   for (const std::string& event : lines_of(header.history)) job.log.line("history    {}", event);
   job.log.line("\n{}", header.deck);
   checkpoint.verify(job.ranks);

@@ -65,6 +65,13 @@ Exit restart(Job& job, const RestartOptions& options) {
   } else {
     origin.find_unsaved(job, directory);
   }
+  if (origin.in_place) {
+    job.ranks.on_root([&] {
+      for (const Path& input : inputs) {
+        directory.check_spared(input, origin.checkpoint.header().step);
+      }
+    });
+  }
   if (!origin.later.empty() && !options.overwrite) {
     throw BadInput(
         "going back to {} would remove {} after it; allow that with --overwrite, or name another "

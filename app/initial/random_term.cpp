@@ -30,9 +30,9 @@ Spectrum spectrum_of(const Communicator& ranks, const RandomField& term) {
   return table;
 }
 
-class Shells {
+class ShellCensus {
  public:
-  Shells(const Target& target, const Polarisation& polarisation)
+  ShellCensus(const Target& target, const Polarisation& polarisation)
       : grid_(target.grid), polarisation_(polarisation), width_(grid_.shell_width()) {
     constexpr double most = 1e7;
     const double count = std::sqrt(grid_.largest_k2()) / width_ + 2;
@@ -59,9 +59,7 @@ class Shells {
 
   /// 0 for the mean, and for a mode that the polarisation rules out.
   std::size_t shell_of(const Mode<double>& mode) const {
-    // A mode on the very edge belongs to the outer shell, however it was rounded.
-    const double radius = std::sqrt(mode.k2) / width_ * (1 + 1e-13);
-    return polarisation_.freedom(mode) > 0 ? std::lround(radius) : 0;
+    return polarisation_.freedom(mode) > 0 ? Shells{width_}.of(std::sqrt(mode.k2)) : 0;
   }
 
   /// The modulus of the modes of each shell.
@@ -99,7 +97,7 @@ class Shells {
 }  // namespace
 
 Truncated add_term(const Target& target, const RandomField& term) {
-  const Shells shells(target, term.polarisation);
+  const ShellCensus shells(target, term.polarisation);
   const std::vector<double> amplitudes =
       shells.amplitudes(target.name, spectrum_of(target.ranks, term), term.energy);
   const Hash key = hash_of(term.seed, hash_of_text(target.name));

@@ -34,10 +34,7 @@ class Run {
                     readable_bytes(checkpoint_bytes(origin->checkpoint.header())),
                     readable_duration(origin->read_seconds), readable_duration(seconds));
     }
-    const auto bytes = static_cast<double>(simulation_.engine().backend->peak_bytes());
-    job_.log.line("memory     {} per rank, {:.1f} bytes per point",
-                  readable_bytes(job_.ranks.max(bytes)),
-                  job_.ranks.sum(bytes) / static_cast<double>(settings_.problem.grid.points()));
+    report_memory("memory");
     timings_.start_up = job_.since_launch.seconds();
     outputs_.begin(origin);
   }
@@ -73,15 +70,22 @@ class Run {
   /// The one collective decision of a step: what the wall time is, and whether to halt.
   Halt agree(double step_seconds) {
     const double wall = job_.since_launch.seconds();
-    std::array votes{wall, static_cast<double>(
-                               lookout_.vote(wall, step_seconds, outputs_.checkpoint_seconds()))};
+    std::array votes{
+        wall, static_cast<double>(lookout_.vote(wall, step_seconds, outputs_.seconds_to_halt()))};
     job_.ranks.max(votes);
     now_ = {simulation_.clock().step(), simulation_.clock().time(), votes[0]};
     return static_cast<Halt>(votes[1]);
   }
 
+  void report_memory(std::string_view label) const {
+    const auto bytes = static_cast<double>(simulation_.engine().backend->peak_bytes());
+    job_.log.line("{:<10} {} per rank, {:.1f} bytes per point", label,
+                  readable_bytes(job_.ranks.max(bytes)),
+                  job_.ranks.sum(bytes) / static_cast<double>(settings_.problem.grid.points()));
+  }
+
   void report_progress() {
-    timings_.series += timed([&] { progress_.report(simulation_, now_); });
+    timings_.progress += timed([&] { progress_.report(simulation_, now_); });
   }
 
   Exit halt_for(Halt halt) {
@@ -93,6 +97,7 @@ class Run {
 
   Exit conclude(Exit status, std::string_view outcome) {
     timings_.report(job_, profile(), static_cast<int>(stages_of(settings_.problem.scheme).size()));
+    report_memory("peak");
     job_.log.line("{} at step {}, t = {:.6g}; the files are in {}", outcome, now_.step, now_.time,
                   settings_.output.directory.string());
     job_.ranks.on_root([&] { job_.log.sync(); });

@@ -17,13 +17,13 @@ Outputs::Outputs(Job& job, const Settings& settings, const Claim& claim, Simulat
       claim_(claim),
       directory_(claim.directory()),
       simulation_(simulation),
-      timings_(timings) {}
+      timings_(timings),
+      recorders_(make_recorders(job, settings, claim, simulation)) {}
 
 void Outputs::begin(const Origin* origin) {
-  const Row row = simulation_.series();
-  bool has_rows = false;
+  simulation_.series();  // throws if the fields are not finite, before any file is touched
   if (origin != nullptr && origin->in_place) {
-    has_rows = cut_back(*origin);
+    cut_back(*origin);
   } else {
     claim_.write([&] { directory_.clear(); });
     write_checkpoint();
@@ -32,22 +32,25 @@ void Outputs::begin(const Origin* origin) {
     if (!is_same_file(directory_.deck(), settings_.deck_path)) {
       directory_.write_deck(settings_.full_deck);
     }
-    if (settings_.output.series.unit != Cadence::Unit::never) {
-      series_.emplace(directory_.series(), row.names);
-    }
   });
-  if (!has_rows) write_series();
+  for (const auto& recorder : recorders_) {
+    if (!recorder->cadence().is_on()) continue;
+    bool is_empty = false;
+    claim_.write([&] { is_empty = recorder->is_empty(); });
+    if (job_.ranks.any(is_empty)) record(*recorder);
+  }
   claim_.write([&] { job_.log.keep_in(directory_.log()); });
 }
 
-bool Outputs::cut_back(const Origin& origin) {
+void Outputs::cut_back(const Origin& origin) {
   last_checkpoint_ = simulation_.clock().step();
   if (origin.is_named) inputs_.push_back(origin.checkpoint.path());
   const double nodes = job_.ranks.sum(job_.ranks.node().is_root() ? 1.0 : 0.0);
   guessed_checkpoint_ = std::max(3 * origin.read_seconds,
                                  checkpoint_bytes(simulation_.header()) / (slow_disk * nodes));
+  guessed_snapshot_ =
+      settings_.output.snapshots.header(settings_.problem).bytes() / (slow_disk * nodes);
 
-  bool has_rows = false;
   claim_.write([&] {
     // Checkpoints first: after a kill, rows that no checkpoint has reached are cut again.
     for (const Path& path : origin.later) {
@@ -58,25 +61,36 @@ bool Outputs::cut_back(const Origin& origin) {
       job_.log.line("set aside  {}", RunDirectory::set_aside(damage.path).string());
     }
     directory_.clear_partial();
-    has_rows = Table::cut_back(directory_.series(), *last_checkpoint_);
+    for (const auto& recorder : recorders_) recorder->cut_back(*last_checkpoint_);
   });
-  return job_.ranks.any(has_rows);
 }
 
 void Outputs::write_due(const Moment& before, const Moment& now) {
   const bool last = simulation_.clock().is_finished();
-  if (last || settings_.output.series.is_due(before, now)) write_series();
-  if (last || settings_.output.checkpoints.is_due(before, now)) {
-    write_checkpoint();
+  for (const auto& recorder : recorders_) {
+    const Cadence& cadence = recorder->cadence();
+    if (last ? cadence.is_on() : cadence.is_due(before, now)) record(*recorder);
   }
+  if (last || settings_.output.checkpoints.is_due(before, now)) write_checkpoint();
 }
 
-void Outputs::write_series() {
-  if (settings_.output.series.unit == Cadence::Unit::never) return;
-  timings_.series += timed([&] {
-    const Row row = simulation_.series();
-    claim_.write([&] { series_->add_row(simulation_.clock().step(), row.values); });
-  });
+void Outputs::record(Recorder& recorder) {
+  const double seconds = timed([&] { recorder.write(); });
+  timings_.count_output(recorder.name(), seconds);
+  const auto [longest, is_first] = longest_record_.try_emplace(recorder.name());
+  longest->second = std::max(longest->second, seconds);
+  if (is_first) simulation_.log_notes();
+}
+
+double Outputs::seconds_to_halt() const {
+  double seconds = longest_checkpoint_.value_or(guessed_checkpoint_);
+  for (const auto& [name, longest] : longest_record_) seconds += longest;
+  // After a restart, the first snapshot may be yet to come.
+  const SequenceSettings& snapshots = settings_.output.snapshots;
+  if (snapshots.every.is_on() && !longest_record_.contains(snapshots.name)) {
+    seconds += guessed_snapshot_;
+  }
+  return seconds;
 }
 
 void Outputs::write_checkpoint() {
@@ -85,7 +99,7 @@ void Outputs::write_checkpoint() {
   const Stopwatch stopwatch;
   claim_.write([&] {
     job_.log.sync();
-    if (series_) series_->sync();
+    for (const auto& recorder : recorders_) recorder->sync();
   });
   if (settings_.output.keep == 0) return;
 

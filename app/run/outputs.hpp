@@ -5,9 +5,8 @@
 
 #include "app/run/claim.hpp"
 #include "app/run/origin.hpp"
+#include "app/run/recorders.hpp"
 #include "app/run/timings.hpp"
-#include "app/simulation.hpp"
-#include "io/table.hpp"
 
 namespace whorl {
 
@@ -27,13 +26,12 @@ class Outputs {
   /// Unless this step already has one, or the deck wants none.
   void write_checkpoint();
 
-  /// The longest that one has taken, or else a cautious guess.
-  double checkpoint_seconds() const { return longest_checkpoint_.value_or(guessed_checkpoint_); }
+  /// The longest that a step's outputs and a checkpoint have taken, or else a cautious guess.
+  double seconds_to_halt() const;
 
  private:
-  /// Returns whether series.csv has a row left.
-  bool cut_back(const Origin& origin);
-  void write_series();
+  void cut_back(const Origin& origin);
+  void record(Recorder& recorder);
 
   Job& job_;
   const Settings& settings_;
@@ -42,11 +40,12 @@ class Outputs {
   Simulation& simulation_;
   Timings& timings_;
 
-  std::optional<Table> series_;  ///< on the root
+  std::vector<std::unique_ptr<Recorder>> recorders_;
+  std::map<std::string, double> longest_record_;
   std::optional<Index> last_checkpoint_;
   std::vector<Path> inputs_;
   std::optional<double> longest_checkpoint_;
-  double guessed_checkpoint_ = 0;
+  double guessed_checkpoint_ = 0, guessed_snapshot_ = 0;
 };
 
 }  // namespace whorl

@@ -24,7 +24,7 @@ bool Progress::is_due(const Moment& now) const {
 void Progress::count_step(double seconds) { stepping_seconds_ += seconds; }
 
 void Progress::report(Simulation& simulation, const Moment& now) {
-  const Row row = simulation.series();
+  const Columns& row = simulation.series();
   const double undefined = std::nan("");
   const double steps = rows_ > 0 ? static_cast<double>(now.step - last_.step) : undefined;
   const double seconds_left = simulation.clock().steps_left() * (now.wall - last_.wall) / steps;

@@ -1,14 +1,23 @@
 #include "app/run/timings.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace whorl {
 
+void Timings::count_output(const std::string& name, double seconds) {
+  const auto output = std::ranges::find(outputs, name, &Output::name);
+  if (output == outputs.end()) return outputs.push_back({name, seconds});
+  output->later += seconds;
+  ++output->count;
+}
+
 void Timings::report(Job& job, const Profile& profile, int stages) const {
   const double total = job.since_launch.seconds();
   double unexplained = total;
-  const auto row = [&](std::string_view name, double seconds) {
-    job.log.line("  {:<28} {:>10.2f} s {:>6.1f}%", name, seconds, 100 * seconds / total);
+  const auto row = [&](std::string_view name, double seconds, const std::string& remark = "") {
+    job.log.line("  {:<28} {:>10.2f} s {:>6.1f}%{}", name, seconds, 100 * seconds / total, remark);
     unexplained -= seconds;
   };
 
@@ -18,7 +27,12 @@ void Timings::report(Job& job, const Profile& profile, int stages) const {
     const double seconds = profile.seconds().at(phase);
     if (seconds > 0) row(phase_names.at(phase), seconds * steps / sampled_steps);
   }
-  row("series and progress rows", series);
+  for (const Output& output : outputs) {
+    const double each = 1000 * output.later / static_cast<double>(output.count - 1);
+    row(output.name, output.first + output.later,
+        output.count > 1 ? fmt::format("   {:.4g} ms each, after the first", each) : "");
+  }
+  row("progress rows", progress);
   row("checkpoints", checkpoints);
   row("everything else", std::max(unexplained, 0.0));
   row("total", total);

@@ -1,3 +1,5 @@
+#include <hdf5_hl.h>
+
 #include <algorithm>
 
 #include "io/hdf5/common.hpp"
@@ -5,9 +7,13 @@
 namespace whorl::hdf5 {
 namespace {
 
+hid_t real_type(Precision precision) {
+  return precision == Precision::float64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+}
+
 /// As h5py has it.
 Id complex_type(Precision precision) {
-  const hid_t part = precision == Precision::float64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+  const hid_t part = real_type(precision);
   Id type = own(H5Tcreate(H5T_COMPOUND, complex_bytes(precision)));
   check(H5Tinsert(type.get(), "r", 0, part));
   check(H5Tinsert(type.get(), "i", real_bytes(precision), part));
@@ -32,6 +38,16 @@ std::vector<Complex<To>> converted(std::span<const Complex<From>> values) {
   std::ranges::transform(values, result.begin(),
                          [](Complex<From> z) { return static_cast<Complex<To>>(z); });
   return result;
+}
+
+Id create_unfilled(hid_t group, const std::string& name, hid_t type,
+                   std::span<const hsize_t> shape) {
+  const Id properties = own(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_alloc_time(properties.get(), H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(properties.get(), H5D_FILL_TIME_NEVER));
+  const Id space = own(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+  return own(H5Dcreate2(group, name.c_str(), type, space.get(), H5P_DEFAULT, properties.get(),
+                        H5P_DEFAULT));
 }
 
 }  // namespace
@@ -97,13 +113,35 @@ std::string Dataset::contents() const {
   });
 }
 
+Index Dataset::offset() const {
+  const haddr_t address = H5Dget_offset(id());
+  if (address == HADDR_UNDEF) throw Failure("a field has no place in the file");
+  return static_cast<Index>(address);
+}
+
 Dataset Group::create_complex(const std::string& name, Shape shape, Precision precision) const {
-  const Id properties = own(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_alloc_time(properties.get(), H5D_ALLOC_TIME_EARLY));
-  check(H5Pset_fill_time(properties.get(), H5D_FILL_TIME_NEVER));
-  const Id space = own(H5Screate_simple(Shape::size(), shape.begin(), nullptr));
-  return Dataset(own(H5Dcreate2(id(), name.c_str(), complex_type(precision).get(), space.get(),
-                                H5P_DEFAULT, properties.get(), H5P_DEFAULT)));
+  return Dataset(create_unfilled(id(), name, complex_type(precision).get(), shape));
+}
+
+Dataset Group::create_real(const std::string& name, std::span<const Dataset> scales,
+                           Precision precision) const {
+  std::vector<hsize_t> shape;
+  for (const Dataset& scale : scales) {
+    shape.push_back(check(H5Sget_simple_extent_npoints(own(H5Dget_space(scale.id())).get())));
+  }
+  Id dataset = create_unfilled(id(), name, real_type(precision), shape);
+  for (unsigned axis = 0; axis < scales.size(); ++axis) {
+    check(H5DSattach_scale(dataset.get(), scales[axis].id(), axis));
+  }
+  return Dataset(std::move(dataset));
+}
+
+Dataset Group::create_scale(const std::string& name, std::span<const double> values) const {
+  const hsize_t count = values.size();
+  Id dataset = create_unfilled(id(), name, H5T_NATIVE_DOUBLE, {&count, 1});
+  check(H5Dwrite(dataset.get(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  check(H5DSset_scale(dataset.get(), name.c_str()));
+  return Dataset(std::move(dataset));
 }
 
 Dataset Group::create_text(const std::string& name, const std::string& text) const {

@@ -82,6 +82,12 @@ class Dataset : public Object {
 
   /// Of one string.
   std::string contents() const;
+
+  /// Of its first element, in bytes from the start of the file.
+  Index offset() const;
+
+ private:
+  friend class Group;
 };
 
 class Group : public Object {
@@ -91,6 +97,11 @@ class Group : public Object {
   Group create_group(const std::string& name) const;
   /// Its place in the file is settled at once, and not filled.
   Dataset create_complex(const std::string& name, Shape shape, Precision precision) const;
+  /// Likewise, with a scale attached to each axis, slowest first, which gives it its length.
+  Dataset create_real(const std::string& name, std::span<const Dataset> scales,
+                      Precision precision) const;
+  /// The coordinates along an axis.
+  Dataset create_scale(const std::string& name, std::span<const double> values) const;
   /// For text of any length, which an attribute cannot hold.
   Dataset create_text(const std::string& name, const std::string& text) const;
 

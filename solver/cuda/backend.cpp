@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 #include "solver/cuda/check.hpp"
 #include "solver/cuda/cuda.hpp"
+#include "solver/cuda/loops.hpp"
 #include "solver/cuda/plans.hpp"
 #include "solver/twin_check.hpp"
 
@@ -59,9 +60,18 @@ class GpuBackend final : public Backend {
                                                std::bind_front(&GpuBackend::plan, this));
   }
 
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
+    return std::make_unique<CufftRealPass>(context_, rows, trial,
+                                           std::bind_front(&GpuBackend::plan, this));
+  }
+
   std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
     if (sample.n_sums() > 0) return std::make_unique<SumLoop>(context_, extent, sample);
     return std::make_unique<ForEachLoop>(context_, extent, sample);
+  }
+
+  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
+    return std::make_unique<WarpTally>(*this, context_, extent, bins, sample);
   }
 
   std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) override {

@@ -25,13 +25,13 @@ Memory Context::allocate(std::size_t bytes) {
   return memory;
 }
 
-void Context::reserve_work_area(std::size_t bytes) {
-  if (bytes <= work_bytes_) return;
-  check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
-  work_area_ = nullptr;
-  work_bytes_ = 0;
-  work_area_ = allocate(bytes);
-  work_bytes_ = bytes;
+void SharedArea::reserve(std::size_t bytes) {
+  if (bytes <= bytes_) return;
+  check(cudaStreamSynchronize(context_->stream()), "cudaStreamSynchronize");
+  memory_ = nullptr;
+  bytes_ = 0;
+  memory_ = context_->allocate(bytes);
+  bytes_ = bytes;
 }
 
 std::shared_future<Image> Context::compile(const Program& program) {

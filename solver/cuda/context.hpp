@@ -11,7 +11,23 @@
 
 namespace whorl::cuda {
 
-/// What the plans on one GPU share. They all run on one stream, so one work area serves them all.
+class Context;
+
+/// Memory that plans take turns with. It moves when one reserves more than any before.
+class SharedArea {
+ public:
+  explicit SharedArea(Context& context) : context_(&context) {}
+
+  void reserve(std::size_t bytes);
+  std::byte* get() const { return static_cast<std::byte*>(memory_.get()); }
+
+ private:
+  Context* context_;
+  Memory memory_;
+  std::size_t bytes_ = 0;
+};
+
+/// What the plans on one GPU share. They all run on one stream, so they can share scratch too.
 class Context {
  public:
   explicit Context(int gpu);
@@ -22,8 +38,11 @@ class Context {
   /// Zeroed.
   Memory allocate(std::size_t bytes);
 
-  void reserve_work_area(std::size_t bytes);
-  void* work_area() const { return work_area_.get(); }
+  /// cuFFT's.
+  SharedArea& work_area() { return work_area_; }
+  /// The two sides of the inner passes.
+  SharedArea& real_rows() { return real_rows_; }
+  SharedArea& dense_rows() { return dense_rows_; }
 
   /// Starts compiling on another thread, unless it has been asked for before.
   std::shared_future<Image> compile(const Program& program);
@@ -32,8 +51,7 @@ class Context {
   int architecture_ = 0;
   Handle<cudaStream_t, cudaStreamDestroy> stream_;
   MemoryLedger ledger_;
-  Memory work_area_;
-  std::size_t work_bytes_ = 0;
+  SharedArea work_area_{*this}, real_rows_{*this}, dense_rows_{*this};
   std::map<Program, std::shared_future<Image>> images_;
 };
 

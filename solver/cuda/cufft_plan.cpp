@@ -54,14 +54,14 @@ void CufftPlan::finish(Batch::Kind kind, std::size_t work_bytes) {
   const bool inverse = kind != Batch::Kind::forward && kind != Batch::Kind::from_real;
   direction_ = inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
   needs_work_area_ = work_bytes > 0;
-  context_->reserve_work_area(work_bytes);
+  context_->work_area().reserve(work_bytes);
   check(cufftSetStream(handle_.get(), context_->stream()), "cufftSetStream");
 }
 
 void CufftPlan::run(void* in, void* out) {
   // The work area moves when a later plan needs a larger one.
   if (needs_work_area_) {
-    check(cufftSetWorkArea(handle_.get(), context_->work_area()), "cufftSetWorkArea");
+    check(cufftSetWorkArea(handle_.get(), context_->work_area().get()), "cufftSetWorkArea");
   }
   check(cufftXtExec(handle_.get(), in, out, direction_), "cufftXtExec");
 }

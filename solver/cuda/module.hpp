@@ -11,6 +11,8 @@ namespace whorl::cuda {
 class Module {
  public:
   static constexpr unsigned block_size = 256;
+  /// Of a kernel that combines its threads' values: enough to fill any card many times over.
+  static constexpr Index most_reducing_blocks = 4096;
 
   Module(Context& context, const Program& program)
       : context_(&context), image_(context.compile(program)) {}

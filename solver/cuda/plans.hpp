@@ -1,4 +1,4 @@
-// The GPU's answer to each of a back end's verbs.
+// The GPU's transforms by cuFFT.
 #pragma once
 
 #include <functional>
@@ -13,9 +13,6 @@ namespace whorl::cuda {
 /// Picks the way to run a batch, trying it on sample operands if need be.
 using Planner =
     std::function<std::unique_ptr<Transform>(const Batch&, const Operands&, const Trial&)>;
-
-/// Blocks of a kernel that combines its threads' values: enough to fill any card many times over.
-inline constexpr Index most_reducing_blocks = 4096;
 
 class StridedPass final : public InversePass, public ForwardPass {
  public:
@@ -32,94 +29,77 @@ class StridedPass final : public InversePass, public ForwardPass {
   std::unique_ptr<Transform> transform_;
 };
 
+/// Of the half spectra of some rows, with a row to spare for an odd one's partner.
+inline std::size_t dense_bytes(Precision precision, int length, int rows, int fields) {
+  return complex_bytes(precision) * (length / 2 + 1) * (rows + 1) * fields;
+}
+
+class CufftRealPass final : public RealPass {
+ public:
+  CufftRealPass(Context& context, const RowsToReal& rows, const Trial& trial, const Planner& plan)
+      : dense_(context.dense_rows()), load_(rows.load), points_(trial.destination.data()) {
+    dense_.reserve(dense_bytes(rows.precision, rows.length, rows.rows, rows.fields));
+    transform_ = plan(to_real_batch(rows), operands(), trial);
+  }
+
+  void run(void* points) override {
+    points_ = points;
+    transform_->run(operands());
+  }
+
+ private:
+  Operands operands() const {
+    return {load_.bytes(), dense_.get(), points_, std::as_bytes(std::span(&points_, 1))};
+  }
+
+  SharedArea& dense_;
+  Load load_;
+  void* points_;
+  std::unique_ptr<Transform> transform_;
+};
+
 /// No callback can span two transforms, so the real rows pass through memory. The products do not:
 /// the forward pass forms them as it loads.
 class TwoPassTurnAround final : public TurnAround {
  public:
   TwoPassTurnAround(Context& context, const Turn& turn, const Trial& trial, const Planner& plan)
-      : turn_(turn),
-        real_rows_(context.allocate(input_bytes())),
-        dense_(context.allocate(dense_bytes())) {
+      : turn_(turn), real_rows_(context.real_rows()), dense_(context.dense_rows()) {
+    const std::size_t input_bytes =
+        real_bytes(turn.precision) * turn.length * turn.rows * turn.map.n_inputs();
+    real_rows_.reserve(input_bytes);
+    dense_.reserve(dense_bytes(turn.precision, turn.length, turn.rows,
+                               std::max(turn.map.n_inputs(), turn.map.n_products())));
     if (turn.map.has_gauge()) peak_.emplace(context, peak_kernel(turn));
-    const std::span real_rows(static_cast<std::byte*>(real_rows_address_), input_bytes());
+
+    const std::span real_rows(real_rows_.get(), input_bytes);
     if (!real_rows.empty()) {
-      to_real_ = plan(to_real_batch(turn), to_real_operands(), {trial.source, real_rows});
+      to_real_.emplace(context, turn.to_real(), Trial{trial.source, real_rows}, plan);
     }
-    const Batch from_real = from_real_batch(turn, real_rows_.get());
-    if (from_real.load) product_load_ = from_real.load->functor.bytes;
-    from_real_ = plan(from_real, from_real_operands(), {real_rows, trial.destination});
+    const std::vector<std::byte> load = product_load(turn, real_rows_.get());
+    from_real_ = plan(from_real_batch(turn), operands(load), {real_rows, trial.destination});
   }
 
   void run(double* peak) override {
-    if (to_real_) to_real_->run(to_real_operands());
+    if (to_real_) to_real_->run(real_rows_.get());
+    const std::vector<std::byte> load = product_load(turn_, real_rows_.get());
     if (peak != nullptr && peak_) {
-      peak_->launch("run",
-                    Module::blocks_for(Index{turn_.rows} * turn_.length, most_reducing_blocks),
-                    {product_load_.data(), static_cast<const void*>(&peak)});
+      peak_->launch(
+          "run", Module::blocks_for(Index{turn_.rows} * turn_.length, Module::most_reducing_blocks),
+          {load.data(), static_cast<const void*>(&peak)});
     }
-    from_real_->run(from_real_operands());
+    from_real_->run(operands(load));
   }
 
  private:
-  std::size_t input_bytes() const {
-    return real_bytes(turn_.precision) * turn_.length * turn_.rows * turn_.map.n_inputs();
-  }
-  /// With a row to spare, for an odd one's partner.
-  std::size_t dense_bytes() const {
-    return complex_bytes(turn_.precision) * (turn_.length / 2 + 1) * (turn_.rows + 1) *
-           std::max(turn_.map.n_inputs(), turn_.map.n_products());
-  }
-
-  Operands to_real_operands() const {
-    return {turn_.load.bytes(), dense_.get(), real_rows_address_,
-            std::as_bytes(std::span(&real_rows_address_, 1))};
-  }
-  Operands from_real_operands() const {
-    return {product_load_, dense_.get(), dense_.get(), turn_.store.bytes()};
+  Operands operands(std::span<const std::byte> load) const {
+    return {load, dense_.get(), dense_.get(), turn_.store.bytes()};
   }
 
   Turn turn_;
-  Memory real_rows_, dense_;
-  void* real_rows_address_ = real_rows_.get();
-  std::vector<std::byte> product_load_;
+  SharedArea &real_rows_, &dense_;
   std::optional<Module> peak_;
-  std::unique_ptr<Transform> to_real_, from_real_;
-};
-
-class ForEachLoop final : public Loop {
- public:
-  ForEachLoop(Context& context, Extent extent, const LoopBody& sample)
-      : module_(context, loop_kernel(extent, sample)),
-        blocks_(Module::blocks_for(extent.cells())) {}
-
-  void run(const LoopBody& body, double* /*sums*/) override {
-    module_.launch("run", blocks_, {body.bytes().data()});
-  }
-
- private:
-  Module module_;
-  unsigned blocks_;
-};
-
-class SumLoop final : public Loop {
- public:
-  SumLoop(Context& context, Extent extent, const LoopBody& sample)
-      : module_(context, loop_kernel(extent, sample)),
-        blocks_(Module::blocks_for(extent.cells(), most_reducing_blocks)),
-        by_block_(context.allocate(sizeof(double) * blocks_ * sample.n_sums())) {}
-
-  void run(const LoopBody& body, double* sums) override {
-    const void* by_block = by_block_.get();
-    module_.launch("run", blocks_, {body.bytes().data(), static_cast<const void*>(&by_block)});
-    module_.launch("finish", 1,
-                   {static_cast<const void*>(&by_block), &blocks_, static_cast<const void*>(&sums)},
-                   1024);
-  }
-
- private:
-  Module module_;
-  unsigned blocks_;
-  Memory by_block_;
+  std::optional<CufftRealPass> to_real_;
+  std::unique_ptr<Transform> from_real_;
 };
 
 class CufftBoxTransform final : public BoxTransform {

@@ -17,24 +17,15 @@ DeviceFunctor on_device(const Functor& functor) {
   return {functor.type_name(), functor.layout(), {functor.bytes().begin(), functor.bytes().end()}};
 }
 
-/// Lays out a RealRows, which only the device's compiler instantiates.
-DeviceFunctor real_rows_functor(const Turn& turn, const void* rows) {
-  constexpr std::size_t alignment = 16;
-  const std::span<const std::byte> map = turn.map.bytes();
-  std::vector<std::byte> bytes(alignment + ceil_div(map.size(), alignment) * alignment);
-  std::memcpy(bytes.data(), static_cast<const void*>(&rows), sizeof(rows));
-  std::memcpy(&bytes[alignment], map.data(), map.size());
+DeviceFunctor real_rows_functor(const Turn& turn) {
   return {fmt::format("whorl::RealRows<{}, {}, {}>", turn.map.type_name(), turn.length,
                       turn.map.n_scalars()),
           {},
-          bytes};
+          product_load(turn, nullptr)};
 }
 
-Hook half_spectrum_hook(const Turn& turn, const Functor& functor, int fields) {
-  return {on_device(functor),
-          {turn.precision, turn.length / 2 + 1, 1, 1, turn.rows * fields},
-          false,
-          false};
+Hook half_spectrum_hook(const Functor& functor, Precision precision, int length, int lines) {
+  return {on_device(functor), {precision, length / 2 + 1, 1, 1, lines}, false, false};
 }
 
 Program specialise(const char* file, const DeviceFunctor& functor, const std::vector<int>& extent) {
@@ -81,27 +72,36 @@ Batch forward_batch(const PassShape& shape, const Store& store) {
           shape.lines(),        std::nullopt,    Hook{on_device(store), shape, true, false}};
 }
 
-Batch to_real_batch(const Turn& turn) {
-  const int fields = turn.map.n_inputs();
+Batch to_real_batch(const RowsToReal& rows) {
+  const int lines = rows.rows * rows.fields;
   return {Batch::Kind::to_real,
-          turn.precision,
-          turn.length,
-          Index{turn.rows} * fields,
-          half_spectrum_hook(turn, turn.load, fields),
+          rows.precision,
+          rows.length,
+          lines,
+          half_spectrum_hook(rows.load, rows.precision, rows.length, lines),
           std::nullopt,
-          fields};
+          rows.fields};
 }
 
-Batch from_real_batch(const Turn& turn, const void* real_rows) {
+Batch from_real_batch(const Turn& turn) {
   const int fields = turn.map.n_products();
   const PassShape products{turn.precision, 2 * (turn.length / 2 + 1), 1, fields, turn.rows};
   return {Batch::Kind::from_real,
           turn.precision,
           turn.length,
           products.lines(),
-          Hook{real_rows_functor(turn, real_rows), products, false, true,
-               products.length - turn.length},
-          half_spectrum_hook(turn, turn.store, fields)};
+          Hook{real_rows_functor(turn), products, false, true, products.length - turn.length},
+          half_spectrum_hook(turn.store, turn.precision, turn.length, turn.rows * fields)};
+}
+
+/// Lays out a RealRows, which only the device's compiler instantiates.
+std::vector<std::byte> product_load(const Turn& turn, const void* real_rows) {
+  constexpr std::size_t alignment = 16;
+  const std::span<const std::byte> map = turn.map.bytes();
+  std::vector<std::byte> bytes(alignment + ceil_div(map.size(), alignment) * alignment);
+  std::memcpy(bytes.data(), static_cast<const void*>(&real_rows), sizeof(real_rows));
+  std::memcpy(&bytes[alignment], map.data(), map.size());
+  return bytes;
 }
 
 Batch for_callbacks(const Batch& batch) {
@@ -141,9 +141,13 @@ Program loop_kernel(Extent extent, const LoopBody& body) {
                     {extent.columns, extent.rows, extent.planes});
 }
 
+Program tally_kernel(Extent extent, const TallyBody& body) {
+  return specialise("tally_kernel.cu", on_device(body),
+                    {extent.columns, extent.rows, extent.planes});
+}
+
 Program peak_kernel(const Turn& turn) {
-  return specialise("peak_kernel.cu", real_rows_functor(turn, nullptr),
-                    {turn.length, turn.rows, 1});
+  return specialise("peak_kernel.cu", real_rows_functor(turn), {turn.length, turn.rows, 1});
 }
 
 }  // namespace whorl::cuda

@@ -47,10 +47,12 @@ struct Batch {
 
 Batch inverse_batch(const PassShape& shape, const Load& load);
 Batch forward_batch(const PassShape& shape, const Store& store);
-/// The two halves of a turn-around, which meet in `real_rows`. The second runs in place, so its
-/// dense rows are padded to the length of their spectra.
-Batch to_real_batch(const Turn& turn);
-Batch from_real_batch(const Turn& turn, const void* real_rows);
+/// The two halves of a turn-around. The second runs in place, so its dense rows are padded to the
+/// length of their spectra.
+Batch to_real_batch(const RowsToReal& rows);
+Batch from_real_batch(const Turn& turn);
+/// The functor of the second's load, given where the halves meet.
+std::vector<std::byte> product_load(const Turn& turn, const void* real_rows);
 
 /// The same work in the form that is fastest with callbacks. A `to_real` becomes `paired`: complex
 /// transforms in place, whose store's functor is the address of the real rows.
@@ -61,7 +63,8 @@ Program store_callback(const Hook& hook);
 Program load_kernel(const Hook& hook);
 Program store_kernel(const Hook& hook);
 Program loop_kernel(Extent extent, const LoopBody& body);
-/// Takes the functor of the load of `from_real_batch`.
+Program tally_kernel(Extent extent, const TallyBody& body);
+/// Takes a `product_load`.
 Program peak_kernel(const Turn& turn);
 
 }  // namespace whorl::cuda

@@ -1,41 +1,12 @@
 #include <array>
 #include <cstring>
 
+#include "solver/host/loops.hpp"
 #include "solver/host/passes.hpp"
 #include "solver/memory_ledger.hpp"
 
 namespace whorl::host {
 namespace {
-
-/// Sums each row, then each plane, then all, which is accurate and the same on any thread count.
-class RowLoop final : public Loop {
- public:
-  explicit RowLoop(Extent extent) : extent_(extent) {}
-
-  void run(const LoopBody& body, double* sums) override {
-    const int n = body.n_sums();
-    const Index rows = Index{extent_.rows} * extent_.planes;
-    row_sums_.resize(rows * n);
-    share_out(rows, [&](int /*worker*/, Index first, Index end) {
-      for (Index row = first; row < end; ++row) {
-        body.visit(extent_.columns, static_cast<int>(row % extent_.rows),
-                   static_cast<int>(row / extent_.rows), row_sums_.data() + row * n);
-      }
-    });
-    for (int i = 0; i < n; ++i) {
-      sums[i] = 0;
-      for (Index first = 0; first < rows; first += extent_.rows) {
-        double plane = 0;
-        for (Index row = first; row < first + extent_.rows; ++row) plane += row_sums_[row * n + i];
-        sums[i] += plane;
-      }
-    }
-  }
-
- private:
-  Extent extent_;
-  std::vector<double> row_sums_;
-};
 
 template <class Real>
 class FftwBoxTransform final : public BoxTransform {
@@ -93,8 +64,14 @@ class HostBackend final : public Backend {
   std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& /*trial*/) override {
     return make_plan<TurnAround, RowTurnAround>(turn.precision, *this, turn);
   }
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& /*trial*/) override {
+    return make_plan<RealPass, RowRealPass>(rows.precision, *this, rows);
+  }
   std::unique_ptr<Loop> loop(Extent extent, const LoopBody& /*sample*/) override {
     return std::make_unique<RowLoop>(extent);
+  }
+  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
+    return std::make_unique<RowTally>(extent, bins, sample);
   }
   std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) override {
     return make_plan<BoxTransform, FftwBoxTransform>(precision, *this, n);

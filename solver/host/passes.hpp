@@ -89,28 +89,63 @@ class TiledPass final : public InversePass, public ForwardPass {
   FftwPlan<Real> whole_, last_;
 };
 
-/// Goes row by row, so real fields never leave the cache.
+/// Goes row by row, each by way of the cache.
+template <class Real>
+class RowRealPass final : public RealPass {
+ public:
+  RowRealPass(Backend& backend, const RowsToReal& rows)
+      : rows_(rows), modes_(backend, Index{half_} * rows.fields), points_(backend, row_size_) {
+    if (rows.fields > 0) {
+      plan_ = {{{&rows.length, 1}, rows.fields, half_, rows.length}, modes_[0], points_[0]};
+    }
+  }
+
+  /// The row's points, as [field][x], until the worker's next call.
+  const Real* transform(int row, int worker) const {
+    for (int field = 0; field < rows_.fields; ++field) {
+      rows_.load.gather(Tile::of_row(row * rows_.fields + field, half_),
+                        modes_[worker] + Index{field} * half_);
+    }
+    if (rows_.fields > 0) plan_.run(modes_[worker], points_[worker]);
+    return points_[worker];
+  }
+
+  void run(void* points) override {
+    share_out(rows_.rows, [&](int worker, Index first, Index end) {
+      for (auto row = static_cast<int>(first); row < end; ++row) {
+        std::copy_n(transform(row, worker), row_size_,
+                    static_cast<Real*>(points) + row * row_size_);
+      }
+    });
+  }
+
+ private:
+  RowsToReal rows_;
+  int half_ = rows_.length / 2 + 1;
+  Index row_size_ = Index{rows_.length} * rows_.fields;
+  Scratch<Complex<Real>> modes_;
+  Scratch<Real> points_;
+  FftwPlan<Real> plan_;
+};
+
+/// Real fields never leave the cache.
 template <class Real>
 class RowTurnAround final : public TurnAround {
  public:
   RowTurnAround(Backend& backend, const Turn& turn)
       : turn_(turn),
-        modes_(backend, Index{half_} * std::max(n_inputs_, n_products_)),
-        inputs_(backend, Index{turn.length} * n_inputs_),
+        to_real_(backend, turn.to_real()),
+        modes_(backend, Index{half_} * n_products_),
         products_(backend, Index{turn.length} * n_products_),
-        forward_({{&turn.length, 1}, n_products_, turn.length, half_}, products_[0], modes_[0]) {
-    if (n_inputs_ > 0) {
-      inverse_ = {{{&turn.length, 1}, n_inputs_, half_, turn.length}, modes_[0], inputs_[0]};
-    }
-  }
+        forward_({{&turn.length, 1}, n_products_, turn.length, half_}, products_[0], modes_[0]) {}
 
   void run(double* peak) override {
     std::vector<double> peaks(thread_count());
     share_out(turn_.rows, [&](int worker, Index first, Index end) {
       double highest = 0;
       for (auto row = static_cast<int>(first); row < end; ++row) {
-        const PointMap::Row points{row, turn_.length, inputs_[worker], products_[worker]};
-        to_real_space(row, worker);
+        const PointMap::Row points{row, turn_.length, to_real_.transform(row, worker),
+                                   products_[worker]};
         if (peak != nullptr) highest = std::max(highest, turn_.map.peak(points));
         turn_.map.apply(points);
         from_real_space(row, worker);
@@ -121,29 +156,21 @@ class RowTurnAround final : public TurnAround {
   }
 
  private:
-  Tile line(int index) const { return {{0, 0, index}, 1, half_, half_}; }
-
-  void to_real_space(int row, int worker) const {
-    for (int field = 0; field < n_inputs_; ++field) {
-      turn_.load.gather(line(row * n_inputs_ + field), modes_[worker] + Index{field} * half_);
-    }
-    if (n_inputs_ > 0) inverse_.run(modes_[worker], inputs_[worker]);
-  }
-
   void from_real_space(int row, int worker) const {
     forward_.run(products_[worker], modes_[worker]);
     for (int field = 0; field < n_products_; ++field) {
-      turn_.store.scatter(line(row * n_products_ + field), modes_[worker] + Index{field} * half_);
+      turn_.store.scatter(Tile::of_row(row * n_products_ + field, half_),
+                          modes_[worker] + Index{field} * half_);
     }
   }
 
   Turn turn_;
-  int n_inputs_ = turn_.map.n_inputs();
   int n_products_ = turn_.map.n_products();
   int half_ = turn_.length / 2 + 1;
+  RowRealPass<Real> to_real_;
   Scratch<Complex<Real>> modes_;
-  Scratch<Real> inputs_, products_;
-  FftwPlan<Real> forward_, inverse_;
+  Scratch<Real> products_;
+  FftwPlan<Real> forward_;
 };
 
 }  // namespace whorl::host

@@ -51,4 +51,16 @@ struct Products {
   }
 };
 
+/// The map of a `Rule` that has no parameters, and nothing to do with the time step.
+template <class Rule, class RealType>
+struct PlainProducts {
+  using Real = RealType;
+  static constexpr int n_inputs = Rule::n_inputs, n_products = Rule::n_products;
+
+  constexpr Array<Real, n_products> operator()(int /*row*/, int /*x*/,
+                                               const Array<Real, n_inputs>& point) const {
+    return Rule::products(point);
+  }
+};
+
 }  // namespace whorl

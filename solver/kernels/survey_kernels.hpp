@@ -19,11 +19,13 @@ struct Constrain : ModeMap {
   }
 };
 
+inline constexpr int n_balance = 5;
+
 /// Sums the means that the set names, and then the members of each field's Balance.
 template <class Set, class Real>
 struct Survey : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
-  static constexpr int n_balance = 5;
+  static constexpr int n_sums = Set::mean_names.size() + n_balance * Base::n;
 
   /// The outermost fifth of the retained modes, by radius.
   constexpr bool is_in_tail(Cell cell) const {
@@ -35,7 +37,7 @@ struct Survey : RightHandSide<Set, Real> {
     return radius2 > 0.8 * 0.8;
   }
 
-  Array<double, Set::mean_names.size() + n_balance * Base::n> operator()(Cell cell) const {
+  Array<double, n_sums> operator()(Cell cell) const {
     if (!this->retains(cell)) return {};
     const Mode<Real> k = this->template mode<Real>(cell);
     const auto values = this->terms.input.template load<Set::n_fields>(this->index(cell));

@@ -28,6 +28,8 @@ class Recorder final : public Backend {
  public:
   const std::set<cuda::Program>& programs() const { return programs_; }
 
+  void forget() { programs_.clear(); }
+
   bool is_host() const override { return true; }
   Memory allocate(std::size_t bytes) override { return host_->allocate(bytes); }
   Memory allocate_staging(std::size_t bytes) override { return host_->allocate_staging(bytes); }
@@ -49,10 +51,18 @@ class Recorder final : public Backend {
     return host_->forward_pass(shape, sample, trial);
   }
   std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
-    if (turn.map.n_inputs() > 0) record(cuda::to_real_batch(turn));
+    if (turn.map.n_inputs() > 0) record(cuda::to_real_batch(turn.to_real()));
     if (turn.map.has_gauge()) programs_.insert(cuda::peak_kernel(turn));
-    record(cuda::from_real_batch(turn, nullptr));
+    record(cuda::from_real_batch(turn));
     return host_->turn_around(turn, trial);
+  }
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
+    record(cuda::to_real_batch(rows));
+    return host_->real_pass(rows, trial);
+  }
+  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
+    programs_.insert(cuda::tally_kernel(extent, sample));
+    return host_->tally(extent, bins, sample);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
     programs_.insert(cuda::loop_kernel(extent, sample));
@@ -151,6 +161,27 @@ TEST_P(Nvrtc, CompilesPassiveScalarsAndEveryForce) {
     EXPECT_THAT(planned(), HasSubstr(functor));
   }
   EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
+}
+
+TEST_P(Nvrtc, CompilesEveryOutput) {
+  problem.equations = HallMhd{};
+  problem.scalars = {scalars.front()};
+  const auto solver = make_solver(recorder, Communicator::self(), problem,
+                                  make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+  recorder.forget();
+  Observer& observer = solver->observer();
+  observer.spectra(0);
+  observer.pdfs(4);
+  observer.structure_functions();
+  observer.profiles();
+  observer.probes(std::array{Vec3<double>{}});
+  observer.sample({"pressure", {"pressure"}}, problem.grid.n, {{{0, 1}, {0, 1}, {0, 1}}},
+                  [](auto&&... /*points*/) {});
+  for (const char* functor : {"SurveyByShell", "AdvectedVector", "AdvectedScalar", "Histogram",
+                              "Increments", "PlaneSums", "Interpolate", "FindPressure", "CutOut"}) {
+    EXPECT_THAT(planned(), HasSubstr(functor));
+  }
+  EXPECT_THAT(compile_all(), IsSupersetOf({"tally_kernel.cu"}));
 }
 
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {

@@ -1,0 +1,44 @@
+// The term -div(u f) alone, for the transfer spectrum of each kind of field. Each has those members
+// of an equation set that it needs, and its inputs are u and then f.
+#pragma once
+
+#include "physics/navier_stokes.hpp"
+#include "physics/passive_scalar.hpp"
+
+namespace whorl {
+
+using AdvectedVelocity = NavierStokes;
+
+struct AdvectedScalar : PassiveScalar {
+  static constexpr int n_inputs = 4;
+
+  template <class Real>
+  static constexpr Vec3<Real> products(const Array<Real, 4>& point) {
+    return flux(split<3>(point).first, point[3]);
+  }
+};
+
+/// The flux f_i u_j less f_z u_z times the identity. What is left out is a gradient, which does no
+/// work on a field without divergence.
+struct AdvectedVector {
+  static constexpr int n_fields = 3, n_inputs = 6, n_products = 8;
+
+  template <class Real>
+  static constexpr Array<Real, 8> products(const Array<Real, 6>& point) {
+    const Vec3<Real> u = split<3>(point).first;
+    const Vec3<Real> f = split<3>(point).rest;
+    const Real zz = f[2] * u[2];
+    return {f[0] * u[0] - zz, f[0] * u[1],      f[0] * u[2],  //
+            f[1] * u[0],      f[1] * u[1] - zz, f[1] * u[2],  //
+            f[2] * u[0],      f[2] * u[1]};
+  }
+
+  template <class Real>
+  static constexpr Vec3Hat<Real> nonlinear(const Mode<Real>& mode, const Hats<Real, 8>& flux_hat) {
+    return {-divergence(mode, {flux_hat[0], flux_hat[1], flux_hat[2]}),
+            -divergence(mode, {flux_hat[3], flux_hat[4], flux_hat[5]}),
+            -divergence(mode, {flux_hat[6], flux_hat[7], {}})};
+  }
+};
+
+}  // namespace whorl

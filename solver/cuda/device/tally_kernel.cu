@@ -1,0 +1,65 @@
+// Sums by bin without atomics, so that they come out the same every time. Each warp has bins of its
+// own, as [value][bin], and a second kernel combines those of all warps.
+#include "solver/cuda/device/cells.cuh"
+
+namespace whorl {
+
+using Item = decltype(Functor{}(Cell{}));
+using Rule = Item::Rule;
+
+/// Combines the items of the lanes that have the same bin. Returns whether this lane has the total.
+inline bool pool(Item& item) {
+  const unsigned lane = threadIdx.x % warp_size;
+  const unsigned peers = __match_any_sync(~0U, item.bin);
+  const int place = __popc(peers & ((1U << lane) - 1));
+
+  // The lane of the peer that is 1, 2, 4, ... places on, or -1.
+  int partner = __ffs(peers & (~1U << lane)) - 1;
+  while (__any_sync(~0U, partner >= 0)) {
+    for (double& value : item.values) {
+      const double other = __shfl_sync(~0U, value, partner);
+      if (partner >= 0) value = Rule::combine(value, other);
+    }
+    const int beyond = __shfl_sync(~0U, partner, partner);
+    if (partner >= 0) partner = beyond;
+  }
+  return place == 0;
+}
+
+extern "C" __global__ void run(Functor functor, double* by_warp, int bins) {
+  const Functor body = with_constants(functor);
+  const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  double* mine = by_warp + thread / warp_size * Item::size * bins;
+
+  // A warp's lanes stay together to the end.
+  constexpr Index padded_count = ceil_div<Index>(cell_count, warp_size) * warp_size;
+  for (Index i = thread; i < padded_count; i += Index{gridDim.x} * blockDim.x) {
+    Item item = i < cell_count ? body(cell_at(i)) : Item{};
+    if (pool(item) && item.bin != no_bin) {
+      const Arrays<double> totals{mine, bins};
+      Array<double, Item::size> sums = totals.load<Item::size>(item.bin);
+      for (int v = 0; v < Item::size; ++v) sums[v] = Rule::combine(sums[v], item.values[v]);
+      totals.store(item.bin, sums);
+    }
+    __syncwarp();
+  }
+}
+
+extern "C" __global__ void clear(double* by_warp, Index count) {
+  const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) by_warp[i] = Rule::neutral;
+}
+
+/// A warp for each of the `count` totals.
+extern "C" __global__ void finish(const double* by_warp, Index warps, Index count, double* totals) {
+  const Index i = (Index{blockIdx.x} * blockDim.x + threadIdx.x) / warp_size;
+  if (i >= count) return;
+  double total = Rule::neutral;
+  for (Index warp = threadIdx.x % warp_size; warp < warps; warp += warp_size) {
+    total = Rule::combine(total, by_warp[warp * count + i]);
+  }
+  total = across_warp(total, Rule::combine);
+  if (threadIdx.x % warp_size == 0) totals[i] = total;
+}
+
+}  // namespace whorl

@@ -1,0 +1,89 @@
+// The GPU's loops over cells.
+#pragma once
+
+#include <algorithm>
+
+#include "solver/cuda/module.hpp"
+#include "solver/cuda/programs.hpp"
+
+namespace whorl::cuda {
+
+class ForEachLoop final : public Loop {
+ public:
+  ForEachLoop(Context& context, Extent extent, const LoopBody& sample)
+      : module_(context, loop_kernel(extent, sample)),
+        blocks_(Module::blocks_for(extent.cells())) {}
+
+  void run(const LoopBody& body, double* /*sums*/) override {
+    module_.launch("run", blocks_, {body.bytes().data()});
+  }
+
+ private:
+  Module module_;
+  unsigned blocks_;
+};
+
+class SumLoop final : public Loop {
+ public:
+  SumLoop(Context& context, Extent extent, const LoopBody& sample)
+      : module_(context, loop_kernel(extent, sample)),
+        blocks_(Module::blocks_for(extent.cells(), Module::most_reducing_blocks)),
+        by_block_(context.allocate(sizeof(double) * blocks_ * sample.n_sums())) {}
+
+  void run(const LoopBody& body, double* sums) override {
+    const void* by_block = by_block_.get();
+    module_.launch("run", blocks_, {body.bytes().data(), static_cast<const void*>(&by_block)});
+    module_.launch("finish", 1,
+                   {static_cast<const void*>(&by_block), &blocks_, static_cast<const void*>(&sums)},
+                   1024);
+  }
+
+ private:
+  Module module_;
+  unsigned blocks_;
+  Memory by_block_;
+};
+
+class WarpTally final : public Tally {
+ public:
+  WarpTally(Backend& backend, Context& context, Extent extent, int bins, const TallyBody& sample)
+      : module_(context, tally_kernel(extent, sample)),
+        bins_(bins),
+        totals_(backend, Index{bins} * sample.n_values()),
+        blocks_(Module::blocks_for(
+            extent.cells(), std::clamp<Index>(most_values / (warps_per_block * totals_.size()), 1,
+                                              Module::most_reducing_blocks))),
+        by_warp_(backend, warps_per_block * blocks_ * totals_.size()) {
+    const Index count = by_warp_.size();
+    module_.launch("clear", Module::blocks_for(count), {address(), &count});
+  }
+
+  void add(const TallyBody& body) override {
+    module_.launch("run", blocks_, {body.bytes().data(), address(), &bins_});
+  }
+
+  std::vector<double> totals() override {
+    const Index warps = warps_per_block * blocks_;
+    const Index count = totals_.size();
+    const double* totals = totals_.data();
+    module_.launch("finish", static_cast<unsigned>(ceil_div(count, warps_per_block)),
+                   {address(), &warps, &count, static_cast<const void*>(&totals)});
+    return totals_.download();
+  }
+
+ private:
+  static constexpr Index warps_per_block = Module::block_size / 32;
+  /// In the bins of all warps together.
+  static constexpr Index most_values = Index{1} << 22;
+
+  const void* address() const { return static_cast<const void*>(&by_warp_data_); }
+
+  Module module_;
+  int bins_;
+  Buffer<double> totals_;
+  unsigned blocks_;
+  Buffer<double> by_warp_;
+  double* by_warp_data_ = by_warp_.data();
+};
+
+}  // namespace whorl::cuda

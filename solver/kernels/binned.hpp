@@ -1,0 +1,29 @@
+// What the body of a tally returns: some values, and the bin that they go into.
+#pragma once
+
+#include "core/portable.hpp"
+
+namespace whorl {
+
+struct Sum {
+  static constexpr double neutral = 0;
+  static constexpr double combine(double a, double b) { return a + b; }
+};
+
+struct Largest {
+  static constexpr double neutral = -0x1.fffffffffffffp1023;
+  static constexpr double combine(double a, double b) { return greater(a, b); }
+};
+
+inline constexpr int no_bin = -1;
+
+template <int N, class CombiningRule = Sum>
+struct Binned {
+  using Rule = CombiningRule;
+  static constexpr int size = N;
+
+  int bin = no_bin;
+  Array<double, N> values{};
+};
+
+}  // namespace whorl

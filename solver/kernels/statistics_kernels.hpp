@@ -1,0 +1,106 @@
+// The tallies over a chunk of real space, each of its first field.
+#pragma once
+
+#include "solver/kernels/binned.hpp"
+#include "solver/kernels/view_kernels.hpp"
+
+namespace whorl {
+
+/// The base of the tallies in which a row is dealt to a few lanes, which are the loop's columns.
+template <class Real>
+struct AlongRows : RealChunk<Real> {
+  int lanes;
+  int first_bin;
+
+  /// Combines `term(x, value)` over the cell's points, for the bin `first_bin + offset`.
+  template <class Item, class Term>
+  constexpr Item gather(Cell cell, int offset, const Term& term) const {
+    if (!this->holds(cell)) return {};
+    Item item{first_bin + offset};
+    for (double& value : item.values) value = Item::Rule::neutral;
+    for (int x = cell.column; x < this->layout.n[0]; x += lanes) {
+      const auto part = term(x, at(x, cell));
+      for (int i = 0; i < Item::size; ++i) {
+        item.values[i] = Item::Rule::combine(item.values[i], part[i]);
+      }
+    }
+    return item;
+  }
+
+  constexpr double at(int x, Cell cell, int field = 0) const {
+    return this->fields.at(field, this->index(x, cell.row));
+  }
+};
+
+/// Minus the least value, and the greatest.
+template <class Real>
+struct Extremes : AlongRows<Real> {
+  constexpr auto operator()(Cell cell) const {
+    return this->template gather<Binned<2, Largest>>(
+        cell, 0, [](int /*x*/, double f) { return Array<double, 2>{-f, f}; });
+  }
+};
+
+/// The first four powers of the distance from `centre`.
+template <class Real>
+struct Moments : AlongRows<Real> {
+  double centre;
+
+  constexpr auto operator()(Cell cell) const {
+    return this->template gather<Binned<4>>(cell, 0, [&](int /*x*/, double f) {
+      const double d = f - centre;
+      return Array<double, 4>{d, d * d, d * d * d, d * d * d * d};
+    });
+  }
+};
+
+/// Its loop has a column for every x.
+template <class Real>
+struct Histogram : AlongRows<Real> {
+  int bins;
+  double least, bins_per_unit;
+
+  constexpr Binned<1> operator()(Cell cell) const {
+    if (!this->holds(cell)) return {};
+    const double place = (this->at(cell.column, cell) - least) * bins_per_unit;
+    return {this->first_bin + (place > 0 ? static_cast<int>(lesser(place, bins - 1.0)) : 0), {1}};
+  }
+};
+
+/// The field, its square, and its product with the next, in a bin for each plane.
+template <class Real>
+struct PlaneSums : AlongRows<Real> {
+  constexpr auto operator()(Cell cell) const {
+    return this->template gather<Binned<3>>(
+        cell, this->z.first + this->plane(cell),
+        [&](int x, double f) { return Vec3<double>{f, f * f, f * this->at(x, cell, 1)}; });
+  }
+};
+
+inline constexpr int lowest_order = 2, n_orders = 7;
+
+/// The powers of increments along x, and then those of their magnitudes. The loop has a plane, and
+/// the tally a bin, for each separation.
+template <class Real>
+struct Increments : AlongRows<Real> {
+  const int* separations;
+
+  auto operator()(Cell cell) const {
+    const int length = this->layout.n[0];
+    const int separation = separations[cell.plane];
+    return this->template gather<Binned<2 * n_orders>>(cell, cell.plane, [&](int x, double f) {
+      const int ahead = x + separation;
+      const double increment = this->at(ahead < length ? ahead : ahead - length, cell) - f;
+      Array<double, 2 * n_orders> powers{};
+      double product = increment;
+      for (int i = 0; i < n_orders; ++i) {
+        product *= increment;
+        powers[i] = product;
+        powers[n_orders + i] = fabs(product);
+      }
+      return powers;
+    });
+  }
+};
+
+}  // namespace whorl

@@ -1,0 +1,142 @@
+// The functors that bring fields to real space to be looked at, and derive others from them.
+#pragma once
+
+#include "solver/kernels/index_maps.hpp"
+#include "solver/kernels/modes.hpp"
+
+namespace whorl {
+
+/// Multiplies the mode m by plain + i slopes.m, which can take a derivative or leave it as it is.
+template <class Real>
+struct Multiplier {
+  Real plain;
+  Vec3<Real> slopes;
+
+  constexpr Complex<Real> of(Vec3<int> m) const { return {plain, dot(slopes, convert<Real>(m))}; }
+};
+
+/// The load of the outer pass. It drops the modes that the layout's grid is too coarse for.
+template <class Real>
+struct OuterView : OuterMap<Real> {
+  Multiplier<Real> multiplier;
+
+  Complex<Real> load(Line line, int i) const {
+    const Layout& own = this->layout;
+    const Vec3<int> m{own.mx.first + line.column, own.my.mode(line.row), mode_number(i, own.n[2])};
+    bool wanted = own.mz.contains(m[2]);
+    for (int axis = 0; axis < 3; ++axis) wanted &= 2 * magnitude(m[axis]) < own.n[axis];
+    return multiplier.of(m) *
+           load_if(wanted, [&] { return this->field + this->offset(line, m[2]); });
+  }
+};
+
+/// The load of the middle pass, where it is not too late for a derivative along x or y.
+template <class Real>
+struct MiddleView : MiddleMap<Real> {
+  Multiplier<Real> multiplier;
+
+  Complex<Real> load(Line line, int i) const {
+    const Layout& own = this->layout;
+    return multiplier.of({own.mx.first + line.column, mode_number(i, own.n[1]), 0}) *
+           MiddleMap<Real>::load(line, i);
+  }
+};
+
+template <class Real>
+struct TakeCurl : ModeMap {
+  Fields<Real> field, result;
+
+  constexpr void operator()(Cell cell) const {
+    result.store(index(cell), curl(mode<Real>(cell), field.template load<3>(index(cell))));
+  }
+};
+
+/// What a set's products leave out of its stress, as the products of a set of its own.
+template <class Set>
+struct IsotropicStress {
+  static constexpr int n_inputs = Set::n_fields, n_products = 1;
+
+  template <class Real>
+  static constexpr Array<Real, 1> products(const Array<Real, n_inputs>& point) {
+    return {Set::isotropic_stress(point)};
+  }
+};
+
+/// `result` holds the isotropic stress on entry.
+template <class Set, class Real>
+struct FindPressure : ModeMap {
+  Set equations;
+  Fields<Real> state, products, result;
+
+  constexpr void operator()(Cell cell) const {
+    const Index i = index(cell);
+    const Mode<Real> k = mode<Real>(cell);
+    result.at(0, i) = retains(cell) && k.k2 > 0
+                          ? equations.pressure(k, state.template load<Set::n_fields>(i),
+                                               products.template load<Set::n_products>(i)) -
+                                result.at(0, i)
+                          : Complex<Real>{};
+  }
+};
+
+/// A chunk of real fields, each held as [local y][plane][x]. A loop's columns run along x.
+template <class Real>
+struct RealChunk {
+  Layout layout;
+  Arrays<Real> fields;
+  Range z;  ///< the planes that it holds, which may not fill it
+
+  constexpr int plane(Cell cell) const { return cell.row % layout.chunk_planes; }
+  constexpr bool holds(Cell cell) const { return plane(cell) < z.count; }
+  constexpr Index index(int x, int row) const { return Index{row} * layout.n[0] + x; }
+};
+
+/// Puts the magnitude of a vector after its components.
+template <class Real>
+struct AddMagnitude : RealChunk<Real> {
+  void operator()(Cell cell) const {
+    const Index i = this->index(cell.column, cell.row);
+    const Vec3<Real> v = this->fields.template load<3>(i);
+    this->fields.at(3, i) = sqrt(dot(v, v));
+  }
+};
+
+/// After the first eight velocity gradients, puts the ninth, the dissipation and the Q criterion.
+template <class Real>
+struct CompleteGradient : RealChunk<Real> {
+  double viscosity;
+
+  constexpr void operator()(Cell cell) const {
+    const Index i = this->index(cell.column, cell.row);
+    const Array<double, 8> given = convert<double>(this->fields.template load<8>(i));
+    const Array<double, 9> a = join(given, Array<double, 1>{-given[0] - given[4]});
+    double square = 0;   // 2 S_ij S_ij
+    double crossed = 0;  // A_ij A_ji
+    for (int row = 0; row < 3; ++row) {
+      for (int column = 0; column < 3; ++column) {
+        const double strain = a[3 * row + column] + a[3 * column + row];
+        square += strain * strain / 2;
+        crossed += a[3 * row + column] * a[3 * column + row];
+      }
+    }
+    this->fields.from(8).store(i,
+                               convert<Real>(Vec3<double>{a[8], viscosity * square, -crossed / 2}));
+  }
+};
+
+/// Copies a box of one field's points, as [z][y][x]. The loop runs over that box.
+template <class Real>
+struct CutOut : RealChunk<Real> {
+  Vec3<Range> box;
+  double* points;
+
+  constexpr void operator()(Cell cell) const {
+    if (cell.plane >= box[2].count) return;
+    const int row = (box[1].first - this->layout.y.first + cell.row) * this->layout.chunk_planes +
+                    box[2].first - this->z.first + cell.plane;
+    points[(Index{cell.plane} * box[1].count + cell.row) * box[0].count + cell.column] =
+        this->fields.at(0, this->index(box[0].first + cell.column, row));
+  }
+};
+
+}  // namespace whorl
