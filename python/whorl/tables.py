@@ -20,25 +20,28 @@ TABLES = {
     "profiles": "z",
     "probes": "probe",
 }
-_COUNTERS = ("step", "bin", "probe")
+_COUNTERS = ["step", "bin", "probe"]
 _PLACE = ["x", "y", "z"]
 
 
 def read_rows(path: Path) -> pd.DataFrame:
     """The lines that have their end. Numbers are exact, and empty cells are NaN."""
     text = path.read_bytes()
-    text = text[: text.rfind(b"\n") + 1]
-    if not text:
-        return pd.DataFrame()
-    if not text.startswith(b"step,time"):
+    heading, _, body = text[: text.rfind(b"\n") + 1].replace(b"\r", b"").partition(b"\n")
+    if heading and not heading.startswith(b"step,time"):
         raise FormatError(f"{path} is not a table of whorl's, which begins with step,time")
+    if not body:
+        return pd.DataFrame()
+    # numpy rounds correctly, which the default parser of pandas has not always done.
+    body = body.replace(b",,", b",nan,").replace(b",,", b",nan,").replace(b",\n", b",nan\n")
     try:
-        rows = pd.read_csv(
-            io.BytesIO(text), dtype=np.float64, float_precision="round_trip", index_col=False
-        )
-        return rows.astype({name: np.int64 for name in _COUNTERS if name in rows})
+        values = np.loadtxt(io.BytesIO(body), delimiter=",", ndmin=2)
+        rows = pd.DataFrame(values, columns=heading.decode().split(","))
+        for name in rows.columns.intersection(_COUNTERS):
+            rows[name] = rows[name].astype(np.int64)
     except ValueError as error:
         raise FormatError(f"{path} is damaged: {error}") from error
+    return rows
 
 
 def to_dataset(rows: pd.DataFrame, axis: str | None) -> xr.Dataset:

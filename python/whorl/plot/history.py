@@ -16,9 +16,7 @@ _MOST_MARKERS = 50
 def energy(axes: Axes, content: Content) -> bool:
     curves = []
     for subject, series, variant, field in _fields(content):
-        values, name = series[field.column("energy")], field.name
-        if field.name == "theta" and (series.get("potential_energy", values * 0) > 0).any():
-            values, name = series["potential_energy"], "potential"
+        name, values = _measure(series, field, "energy")
         curves.append(values)
         _draw(axes, values, subject, variant, name)
     _draw_references(axes, content, "energy")
@@ -28,14 +26,15 @@ def energy(axes: Axes, content: Content) -> bool:
 
 def dissipation(axes: Axes, content: Content) -> bool:
     curves = []
-    for subject, series, _, field in _fields(content):
-        rates = {field.name: series[field.column("dissipation")]}
+    for subject, series, variant, field in _fields(content):
+        rates = [(variant, *_measure(series, field, "dissipation"))]
         if field.name == "kinetic":
-            rates |= {"drag": series["drag"], "injection": _mean_injection(series)}
-        for name, values in rates.items():
+            others = {"drag": series["drag"], "injection": _mean_injection(series)}
+            rates += [(content.variant(name), name, values) for name, values in others.items()]
+        for number, name, values in rates:
             if values.fillna(0).any():
                 curves.append(values)
-                _draw(axes, values, subject, content.variant(name), name)
+                _draw(axes, values, subject, number, name)
     _draw_references(axes, content, "dissipation")
     _choose_scale(axes, curves)
     return _finish(axes, content, "Dissipation", r"$\varepsilon$")
@@ -61,12 +60,18 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
     return (balance - float(balance[0])) / (float(energy.max()) or 1)
 
 
-def resolution(axes: Axes, content: Content) -> bool:
-    for subject, series in content.each("series", lambda subject: subject.series):
+def small_scales(axes: Axes, content: Content) -> bool:
+    """How well the grid resolves the Kolmogorov scale, or without one the enstrophy."""
+    runs = content.each("series", lambda subject: subject.series)
+    for subject, series in runs:
         if subject.has_kolmogorov_scale and series["kmax_eta"].notnull().any():
             _draw(axes, series["kmax_eta"], subject, 0, "_")
     if not axes.get_lines():
-        return False
+        for subject, series in runs:
+            _draw(axes, series["enstrophy"], subject, 0, "_")
+        _choose_scale(axes, [series["enstrophy"] for _, series in runs])
+        return _finish(axes, content, "Enstrophy", r"$\langle \omega^2 \rangle / 2$")
+
     # A run that starts from rest has no Kolmogorov scale to speak of at first.
     usual = max(np.nanmedian(np.asarray(line.get_ydata())) for line in axes.get_lines())
     axes.set_ylim(0, 1.1 * max(1, min(axes.dataLim.ymax, 2 * usual)))
@@ -78,6 +83,16 @@ def _fields(content: Content) -> Iterator[tuple[Subject, xr.Dataset, int, Field]
     for subject, series in content.each("series", lambda subject: subject.series):
         for field in subject.fields:
             yield subject, series, content.variant(field.name), field
+
+
+def _measure(series: xr.Dataset, field: Field, quantity: str) -> tuple[str, xr.DataArray]:
+    """A field's name and column. In a stable stratification, theta's is in potential energy."""
+    values = series[field.column(quantity)]
+    if field.name == "theta" and "potential_energy" in series:
+        over_n2 = (series["potential_energy"] / series["theta_energy"]).where(values > 0, 0)
+        if (over_n2 >= 0).all() and over_n2.any():
+            return "potential", values * over_n2
+    return field.name, values
 
 
 def _mean_injection(series: xr.Dataset) -> xr.DataArray:
@@ -94,7 +109,7 @@ def _draw(axes: Axes, values: xr.DataArray, subject: Subject, variant: int, name
 
 def _draw_references(axes: Axes, content: Content, quantity: str) -> None:
     """Only as far as the runs go."""
-    last = 1.001 * axes.dataLim.xmax if axes.dataLim.xmax > 0 else np.inf
+    last = 1.001 * axes.dataLim.xmax if axes.get_lines() else np.inf
     curves = [
         (reference, name)
         for reference in content.references
@@ -122,7 +137,7 @@ def _choose_scale(axes: Axes, curves: list[xr.DataArray]) -> None:
     if any(0 < value < 0.01 * axes.dataLim.ymax for value in usual):
         axes.set_yscale("log", nonpositive="mask")
         show_decades(axes, 14)
-    elif axes.dataLim.ymax > 0:
+    elif curves and axes.dataLim.ymax > 0:
         axes.set_ylim(min(0, axes.dataLim.ymin), 1.08 * axes.dataLim.ymax)
 
 

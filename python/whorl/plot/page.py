@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from whorl.errors import MissingOutputError
 from whorl.plot import history, spectra
-from whorl.plot.panel import Content, Panel
+from whorl.plot.panel import Content, Panel, tidy_logarithms
 from whorl.plot.pdfs import pdfs
 from whorl.plot.picture import picture
 from whorl.plot.reference import Reference
@@ -21,7 +21,7 @@ from whorl.run import Run
 _PANELS: tuple[Panel, ...] = (
     *(history.energy, history.dissipation, history.budget),
     *(spectra.energy, spectra.compensated, spectra.flux),
-    *(history.resolution, pdfs, picture),
+    *(history.small_scales, pdfs, picture),
 )
 _STYLE = Path(__file__).with_name("page.mplstyle")
 _EQUATIONS = {"navier-stokes": "Navier-Stokes", "mhd": "MHD", "hall-mhd": "Hall MHD"}
@@ -53,7 +53,9 @@ def draw_page(
         figure = Figure(layout="constrained", dpi=130)
         for panel in _PANELS:
             axes = figure.add_subplot()
-            if not panel(axes, content):
+            if panel(axes, content):
+                tidy_logarithms(axes)
+            else:
                 axes.remove()
         if not figure.axes:
             raise MissingOutputError("there is nothing to draw: no series, spectra, PDFs or slices")
@@ -65,7 +67,7 @@ def _arrange(figure: Figure, content: Content) -> None:
     count = len(figure.axes)
     columns = {1: 1, 2: 2, 4: 2}.get(count, 3)
     rows = math.ceil(count / columns)
-    grid = figure.add_gridspec(rows, columns, hspace=0.06, wspace=0.05)
+    grid = figure.add_gridspec(rows, columns, hspace=0.03, wspace=0.02)
     for index, axes in enumerate(figure.axes):
         axes.set_subplotspec(grid[index])
     figure.set_size_inches(max(4.8 * columns, 9), 3.6 * rows + 0.5 + 0.25 * len(content.subjects))

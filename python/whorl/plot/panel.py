@@ -1,11 +1,13 @@
 """What a panel is, and the touches that all share."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
 from whorl.errors import MissingOutputError
 from whorl.plot.reference import Reference
@@ -14,6 +16,7 @@ from whorl.plot.subject import Subject, Window
 Output = TypeVar("Output")
 
 GUIDE = "0.45"  # the colour of theory
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -75,3 +78,24 @@ def show_decades(axes: Axes, decades: float) -> None:
     low, high = axes.dataLim.minposy, axes.dataLim.ymax
     if 0 < low < high * 10**-decades:
         axes.set_ylim(high * 10**-decades, high * 10 ** (0.06 * decades))
+
+
+def tidy_logarithms(axes: Axes) -> None:
+    """Labels a short logarithmic axis at 1, 2 and 5, and a long one at powers of ten alone."""
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_scale() != "log":
+            continue
+        low, high = axis.get_view_interval()
+        axis.set_minor_formatter(NullFormatter())
+        if high < 100 * low:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+        else:
+            axis.set_major_formatter(_power_of_ten)
+        if high > 1e6 * low:
+            axis.set_minor_locator(NullLocator())
+
+
+def _power_of_ten(value: float, _: float) -> str:
+    exponent = round(math.log10(value))
+    return f"{value:g}" if abs(exponent) < 2 else "10" + str(exponent).translate(_SUPERSCRIPTS)

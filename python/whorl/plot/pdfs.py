@@ -1,5 +1,7 @@
 """The panel of probability densities."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -8,16 +10,15 @@ from whorl.errors import MissingOutputError
 from whorl.plot.panel import GUIDE, Content, add_legend, when
 from whorl.plot.subject import Subject
 
-_BINS = 64
+_BINS = 48
 
 
 def pdfs(axes: Axes, content: Content) -> bool:
     """Each is shifted and scaled to a mean of 0 and a variance of 1, to compare with a Gaussian."""
     windows = []
-    kinds = list({name: None for subject in content.subjects for name in _quantities(subject)})
     for subject, table in content.each("pdfs", lambda subject: subject.run.pdfs):
         windows.append(subject.window_in(table))
-        for quantity, name in _quantities(subject).items():
+        for variant, (quantity, name) in enumerate(_quantities(subject).items()):
             try:
                 pdf = average_pdf(table, quantity, *windows[-1], min(_BINS, table.sizes["bin"]))
             except MissingOutputError:
@@ -27,11 +28,12 @@ def pdfs(axes: Axes, content: Content) -> bool:
             spread = np.sqrt(np.average(value**2, weights=density))
             if spread > 0:
                 density = np.where(density > 0, density * spread, np.nan)
-                axes.plot(value / spread, density, **subject.style(kinds.index(quantity), name))
+                axes.plot(value / spread, density, **subject.style(variant, name))
     if not axes.get_lines():
         return False
 
-    floor = min(1e-3, max(1e-9, axes.dataLim.minposy / 2))
+    points = max(math.prod(subject.deck["grid"]["n"]) for subject in content.subjects)
+    floor = min(1e-3, max(0.1 / points, axes.dataLim.minposy / 2))
     x = np.linspace(-1, 1, 101) * np.sqrt(-2 * np.log(floor))
     axes.plot(x, np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi), ":", color=GUIDE, label="Gaussian")
     axes.set(title=f"PDFs, {when(windows)}", yscale="log", ylim=(floor, 3 * axes.dataLim.ymax))
@@ -41,7 +43,10 @@ def pdfs(axes: Axes, content: Content) -> bool:
 
 
 def _quantities(subject: Subject) -> dict[str, str]:
-    names = {"ux": "$u_x$", "dux_dx": r"$\partial u_x / \partial x$", "vorticity_z": r"$\omega_z$"}
+    names = {"ux": "$u_x$", "dux_dx": r"$\partial u_x / \partial x$"}
+    if not subject.is_alone:
+        return names
+    names["vorticity_z"] = r"$\omega_z$"
     for field in subject.fields[1:3]:
         names |= {"current_z": "$j_z$"} if field.is_vector else {field.name: field.name}
     return names

@@ -41,7 +41,7 @@ def picture(axes: Axes, content: Content) -> bool:
         vmin=-reach if is_signed else low,
         vmax=reach if is_signed else high,
     )
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.045, 1)))
+    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.045, 1))).ax.grid(visible=False)
 
     place = "" if subject.is_plane else f" on {normal} = {float(plane[normal]):.3g}"
     whose = "" if subject.is_alone else f" of {subject.label}"

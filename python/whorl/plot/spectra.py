@@ -51,7 +51,7 @@ def energy(axes: Axes, content: Content) -> bool:
             spectrum.draw(axes, spectrum.k, spectrum.energy)
         title = f"Spectra, {_when(spectra)}"
 
-    top = 2.5 * np.nanmax(first.energy * first.k ** (5 / 3))
+    top = 2.5 * max(np.nanmax(spectrum.energy * spectrum.k ** (5 / 3)) for spectrum in spectra)
     k = np.geomspace(first.k[0], first.k[-1], 5)[1:4]
     axes.plot(k, top * k ** (-5 / 3), ":", color=GUIDE, label="$k^{-5/3}$")
     axes.set(title=title, xlabel="$k$", ylabel="$E(k)$", xscale="log", yscale="log")
