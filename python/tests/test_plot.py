@@ -1,0 +1,133 @@
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import harness
+from samples import simulate
+from whorl.plot.command import main
+from whorl.plot.page import draw_page
+from whorl.plot.reference import Reference
+
+HISTORY = ["Energy", "Dissipation", "Residual"]
+SPECTRAL = ["Spectra", "Compensated", "Flux"]
+
+
+def panels(figure):
+    """The axes, by the first word of their titles."""
+    return {axes.get_title("left").split()[0].rstrip(","): axes for axes in figure.axes}
+
+
+def curves(axes, label):
+    return [line.get_xydata().T for line in axes.get_lines() if line.get_label() == label]
+
+
+def test_the_command_draws_a_png_in_the_run_and_says_so(copy):
+    command = [Path(sys.executable).with_name("whorl-plot"), copy.path]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert result.stdout == f"the page is {copy.path}/summary.png\n"
+    assert "Warning" not in result.stderr
+    assert (copy.path / "summary.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_suffix_chooses_pdf(copy, tmp_path):
+    (copy.path / "spectra.csv").unlink()
+    (tmp_path / "a.txt").write_text("0 0.3\n0.2 0.29\n")
+    options = ["-o", tmp_path / "a.pdf", "--reference", tmp_path / "a.txt", "energy=2"]
+    assert main([str(word) for word in (copy.path, *options)]) == 0
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_curves_of_a_decaying_wave_are_those_of_theory(tmp_path):
+    # u = sin 2y has E = exp(-8 nu t) / 4, all of it in shell 2, and dissipates 8 nu E.
+    wave = ("initial.u.value=['sin(2*y)',0,0]", "grid.length=2*pi", "scalars=", "initial.dye=")
+    drawn = panels(draw_page([simulate(tmp_path / "wave", *wave)], window=(0.25, 0.25), field="ux"))
+    nu = 1 / 50
+    [(time, energy)] = curves(drawn["Energy"], "kinetic")
+    np.testing.assert_allclose(energy, np.exp(-8 * nu * time) / 4)
+    np.testing.assert_allclose(curves(drawn["Dissipation"], "kinetic")[0][1], 8 * nu * energy)
+
+    rate = 8 * nu * energy[-1]
+    [compensated] = curves(drawn["Compensated"], "kinetic")
+    expected = 2 * (nu**3 / rate) ** 0.25, energy[-1] * 2 ** (5 / 3) / rate ** (2 / 3)
+    np.testing.assert_allclose(compensated[:, 1], expected)
+    plane = drawn["$u_x$"].images[0].get_array()
+    np.testing.assert_allclose(plane, np.full((10, 16), np.exp(-nu) * np.sin(np.pi / 3)), rtol=1e-6)
+
+
+def test_energy_that_the_budget_does_not_explain_shows_in_the_residual(copy):
+    rows = copy.table("series")
+    rows.loc[3, "kinetic_energy"] -= 1e-3 * rows["kinetic_energy"].max()
+    rows.to_csv(copy.path / "series.csv", index=False)
+    [(_, residual)] = curves(panels(draw_page([copy]))["Residual"], "kinetic")
+    np.testing.assert_allclose(np.nan_to_num(residual), [0, 0, 0, 1e-3, 0], atol=1e-5)
+
+
+def test_runs_are_overlaid_and_one_may_lack_outputs(run, tmp_path):
+    bare = simulate(tmp_path / "bare", "output.spectra=", "output.pdfs=", "output.slices=")
+    published = Reference("paper", np.array([0, 0.2, 9]), {"dissipation": np.array([1.0, 2, 3])})
+    figure = draw_page([run, bare], [published])
+    drawn = panels(figure)
+    assert list(drawn) == [*HISTORY, *SPECTRAL, "Resolution", "PDFs", "dye"]
+    assert [len(curves(drawn[name], "kinetic")) for name in ("Energy", "Flux")] == [2, 1]
+    assert curves(drawn["Dissipation"], "paper")[0].tolist() == [[0, 0.2], [1, 2]]
+    assert "No spectra in bare (output.spectra.every)" in figure.texts[0].get_text()
+
+
+def test_an_inviscid_run_has_no_dissipation_and_unscaled_spectra(tmp_path):
+    run = simulate(tmp_path / "ideal", "physics.viscosity=0", "scalars.dye.diffusivity=0")
+    drawn = panels(draw_page([run]))
+    assert list(drawn) == ["Energy", "Residual", *SPECTRAL, "Enstrophy", "PDFs", "dye"]
+    assert drawn["Compensated"].get_ylabel() == "$k^{5/3} E(k)$"
+
+
+def test_stable_buoyancy_is_drawn_as_potential_energy(tmp_path):
+    physics = ("equations=boussinesq", "stratification=4", "diffusivity=0.1")
+    theta = ("initial.theta.kind=formula", "initial.theta.value=sin(2*pi*z/Lz)")
+    run = simulate(tmp_path / "run", *(f"physics.{key}" for key in physics), *theta)
+    drawn = panels(draw_page([run]))
+    energy, rate = (curves(drawn[name], "potential")[0][1, 0] for name in HISTORY[:2])
+    assert (energy, rate) == pytest.approx((1 / 16, 2 * 0.1 * (np.pi / 2) ** 2 / 16))
+
+
+def test_a_run_without_slices_shows_a_snapshot_and_needs_no_series(copy):
+    shutil.rmtree(copy.path / "slices")
+    (copy.path / "series.csv").unlink()
+    assert list(panels(draw_page([copy]))) == [*SPECTRAL, "PDFs", "dye"]
+
+
+def test_a_run_at_rest_still_has_a_page(tmp_path):
+    figure = draw_page([simulate(tmp_path / "rest", "initial=")])
+    figure.draw_without_rendering()
+    assert list(panels(figure)) == ["Energy", "Enstrophy", "dye"]
+
+
+@pytest.mark.parametrize("deck", sorted(harness.ROOT.glob("inputs/*.toml")), ids=lambda p: p.stem)
+def test_each_example_writes_what_its_page_needs(tmp_path, deck):
+    is_cube = isinstance(tomllib.loads(deck.read_text())["grid"]["n"], int)
+    run = simulate(tmp_path / "run", "time.steps=2", *["grid.n=16"] * is_cube, deck=deck)
+    figure = draw_page([run])
+    assert {*HISTORY, "Compensated", "Flux", "PDFs"} < set(panels(figure))
+    assert figure.axes[-1].images
+    assert not [text for text in figure.texts if ".every" in text.get_text()]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "complaint"),
+    [
+        (["nowhere"], 2, "nowhere is not a run"),
+        (["--field", "bx"], 2, "no bx, only dye, ux"),
+        (["--average", "2", "1"], 2, "backwards"),
+        (["--reference", "absent.txt"], 1, "absent.txt"),
+        (["--reference", "a.txt", "runs/b"], 2, "name the runs before"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_no_page(copy, capsys, words, status, complaint):
+    assert main([str(copy.path), *words]) == status
+    [line] = capsys.readouterr().err.splitlines()
+    assert complaint in line
+    assert not (copy.path / "summary.png").exists()
