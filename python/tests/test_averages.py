@@ -97,11 +97,12 @@ def test_pdfs_with_different_bins_are_mixed_by_their_share_of_the_time():
 
 def test_a_bin_is_shared_among_the_new_ones_that_it_overlaps():
     pdf = whorl.average_pdf(pdfs([0.0], [[0.5, 1.5]], [[0.8, 0.2]]), "q", bins=[-1, 0.5, 1.5, 2])
-    np.testing.assert_allclose(pdf * pdf["width"], [0.4, 0.5, 0.1])
+    np.testing.assert_allclose(pdf * pdf["bin_width"], [0.4, 0.5, 0.1])
 
 
-def test_times_at_which_a_quantity_is_uniform_are_passed_over():
-    table = pdfs([0.0, 1], [[0, 0], [0.5, 1.5]], [[NAN, NAN], [0.8, 0.2]])
+@pytest.mark.parametrize("density", [NAN, 1e16])
+def test_times_at_which_a_quantity_is_uniform_are_passed_over(density):
+    table = pdfs([0.0, 1], [[2, 2], [0.5, 1.5]], [[density, density], [0.8, 0.2]])
     np.testing.assert_allclose(whorl.average_pdf(table, "q"), [0.8, 0.2])
     with pytest.raises(whorl.MissingOutputError, match="uniform"):
         whorl.average_pdf(table, "q", end=0)

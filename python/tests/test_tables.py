@@ -40,8 +40,8 @@ def test_the_tables_describe_the_initial_flow(run):
     assert spectrum.sum() * 2 * np.pi / max(LENGTH) == pytest.approx(energy)
     np.testing.assert_allclose(run.probes["uy"].sel(time=0), flow(*np.transpose(PROBES))["uy"])
     pdf = whorl.average_pdf(run.pdfs, "dye")
-    assert (pdf * pdf["width"]).sum() == pytest.approx(1)
-    assert (pdf * pdf["width"] * pdf["dye"]).sum() == pytest.approx(2, abs=0.01)
+    assert (pdf * pdf["bin_width"]).sum() == pytest.approx(1)
+    assert (pdf * pdf["bin_width"] * pdf["dye"]).sum() == pytest.approx(2, abs=0.01)
 
 
 @pytest.mark.parametrize("name", AXES)

@@ -75,7 +75,7 @@ def average_pdf(
         rebinned[i] = np.diff(np.interp(edges, *cumulative)) / np.diff(edges)
     return xr.DataArray(
         window.mean(rebinned.__getitem__, len(edges)),
-        coords={quantity: (edges[:-1] + edges[1:]) / 2, "width": (quantity, np.diff(edges))},
+        coords={quantity: (edges[:-1] + edges[1:]) / 2, "bin_width": (quantity, np.diff(edges))},
         dims=[quantity],
         name="density",
         attrs={"window": (window.start, window.end)},
@@ -88,6 +88,8 @@ def _cumulative(centres: Reals, density: Reals) -> tuple[Reals, Reals] | None:
     if not density.any():
         return None
     width = np.ptp(centres) / (len(centres) - 1) if len(centres) > 1 else 1 / density[0]
+    if width <= 4 * np.spacing(np.abs(centres).max()):
+        return None  # uniform but for round-off
     edges = centres[0] + width * (np.arange(len(centres) + 1) - 0.5)
     return edges, np.append(0, np.cumsum(density)) * width
 
