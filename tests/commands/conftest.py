@@ -4,6 +4,10 @@ import pytest
 
 from harness import DECK, whorl
 
+pytest.register_assert_rewrite("recorded")
+
+from recorded import CASES, Recording  # noqa: E402
+
 
 @pytest.fixture(autouse=True)
 def _workspace(tmp_path, monkeypatch):
@@ -29,3 +33,16 @@ def device(request):
     if request.param == "gpu":
         request.getfixturevalue("gpu")
     return f"run.device={request.param}"
+
+
+@pytest.fixture(scope="session")
+def record(tmp_path_factory):
+    """Runs each of the shared cases at most once on each device."""
+    return functools.cache(
+        lambda case, device: Recording(tmp_path_factory.mktemp(case), *CASES[case], device)
+    )
+
+
+@pytest.fixture(params=CASES)
+def recording(request, record, device):
+    return record(request.param, device)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = str(Path(os.environ.get("WHORL", ROOT / "build/whorl")).resolve())
@@ -77,6 +78,18 @@ def finish(process, status=0):
 
 def whorl(*arguments, ranks=1, status=0, env=None):
     return finish(start(*arguments, ranks=ranks, env=env), status)
+
+
+def with_small_disk(script):
+    """Runs a shell script with a file system of 1 MB at ./disk, which only the script sees."""
+    Path("disk").mkdir(exist_ok=True)
+    mount = "mount -t tmpfs -o size=1m tmpfs disk"
+    shell = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c"]
+    if subprocess.run([*shell, mount], capture_output=True).returncode != 0:
+        pytest.skip("cannot mount a file system here")
+    environment = os.environ | MPI_ENVIRONMENT | {"WHORL": BINARY}
+    command = [*shell, f"{mount}; {script}; cp -r disk kept"]
+    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
 
 
 def wait_until(condition, process):

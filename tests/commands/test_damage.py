@@ -3,15 +3,12 @@
 import os
 import random
 import shutil
-import subprocess
 from pathlib import Path
 
 import h5py
 import pytest
 
 from harness import (
-    BINARY,
-    MPI_ENVIRONMENT,
     RUN,
     checkpoint_steps,
     checkpoints,
@@ -20,6 +17,7 @@ from harness import (
     series,
     start,
     whorl,
+    with_small_disk,
 )
 
 
@@ -129,18 +127,6 @@ def test_a_directory_that_cannot_be_made_is_one_clear_failure():
     message = whorl("run", "a.toml", "output.directory=a.toml/b", status=1, ranks=2).stderr
     assert message.count("whorl: ") == 1
     assert "cannot create a.toml/b: Not a directory" in message
-
-
-def with_small_disk(script):
-    """Runs a shell script with a file system of 1 MB at ./disk, which only the script sees."""
-    Path("disk").mkdir(exist_ok=True)
-    mount = "mount -t tmpfs -o size=1m tmpfs disk"
-    shell = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c"]
-    if subprocess.run([*shell, mount], capture_output=True).returncode != 0:
-        pytest.skip("cannot mount a file system here")
-    environment = os.environ | MPI_ENVIRONMENT | {"WHORL": BINARY}
-    command = [*shell, f"{mount}; {script}; cp -r disk kept"]
-    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
