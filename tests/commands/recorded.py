@@ -113,7 +113,7 @@ CASES = {
     "hall-slabs": (HALL_DECK, [3, 1], "double", ("y", 3.0, 8)),
     "hall-single": (HALL_DECK, [1, 2], "single", ("z", 3.95, 0)),
     "boussinesq-pencils": (BUOYANT_DECK, [2, 3], "double", ("y", 3.4, 8)),
-    "sphere-pencils": (SPHERE_DECK, [2, 3], "double", ("x", 5.6, 17)),
+    "sphere-pencils": (SPHERE_DECK, [2, 2], "double", ("x", 5.6, 17)),
     "several-planes-to-a-chunk": (TALL_DECK, [1, 1], "double", ("z", 5.7, 50)),
     "plane": (PLANE_DECK, [1, 3], "double", ("z", 0, 0)),
 }

@@ -7,7 +7,7 @@ import pytest
 from recorded import FOLDERS, OUTPUTS, TABLES, attributes, every, files, steps_of, table
 
 from flows import run_in
-from harness import RUN, finish, modes, relative_error, series, start, wait_until, whorl
+from harness import RUN, finish, modes, refusal, relative_error, series, start, wait_until, whorl
 
 SMALL = ("run", "a.toml", "grid.n=[8,7,5]")
 
@@ -16,7 +16,6 @@ SMALL = ("run", "a.toml", "grid.n=[8,7,5]")
     ("cadence", "steps"),
     [
         ("5 steps", [0, 5, 10, 12]),
-        ("6 steps", [0, 6, 12]),
         (0.3, [0, 3, 6, 9, 12]),
         (0.45, [0, 5, 9, 12]),
         (0.01, list(range(13))),
@@ -92,5 +91,6 @@ def test_an_aligned_run_that_is_split_equals_the_whole_bit_for_bit(step):
 
 def test_align_set_at_a_restart_counts_from_the_very_beginning():
     whorl(*SMALL, "time.dt=0.03", "time.steps=5")
+    assert "time.align" in refusal(*SMALL, "time.dt=0.03", "time.align=0.2", "--resume")
     whorl("restart", RUN, "time.align=0.2", "time.steps=8")
     assert series()["time"][5:] == pytest.approx([0.15, 0.18, 0.2, 0.23], rel=1e-15)

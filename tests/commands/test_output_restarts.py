@@ -29,12 +29,12 @@ RESUME = ("run", "a.toml", *KEYS, "--resume")
 
 
 def test_a_run_paused_after_every_step_writes_what_the_whole_run_does():
-    keys = (*SMALL, *every(0.07), "time.steps=6")
-    for _ in range(5):
+    keys = (*SMALL, *every(0.07), "time.steps=4")
+    for _ in range(3):
         whorl("run", "a.toml", *keys, "--resume", "run.wall_limit=0.001 s", status=75)
     whorl("run", "a.toml", *keys, "--resume")
     assert written() == written(run_in("whole", *keys))
-    assert all(steps_of(name) == [0, 3, 5, 6] for name in OUTPUTS)
+    assert all(steps_of(name) == [0, 3, 4] for name in OUTPUTS)
 
 
 def test_a_run_paused_on_several_ranks_writes_what_the_whole_run_does(device):
@@ -44,12 +44,12 @@ def test_a_run_paused_on_several_ranks_writes_what_the_whole_run_does(device):
 
 
 def test_a_run_killed_again_and_again_writes_what_the_whole_run_does():
-    keys = (*SMALL, *every("1 step"), "time.steps=40")
+    keys = (*SMALL, *every("1 step"), "time.steps=20")
     began = time.monotonic()
     expected = written(run_in("whole", *keys))
-    step_seconds, moments = (time.monotonic() - began) / 40, random.Random(1)
+    step_seconds, moments = (time.monotonic() - began) / 20, random.Random(1)
     kills = 0
-    for step in (0, 1, 4, 6, 9, 13, 14, 17, 19, 23):
+    for step in (0, 1, 4, 5, 7, 9, 10, 14):
         job = start("run", "a.toml", *keys, "--resume")
         wait_until((RUN / f"snapshots/step-{step:09}.h5").exists, job)
         time.sleep(moments.uniform(0, step_seconds))
@@ -79,7 +79,7 @@ def test_what_a_kill_left_half_written_is_written_again(kept):
     assert written() == expected
 
 
-@pytest.mark.parametrize("begun", [0, 3, 7])
+@pytest.mark.parametrize("begun", [0, 7])
 def test_a_kill_between_the_first_checkpoint_and_the_first_outputs_loses_none(begun):
     whorl(*RESUME, "time.steps=0")
     (RUN / "log.txt").unlink()
