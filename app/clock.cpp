@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "core/error.hpp"
 
@@ -33,10 +34,11 @@ bool Clock::has_arrived() const { return remaining() <= (step_ > 0 ? slack(dt_) 
 
 double Clock::multiple(int further) const {
   const double align = settings_.align.value_or(1);
-  const double count = std::round(time_ / align) + further;
-  // 3 / 10 is 0.3, and 3 * 0.1 is not.
-  const double per_unit = std::round(1 / align);
-  return 1 / per_unit == align ? count / per_unit : count * align;
+  const double product = (std::round(time_ / align) + further) * align;
+  // The user who asks for multiples of 0.1 means 0.3, and 3 * 0.1 is not that.
+  const double decimal = std::strtod(fmt::format("{:.15g}", product).c_str(), nullptr);
+  return std::abs(decimal - product) <= product * std::numeric_limits<double>::epsilon() ? decimal
+                                                                                         : product;
 }
 
 void Clock::land_on(double time) {
@@ -67,7 +69,9 @@ double Clock::choose_dt(double crossing_rate) {
   if (settings_.align) {
     const double least = slack(std::min(dt, *settings_.align));
     const double next = until(multiple(0)) > least ? multiple(0) : multiple(1);
-    if (until(next) > least) room = std::min(room, until(next));
+    // Two fair steps rather than one and a sliver, which is what each output would report.
+    const bool leaves_sliver = until(next) > dt + least && until(next) < 1.25 * dt;
+    if (until(next) > least) room = std::min(room, until(next) / (leaves_sliver ? 2 : 1));
   }
   return room < dt * (1 - negligible) ? room : dt;
 }

@@ -15,7 +15,7 @@ struct TimeSettings {
   double cfl = 0.5;
   double max_dt = 0.1;
   std::optional<double> min_dt;
-  std::optional<double> align;
+  std::optional<double> align{};
 };
 
 class Clock {

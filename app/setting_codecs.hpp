@@ -11,6 +11,13 @@ inline Choice<Precision> precisions() {
   return {{{"double", Precision::float64}, {"single", Precision::float32}}};
 }
 
+inline Choice<TransformPath> transform_paths() {
+  return {{{"auto", TransformPath::automatic},
+           {"fused", TransformPath::fused},
+           {"callbacks", TransformPath::callbacks},
+           {"plain", TransformPath::plain}}};
+}
+
 struct DeviceCodec {
   static std::string type() { return R"("auto", "cpu", "gpu", or "gpu:N" for GPU N of each node)"; }
 

@@ -42,6 +42,9 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
 
   section.if_given(time.align, "align", "shorten steps so as to land on multiples of this time")
       .above(0);
+  if (time.align && (*time.align < time.min_dt || *time.align * 1e15 < time.end)) {
+    section.blame("align", "time.align must not be below time.min_dt, or 1e-15 of time.end");
+  }
   section.optional(scheme, "scheme", "classical Runge-Kutta, or Williamson's low-storage scheme",
                    Choice<Scheme>{{{"rk4", Scheme::rk4}, {"rk3", Scheme::rk3}}});
 }
@@ -56,10 +59,8 @@ void read_run(const Section& section, RunSettings& run, Precision& precision) {
                             section.word("transforms") != "auto";
   section.only_if(!is_overruled, "device", "")
       .optional(run.transforms, "transforms",
-                "how a GPU feeds cuFFT; auto takes callbacks where they work",
-                Choice<TransformPath>{{{"auto", TransformPath::automatic},
-                                       {"callbacks", TransformPath::callbacks},
-                                       {"plain", TransformPath::plain}}});
+                "how a GPU transforms; auto takes the fastest that works, pass by pass",
+                transform_paths());
   section.optional(run.ranks, "ranks", "p ranks split z in real space, and q split y",
                    RanksCodec{});
   section.if_given(run.wall_limit, "wall_limit", "pause in time to have a checkpoint by then",

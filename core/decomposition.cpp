@@ -29,11 +29,14 @@ std::optional<RankGrid> best_arrangement(const Grid& grid, int ranks) {
   return best;
 }
 
-/// Rows start on 64-byte boundaries, unless they are so short that the padding would cost more.
-int padded_pitch(int columns, Precision precision) {
-  const int unit = static_cast<int>(64 / complex_bytes(precision));
-  const int padded = ceil_div(columns, unit) * unit;
-  return 8 * (padded - columns) <= columns ? padded : columns;
+/// Rows are less well aligned than is wanted if they are so short that the padding would cost more.
+int padded_pitch(int columns, Precision precision, int alignment) {
+  for (; alignment >= cache_line_bytes; alignment /= 2) {
+    const int unit = alignment / static_cast<int>(complex_bytes(precision));
+    const int padded = ceil_div(columns, unit) * unit;
+    if (8 * (padded - columns) <= columns) return padded;
+  }
+  return columns;
 }
 
 /// The last chunk is filled up with empty planes, so prefer a size that leaves few.
@@ -97,12 +100,12 @@ double imbalance(const Grid& grid, RankGrid ranks) {
 }
 
 Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points) {
-  return make_layout(grid.n, grid.cut(), ranks, rank, precision, chunk_points);
+                   Index chunk_points, int alignment) {
+  return make_layout(grid.n, grid.cut(), ranks, rank, precision, chunk_points, alignment);
 }
 
 Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points) {
+                   Index chunk_points, int alignment) {
   Layout layout{};
   layout.n = n;
   layout.cut = cut;
@@ -117,7 +120,7 @@ Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precisi
   layout.mx = layout.mx_split.range(rank % ranks.q);
   layout.mz = {{0, layout.cut[2] + 1}};
 
-  layout.pitch = padded_pitch(layout.mx_split.largest(), precision);
+  layout.pitch = padded_pitch(layout.mx_split.largest(), precision, alignment);
   const Index points_per_plane = static_cast<Index>(n[0]) * layout.y_split.largest();
   layout.chunk_planes = chunk_planes(layout.z.count, points_per_plane, chunk_points);
   return layout;

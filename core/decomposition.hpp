@@ -29,13 +29,16 @@ void check_ranks(const Grid& grid, RankGrid wanted, int ranks);
 /// The busiest rank's work over the mean: 1 if the grid divides evenly.
 double imbalance(const Grid& grid, RankGrid ranks);
 
-/// The share of `rank`, with chunks of at most about `chunk_points` but at least one plane.
+inline constexpr int cache_line_bytes = 64;
+
+/// The share of `rank`, with chunks of at most about `chunk_points` but at least one plane, and
+/// with rows that start on multiples of `alignment` bytes.
 Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points);
+                   Index chunk_points, int alignment = cache_line_bytes);
 
 /// The same for any `cut` below half of `n`.
 Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points);
+                   Index chunk_points, int alignment = cache_line_bytes);
 
 /// The same rank's share of the modes up to a lower `cut`. It may be empty.
 Layout clipped(Layout layout, Vec3<int> cut);

@@ -85,6 +85,9 @@ struct Layout {
   constexpr Index plane_size() const { return static_cast<Index>(my.size()) * pitch; }
   constexpr Index field_size() const { return plane_size() * mz.size(); }
 
+  /// The columns that passes read and write: a part of a 64-byte block costs more than all of it.
+  constexpr int used_columns() const { return lesser(ceil_div(mx.count, 4) * 4, pitch); }
+
   /// The rank that holds a mode.
   constexpr int owner(Vec3<int> m) const {
     return my_split.owner(magnitude(m[1])) * mx_split.parts + mx_split.owner(m[0]);

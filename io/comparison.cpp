@@ -113,6 +113,9 @@ Comparison compare_checkpoints(Checkpoint a, Checkpoint b) {
 
 Comparison compare_real_fields(const RealFields& a, const RealFields& b) {
   if (a.length() && b.length()) check_boxes(*a.length(), *b.length());
+  if (a.corner() && b.corner() && a.corner() != b.corner()) {
+    throw BadInput("they are slices of different planes");
+  }
   const auto visit = [&](const std::string& component, Tally& tally) {
     const Vec3<int> n = a.n(component);
     if (n != b.n(component)) {

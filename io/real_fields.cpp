@@ -57,6 +57,10 @@ RealFields::RealFields(Path path) : path_(std::move(path)) {
     }
     if (const auto time = numbers_if_any<1>(file, "time")) time_ = (*time)[0];
     length_ = numbers_if_any<3>(file, "length");
+    const auto first = numbers_if_any<3>(file, "first");
+    if (const auto n = numbers_if_any<3>(file, "n"); first && n) {
+      corner_ = {{(*first)[0] / (*n)[0], (*first)[1] / (*n)[1], (*first)[2] / (*n)[2]}};
+    }
   } catch (const Failure& failure) {
     throw Failure("cannot read {}: {}", path_.string(), failure.what());
   }

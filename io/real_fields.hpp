@@ -35,9 +35,11 @@ class RealFields {
   Vec3<int> n(const std::string& component) const;
   /// The lower, if they differ.
   Precision precision() const { return precision_; }
-  /// These two are attributes, which the file need not have.
+  /// These are from attributes, which the file need not have.
   const std::optional<double>& time() const { return time_; }
   const std::optional<Vec3<double>>& length() const { return length_; }
+  /// Of the first point, as a fraction of each side.
+  const std::optional<Vec3<double>>& corner() const { return corner_; }
 
   /// As a PointSource does.
   void read(const std::string& component, Range z, Range y, std::span<double> values) const;
@@ -47,7 +49,7 @@ class RealFields {
   std::map<std::string, std::shared_ptr<hdf5::Dataset>> datasets_;
   Precision precision_ = Precision::float64;
   std::optional<double> time_;
-  std::optional<Vec3<double>> length_;
+  std::optional<Vec3<double>> length_, corner_;
 };
 
 }  // namespace whorl

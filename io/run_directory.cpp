@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint.hpp"
@@ -22,6 +23,20 @@ constexpr std::array sequences{"snapshots", "slices", "checkpoints"};
 
 /// Sorts the files of a sequence by step.
 auto order_of(const Path& path) { return std::pair(path.native().size(), path); }
+
+/// Other programs name their files like this too.
+bool is_snapshot(const Path& path) {
+  try {
+    return read_snapshot_header(path).has_value();
+  } catch (const Failure&) {
+    return false;
+  }
+}
+
+std::vector<Path> snapshots_among(std::vector<Path> paths) {
+  std::erase_if(paths, std::not_fn(is_snapshot));
+  return paths;
+}
 
 void check_not_among(const std::vector<Path>& doomed, const Path& input) {
   for (const Path& path : doomed) {
@@ -75,16 +90,16 @@ std::vector<Path> RunDirectory::files_of(const std::string& sequence,
   return paths;
 }
 
-std::vector<Path> RunDirectory::files_after(const std::string& sequence, Index step) const {
+std::vector<Path> RunDirectory::snapshots_after(const std::string& sequence, Index step) const {
   std::vector<Path> paths = files_of(sequence);
-  std::erase_if(paths, [last = order_of(file_of(sequence, step))](const Path& path) {
-    return order_of(path) <= last;
+  std::erase_if(paths, [&](const Path& path) {
+    return step >= 0 && order_of(path) <= order_of(file_of(sequence, step));
   });
-  return paths;
+  return snapshots_among(paths);
 }
 
 std::vector<RunDirectory::Record> RunDirectory::records() const {
-  std::vector<Record> all{{log(), "whorl ?"}, {deck(), deck_heading}};
+  std::vector<Record> all{{log(), "whorl %"}, {deck(), deck_heading}};
   for (const std::string name : tables) {
     all.push_back({table(name), name == "series" ? "step,time,dt," : "step,time,"});
   }
@@ -97,7 +112,7 @@ bool RunDirectory::Record::is_ours() const {
   if (!is_present(path) || !fs::is_regular_file(path)) return false;
   const std::string start = read_start(path, beginning.size());
   return std::ranges::equal(start, beginning.substr(0, start.size()), [](char found, char wanted) {
-    return wanted == '?' ? '0' <= found && found <= '9' : found == wanted;
+    return wanted == '%' ? '0' <= found && found <= '9' : found == wanted;
   });
 }
 
@@ -107,9 +122,10 @@ std::vector<Path> RunDirectory::own_files() const {
     // An empty one may be where the shell has just sent the terminal's output.
     if (record.is_ours() && !fs::is_empty(record.path)) paths.push_back(record.path);
   }
-  for (const char* sequence : sequences) {
-    std::ranges::copy(files_of(sequence), std::back_inserter(paths));
+  for (const char* sequence : pictures) {
+    std::ranges::copy(snapshots_among(files_of(sequence)), std::back_inserter(paths));
   }
+  std::ranges::copy(checkpoints(), std::back_inserter(paths));
   return paths;
 }
 
@@ -134,10 +150,13 @@ void RunDirectory::check_writable() const {
   }
 }
 
-void RunDirectory::check_spared(const Path& input) const { check_not_among(own_files(), input); }
+void RunDirectory::check_spared(const Path& input) const {
+  check_not_among(own_files(), input);
+  for (const char* sequence : pictures) check_not_among(files_of(sequence), input);
+}
 
 void RunDirectory::check_spared(const Path& input, Index step) const {
-  for (const char* sequence : pictures) check_not_among(files_after(sequence, step), input);
+  for (const char* sequence : pictures) check_not_among(snapshots_after(sequence, step), input);
 }
 
 void RunDirectory::clear() const {
@@ -148,6 +167,10 @@ void RunDirectory::clear() const {
 void RunDirectory::clear_partial() const {
   for (const char* sequence : sequences) {
     for (const Path& path : files_of(sequence, temporary_for(""))) remove_file(path);
+  }
+  for (const Record& record : records()) {
+    const Record partial{temporary_for(record.path), record.beginning};
+    if (partial.is_ours()) remove_file(partial.path);
   }
 }
 

@@ -28,7 +28,7 @@ class RunDirectory {
   Path index_of(const std::string& sequence) const { return path_ / (sequence + ".xdmf"); }
   /// By step, whatever their dates.
   std::vector<Path> files_of(const std::string& sequence, const std::string& suffix = "") const;
-  std::vector<Path> files_after(const std::string& sequence, Index step) const;
+  std::vector<Path> snapshots_after(const std::string& sequence, Index step) const;
 
   Path checkpoint(Index step) const { return file_of("checkpoints", step); }
   std::vector<Path> checkpoints() const { return files_of("checkpoints"); }
@@ -43,7 +43,7 @@ class RunDirectory {
 
   /// Removes all that an earlier run left.
   void clear() const;
-  /// Removes the files of sequences that were never finished.
+  /// Removes the files that were never finished.
   void clear_partial() const;
   /// Removes all but the newest `keep` checkpoints. It spares those that were written to be kept,
   /// those that it cannot read, and `inputs`.
@@ -57,7 +57,7 @@ class RunDirectory {
   /// A text file that a run writes, and how every such file begins.
   struct Record {
     Path path;
-    std::string_view beginning;  ///< in which ? is any digit
+    std::string_view beginning;  ///< in which % is any digit
 
     bool is_ours() const;
   };

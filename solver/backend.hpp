@@ -12,6 +12,7 @@
 
 #include "core/precision.hpp"
 #include "solver/functor.hpp"
+#include "solver/kernels/noise.hpp"
 
 namespace whorl {
 
@@ -20,6 +21,8 @@ struct PassShape {
   Precision precision;
   int length;
   int columns, fields, rows;
+  int cut = length / 2;  ///< its load gives zero for the modes beyond, and its store drops them
+  int used_columns = columns;  ///< the rest hold zeros, so they can be passed over
 
   Index lines() const { return static_cast<Index>(columns) * fields * rows; }
 };
@@ -28,6 +31,8 @@ struct PassShape {
 /// with anything in order to try the plan out.
 struct Trial {
   std::span<std::byte> source, destination;
+  std::span<std::byte> second_source{};  ///< which may take in the destination
+  Padding padding{};                     ///< of all three, which must stay zero
 };
 
 /// Unscaled inverse transforms from a load to a dense array.
@@ -59,6 +64,7 @@ struct Turn {
   Load load;
   PointMap map;
   Store store;
+  int cut = (length - 1) / 2;  ///< as in a PassShape, but below half the length
 
   RowsToReal to_real() const { return {precision, length, rows, map.n_inputs(), load}; }
 };
@@ -68,6 +74,15 @@ class TurnAround {
   virtual ~TurnAround() = default;
   /// Raises `*peak`, unless it is null, to the largest value of the map's gauge.
   virtual void run(double* peak) = 0;
+};
+
+/// The other turn-around: dense products are transformed forward along z, a body turns them into
+/// the next inputs mode by mode, and those are transformed back in their place.
+class SpectralTurn {
+ public:
+  virtual ~SpectralTurn() = default;
+  /// Writes the body's sums, as a Loop does.
+  virtual void run(const ModeBody& body, DenseFields dense, double* sums) = 0;
 };
 
 class RealPass {
@@ -133,6 +148,10 @@ class Backend {
   virtual std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
                                                     const Trial& trial) = 0;
   virtual std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) = 0;
+  /// Null unless the back end has something better than passes and a loop.
+  virtual std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape,
+                                                      const ModeBody& sample, DenseFields dense,
+                                                      const Trial& trial) = 0;
   virtual std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) = 0;
   virtual std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) = 0;
   virtual std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) = 0;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "solver/host/host.hpp"
 #include "solver/observe/real_space.hpp"
+#include "solver/traffic.hpp"
 
 namespace whorl {
 namespace {
@@ -12,12 +14,7 @@ namespace {
 constexpr Index cpu_chunk_points = Index{1} << 12;
 constexpr Index gpu_chunk_points = Index{1} << 24;
 
-bool has_factors_up_to(int n, int largest) {
-  for (int factor = 2; factor <= largest; ++factor) {
-    while (n % factor == 0) n /= factor;
-  }
-  return n == 1;
-}
+constexpr int gpu_line_bytes = 128;
 
 /// cuFFT's work area in complex elements, going by what it has been seen to ask for.
 Index work_area(const Layout& layout, int fields, const WorkspaceSize& size) {
@@ -41,13 +38,21 @@ double gpu_scratch_reals(const Layout& layout, const Outline& equations,
   return per_row * layout.chunk_rows() + 2 * static_cast<double>(work_area(layout, widest, size));
 }
 
+/// What the CPU's does: two tiles for each of the four passes, and at least six for the spectral
+/// turn.
+double cpu_scratch_reals(const Layout& layout) {
+  const double width = std::min(host::tile_width, layout.used_columns());
+  return 2 * width * host::thread_count() * (4.0 * layout.n[1] + (4.0 + 6) * layout.n[2]);
+}
+
 double reals_held(const Layout& layout, const Outline& equations, Scheme scheme, bool on_gpu) {
   const WorkspaceSize size(layout, equations.n_inputs, equations.n_products);
   const auto fields = static_cast<double>(register_count(scheme) * equations.components.size());
   const double complexes = fields * static_cast<double>(layout.field_size()) +
                            size.slots * static_cast<double>(size.slot) +
                            static_cast<double>(size.chunk_in) + static_cast<double>(size.chunk_out);
-  return 2 * complexes + (on_gpu ? gpu_scratch_reals(layout, equations, size) : 0);
+  return 2 * complexes +
+         (on_gpu ? gpu_scratch_reals(layout, equations, size) : cpu_scratch_reals(layout));
 }
 
 double viewed_reals(const Layout& layout) {
@@ -56,7 +61,7 @@ double viewed_reals(const Layout& layout) {
 
 int fast_length_up_to(double most) {
   int n = std::max(1, static_cast<int>(most));
-  while (!has_factors_up_to(n, 5)) --n;
+  while (!is_fast_length(n)) --n;
   return n;
 }
 
@@ -64,7 +69,8 @@ int fast_length_up_to(double most) {
 
 Layout plan_layout(const Problem& problem, RankGrid ranks, int rank, bool on_gpu) {
   return make_layout(problem.grid, ranks, rank, problem.precision,
-                     on_gpu ? gpu_chunk_points : cpu_chunk_points);
+                     on_gpu ? gpu_chunk_points : cpu_chunk_points,
+                     on_gpu ? gpu_line_bytes : cache_line_bytes);
 }
 
 double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {

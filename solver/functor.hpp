@@ -13,6 +13,7 @@
 #include <typeindex>
 #include <vector>
 
+#include "solver/host_hints.hpp"
 #include "solver/kernels/binned.hpp"
 #include "solver/kernels/coordinates.hpp"
 
@@ -79,7 +80,7 @@ struct Tile {
 class Load : public Functor {
  public:
   template <class F>
-  explicit Load(const F& functor) : Functor(functor), gather_(gather_as<F>) {}
+  explicit Load(const F& functor) : Functor(functor), gather_(Hot<gather_as<F>>::best()) {}
 
   void gather(Tile tile, void* buffer) const { gather_(*this, tile, buffer); }
 
@@ -98,7 +99,8 @@ class Load : public Functor {
 class Store : public Functor {
  public:
   template <template <class> class F, class Real>
-  explicit Store(const F<Real>& functor) : Functor(functor), scatter_(scatter_as<F<Real>, Real>) {}
+  explicit Store(const F<Real>& functor)
+      : Functor(functor), scatter_(Hot<scatter_as<F<Real>, Real>>::best()) {}
 
   void scatter(Tile tile, const void* buffer) const { scatter_(*this, tile, buffer); }
 
@@ -118,16 +120,21 @@ class Store : public Functor {
 /// If it has `n_scalars`, each is one more input, and its `flux` three more products.
 class PointMap : public Functor {
  public:
-  /// One row of points in the host's memory, with its inputs and products as [field][x].
-  struct Row {
-    int index, length;
+  /// Two rows of points in the host's memory, with their inputs and products as [field][x][row].
+  struct RowPair {
+    int first, second;
+    int length;  ///< of both together
+    int stride;  ///< from one field to the next
     const void* inputs;
     void* products;
   };
 
   template <class F>
   explicit PointMap(const F& functor)
-      : Functor(functor), n_inputs_(F::n_inputs), n_products_(F::n_products), apply_(apply_as<F>) {
+      : Functor(functor),
+        n_inputs_(F::n_inputs),
+        n_products_(F::n_products),
+        apply_(Hot<apply_as<F>>::best()) {
     if constexpr (requires { &F::gauge; }) peak_ = peak_as<F>;
     if constexpr (requires { functor.n_scalars; }) n_scalars_ = functor.n_scalars;
   }
@@ -137,36 +144,40 @@ class PointMap : public Functor {
   int n_scalars() const { return n_scalars_; }
   bool has_gauge() const { return peak_ != nullptr; }
 
-  void apply(Row row) const { apply_(*this, row); }
-  double peak(Row row) const { return peak_(*this, row); }
+  void apply(RowPair row) const { apply_(*this, row); }
+  double peak(RowPair row) const { return peak_(*this, row); }
 
  private:
   template <class F, class Real = typename F::Real>
-  static Array<Real, F::n_inputs> point(Row row, int x) {
+  static Array<Real, F::n_inputs> point(RowPair row, int x) {
     Array<Real, F::n_inputs> values{};
     for (int field = 0; field < F::n_inputs; ++field) {
-      values[field] = static_cast<const Real*>(row.inputs)[Index{field} * row.length + x];
+      values[field] = static_cast<const Real*>(row.inputs)[Index{field} * row.stride + x];
     }
     return values;
   }
 
   template <class F, class Real = typename F::Real>
-  static void apply_as(const PointMap& self, Row row) {
+  static void apply_as(const PointMap& self, RowPair row) {
     const F functor = self.as<F>();
-    const Arrays<Real> products{static_cast<Real*>(row.products), row.length};
-    for (int x = 0; x < row.length; ++x) products.store(x, functor(row.index, x, point<F>(row, x)));
+    const Arrays<Real> products{static_cast<Real*>(row.products), row.stride};
+    WHORL_INDEPENDENT
+    for (int x = 0; x < row.length; ++x) {
+      products.store(x, functor(x % 2 == 0 ? row.first : row.second, x / 2, point<F>(row, x)));
+    }
     if constexpr (requires { functor.n_scalars; }) {
       for (int s = 0; s < functor.n_scalars; ++s) {
         const Real* scalar =
-            static_cast<const Real*>(row.inputs) + Index{F::n_inputs + s} * row.length;
+            static_cast<const Real*>(row.inputs) + Index{F::n_inputs + s} * row.stride;
         const Arrays<Real> fluxes = products.from(F::n_products + 3 * s);
+        WHORL_INDEPENDENT
         for (int x = 0; x < row.length; ++x) fluxes.store(x, F::flux(point<F>(row, x), scalar[x]));
       }
     }
   }
 
   template <class F>
-  static double peak_as(const PointMap& self, Row row) {
+  static double peak_as(const PointMap& self, RowPair row) {
     const F functor = self.as<F>();
     double peak = 0;
     for (int x = 0; x < row.length; ++x) {
@@ -177,8 +188,8 @@ class PointMap : public Functor {
 
   int n_inputs_, n_products_;
   int n_scalars_ = 0;
-  void (*apply_)(const PointMap&, Row);
-  double (*peak_)(const PointMap&, Row) = nullptr;
+  void (*apply_)(const PointMap&, RowPair);
+  double (*peak_)(const PointMap&, RowPair) = nullptr;
 };
 
 /// `operator()(Cell)`, which returns nothing or an `Array<double, N>` to be summed over the loop.
@@ -216,6 +227,75 @@ class LoopBody : public Functor {
 
   int n_sums_ = 0;
   void (*visit_)(const LoopBody&, Cell, double*);
+};
+
+/// Dense arrays of either precision.
+struct DenseFields {
+  void* data;
+  Index stride;  ///< in elements
+};
+
+template <class Real>
+DenseFields dense_fields(Fields<Real> fields) {
+  return {fields.data, fields.stride};
+}
+
+/// `Hats<n_inputs> operator()(Cell, Hats<n_products>, Sums&)`, which is called once for each cell
+/// of its layout. Its results are wanted only if its member `goes_on` is set.
+class ModeBody : public Functor {
+ public:
+  template <class F>
+  explicit ModeBody(const F& functor)
+      : Functor(functor),
+        n_products_(F::n_products),
+        n_inputs_(functor.goes_on ? F::n_inputs : 0),
+        n_sums_(F::Sums::size()),
+        visit_(Hot<visit_as<F>>::best()) {}
+
+  int n_products() const { return n_products_; }
+  int n_inputs() const { return n_inputs_; }
+  int n_sums() const { return n_sums_; }
+
+  /// Visits the modes of a tile of whole lines along z, one for each field, in place. It adds to
+  /// `sums`.
+  void visit(Tile tile, DenseFields fields, double* sums) const {
+    visit_(*this, tile, fields, sums);
+  }
+
+ private:
+  template <class F, class Real = typename F::Real>
+  static void visit_as(const ModeBody& self, Tile tile, DenseFields dense, double* sums) {
+    const F functor = self.as<F>();
+    const Fields<Real> fields{static_cast<Complex<Real>*>(dense.data), dense.stride};
+    const Band mz = functor.layout.mz;
+    typename F::Sums total{};
+    const auto cell = [&](int line, int plane) {
+      return Cell{tile.first.column + line, tile.first.row, plane};
+    };
+    for (int plane = 0; plane < mz.size(); ++plane) {
+      constexpr int ahead = 4;
+      for (int line = 0; line < tile.count && plane + ahead < mz.size();
+           line += 64 / sizeof(Complex<Real>)) {
+        functor.prefetch(cell(line, plane + ahead));
+      }
+      const int i = mz.mode(plane) + (mz.mode(plane) < 0 ? tile.length : 0);
+      for (int line = 0; line < tile.count; ++line) {
+        const Index place = line * tile.distance + i;
+        fields.store(place,
+                     functor(cell(line, plane), fields.template load<F::n_products>(place), total));
+      }
+    }
+    for (int field = 0; field < self.n_inputs(); ++field) {
+      for (int line = 0; line < tile.count; ++line) {
+        std::fill_n(fields[field] + line * tile.distance + mz.magnitudes.count,
+                    tile.length - mz.size(), Complex<Real>{});
+      }
+    }
+    for (int i = 0; i < total.size(); ++i) sums[i] += total[i];
+  }
+
+  int n_products_, n_inputs_, n_sums_;
+  void (*visit_)(const ModeBody&, Tile, DenseFields, double*);
 };
 
 /// `Binned<N, Rule> operator()(Cell)`

@@ -26,17 +26,21 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
   const auto update = [=](const Terms<Real>& terms, const Registers<Real>& all, const Stage& stage,
                           double dt) {
     const int own = first.component;
-    return LoopBody(
-        Update<Set, Real>{right_hand_side(terms),
-                          {all.state.from(own), all.carry.from(own), all.result.from(own)},
-                          stage,
-                          dt});
+    return Update<Set, Real>{right_hand_side(terms),
+                             {all.state.from(own), all.carry.from(own), all.result.from(own)},
+                             stage,
+                             dt};
   };
   return {
       first.field,
+      first.product,
       Set::fields.size(),
       Set::mean_names.size(),
-      update,
+      [=](const auto&... arguments) { return LoopBody(update(arguments...)); },
+      [=](const Terms<Real>& terms, const Registers<Real>& all, const Stage& stage, double dt,
+          InPass<Real> how) {
+        return ModeBody(UpdateInPass<Set, Real>{update(terms, all, stage, dt), how});
+      },
       [=](const Terms<Real>& terms) { return LoopBody(Survey<Set, Real>{right_hand_side(terms)}); },
       [=](const Terms<Real>& terms, Shells shells) {
         return TallyBody(SurveyByShell<Set, Real>{{right_hand_side(terms)}, shells});
@@ -76,6 +80,7 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
   for (const NamedScalar& named : problem.scalars) {
     PassiveScalar scalar = named.scalar;
     scalar.damping = set.damping;
+    model.has_driven_scalars |= scalar.has_linear_terms();
     model.parts.push_back(make_part<Real>(scalar, modes, next));
     next = {next.field + 1, next.component + 1, next.product + PassiveScalar::n_products};
   }

@@ -15,9 +15,12 @@ template <class Real>
 struct Model {
   /// The set, or one scalar. Each function takes the arrays of the whole state.
   struct Part {
-    int first_field, n_fields, n_means;
+    int first_field, first_product, n_fields, n_means;
     std::function<LoopBody(const Terms<Real>&, const Registers<Real>&, const Stage&, double dt)>
         update;
+    std::function<ModeBody(const Terms<Real>&, const Registers<Real>&, const Stage&, double dt,
+                           InPass<Real>)>
+        update_in_pass;
     std::function<LoopBody(const Terms<Real>&)> survey;
     std::function<TallyBody(const Terms<Real>&, Shells)> survey_by_shell;
     std::function<LoopBody(Fields<Real> state)> constrain;
@@ -31,6 +34,8 @@ struct Model {
   PointMap isotropic_stress;
   /// Turns `result` from the isotropic stress into the pressure.
   std::function<LoopBody(Fields<Real> state, Fields<Real> products, Fields<Real> result)> pressure;
+
+  bool has_driven_scalars = false;  ///< whose updates read the velocity
 };
 
 template <class Real>

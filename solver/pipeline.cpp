@@ -21,9 +21,11 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
   const Fields<Real> slots = workspace.slots();
   const auto spare = workspace.slot_bytes(0, 1);
   const auto halves = workspace.slot_bytes(1, std::max(n_inputs_, n_products_));
-  const PassShape outer{precision, layout_.n[2], layout_.pitch, 1, layout_.my.size()};
+  const PassShape outer = outer_shape();
   const auto middle = [&](int fields) {
-    return PassShape{precision, layout_.n[1], layout_.pitch, fields, layout_.chunk_planes};
+    return PassShape{
+        precision,      layout_.n[1],          layout_.pitch, fields, layout_.chunk_planes,
+        layout_.cut[1], layout_.used_columns()};
   };
 
   for (int input = 0; input < n_inputs_; ++input) {
@@ -41,7 +43,7 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
   const auto& rows_out = splits_y() ? workspace.chunk_in : workspace.chunk_out;
   turn_around_ = backend.turn_around(
       {precision, layout_.n[0], layout_.chunk_rows(), Load(inner_map(rows_in, n_inputs_)), map,
-       Store(inner_map(rows_out, n_products_))},
+       Store(inner_map(rows_out, n_products_)), InnerMap<Real>::last_stored(layout_)},
       {rows_in.bytes(), rows_out.bytes()});
 
   middle_forward_ = backend.forward_pass(middle(n_products_), Store(middle_map(0)),
@@ -49,6 +51,12 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
   outer_forward_ = backend.forward_pass(outer, Store(OuterMap<Real>{layout_, slots[1], 1}),
                                         {spare, workspace.slot_bytes(1, 1)});
   workspace.clear();
+}
+
+template <class Real>
+PassShape Pipeline<Real>::outer_shape() const {
+  return {precision_of<Real>, layout_.n[2],   layout_.pitch,         1,
+          layout_.my.size(),  layout_.cut[2], layout_.used_columns()};
 }
 
 template <class Real>
@@ -65,20 +73,31 @@ template <class Real>
 Fields<Real> Pipeline<Real>::run(Fields<Real> state, double* peak,
                                  const std::function<void(Range z)>& before_chunk) {
   outer_inverse(state);
+  through_real_space(peak, before_chunk);
+  return outer_forward();
+}
+
+template <class Real>
+void Pipeline<Real>::through_real_space(double* peak,
+                                        const std::function<void(Range z)>& before_chunk) {
   for (int plane = 0; plane < layout_.z.count; plane += layout_.chunk_planes) {
     if (before_chunk) {
       before_chunk(
           {layout_.z.first + plane, std::min(layout_.chunk_planes, layout_.z.count - plane)});
     }
-    through_real_space(plane, peak);
+    run_chunk(plane, peak);
   }
-  return outer_forward();
 }
 
 template <class Real>
-void Pipeline<Real>::outer_inverse(Fields<Real> state) {
+void Pipeline<Real>::outer_inverse(Fields<Real> state, int dense_inputs) {
   const Fields<Real> slots = workspace_.slots();
-  for (int input = 0; input < n_inputs_; ++input) {
+  for (int input = dense_inputs - 1; splits_z() && input >= 0; --input) {
+    profile_.time(Phase::exchange, [&] {
+      workspace_.among_p.inward(outer_routes_, slots[input], slots[input + 1]);
+    });
+  }
+  for (int input = dense_inputs; input < n_inputs_; ++input) {
     Complex<Real>* dense = slots[splits_z() ? 0 : input + 1];
     const Load load = inputs_(state, input);
     profile_.time(Phase::outer, [&] { outer_inverse_.at(load.type())->run(load, dense); });
@@ -91,7 +110,7 @@ void Pipeline<Real>::outer_inverse(Fields<Real> state) {
 
 /// A chunk's products overwrite its inputs, plane for plane.
 template <class Real>
-void Pipeline<Real>::through_real_space(int first_plane, double* peak) {
+void Pipeline<Real>::run_chunk(int first_plane, double* peak) {
   Complex<Real>* in = workspace_.chunk_in.data();
   Complex<Real>* out = workspace_.chunk_out.data();
   if (n_inputs_ > 0) {
@@ -113,7 +132,6 @@ template <class Real>
 Fields<Real> Pipeline<Real>::outer_forward() {
   const Fields<Real> slots = workspace_.slots();
   const Fields<Real> products = slots.from(splits_z() ? 1 : 0);
-  const auto scale = static_cast<Real>(1.0 / layout_.n[0] / layout_.n[1] / layout_.n[2]);
   for (int product = 0; product < n_products_; ++product) {
     Complex<Real>* dense = slots[splits_z() ? 0 : product + 1];
     if (splits_z()) {
@@ -121,10 +139,22 @@ Fields<Real> Pipeline<Real>::outer_forward() {
                     [&] { workspace_.among_p.outward(outer_routes_, slots[product + 1], dense); });
     }
     profile_.time(Phase::outer, [&] {
-      outer_forward_->run(dense, Store(OuterMap<Real>{layout_, products[product], scale}));
+      outer_forward_->run(dense, Store(OuterMap<Real>{layout_, products[product], scale()}));
     });
   }
   return products;
+}
+
+template <class Real>
+Fields<Real> Pipeline<Real>::collect_products() {
+  const Fields<Real> slots = workspace_.slots();
+  if (!splits_z()) return slots.from(1);
+  for (int product = 0; product < n_products_; ++product) {
+    profile_.time(Phase::exchange, [&] {
+      workspace_.among_p.outward(outer_routes_, slots[product + 1], slots[product]);
+    });
+  }
+  return slots;
 }
 
 template class Pipeline<float>;

@@ -35,15 +35,25 @@ class Pipeline {
   Fields<Real> run(Fields<Real> state, double* peak,
                    const std::function<void(Range z)>& before_chunk = {});
 
+  /// The three parts of `run`. The first `dense_inputs` may have been transformed already, in the
+  /// place of the collected products.
+  void outer_inverse(Fields<Real> state, int dense_inputs = 0);
+  void through_real_space(double* peak, const std::function<void(Range z)>& before_chunk = {});
+  Fields<Real> outer_forward();
+
+  /// In place of the last part, for a SpectralTurn: the products as dense arrays, yet to be
+  /// transformed along z and scaled.
+  Fields<Real> collect_products();
+  PassShape outer_shape() const;
+  Real scale() const { return static_cast<Real>(1.0 / layout_.n[0] / layout_.n[1] / layout_.n[2]); }
+
  private:
   bool splits_z() const { return layout_.z_split.parts > 1; }
   bool splits_y() const { return layout_.y_split.parts > 1; }
   MiddleMap<Real> middle_map(int first_plane) const;
   InnerMap<Real> inner_map(const Buffer<Complex<Real>>& chunk, int fields) const;
 
-  void outer_inverse(Fields<Real> state);
-  void through_real_space(int first_plane, double* peak);
-  Fields<Real> outer_forward();
+  void run_chunk(int first_plane, double* peak);
 
   Workspace<Real>& workspace_;
   const Layout& layout_;

@@ -9,22 +9,23 @@
 
 namespace whorl {
 
-enum class Phase { outer, middle, inner, exchange, update, forcing };
+enum class Phase { outer, middle, inner, exchange, outer_turn, update, forcing };
 
-inline constexpr std::array<std::string_view, 6> phase_names{
-    "outer passes (z)", "middle passes (y)", "inner passes (x), products", "exchanges", "update",
+inline constexpr std::array<std::string_view, 7> phase_names{
+    "outer passes (z)", "middle passes (y)",        "inner passes (x), products",
+    "exchanges",        "outer passes (z), update", "update",
     "forcing"};
 
 /// Where the time of a step goes. Timing a phase means waiting for the device, which slows a GPU
 /// down, so it is done only while `sampling` is on.
 class Profile {
  public:
-  using Seconds = std::array<double, phase_names.size()>;
+  using ByPhase = std::array<double, phase_names.size()>;
 
   explicit Profile(Backend& backend) : backend_(&backend) {}
 
   void set_sampling(bool sampling) { sampling_ = sampling; }
-  const Seconds& seconds() const { return seconds_; }
+  const ByPhase& seconds() const { return seconds_; }
 
   template <class Action>
   void time(Phase phase, const Action& action) {
@@ -38,7 +39,7 @@ class Profile {
  private:
   Backend* backend_;
   bool sampling_ = false;
-  Seconds seconds_{};
+  ByPhase seconds_{};
 };
 
 }  // namespace whorl

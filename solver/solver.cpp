@@ -10,6 +10,7 @@
 #include "solver/observe/scene.hpp"
 #include "solver/pipeline.hpp"
 #include "solver/sampling.hpp"
+#include "solver/stage_end.hpp"
 
 namespace whorl {
 namespace {
@@ -29,12 +30,13 @@ class SpectralSolver final : public Solver {
         workspace_(backend, ranks_, layout, equations_.n_inputs, equations_.n_products) {
     // These compile while the transforms are being planned.
     for (const Part& part : model_.parts) {
-      loops_.plan(part.update({}, {}, stages_[0], 0));
       loops_.plan(part.survey({}));
       loops_.plan(part.constrain({}));
     }
     mirror_loop_.plan(hermitian_body());
     pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products);
+    stage_end_.emplace(ranks_, model_, workspace_, profile_, *pipeline_, loops_,
+                       registers_.buffer(), n_components_);
   }
 
   ModeStore& state() override { return registers_; }
@@ -89,7 +91,6 @@ class SpectralSolver final : public Solver {
  private:
   using Part = typename Model<Real>::Part;
   static constexpr Index balance_size = n_balance;
-  static constexpr Index budget_size = 3;  ///< the sums of an Update, per field
 
   Fields<Real> fields() const { return registers_.fields(); }
 
@@ -104,25 +105,20 @@ class SpectralSolver final : public Solver {
   Step advance(const StepRule& rule, bool needs_rate, Instant now) override {
     if (needs_rate) peak_.zero();
     Fields<Real> input = fields();
-    Fields<Real> products = pipeline_->run(input, needs_rate ? peak_.data() : nullptr);
+    pipeline_->outer_inverse(input);
+    pipeline_->through_real_space(needs_rate ? peak_.data() : nullptr);
     const double dt = rule(needs_rate ? signal_rate() : 0);
     force([&] { forcing_->begin_step(now.step, dt); });
 
     double* sums = stage_sums_.data();
     for (const Stage& stage : stages_) {
-      Terms<Real> terms{input, input, products, {}};
+      Terms<Real> terms{input, input, {}, {}};
       force([&] { terms.forces = forcing_->at_stage(input, now.time + stage.time * dt); });
       const Registers<Real> registers = registers_for(stage, fields(), n_components_);
-      // Scalars first, because they read the velocity that the set's update overwrites.
-      for (auto part = model_.parts.rbegin(); part != model_.parts.rend(); ++part) {
-        profile_.time(Phase::update, [&] {
-          loops_.run(part->update(terms, registers, stage, dt),
-                     sums + budget_size * part->first_field);
-        });
-      }
+      stage_end_->run(terms, registers, stage, dt, sums);
       sums += budget_size * n_fields_;
       input = registers.result;
-      if (!stage.is_last()) products = pipeline_->run(input, nullptr);
+      if (!stage.is_last()) pipeline_->through_real_space(nullptr);
     }
 
     std::vector<double> kicks(n_fields_);
@@ -194,6 +190,7 @@ class SpectralSolver final : public Solver {
   LoopCache loops_{backend_, modes_.extent()};
   LoopCache mirror_loop_{backend_, {n_components_, modes_.extent().rows, modes_.extent().planes}};
   std::optional<Pipeline<Real>> pipeline_;
+  std::optional<StageEnd<Real>> stage_end_;
   std::optional<Forcing<Real>> forcing_;
   std::unique_ptr<Observer> observer_;
 };

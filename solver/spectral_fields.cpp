@@ -21,9 +21,11 @@ std::vector<int> row_lengths(const Grid& grid, const Layout& layout, Range plane
 }  // namespace
 
 ModeTable::ModeTable(Backend& backend, const Grid& grid, const Layout& layout)
-    : row_lengths_(backend, Index{layout.my.size()} * layout.mz.size()),
-      map_{layout, grid.k_unit(), row_lengths_.data()} {
+    : row_lengths_(backend,
+                   grid.retains(layout.cut) ? 0 : Index{layout.my.size()} * layout.mz.size()),
+      map_{layout, grid.k_unit(), nullptr} {
   if (row_lengths_.size() > 0) {
+    map_.row_lengths = row_lengths_.data();
     row_lengths_.upload(row_lengths(grid, layout, {0, layout.mz.size()}));
   }
 }

@@ -17,11 +17,14 @@ Fingerprint TwinCheck::outcome(Precision precision, const Trial& trial,
     const auto reals = [](std::span<std::byte> bytes) {
       return std::span(reinterpret_cast<Real*>(bytes.data()), bytes.size() / sizeof(Real));
     };
-    const std::span<Real> source = reals(trial.source);
+    Hash key = 0;
+    for (const auto bytes : {trial.source, trial.second_source, trial.destination}) {
+      const std::span<Real> values = reals(bytes);
+      loops_.run(
+          LoopBody(FillNoise<Real>{values.data(), std::ssize(values), mix(++key), trial.padding}),
+          nullptr);
+    }
     const std::span<Real> destination = reals(trial.destination);
-    loops_.run(LoopBody(FillNoise<Real>{source.data(), std::ssize(source), mix(1)}), nullptr);
-    loops_.run(LoopBody(FillNoise<Real>{destination.data(), std::ssize(destination), mix(2)}),
-               nullptr);
     run();
     loops_.run(LoopBody(TakeFingerprint<Real>{destination.data(), std::ssize(destination)}),
                reinterpret_cast<double*>(result.data()));
@@ -37,18 +40,18 @@ void TwinCheck::compare(Precision precision, const Fingerprint& fast, const Fing
   }
 }
 
-void TwinCheck::fall_back(const std::string& name, const std::string& reason) {
+void TwinCheck::reject(const std::string& name, const char* means, bool is_demanded,
+                       const std::string& reason) {
   try {
     backend_.synchronize();
   } catch (const Failure&) {  // a fault inside a kernel leaves the device unusable
     throw Failure("the {} broke down on trial: {}; try run.transforms=plain", name, reason);
   }
-  if (demanded_) {
-    throw Failure(
-        "the {} cannot use callbacks: {}; with run.transforms = \"auto\" it takes the plain path",
-        name, reason);
+  const std::string fault = fmt::format("the {} cannot use {}: {}", name, means, reason);
+  if (is_demanded) {
+    throw Failure("{}; with run.transforms = \"auto\" it takes a slower path", fault);
   }
-  notes_.push_back(fmt::format("the {} takes the plain path: with callbacks, {}", name, reason));
+  notes_.push_back(fault + "; it takes a slower path");
 }
 
 }  // namespace whorl

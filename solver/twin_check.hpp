@@ -1,5 +1,6 @@
 // The start-up check. cuFFT has been known to skip callbacks without a word, and to give wrong
-// results with them, so no fast plan is used until it has matched its plain twin.
+// results with them, and the fused kernels are compiled afresh for each size and card. So no fast
+// plan is used until it has matched its plain twin.
 #pragma once
 
 #include <functional>
@@ -19,27 +20,34 @@ double relative_difference(const Fingerprint& a, const Fingerprint& b);
 
 class TwinCheck {
  public:
-  /// If the fast plans are `demanded`, one that fails is an error rather than a note.
-  TwinCheck(Backend& backend, bool demanded) : backend_(backend), demanded_(demanded) {}
-
-  /// What `make_fast` returns, if it can be made and `run` gives the same with it as with `plain`.
-  /// Otherwise `plain`.
+  /// One way to make a fast plan.
   template <class Plan>
-  std::unique_ptr<Plan> choose(const std::string& name, std::unique_ptr<Plan> plain,
-                               const std::function<std::unique_ptr<Plan>()>& make_fast,
-                               Precision precision, const Trial& trial,
-                               const std::function<void(Plan&)>& run) {
+  struct Candidate {
+    const char* means;  ///< "callbacks"
+    bool is_demanded;   ///< so that a fault is an error rather than a note
+    std::function<std::unique_ptr<Plan>()> make;
+  };
+
+  explicit TwinCheck(Backend& backend) : backend_(backend) {}
+
+  /// The candidate's plan, if it can be made and `run` gives the same with it as with `plain`.
+  /// Otherwise null.
+  template <class Plan>
+  std::unique_ptr<Plan> admit(const std::string& name, const Candidate<Plan>& candidate,
+                              Plan& plain, Precision precision, const Trial& trial,
+                              const std::function<void(Plan&)>& run) {
     try {
-      std::unique_ptr<Plan> fast = make_fast();
-      compare(precision, outcome(precision, trial, [&] { run(*fast); }),
-              outcome(precision, trial, [&] { run(*plain); }));
+      std::unique_ptr<Plan> fast = candidate.make();
+      const Fingerprint expected = outcome(precision, trial, [&] { run(plain); });
+      compare(precision, outcome(precision, trial, [&] { run(*fast); }), expected);
       return fast;
     } catch (const Failure& failure) {
-      fall_back(name, failure.what());
-      return plain;
+      reject(name, candidate.means, candidate.is_demanded, failure.what());
+      return nullptr;
     }
   }
 
+  void note(std::string text) { notes_.push_back(std::move(text)); }
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
  private:
@@ -47,10 +55,10 @@ class TwinCheck {
   /// not read or not written shows.
   Fingerprint outcome(Precision precision, const Trial& trial, const std::function<void()>& run);
   static void compare(Precision precision, const Fingerprint& fast, const Fingerprint& plain);
-  void fall_back(const std::string& name, const std::string& reason);
+  void reject(const std::string& name, const char* means, bool is_demanded,
+              const std::string& reason);
 
   Backend& backend_;
-  bool demanded_;
   LoopCache loops_{backend_, {Striding::columns, Striding::rows, 1}};
   std::vector<std::string> notes_;
 };

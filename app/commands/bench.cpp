@@ -3,10 +3,12 @@
 
 #include "app/commands/bench_report.hpp"
 #include "app/commands/commands.hpp"
+#include "app/setting_codecs.hpp"
 #include "core/text.hpp"
 #include "solver/footprint.hpp"
 #include "solver/kernels/modes.hpp"
 #include "solver/textbook.hpp"
+#include "solver/traffic.hpp"
 #include "solver/twin_check.hpp"
 
 namespace whorl {
@@ -75,8 +77,10 @@ class Bench {
     if (!launch_.device.is_gpu()) {
       time_path("tiles", wanted);
     } else {
-      if (wanted != TransformPath::plain) time_path("callbacks", wanted);
-      if (wanted != TransformPath::callbacks) time_path("plain", TransformPath::plain);
+      for (const auto& [name, path] : transform_paths().options) {
+        if (path == TransformPath::automatic) continue;
+        if (wanted == TransformPath::automatic || wanted == path) time_path(name, path);
+      }
     }
     if (report_.results.size() == 1) {
       report_.notes.emplace_back("only one path ran, so nothing was compared");
@@ -118,6 +122,25 @@ class Bench {
     measure(name, job_.ranks, *engine.backend, solver.state(), prepare, [&] {
       if (!solver.step(dt()).finite) throw BlowUp("the benchmark blew up; try a smaller time.dt");
     });
+    report_.results.back().phases = time_phases(solver);
+  }
+
+  /// In one more step, which waits for the device after every pass.
+  std::vector<BenchPhase> time_phases(Solver& solver) const {
+    solver.profile().set_sampling(true);
+    solver.step(dt());
+    const Profile::ByPhase& seconds = solver.profile().seconds();
+    const Profile::ByPhase bytes =
+        least_traffic(problem_, seconds.at(static_cast<std::size_t>(Phase::outer_turn)) > 0);
+    const auto stages = static_cast<double>(stages_of(problem_.scheme).size());
+    std::vector<BenchPhase> phases;
+    for (std::size_t i = 0; i < seconds.size(); ++i) {
+      if (seconds.at(i) > 0) {
+        phases.push_back(
+            {std::string(phase_names.at(i)), 1000 * seconds.at(i) / stages, bytes.at(i)});
+      }
+    }
+    return phases;
   }
 
   void measure(const std::string& name, const Communicator& ranks, const Backend& backend,

@@ -8,12 +8,20 @@
 
 namespace whorl {
 
+/// Of a mean stage.
+struct BenchPhase {
+  std::string name;
+  double ms;
+  double bytes;  ///< the least that it must move, or 0
+};
+
 struct BenchResult {
   std::string path;
   double ms_per_stage;
   double bytes_per_point;
   /// From the first path after one step, relative to the norm of the field.
   std::optional<double> difference{};
+  std::vector<BenchPhase> phases{};
 };
 
 struct BenchReport {

@@ -1,4 +1,8 @@
 // What it prints is a deck: everything else is a comment.
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "app/commands/commands.hpp"
 #include "app/launch.hpp"
 #include "app/run/origin.hpp"
@@ -6,9 +10,19 @@
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/run_directory.hpp"
 #include "solver/footprint.hpp"
+#include "solver/traffic.hpp"
 
 namespace whorl {
 namespace {
+
+void suggest_fast_grid(Log& log, Vec3<int> n) {
+  Vec3<int> fast{};
+  std::ranges::transform(n, fast.begin(), nearest_fast_length);
+  if (fast == n) return;
+  log.line(
+      "# note: lengths with a prime factor above 5 are slow; the nearest fast grid is grid.n=[{}]",
+      fmt::join(fast, ","));
+}
 
 void describe_memory(Log& log, const Settings& settings, RankGrid ranks) {
   for (const bool on_gpu : {false, true}) {
@@ -80,6 +94,7 @@ Exit check(Job& job, const CheckOptions& options) {
   job.log.line("# {} is valid", options.deck.path);
   for (const std::string& notice : settings.notices) job.log.line("# note: {}", notice);
   job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());
+  suggest_fast_grid(job.log, grid.n);
   job.log.line("# ranks      {}", describe_ranks(grid, ranks));
   describe_memory(job.log, settings, ranks);
   describe_disk(job.log, settings);

@@ -7,6 +7,8 @@
 namespace whorl {
 namespace {
 
+constexpr Index before_the_start = -1;
+
 class TableRecorder final : public Recorder {
  public:
   TableRecorder(const std::string& name, Cadence cadence, const Claim& claim, const Clock& clock,
@@ -54,7 +56,13 @@ class SequenceRecorder final : public Recorder {
     header_.time = simulation_.clock().time();
     const Path path = directory_.file_of(name(), header_.step);
     const Stopwatch stopwatch;
-    claim_.write([] {});
+    claim_.write([&] {
+      if (!std::filesystem::exists(path)) return;
+      throw Failure(
+          "{} is in the way, and whorl did not write it or cannot read it; move it, and go on with "
+          "`whorl restart`",
+          path.string());
+    });
     write_snapshot(job_.ranks, path, header_, [&](const PointSink& sink) {
       for (const VisibleField& field : fields_) {
         simulation_.observer().sample(field, header_.n, header_.window, sink);
@@ -67,11 +75,13 @@ class SequenceRecorder final : public Recorder {
   }
 
   void cut_back(Index step) override {
-    for (const Path& path : directory_.files_after(name(), step)) remove_file(path);
+    for (const Path& path : directory_.snapshots_after(name(), step)) remove_file(path);
     is_empty() ? remove_file(index_) : rewrite_index();
   }
 
-  bool is_empty() const override { return directory_.files_of(name()).empty(); }
+  bool is_empty() const override {
+    return directory_.snapshots_after(name(), before_the_start).empty();
+  }
 
  private:
   void rewrite_index() {

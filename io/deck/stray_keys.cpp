@@ -43,7 +43,13 @@ Suggestion nearest(const Reading& reading, const std::string& typed) {
   for (const Declaration& declaration : reading.declarations) {
     const int penalty = declaration.condition.holds ? 0 : 1;
     const int far = distance(lower_case(typed), declaration.key()) + penalty;
-    if (far < best.distance) best = {declaration.key(), far};
+    const auto spelling = [&](const std::string& key) {
+      return edit_distance(lower_case(typed), key);
+    };
+    if (far < best.distance ||
+        (far == best.distance && spelling(declaration.key()) < spelling(best.key))) {
+      best = {declaration.key(), far};
+    }
   }
   return best;
 }

@@ -7,7 +7,8 @@ endif()
 # Everything that NVRTC compiles travels inside the binary.
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB device_sources CONFIGURE_DEPENDS RELATIVE ${root}
-  ${root}/physics/*.hpp ${root}/solver/kernels/*.hpp device/*.cuh device/*.cu)
+  ${root}/physics/*.hpp ${root}/solver/kernels/*.hpp ${root}/solver/kernels/fused/*.hpp
+  device/*.cuh device/*.cu)
 list(REMOVE_ITEM device_sources physics/equations.hpp)
 list(PREPEND device_sources core/portable.hpp core/hash.hpp core/layout.hpp)
 list(TRANSFORM device_sources PREPEND ${root}/ OUTPUT_VARIABLE device_paths)
@@ -18,8 +19,8 @@ add_custom_command(OUTPUT sources.cpp
   VERBATIM)
 
 add_library(whorl_cuda STATIC
-  backend.cpp compiler.cpp context.cpp cufft_plan.cpp module.cpp programs.cpp survey.cpp
-  transform.cpp ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)
+  backend.cpp compiler.cpp context.cpp cufft_plan.cpp fused_plans.cpp module.cpp programs.cpp
+  survey.cpp transform.cpp ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)
 # Never the driver library, so that the binary starts on a machine without one.
 target_link_libraries(whorl_cuda
   PUBLIC whorl_backend

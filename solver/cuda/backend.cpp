@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 #include "solver/cuda/check.hpp"
 #include "solver/cuda/cuda.hpp"
+#include "solver/cuda/fused_plans.hpp"
 #include "solver/cuda/loops.hpp"
 #include "solver/cuda/plans.hpp"
 #include "solver/twin_check.hpp"
@@ -8,10 +9,15 @@
 namespace whorl::cuda {
 namespace {
 
+/// Fused kernels pass over the padding, and their twins transform it.
+Trial padded(Trial trial, const PassShape& shape) {
+  trial.padding = {2 * shape.columns, 2 * shape.used_columns};
+  return trial;
+}
+
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(int gpu, TransformPath path)
-      : context_(gpu), path_(path), twin_check_(*this, path == TransformPath::callbacks) {}
+  GpuBackend(int gpu, TransformPath path) : context_(gpu), path_(path) {}
 
   bool is_host() const override { return false; }
   Memory allocate(std::size_t bytes) override { return context_.allocate(bytes); }
@@ -44,25 +50,50 @@ class GpuBackend final : public Backend {
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
                                             const Trial& trial) override {
     void* dense = trial.destination.data();
-    return std::make_unique<StridedPass>(
-        plan(inverse_batch(shape, sample), {sample.bytes(), dense, dense, {}}, trial));
+    const Batch batch = inverse_batch(shape, sample);
+    return fastest<InversePass, FusedPass>(
+        batch.name(), fused_kernel(shape, sample, card()), padded(trial, shape),
+        [&](const Planner& plan) {
+          return std::make_unique<StridedPass>(
+              plan(batch, {sample.bytes(), dense, dense, {}}, trial));
+        },
+        [&](InversePass& pass) { pass.run(sample, dense); });
   }
 
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
                                             const Trial& trial) override {
     void* dense = trial.source.data();
-    return std::make_unique<StridedPass>(
-        plan(forward_batch(shape, sample), {{}, dense, dense, sample.bytes()}, trial));
+    const Batch batch = forward_batch(shape, sample);
+    return fastest<ForwardPass, FusedPass>(
+        batch.name(), fused_kernel(shape, sample, card()), padded(trial, shape),
+        [&](const Planner& plan) {
+          return std::make_unique<StridedPass>(
+              plan(batch, {{}, dense, dense, sample.bytes()}, trial));
+        },
+        [&](ForwardPass& pass) { pass.run(dense, sample); });
   }
 
   std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
-    return std::make_unique<TwoPassTurnAround>(context_, turn, trial,
-                                               std::bind_front(&GpuBackend::plan, this));
+    return fastest<TurnAround, FusedTurnAround>(
+        fmt::format("inner turn-around of length {}", turn.length), fused_kernel(turn, card()),
+        trial,
+        [&](const Planner& plan) {
+          return std::make_unique<TwoPassTurnAround>(context_, turn, trial, plan);
+        },
+        [](TurnAround& plan) { plan.run(nullptr); }, turn);
+  }
+
+  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
+                                              DenseFields dense, const Trial& trial) override {
+    return fuse<SpectralTurn, FusedSpectralTurn>(
+        fmt::format("outer turn-around of length {}", shape.length),
+        fused_kernel(shape, sample, card()), padded(trial, shape),
+        [&] { return std::make_unique<PlainSpectralTurn>(context_, shape, sample); },
+        [&](SpectralTurn& plan) { plan.run(sample, dense, nullptr); }, sample);
   }
 
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
-    return std::make_unique<CufftRealPass>(context_, rows, trial,
-                                           std::bind_front(&GpuBackend::plan, this));
+    return std::make_unique<CufftRealPass>(context_, rows, trial, planner(path_));
   }
 
   std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
@@ -81,18 +112,56 @@ class GpuBackend final : public Backend {
   std::vector<std::string> take_notes() override { return twin_check_.take_notes(); }
 
  private:
-  std::unique_ptr<Transform> plan(const Batch& batch, const Operands& sample, const Trial& trial) {
-    std::unique_ptr<Transform> plain = plain_transform(context_, batch);
-    // At length 1 there is no transform for a callback to ride on.
-    if (path_ == TransformPath::plain || batch.length == 1) return plain;
-    return twin_check_.choose<Transform>(
-        batch.name(), std::move(plain), [&] { return callback_transform(context_, batch); },
-        batch.precision, trial, [&](Transform& transform) { transform.run(sample); });
+  fused::Card card() const { return {context_.gpu().shared_limit, context_.gpu().largest_cluster}; }
+
+  /// Plans batches with cuFFT, with callbacks if `path` allows them and they pass their check.
+  Planner planner(TransformPath path) {
+    return [this, path](const Batch& batch, const Operands& sample, const Trial& trial) {
+      std::unique_ptr<Transform> plain = plain_transform(context_, batch);
+      // At length 1 there is no transform for a callback to ride on.
+      if (path == TransformPath::plain || batch.length == 1) return plain;
+      auto fast = twin_check_.admit<Transform>(
+          batch.name(),
+          {"callbacks", path != TransformPath::automatic,
+           [&] { return callback_transform(context_, batch); }},
+          *plain, batch.precision, trial, [&](Transform& transform) { transform.run(sample); });
+      return fast ? std::move(fast) : std::move(plain);
+    };
+  }
+
+  /// A `Fused` plan, made from `kernel` and `more`, if it is wanted and passes its check.
+  template <class Plan, class Fused, class MakeTwin, class... More>
+  std::unique_ptr<Plan> fuse(const std::string& name, const std::optional<FusedProgram>& kernel,
+                             const Trial& trial, const MakeTwin& make_twin,
+                             const std::function<void(Plan&)>& run, const More&... more) {
+    if (!kernel && path_ == TransformPath::fused) {
+      twin_check_.note(fmt::format("the {} has no fused kernel, and keeps to callbacks", name));
+    }
+    if (!kernel || (path_ != TransformPath::automatic && path_ != TransformPath::fused)) {
+      return nullptr;
+    }
+    context_.compile(kernel->program);  // while cuFFT plans the twin
+    const std::unique_ptr<Plan> twin = make_twin();
+    return twin_check_.admit<Plan>(
+        name,
+        {"a fused kernel", path_ == TransformPath::fused,
+         [&] { return std::make_unique<Fused>(context_, *kernel, more...); }},
+        *twin, kernel->precision, trial, run);
+  }
+
+  /// The same, or else what `with_cufft` makes with a Planner.
+  template <class Plan, class Fused, class WithCufft, class... More>
+  std::unique_ptr<Plan> fastest(const std::string& name, const std::optional<FusedProgram>& kernel,
+                                const Trial& trial, const WithCufft& with_cufft,
+                                const std::function<void(Plan&)>& run, const More&... more) {
+    const auto make_twin = [&] { return with_cufft(planner(TransformPath::plain)); };
+    if (auto plan = fuse<Plan, Fused>(name, kernel, trial, make_twin, run, more...)) return plan;
+    return with_cufft(planner(path_));
   }
 
   Context context_;
   TransformPath path_;
-  TwinCheck twin_check_;
+  TwinCheck twin_check_{*this};
 };
 
 }  // namespace

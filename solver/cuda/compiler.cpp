@@ -65,6 +65,9 @@ Image compile(const Program& program, int architecture) {
   std::vector<std::string> options{"-std=c++20", "-default-device",
                                    fmt::format("-arch={}_{}", native ? "sm" : "compute", target)};
   if (program.is_callback) options.insert(options.end(), {"-dlto", "-rdc=true"});
+  if (!program.may_spill) {
+    options.insert(options.end(), {"-Xptxas=--warn-on-spills", "-Xptxas=--warning-as-error"});
+  }
   for (const std::string& macro : program.macros) options.push_back("-D" + macro);
   std::vector<const char*> arguments(options.size());
   std::ranges::transform(options, arguments.begin(), &std::string::c_str);

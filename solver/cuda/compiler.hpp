@@ -10,6 +10,7 @@ struct Program {
   std::string file;
   std::vector<std::string> macros;  ///< NAME=value
   bool is_callback = false;
+  bool may_spill = true;  ///< if not, it is an error that registers spill to memory
 
   auto operator<=>(const Program&) const = default;
 };

@@ -6,7 +6,7 @@
 
 namespace whorl::cuda {
 
-Context::Context(int gpu) : architecture_(survey().gpus.at(gpu).architecture) {
+Context::Context(int gpu) : gpu_(survey().gpus.at(gpu)) {
   check(cudaSetDevice(gpu), "cudaSetDevice");
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
@@ -36,7 +36,9 @@ void SharedArea::reserve(std::size_t bytes) {
 
 std::shared_future<Image> Context::compile(const Program& program) {
   std::shared_future<Image>& image = images_[program];
-  if (!image.valid()) image = std::async(std::launch::async, cuda::compile, program, architecture_);
+  if (!image.valid()) {
+    image = std::async(std::launch::async, cuda::compile, program, gpu_.architecture);
+  }
   return image;
 }
 

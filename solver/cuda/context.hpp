@@ -7,6 +7,7 @@
 
 #include "core/handle.hpp"
 #include "solver/cuda/compiler.hpp"
+#include "solver/cuda/cuda.hpp"
 #include "solver/memory_ledger.hpp"
 
 namespace whorl::cuda {
@@ -32,6 +33,7 @@ class Context {
  public:
   explicit Context(int gpu);
 
+  const Gpu& gpu() const { return gpu_; }
   cudaStream_t stream() const { return stream_.get(); }
   const MemoryLedger& ledger() const { return ledger_; }
 
@@ -48,7 +50,7 @@ class Context {
   std::shared_future<Image> compile(const Program& program);
 
  private:
-  int architecture_ = 0;
+  Gpu gpu_;
   Handle<cudaStream_t, cudaStreamDestroy> stream_;
   MemoryLedger ledger_;
   SharedArea work_area_{*this}, real_rows_{*this}, dense_rows_{*this};

@@ -11,7 +11,8 @@ namespace whorl {
 
 /// How a GPU gets data into and out of its transforms.
 enum class TransformPath {
-  automatic,  ///< callbacks for every pass that works with them, and plain for the rest
+  automatic,  ///< for each pass, the first of these that it has and that passes its check
+  fused,      ///< whorl's own kernels, which span the turn-arounds
   callbacks,  ///< loads and stores inside cuFFT's kernels
   plain,      ///< loads and stores as kernels of their own
 };
@@ -25,6 +26,8 @@ struct Gpu {
   int architecture;  ///< 90 for compute capability 9.0
   double memory;     ///< bytes
   std::string uuid;
+  int shared_limit;     ///< the bytes of shared memory that a block can have
+  int largest_cluster;  ///< of blocks that can reach each other's
 };
 
 struct Survey {

@@ -23,25 +23,54 @@ class ForEachLoop final : public Loop {
   unsigned blocks_;
 };
 
+/// What the blocks of a kernel that includes sums.cuh have summed.
+class BlockSums {
+ public:
+  BlockSums(Context& context, unsigned blocks, int n_sums)
+      : blocks_(blocks),
+
+        by_block_(context.allocate(sizeof(double) * blocks * n_sums)),
+        halfway_(context.allocate(sizeof(double) * middle_blocks * n_sums)) {}
+
+  void* by_block() const { return by_block_.get(); }
+  void finish(Module& module, double* sums) const {
+    if (blocks_ <= Module::most_reducing_blocks) {
+      return add_up(module, by_block(), blocks_, sums, 1);
+    }
+    add_up(module, by_block(), blocks_, halfway_.get(), middle_blocks);
+    add_up(module, halfway_.get(), middle_blocks, sums, 1);
+  }
+
+ private:
+  static constexpr unsigned middle_blocks = 64;
+
+  static void add_up(Module& module, const void* parts, unsigned count, const void* totals,
+                     unsigned blocks) {
+    module.launch("finish", {blocks, 512},
+                  {static_cast<const void*>(&parts), &count, static_cast<const void*>(&totals)});
+  }
+
+  unsigned blocks_;
+  Memory by_block_, halfway_;
+};
+
 class SumLoop final : public Loop {
  public:
   SumLoop(Context& context, Extent extent, const LoopBody& sample)
       : module_(context, loop_kernel(extent, sample)),
         blocks_(Module::blocks_for(extent.cells(), Module::most_reducing_blocks)),
-        by_block_(context.allocate(sizeof(double) * blocks_ * sample.n_sums())) {}
+        sums_(context, blocks_, sample.n_sums()) {}
 
   void run(const LoopBody& body, double* sums) override {
-    const void* by_block = by_block_.get();
+    const void* by_block = sums_.by_block();
     module_.launch("run", blocks_, {body.bytes().data(), static_cast<const void*>(&by_block)});
-    module_.launch("finish", 1,
-                   {static_cast<const void*>(&by_block), &blocks_, static_cast<const void*>(&sums)},
-                   1024);
+    sums_.finish(module_, sums);
   }
 
  private:
   Module module_;
   unsigned blocks_;
-  Memory by_block_;
+  BlockSums sums_;
 };
 
 class WarpTally final : public Tally {

@@ -14,6 +14,12 @@ class Module {
   /// Of a kernel that combines its threads' values: enough to fill any card many times over.
   static constexpr Index most_reducing_blocks = 4096;
 
+  struct Launch {
+    unsigned blocks;
+    unsigned threads = block_size;
+    int shared_bytes = 0;
+  };
+
   Module(Context& context, const Program& program)
       : context_(&context), image_(context.compile(program)) {}
 
@@ -23,11 +29,15 @@ class Module {
   }
 
   /// `arguments` are the addresses of the kernel's arguments.
+  void launch(const std::string& kernel, Launch shape,
+              std::initializer_list<const void*> arguments);
   void launch(const std::string& kernel, unsigned blocks,
-              std::initializer_list<const void*> arguments, unsigned threads = block_size);
+              std::initializer_list<const void*> arguments) {
+    launch(kernel, Launch{blocks}, arguments);
+  }
 
  private:
-  cudaKernel_t find(const std::string& name);
+  cudaKernel_t find(const std::string& name, int shared_bytes);
 
   Context* context_;
   std::shared_future<Image> image_;

@@ -102,6 +102,40 @@ class TwoPassTurnAround final : public TurnAround {
   std::unique_ptr<Transform> from_real_;
 };
 
+/// Only ever the twin of a fused kernel, so it takes no sums.
+class PlainSpectralTurn final : public SpectralTurn {
+ public:
+  PlainSpectralTurn(Context& context, const PassShape& shape, const ModeBody& sample)
+      : shape_(shape),
+        module_(context, plain_turn_kernel(shape, sample)),
+        forward_(plain_transform(context, bare(Batch::Kind::forward))),
+        inverse_(plain_transform(context, bare(Batch::Kind::inverse))) {}
+
+  void run(const ModeBody& body, DenseFields dense, double* /*sums*/) override {
+    transform(*forward_, dense, body.n_products());
+    module_.launch("run", Module::blocks_for(shape_.lines() * shape_.length),
+                   {body.bytes().data(), &dense});
+    transform(*inverse_, dense, body.n_inputs());
+  }
+
+ private:
+  Batch bare(Batch::Kind kind) const {
+    return {kind, shape_.precision, shape_.length, shape_.lines(), {}, {}};
+  }
+
+  void transform(Transform& plan, DenseFields dense, int fields) const {
+    for (int field = 0; field < fields; ++field) {
+      void* values = static_cast<std::byte*>(dense.data) +
+                     field * dense.stride * complex_bytes(shape_.precision);
+      plan.run({{}, values, values, {}});
+    }
+  }
+
+  PassShape shape_;
+  Module module_;
+  std::unique_ptr<Transform> forward_, inverse_;
+};
+
 class CufftBoxTransform final : public BoxTransform {
  public:
   CufftBoxTransform(Context& context, Precision precision, Vec3<int> n)

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <limits>
 
 namespace whorl::cuda {
 namespace {
@@ -28,15 +29,17 @@ Hook half_spectrum_hook(const Functor& functor, Precision precision, int length,
   return {on_device(functor), {precision, length / 2 + 1, 1, 1, lines}, false, false};
 }
 
+template <class Integers>
+std::string numbers_in(const Integers& aggregate) {
+  const auto numbers = std::bit_cast<std::array<int, sizeof(Integers) / sizeof(int)>>(aggregate);
+  return fmt::format("{}", fmt::join(numbers, ","));
+}
+
 Program specialise(const char* file, const DeviceFunctor& functor, const std::vector<int>& extent) {
   Program program{
       file,
       {"WHORL_FUNCTOR=" + functor.type, fmt::format("WHORL_EXTENT={}", fmt::join(extent, ","))}};
-  if (functor.layout) {
-    const auto numbers =
-        std::bit_cast<std::array<int, sizeof(Layout) / sizeof(int)>>(*functor.layout);
-    program.macros.push_back(fmt::format("WHORL_LAYOUT={}", fmt::join(numbers, ",")));
-  }
+  if (functor.layout) program.macros.push_back("WHORL_LAYOUT=" + numbers_in(*functor.layout));
   return program;
 }
 
@@ -49,6 +52,25 @@ Program hook_program(const char* file, const Hook& hook, bool is_callback) {
       fmt::format("WHORL_VALUE={}{}", real_type(shape.precision), hook.real ? "" : "2"));
   program.is_callback = is_callback;
   return program;
+}
+
+std::optional<FusedProgram> tiled(const char* file, const Functor& functor, const PassShape& shape,
+                                  const fused::Task& task) {
+  const std::optional<fused::Tiling> tiling = fused::tiling_for(task);
+  if (!tiling || shape.lines() > std::numeric_limits<int>::max()) return std::nullopt;
+  Program program = specialise(file, on_device(functor),
+                               {shape.columns, shape.fields, shape.rows, shape.used_columns});
+  program.macros.push_back("WHORL_TILING=" + numbers_in(*tiling));
+  program.macros.push_back(fmt::format("WHORL_REAL={}", real_type(shape.precision)));
+  program.macros.push_back(fmt::format("WHORL_CLUSTER={}", tiling->cluster));
+  const Index lines = task.kernel == fused::Kernel::inner ? ceil_div(shape.rows, 2) : shape.lines();
+  return {{program, shape.precision, *tiling,
+           static_cast<unsigned>(ceil_div<Index>(lines, tiling->width) * tiling->cluster),
+           task.shared_bytes(*tiling)}};
+}
+
+fused::Task pass_task(const PassShape& shape, fused::Card card) {
+  return {fused::Kernel::pass, shape.precision, shape.length, shape.cut, 1, 1, card};
 }
 
 }  // namespace
@@ -148,6 +170,39 @@ Program tally_kernel(Extent extent, const TallyBody& body) {
 
 Program peak_kernel(const Turn& turn) {
   return specialise("peak_kernel.cu", real_rows_functor(turn), {turn.length, turn.rows, 1});
+}
+
+Program plain_turn_kernel(const PassShape& shape, const ModeBody& body) {
+  return specialise("plain_turn.cu", on_device(body), {shape.columns, shape.rows, shape.length});
+}
+
+std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Load& load,
+                                         fused::Card card) {
+  return tiled("fused_inverse.cu", load, shape, pass_task(shape, card));
+}
+
+std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Store& store,
+                                         fused::Card card) {
+  return tiled("fused_forward.cu", store, shape, pass_task(shape, card));
+}
+
+std::optional<FusedProgram> fused_kernel(const PassShape& shape, const ModeBody& body,
+                                         fused::Card card) {
+  return tiled("fused_outer.cu", body, shape,
+               {fused::Kernel::outer, shape.precision, shape.length, shape.cut, body.n_inputs(),
+                body.n_products(), card});
+}
+
+std::optional<FusedProgram> fused_kernel(const Turn& turn, fused::Card card) {
+  const PointMap& map = turn.map;
+  auto kernel = tiled("fused_inner.cu", turn.load, {turn.precision, turn.length, 1, 1, turn.rows},
+                      {fused::Kernel::inner, turn.precision, turn.length, turn.cut, map.n_inputs(),
+                       map.n_products(), card});
+  if (kernel) {
+    kernel->program.macros.push_back(fmt::format("WHORL_MAP=whorl::fused::WithScalars<{}, {}>",
+                                                 map.type_name(), map.n_scalars()));
+  }
+  return kernel;
 }
 
 }  // namespace whorl::cuda

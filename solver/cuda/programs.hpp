@@ -8,6 +8,7 @@
 
 #include "solver/backend.hpp"
 #include "solver/cuda/compiler.hpp"
+#include "solver/tilings.hpp"
 
 namespace whorl::cuda {
 
@@ -66,5 +67,23 @@ Program loop_kernel(Extent extent, const LoopBody& body);
 Program tally_kernel(Extent extent, const TallyBody& body);
 /// Takes a `product_load`.
 Program peak_kernel(const Turn& turn);
+Program plain_turn_kernel(const PassShape& shape, const ModeBody& body);
+
+struct FusedProgram {
+  Program program;
+  Precision precision;
+  fused::Tiling tiling;
+  unsigned tiles;
+  int shared_bytes;
+};
+
+/// Each is empty if the length has no fused kernel, or if its tile is too large for the card.
+std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Load& load,
+                                         fused::Card card);
+std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Store& store,
+                                         fused::Card card);
+std::optional<FusedProgram> fused_kernel(const PassShape& shape, const ModeBody& body,
+                                         fused::Card card);
+std::optional<FusedProgram> fused_kernel(const Turn& turn, fused::Card card);
 
 }  // namespace whorl::cuda

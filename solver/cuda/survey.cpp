@@ -40,7 +40,9 @@ Survey survey() {
     const Gpu gpu{static_cast<const char*>(properties.name),
                   10 * properties.major + properties.minor,
                   static_cast<double>(properties.totalGlobalMem),
-                  std::string(std::begin(properties.uuid.bytes), std::end(properties.uuid.bytes))};
+                  std::string(std::begin(properties.uuid.bytes), std::end(properties.uuid.bytes)),
+                  static_cast<int>(properties.sharedMemPerBlockOptin),
+                  properties.clusterLaunch != 0 ? 8 : 1};
     if (gpu.architecture < known_architectures().front()) {
       return {{},
               fmt::format("the {} is too old for CUDA {}; rebuild with an older toolkit, or hide "

@@ -3,6 +3,7 @@
 
 #include "solver/host/loops.hpp"
 #include "solver/host/passes.hpp"
+#include "solver/host/rows.hpp"
 #include "solver/memory_ledger.hpp"
 
 namespace whorl::host {
@@ -41,6 +42,8 @@ std::unique_ptr<Interface> make_plan(Precision precision, Backend& backend, cons
 
 class HostBackend final : public Backend {
  public:
+  explicit HostBackend(bool fuses) : fuses_(fuses) {}
+
   bool is_host() const override { return true; }
   Memory allocate(std::size_t bytes) override {
     return ledger_.track(host::allocate(bytes), bytes);
@@ -64,6 +67,12 @@ class HostBackend final : public Backend {
   std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& /*trial*/) override {
     return make_plan<TurnAround, RowTurnAround>(turn.precision, *this, turn);
   }
+  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
+                                              DenseFields /*dense*/,
+                                              const Trial& /*trial*/) override {
+    if (!fuses_) return nullptr;
+    return make_plan<SpectralTurn, TiledSpectralTurn>(shape.precision, *this, shape, sample);
+  }
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& /*trial*/) override {
     return make_plan<RealPass, RowRealPass>(rows.precision, *this, rows);
   }
@@ -78,11 +87,12 @@ class HostBackend final : public Backend {
   }
 
  private:
+  bool fuses_;
   MemoryLedger ledger_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend() { return std::make_unique<HostBackend>(); }
+std::unique_ptr<Backend> make_backend(bool fuses) { return std::make_unique<HostBackend>(fuses); }
 
 }  // namespace whorl::host

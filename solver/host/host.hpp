@@ -17,7 +17,11 @@ class Runtime {
   ~Runtime();
 };
 
-std::unique_ptr<Backend> make_backend();
+/// The most lines in a tile.
+inline constexpr int tile_width = 16;
+
+/// Unless it `fuses`, it has no SpectralTurn, like a GPU with callbacks.
+std::unique_ptr<Backend> make_backend(bool fuses = true);
 
 int thread_count();
 

@@ -2,12 +2,27 @@
 
 #include <Kokkos_Core.hpp>
 #include <fftw3.h>
+#include <sys/mman.h>
+
+#include <memory>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "solver/host/host.hpp"
 
 namespace whorl::host {
+
+namespace {
+
+/// A line along z touches a page for each of its elements. It is no more than advice.
+void ask_for_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 1U << 21U;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+}
+
+}  // namespace
 
 using Space = Kokkos::DefaultHostExecutionSpace;
 
@@ -29,7 +44,10 @@ std::string libraries() {
 Memory allocate(std::size_t bytes) {
   using Storage = Kokkos::View<double*, Kokkos::HostSpace>;
   try {
-    const auto view = std::make_shared<Storage>("whorl", ceil_div(bytes, sizeof(double)));
+    const auto view = std::make_shared<Storage>(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "whorl"), ceil_div(bytes, sizeof(double)));
+    ask_for_huge_pages(view->data(), bytes);
+    Kokkos::deep_copy(*view, 0);
     return {view, view->data()};
   } catch (const std::exception&) {
     throw Failure("cannot allocate {} of memory; use a smaller grid or more nodes",

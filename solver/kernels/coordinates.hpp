@@ -24,6 +24,15 @@ constexpr T* global(T* pointer) {
   return pointer;
 }
 
+/// Starts the way of a cache line from memory.
+inline void prefetch_line(const void* address) {
+#ifdef __CUDACC_RTC__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+#else
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
 /// Equally shaped arrays in a back end's memory, `stride` elements apart.
 template <class T>
 struct Arrays {

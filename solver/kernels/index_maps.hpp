@@ -83,8 +83,16 @@ struct InnerMap {
     return {value.re, mx == 0 ? 0 : value.im};
   }
 
+  /// Where it can, it fills up the used columns with zeros.
+  static constexpr int last_stored(const Layout& layout) {
+    const int filled = layout.used_columns() - 1;
+    return layout.mx_split.parts == 1 && 2 * filled < layout.n[0] ? filled : layout.cut[0];
+  }
+
   constexpr void store(Line line, int mx, Complex<Real> value) const {
-    if (mx <= layout.cut[0]) element(line, mx) = value;
+    if (mx <= last_stored(layout)) {
+      element(line, mx) = mx <= layout.cut[0] ? value : Complex<Real>{};
+    }
   }
 };
 

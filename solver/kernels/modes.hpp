@@ -16,10 +16,11 @@ constexpr Mode<Real> make_mode(Vec3<int> m, const Vec3<double>& k_unit) {
 struct ModeMap {
   Layout layout;
   Vec3<double> k_unit;
-  /// For each [plane][row], how many columns are retained. The others hold zeros.
+  /// For each [plane][row], how many columns are retained; null if all are. The others hold zeros.
   const int* row_lengths;
 
   constexpr bool retains(Cell cell) const {
+    if (row_lengths == nullptr) return cell.column < layout.mx.count;
     return cell.column < row_lengths[static_cast<Index>(cell.plane) * layout.my.size() + cell.row];
   }
 

@@ -22,15 +22,21 @@ constexpr Fingerprint fingerprint(Hash position, double value) {
           random_sign(position, 2) * value, random_sign(position, 3) * value};
 }
 
+/// Of every `period` real numbers, those from `used` on.
+struct Padding {
+  int period = 1, used = 1;
+};
+
 template <class Real>
 struct FillNoise {
   Real* values;
   Index count;
   Hash seed;
+  Padding padding{};  ///< which is set to zero
 
   constexpr void operator()(Cell cell) const {
     for (Index i = Striding::first(cell); i < count; i += Striding::step) {
-      values[i] = static_cast<Real>(uniform(mix(seed + i)));
+      values[i] = i % padding.period < padding.used ? static_cast<Real>(uniform(mix(seed + i))) : 0;
     }
   }
 };

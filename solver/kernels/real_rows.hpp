@@ -7,6 +7,19 @@
 
 namespace whorl {
 
+/// A mode of a + i b, from those of the real rows a and b at its magnitude.
+template <class Real>
+constexpr Complex<Real> paired(Complex<Real> a, Complex<Real> b, bool is_negative) {
+  const Real sign = is_negative ? -1 : 1;  // a negative mode is the conjugate
+  return {a.re - sign * b.im, sign * a.im + b.re};
+}
+
+/// The modes m of a and b, from the modes m and -m of a + i b.
+template <class Real>
+constexpr Array<Complex<Real>, 2> parted(Complex<Real> mode, Complex<Real> opposite) {
+  return {Real{0.5} * (mode + conj(opposite)), Real{0.5} * times_i(conj(opposite) - mode)};
+}
+
 /// Two real rows a and b ride one complex transform, as a + i b. cuFFT's complex kernels keep up
 /// with memory, and its real ones do not. Partners are of one field, so that a weak field does not
 /// take on the round-off of a strong one. A line's row counts pairs.
@@ -17,8 +30,7 @@ struct LoadPair : Load {
     const int second = Rows % 2 == 0 ? 2 * line.row + 1 : lesser(2 * line.row + 1, Rows - 1);
     const auto a = Load::load({0, 0, 2 * line.row * Fields + line.field}, magnitude(mx));
     const auto b = Load::load({0, 0, second * Fields + line.field}, magnitude(mx));
-    const decltype(a.re) sign = mx < 0 ? -1 : 1;  // a negative mode is the conjugate
-    return decltype(a){a.re - sign * b.im, sign * a.im + b.re};
+    return paired(a, b, mx < 0);
   }
 };
 

@@ -64,13 +64,15 @@ struct StageAtMode {
   Values carry = stage.reads_carry() ? registers.carry.template load<N>(index) : Values{};
 
   /// Works in double in either precision: rounded to single, a factor close to 1 would be off in
-  /// the same direction at every step. `finish` has the last word on the result.
+  /// the same direction at every step. `finish` has the last word on the result, which is
+  /// the caller's to store.
   template <class Finish>
   Values advance(double dt, const Values& slope, const Array<double, N>& rates,
                  const Finish& finish) const {
     using Wide = Complex<double>;
     const Array<double, N> lag = decay_factors(rates, stage.lag * dt);
-    const Array<double, N> span = decay_factors(rates, stage.span * dt);
+    const Array<double, N> span =
+        stage.span == stage.lag ? lag : decay_factors(rates, stage.span * dt);
     const auto blend = [&](const Blend& weights) {
       Values blended{};
       for (int i = 0; i < N; ++i) {
@@ -82,9 +84,7 @@ struct StageAtMode {
       return blended;
     };
     if (stage.writes_carry()) registers.carry.store(index, blend(stage.carry));
-    const Values result = finish(blend(stage.result));
-    registers.result.store(index, result);
-    return result;
+    return finish(blend(stage.result));
   }
 };
 

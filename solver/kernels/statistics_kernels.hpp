@@ -67,13 +67,18 @@ struct Histogram : AlongRows<Real> {
   }
 };
 
-/// The field, its square, and its product with the next, in a bin for each plane.
+/// A field's departure from its plane's centre, the square of that, and its product with the next
+/// field's, in a bin for each plane.
 template <class Real>
 struct PlaneSums : AlongRows<Real> {
-  constexpr auto operator()(Cell cell) const {
-    return this->template gather<Binned<3>>(
-        cell, this->z.first + this->plane(cell),
-        [&](int x, double f) { return Vec3<double>{f, f * f, f * this->at(x, cell, 1)}; });
+  const double *centres, *next_centres;
+
+  constexpr Binned<3> operator()(Cell cell) const {
+    const int level = this->z.first + this->plane(cell);
+    return this->template gather<Binned<3>>(cell, level, [&](int x, double f) {
+      const double d = f - centres[level];
+      return Vec3<double>{d, d * d, d * (this->at(x, cell, 1) - next_centres[level])};
+    });
   }
 };
 

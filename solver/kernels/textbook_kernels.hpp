@@ -64,8 +64,9 @@ struct TextbookUpdate : FullModeMap {
     const Mode<Real> k = make_mode<Real>(full_numbers(cell), k_unit);
     const Real mask = survives(full_numbers(cell)) && k.k2 > 0 ? scale : 0;
     const double rate = damping.rate(k.k2);
-    here.advance(dt, solenoidal(k, mask * product_hat), {rate, rate, rate},
-                 [](const Vec3Hat<Real>& result) { return result; });
+    registers.result.store(here.index,
+                           here.advance(dt, solenoidal(k, mask * product_hat), {rate, rate, rate},
+                                        [](const Vec3Hat<Real>& result) { return result; }));
   }
 };
 

@@ -107,21 +107,32 @@ struct RightHandSide : ModeMap {
   }
 };
 
+inline constexpr int n_budget = 3;
+
 /// Ends a stage. For each field it sums the stage's part of what is dissipated, injected and
 /// exchanged. The first is not finite if any mode of the result is, since even 0 times that is not.
 template <class Set, class Real>
 struct Update : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
   using Values = typename Base::Values;
+  using Sums = Array<double, n_budget * Base::n>;
 
   Registers<Real> registers;
   Stage stage;
   double dt;
 
-  Array<double, 3 * Base::n> operator()(Cell cell) const {
+  Sums operator()(Cell cell) const {
     if (!this->retains(cell)) return {};
     const Index i = this->index(cell);
-    const auto products_hat = this->terms.products.template load<Set::n_products>(i);
+    Sums sums{};
+    registers.result.store(
+        i, advance(cell, this->terms.products.template load<Set::n_products>(i), sums));
+    return sums;
+  }
+
+  /// Returns the result of a retained mode, and adds to `sums`.
+  Values advance(Cell cell, const Hats<Real, Set::n_products>& products_hat, Sums& sums) const {
+    const Index i = this->index(cell);
     const StageAtMode<Real, Set::n_fields> here{stage, registers, i};
     const bool is_at_hand =
         this->terms.input.data == registers.state.data || !this->needs_input(cell);
@@ -143,13 +154,54 @@ struct Update : RightHandSide<Set, Real> {
     const auto squares = stage.state_weight * inner_by_field<Set>(here.state, here.state) +
                          stage.result_weight * inner_by_field<Set>(result, result);
     const double span = this->weight(cell) * dt;
-    Array<double, 3 * Base::n> sums{};
     for (int field = 0; field < Base::n; ++field) {
-      sums[3 * field] = span * decay[field] * squares[field];
-      sums[3 * field + 1] = span * stage.weight * slope.injection[field];
-      sums[3 * field + 2] = span * stage.weight * slope.exchange[field];
+      sums[n_budget * field] += span * decay[field] * squares[field];
+      sums[n_budget * field + 1] += span * stage.weight * slope.injection[field];
+      sums[n_budget * field + 2] += span * stage.weight * slope.exchange[field];
     }
-    return sums;
+    return result;
+  }
+};
+
+/// How an update stands between the outer passes.
+template <class Real>
+struct InPass {
+  Real scale;         ///< of the products, which come straight from the transform
+  bool goes_on;       ///< whether the next stage's inputs are wanted
+  bool keeps_result;  ///< even where the set's own next update will not read it
+};
+
+/// The same, as the body of a SpectralTurn. Most stages' results need never be stored.
+template <class Set, class RealType>
+struct UpdateInPass : Update<Set, RealType>, InPass<RealType> {
+  using Real = RealType;
+  using Sums = typename Update<Set, Real>::Sums;
+  static constexpr int n_products = Set::n_products, n_inputs = Set::n_inputs;
+
+  Hats<Real, n_inputs> operator()(Cell cell, const Hats<Real, n_products>& products_hat,
+                                  Sums& sums) const {
+    if (!this->retains(cell)) return {};
+    const auto result = this->advance(cell, this->scale * products_hat, sums);
+    if (this->keeps_result || this->stage.in_place || this->needs_input(cell)) {
+      this->registers.result.store(this->index(cell), result);
+    }
+    if constexpr (n_inputs > Set::n_fields) {
+      return join(result, this->equations.derived(this->template mode<Real>(cell), result));
+    } else {
+      return result;
+    }
+  }
+
+  /// Asks for what the update of a cell will read.
+  void prefetch(Cell cell) const {
+    const Index i = this->index(cell);
+    const bool reads_input =
+        this->terms.input.data != this->registers.state.data && this->needs_input(cell);
+    for (int c = 0; c < Set::n_fields; ++c) {
+      if (this->stage.reads_state()) prefetch_line(this->registers.state[c] + i);
+      if (this->stage.reads_carry()) prefetch_line(this->registers.carry[c] + i);
+      if (reads_input) prefetch_line(this->terms.input[c] + i);
+    }
   }
 };
 

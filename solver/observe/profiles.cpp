@@ -4,14 +4,16 @@
 namespace whorl {
 namespace {
 
-/// The means over each plane of a component, its square, and its product with uz.
+/// Over each plane, the means of a component's departure from its `centres`, of the square of that,
+/// and of its product with that of uz. The centres are [component][z].
 template <class Real>
-Totals plane_means(Scene<Real>& scene, int component) {
+Totals plane_means(Scene<Real>& scene, int component, const double* centres) {
   const Vec3<int> n = scene.grid.n;
+  const Arrays<const double> of{centres, n[2]};
   BoxTally sums = scene.row_tally(n[2]);
   const View<Real> view{{}, {{scene.state[component]}, {scene.state[2]}}};
   view.sweep(scene.real_space(), [&](const RealChunk<Real>& chunk) {
-    sums.add(TallyBody(PlaneSums<Real>{scene.along_rows(chunk, 0, 0)}));
+    sums.add(TallyBody(PlaneSums<Real>{scene.along_rows(chunk, 0, 0), of[component], of[2]}));
   });
   Totals totals = sums.totals(scene.ranks);
   for (std::vector<double>& column : totals) {
@@ -25,23 +27,22 @@ Totals plane_means(Scene<Real>& scene, int component) {
 template <class Real>
 Columns profiles(Scene<Real>& scene) {
   const std::vector<std::string>& names = scene.equations.components;
-  std::vector<Totals> means;
-  for (int i = 0; i < std::ssize(names); ++i) means.push_back(plane_means(scene, i));
-  const std::vector<double> mean_uz = means[2][0];
+  const int planes = scene.grid.n[2];
+  Buffer<double> centres(scene.backend, std::ssize(names) * planes);
+  // The means come first, or a weak fluctuation would drown in their squares.
+  Totals means;
+  for (int i = 0; i < std::ssize(names); ++i) {
+    means.push_back(plane_means(scene, i, centres.data()).front());
+    centres.upload(means.back(), Index{i} * planes);
+  }
 
   Columns table;
-  table.add("z", multiples(mean_uz.size(), scene.grid.length[2] / scene.grid.n[2]));
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::vector<double>& mean = means[i][0];
-    std::vector<double>& variance = means[i][1];
-    std::vector<double>& flux = means[i][2];
-    for (std::size_t z = 0; z < mean.size(); ++z) {
-      variance[z] = std::max(variance[z] - mean[z] * mean[z], 0.0);
-      flux[z] -= mean[z] * mean_uz[z];
-    }
-    table.add(names[i], mean);
-    table.add(names[i] + "_variance", variance);
-    table.add(names[i] + "_flux", flux);
+  table.add("z", multiples(planes, scene.grid.length[2] / planes));
+  for (int i = 0; i < std::ssize(names); ++i) {
+    const Totals moments = plane_means(scene, i, centres.data());
+    table.add(names[i], means[i]);
+    table.add(names[i] + "_variance", moments[1]);
+    table.add(names[i] + "_flux", moments[2]);
   }
   return table;
 }

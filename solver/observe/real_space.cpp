@@ -32,10 +32,12 @@ RealSpace<Real>::RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3
   Backend& backend = workspace.backend;
   const auto half = workspace.slot_bytes(1, 1);
   outer_ =
-      backend.inverse_pass({precision, n[2], layout_.pitch, 1, layout_.my.size()},
+      backend.inverse_pass({precision, n[2], layout_.pitch, 1, layout_.my.size(),
+                            std::min(layout_.cut[2], n[2] / 2), layout_.used_columns()},
                            outer_load({workspace.slots()[1]}), {half, workspace.slot_bytes(0, 1)});
   if (layout_.z.count > 0) {
-    middle_ = backend.inverse_pass({precision, n[1], layout_.pitch, 1, layout_.chunk_planes},
+    middle_ = backend.inverse_pass({precision, n[1], layout_.pitch, 1, layout_.chunk_planes,
+                                    std::min(layout_.cut[1], n[1] / 2), layout_.used_columns()},
                                    middle_load(1, {}, 0), {half, workspace.chunk_in.bytes()});
   }
   if (layout_.z.count > 0 && layout_.y.count > 0) {

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 import h5py
 import numpy as np
-from reference import Flow
 
 from flows import BOX, constant_power, formula, random_field, toml
 from harness import RUN, whorl
+from reference import Flow
 
 TABLES = ("spectra", "statistics", "pdfs", "structure_functions", "profiles", "probes")
 FOLDERS = ("snapshots", "slices")

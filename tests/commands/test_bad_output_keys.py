@@ -1,9 +1,9 @@
 """A mistake in the keys of an output, or a name that would clash in one, is refused."""
 
 import pytest
-from recorded import OUTPUTS, TABLES, arrays, every, files, table
 
 from harness import refusal, whorl
+from recorded import OUTPUTS, TABLES, arrays, every, files, table
 
 MISTAKES = {
     "time.align": ["0", "-1", "nan", "inf", "often"],

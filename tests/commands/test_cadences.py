@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from recorded import FOLDERS, OUTPUTS, TABLES, attributes, every, files, steps_of, table
 
 from flows import run_in
 from harness import RUN, finish, modes, refusal, relative_error, series, start, wait_until, whorl
+from recorded import FOLDERS, OUTPUTS, TABLES, attributes, every, files, steps_of, table
 
 SMALL = ("run", "a.toml", "grid.n=[8,7,5]")
 

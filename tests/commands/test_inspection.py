@@ -60,5 +60,5 @@ def test_bench_compares_each_path_with_the_textbook(ranks, device):
     shown = whorl("bench", "grid.n=[24,20,18]", "time.steps=2", device, "--json", ranks=ranks)
     textbook, *paths = json.loads(shown.stdout)["paths"]
     assert textbook["path"] == "textbook"
-    assert [path["path"] for path in paths] in (["tiles"], ["callbacks", "plain"])
+    assert [path["path"] for path in paths] in (["tiles"], ["fused", "callbacks", "plain"])
     assert all(0 < path["difference"] < 1e-12 for path in paths)

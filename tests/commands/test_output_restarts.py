@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 import pytest
-from recorded import FOLDERS, OUTPUTS, TABLES, arrays, every, files, steps_of, table, written
 
 from flows import run_in
 from harness import (
@@ -22,6 +21,7 @@ from harness import (
     whorl,
     with_small_disk,
 )
+from recorded import FOLDERS, OUTPUTS, TABLES, arrays, every, files, steps_of, table, written
 
 SMALL = ("grid.n=[8,7,5]", "time.dt=0.03125", "output.checkpoints.every=5 steps")
 KEYS = (*SMALL, *every("2 steps"))

@@ -2,10 +2,10 @@
 
 import h5py
 import pytest
-from recorded import FOLDERS, HALL, OUTPUTS, every, written
 
 from flows import BOX, constant_power, random_field, run_in, stochastic, write_deck
 from harness import checkpoints
+from recorded import FOLDERS, HALL, OUTPUTS, every, written
 
 ALL_FIELDS = "[u, b, dye, vorticity, current, pressure, q, dissipation]"
 

@@ -6,6 +6,9 @@ import tomllib
 import h5py
 import numpy as np
 import pytest
+
+from flows import BOX, field
+from harness import RUN, checkpoints, contents, modes, refusal, relative_error, to_points, whorl
 from recorded import (
     FOLDERS,
     HALL_DECK,
@@ -19,9 +22,6 @@ from recorded import (
     frames,
 )
 from reference import Flow, components
-
-from flows import BOX, field
-from harness import RUN, checkpoints, contents, modes, refusal, relative_error, to_points, whorl
 
 SNAPSHOTS = "output.snapshots.every=100 steps"
 

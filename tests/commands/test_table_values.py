@@ -1,11 +1,11 @@
 """Every column of every table, against numpy on a snapshot of the same step."""
 
 import numpy as np
-from recorded import BINS, POINTS, assert_same, every, table
-from reference import prefix
 
 from flows import formula, random_field, write_deck
 from harness import whorl
+from recorded import BINS, POINTS, assert_same, every, table
+from reference import prefix
 
 
 def test_spectra_are_those_of_the_snapshot(recording):

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "solver/footprint.hpp"
+#include "solver/host/host.hpp"
 #include "solver/kernels/index_maps.hpp"
 #include "solver/kernels/textbook_kernels.hpp"
 #include "solver/workspace.hpp"
@@ -72,7 +73,9 @@ TEST_P(LargeGrid, TheWorkspaceAndTheFootprintHaveTheirClosedForms) {
 
   // Nine registers, six slots and eight planes.
   const Index bytes = 16 * pitch * (9 * whole * whole + 6 * n * whole + 8 * n);
-  EXPECT_EQ(footprint(GetParam().problem(), {}, false), static_cast<double>(bytes));
+  // Each thread has 14 tiles of 16 lines.
+  const Index tiles = Index{14} * 16 * GetParam().problem().grid.n[0] * 16 * host::thread_count();
+  EXPECT_EQ(footprint(GetParam().problem(), {}, false), static_cast<double>(bytes + tiles));
 }
 
 TEST_P(LargeGrid, RoutesCoverEveryRowAndBothEndsAgree) {

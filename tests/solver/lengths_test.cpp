@@ -1,5 +1,6 @@
-// cuFFT picks its kernels by length: one or several, by radices or by Bluestein's algorithm. Each
-// kind is tried on each axis of a thin box, against one rank of the CPU.
+// cuFFT picks its kernels by length: one or several, by radices or by Bluestein's algorithm. The
+// fused kernels' tilings vary as much. Each kind is tried on each axis of a thin box, against one
+// rank of the CPU.
 #include <iostream>
 
 #include "core/error.hpp"
@@ -22,9 +23,9 @@ struct Case {
 
 std::vector<Case> cases() {
   std::vector<Case> all;
-  for (const Machine machine : {Machine::cpu, Machine::gpu_automatic}) {
+  for (const Machine machine : {Machine::cpu, Machine::gpu_fused, Machine::gpu_callbacks}) {
     for (int axis = 0; axis < 3; ++axis) {
-      for (const int length : {1, 30, 63, 96, 131, 500, 1024}) {
+      for (const int length : {1, 30, 63, 96, 131, 405, 500, 1024, 2048}) {
         all.push_back({machine, axis, length});
       }
       for (const int length : {131, 1024}) {

@@ -9,7 +9,10 @@
 
 #include "core/decomposition.hpp"
 #include "solver/cuda/programs.hpp"
+#include "solver/footprint.hpp"
 #include "solver/host/host.hpp"
+#include "solver/kernels/index_maps.hpp"
+#include "solver/model.hpp"
 #include "solver/textbook.hpp"
 #include "solver/twin_check.hpp"
 
@@ -29,6 +32,8 @@ class Recorder final : public Backend {
   const std::set<cuda::Program>& programs() const { return programs_; }
 
   void forget() { programs_.clear(); }
+  /// From now on it notes the fused kernels and their twins, and no other transforms.
+  void fuse() { fuses_ = true; }
 
   bool is_host() const override { return true; }
   Memory allocate(std::size_t bytes) override { return host_->allocate(bytes); }
@@ -42,19 +47,32 @@ class Recorder final : public Backend {
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
                                             const Trial& trial) override {
-    record(cuda::inverse_batch(shape, sample));
+    fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
+           : record(cuda::inverse_batch(shape, sample));
     return host_->inverse_pass(shape, sample, trial);
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
                                             const Trial& trial) override {
-    record(cuda::forward_batch(shape, sample));
+    fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
+           : record(cuda::forward_batch(shape, sample));
     return host_->forward_pass(shape, sample, trial);
   }
   std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
+    if (fuses_) {
+      record(cuda::fused_kernel(turn, {}));
+      return host_->turn_around(turn, trial);
+    }
     if (turn.map.n_inputs() > 0) record(cuda::to_real_batch(turn.to_real()));
     if (turn.map.has_gauge()) programs_.insert(cuda::peak_kernel(turn));
     record(cuda::from_real_batch(turn));
     return host_->turn_around(turn, trial);
+  }
+  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
+                                              DenseFields dense, const Trial& trial) override {
+    if (!fuses_) return nullptr;
+    record(cuda::fused_kernel(shape, sample, {}));
+    programs_.insert(cuda::plain_turn_kernel(shape, sample));
+    return host_->spectral_turn(shape, sample, dense, trial);
   }
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
     record(cuda::to_real_batch(rows));
@@ -65,7 +83,7 @@ class Recorder final : public Backend {
     return host_->tally(extent, bins, sample);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
-    programs_.insert(cuda::loop_kernel(extent, sample));
+    if (!fuses_) programs_.insert(cuda::loop_kernel(extent, sample));
     return host_->loop(extent, sample);
   }
   std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) override {
@@ -73,6 +91,9 @@ class Recorder final : public Backend {
   }
 
  private:
+  void record(const std::optional<cuda::FusedProgram>& kernel) {
+    if (kernel) programs_.insert(kernel->program);
+  }
   void record(const cuda::Batch& batch) {
     if (batch.load) programs_.insert(cuda::load_kernel(*batch.load));
     if (batch.store) programs_.insert(cuda::store_kernel(*batch.store));
@@ -83,6 +104,7 @@ class Recorder final : public Backend {
 
   std::unique_ptr<Backend> host_ = host::make_backend();
   std::set<cuda::Program> programs_;
+  bool fuses_ = false;
 };
 
 class Nvrtc : public testing::TestWithParam<Precision> {
@@ -184,6 +206,17 @@ TEST_P(Nvrtc, CompilesEveryOutput) {
   EXPECT_THAT(compile_all(), IsSupersetOf({"tally_kernel.cu"}));
 }
 
+TEST_P(Nvrtc, CompilesTheFusedKernels) {
+  problem.grid.n = {20, 15, 12};
+  problem.equations = HallMhd{};
+  problem.scalars = {scalars.front()};
+  recorder.fuse();
+  plan_solver({2, 3}, 2, 400);
+  EXPECT_THAT(compile_all(),
+              testing::ElementsAre("fused_forward.cu", "fused_inner.cu", "fused_inverse.cu",
+                                   "fused_outer.cu", "plain_turn.cu"));
+}
+
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {
   make_textbook(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1));
   EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu"}));
@@ -192,10 +225,10 @@ TEST_P(Nvrtc, CompilesTheTextbookSolver) {
 TEST_P(Nvrtc, CompilesTheTwinCheck) {
   const Buffer<double> source(recorder, 8);
   const Buffer<double> destination(recorder, 8);
-  TwinCheck(recorder, true)
-      .choose<int>(
-          "pass", std::make_unique<int>(), [] { return std::make_unique<int>(); }, GetParam(),
-          {source.bytes(), destination.bytes()}, [](int /*plan*/) {});
+  int plain = 0;
+  TwinCheck(recorder).admit<int>(
+      "pass", {"callbacks", true, [] { return std::make_unique<int>(); }}, plain, GetParam(),
+      {source.bytes(), destination.bytes()}, [](int /*plan*/) {});
   EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu", "sum_kernel.cu"}));
 }
 
@@ -218,6 +251,46 @@ TEST_P(NvrtcSets, CompilesEveryEquationSetWithAndWithoutScalars) {
 
 INSTANTIATE_TEST_SUITE_P(, NvrtcSets, testing::Values(Precision::float64),
                          [](const auto& test) { return std::string(name_of(test.param)); });
+
+/// The two turn-arounds of a cube, whose functors point nowhere.
+template <class Real>
+std::vector<cuda::Program> turn_arounds(const Equations& equations, int n) {
+  const Problem problem{{{n, n, n}}, equations, Scheme::rk4, precision_of<Real>};
+  const Layout layout = plan_layout(problem, {}, 0, true);
+  const Model<Real> model = make_model<Real>(problem, {layout, problem.grid.k_unit(), nullptr});
+  const InnerMap<Real> rows{layout, {}};
+  std::vector<cuda::Program> programs;
+  for (const auto& kernel :
+       {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.products,
+                            Store(rows), InnerMap<Real>::last_stored(layout)},
+                           {}),
+        cuda::fused_kernel(
+            {problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]},
+            model.parts[0].update_in_pass({}, {}, rk4_stages[0], 0, {1, true, false}), {})}) {
+    if (!kernel) continue;
+    programs.push_back(kernel->program);
+    programs.back().may_spill = false;
+  }
+  EXPECT_EQ(programs.size(), 2);
+  return programs;
+}
+
+TEST(NvrtcSpills, TheTurnAroundsOfTheMainCasesKeepToTheirRegisters) {
+  for (const auto& programs :
+       {turn_arounds<double>(NavierStokes{}, 512), turn_arounds<double>(Mhd{}, 256)}) {
+    for (const cuda::Program& program : programs) {
+      EXPECT_NO_THROW(cuda::compile(program, architecture));
+    }
+  }
+}
+
+TEST(NvrtcSpills, AreSeen) {
+  cuda::Program program = turn_arounds<double>(NavierStokes{}, 512).at(0);
+  // Five blocks to a multiprocessor, which leaves a thread 168 registers.
+  program.macros.at(3) = "WHORL_TILING=512,171,3,8,8,8,0,0,0,0,0,1,1,64,1,5,2,8,7";
+  EXPECT_THAT([&] { cuda::compile(program, architecture); },
+              ThrowsMessage<Failure>(HasSubstr("Registers are spilled")));
+}
 
 TEST(NvrtcErrors, ABrokenProgramFailsWithTheCompilersLog) {
   const cuda::Program broken{"for_each_kernel.cu",

@@ -29,7 +29,7 @@ class Twins : public testing::TestWithParam<Precision> {
   static constexpr Index size = 300'000;
 
   /// The fault of the plan that `check` chooses, between a sound one and one with `fault`.
-  Fault chosen(TwinCheck& check, Fault fault) const {
+  Fault chosen(TwinCheck& check, Fault fault, bool demanded = false) const {
     return with_real(GetParam(), [&]<class Real>(Real) {
       const Buffer<Real> source(*backend, size + 1);
       const Buffer<Real> destination(*backend, size);
@@ -37,11 +37,12 @@ class Twins : public testing::TestWithParam<Precision> {
         if (fault == Fault::no_plan) throw Failure("there is no such plan");
         return std::make_unique<Plan>(fault);
       };
-      return check
-          .choose<Plan>("test pass", std::make_unique<Plan>(Fault::none), make_fast, GetParam(),
-                        {source.bytes(), destination.bytes()},
-                        [&](Plan& plan) { run(plan.fault, source.data(), destination.data()); })
-          ->fault;
+      Plan plain{Fault::none};
+      const auto fast = check.admit<Plan>(
+          "test pass", {"callbacks", demanded, make_fast}, plain, GetParam(),
+          {source.bytes(), destination.bytes()},
+          [&](Plan& plan) { run(plan.fault, source.data(), destination.data()); });
+      return (fast ? *fast : plain).fault;
     });
   }
 
@@ -59,10 +60,11 @@ class Twins : public testing::TestWithParam<Precision> {
   }
 
   void expect_fall_back(Fault fault, const std::string& reason) const {
-    TwinCheck check(*backend, false);
+    TwinCheck check(*backend);
     EXPECT_EQ(chosen(check, fault), Fault::none);
     EXPECT_THAT(check.take_notes(),
-                ElementsAre(AllOf(HasSubstr("test pass takes the plain path"), HasSubstr(reason))));
+                ElementsAre(AllOf(HasSubstr("test pass cannot use callbacks"),
+                                  HasSubstr("takes a slower path"), HasSubstr(reason))));
     EXPECT_THAT(check.take_notes(), IsEmpty());
   }
 
@@ -70,7 +72,7 @@ class Twins : public testing::TestWithParam<Precision> {
 };
 
 TEST_P(Twins, AFastPlanThatAgreesToRoundOffIsChosen) {
-  TwinCheck check(*backend, false);
+  TwinCheck check(*backend);
   EXPECT_EQ(chosen(check, Fault::round_off), Fault::round_off);
   EXPECT_THAT(check.take_notes(), IsEmpty());
 }
@@ -90,10 +92,10 @@ TEST_P(Twins, OneThatGivesNanFallsBack) { expect_fall_back(Fault::nan, "differs"
 TEST_P(Twins, OneThatCannotBeMadeFallsBack) { expect_fall_back(Fault::no_plan, "no such plan"); }
 
 TEST_P(Twins, AFaultIsAnErrorIfTheFastPlanIsDemanded) {
-  TwinCheck check(*backend, true);
-  EXPECT_EQ(chosen(check, Fault::round_off), Fault::round_off);
+  TwinCheck check(*backend);
+  EXPECT_EQ(chosen(check, Fault::round_off, true), Fault::round_off);
   for (const Fault fault : {Fault::no_load, Fault::lost_element, Fault::nan, Fault::no_plan}) {
-    EXPECT_THAT([&] { chosen(check, fault); },
+    EXPECT_THAT([&] { chosen(check, fault, true); },
                 ThrowsMessage<Failure>(HasSubstr("test pass cannot use callbacks")));
   }
 }

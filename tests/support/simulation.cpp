@@ -10,14 +10,14 @@ namespace whorl {
 namespace {
 
 TransformPath path_of(Machine machine) {
-  if (machine == Machine::gpu_callbacks) return TransformPath::callbacks;
-  return machine == Machine::gpu_plain ? TransformPath::plain : TransformPath::automatic;
+  if (machine == Machine::gpu_fused) return TransformPath::fused;
+  return machine == Machine::gpu_callbacks ? TransformPath::callbacks : TransformPath::plain;
 }
 
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, Machine machine) {
-  constexpr std::array names{"cpu", "gpu_callbacks", "gpu_plain", "gpu_automatic"};
+  constexpr std::array names{"cpu", "gpu_fused", "gpu_callbacks", "gpu_plain"};
   return out << names.at(static_cast<std::size_t>(machine));
 }
 

@@ -13,9 +13,10 @@
 namespace whorl {
 
 /// A test's name ends in one of these, which is how CTest tells the GPU's tests from the CPU's.
-enum class Machine { cpu, gpu_callbacks, gpu_plain, gpu_automatic };
+enum class Machine { cpu, gpu_fused, gpu_callbacks, gpu_plain };
 
-inline constexpr std::array machines{Machine::cpu, Machine::gpu_callbacks, Machine::gpu_plain};
+inline constexpr std::array machines{Machine::cpu, Machine::gpu_fused, Machine::gpu_callbacks,
+                                     Machine::gpu_plain};
 
 std::ostream& operator<<(std::ostream& out, Machine machine);
 

@@ -13,15 +13,26 @@ double across_warp(double value, const Combine& combine) {
   return value;
 }
 
-/// 0 must be neutral, and the block must be whole warps.
-template <class Combine>
-double across_block(double value, const Combine& combine) {
-  __shared__ double by_warp[warp_size];
-  value = across_warp(value, combine);
+/// Each of N values. 0 must be neutral, and the block must be whole warps.
+template <int N, class Combine>
+Array<double, N> across_block(Array<double, N> values, const Combine& combine) {
+  __shared__ Array<double, N> by_warp[warp_size];
+  for (double& value : values) value = across_warp(value, combine);
+  if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size] = values;
   __syncthreads();
-  if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size] = value;
-  __syncthreads();
-  return across_warp(threadIdx.x < blockDim.x / warp_size ? by_warp[threadIdx.x] : 0, combine);
+  if (threadIdx.x >= warp_size) return {};
+  values = threadIdx.x < blockDim.x / warp_size ? by_warp[threadIdx.x] : Array<double, N>{};
+  for (double& value : values) value = across_warp(value, combine);
+  return values;
+}
+
+/// To the highest of the threads' values, which must not be negative.
+inline void raise_peak(double* peak, double value) {
+  value = across_warp(value, [](double a, double b) { return fmax(a, b); });
+  // Numbers that are not negative are ordered like their bits.
+  if (threadIdx.x % warp_size == 0 && value > *peak) {
+    atomicMax(reinterpret_cast<long long*>(peak), __double_as_longlong(value));
+  }
 }
 
 }  // namespace whorl

@@ -1,0 +1,9 @@
+#include "solver/cuda/device/tile.cuh"
+
+namespace whorl {
+
+WHORL_TILE_KERNEL run(const Complex<Real>* roots, Functor load, Complex<Real>* dense) {
+  strided_tile(roots).inverse_pass(with_constants(load), dense);
+}
+
+}  // namespace whorl

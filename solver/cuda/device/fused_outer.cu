@@ -1,0 +1,18 @@
+#include "solver/cuda/device/tile.cuh"
+
+namespace whorl {
+using Sums = Functor::Sums;
+}
+
+#include "solver/cuda/device/sums.cuh"
+
+namespace whorl {
+
+WHORL_TILE_KERNEL run(const Complex<Real>* roots, Functor body, Fields<Real> dense,
+                      Sums* by_block) {
+  Sums sums{};
+  strided_tile(roots).turn(with_constants(body), dense, sums);
+  store_block_total(sums, by_block + blockIdx.x);
+}
+
+}  // namespace whorl

@@ -1,0 +1,73 @@
+// What the fused kernels start from. A block takes one tile. Beyond the macros of functor.cuh:
+//
+//   WHORL_TILING  the numbers in its Tiling
+//   WHORL_REAL    float or double
+#pragma once
+
+#include "solver/cuda/device/functor.cuh"
+#include "solver/cuda/device/reduce.cuh"
+
+namespace whorl {
+namespace {
+
+using Real = WHORL_REAL;
+inline constexpr fused::Tiling tiling{WHORL_TILING};
+
+struct Block {
+  template <class T>
+  struct Own {
+    T value;
+    T& operator[](int /*thread*/) { return value; }
+  };
+
+  struct Thread {
+    unsigned block, thread;
+  };
+  static Array<Thread, 1> threads() {
+    __builtin_assume(threadIdx.x < tiling.threads);
+    return {{{blockIdx.x % tiling.cluster, threadIdx.x}}};
+  }
+
+  /// The shared memory of one of the cluster's blocks, which is this one unless it `MayBeRemote`.
+  template <bool MayBeRemote = false>
+  static Complex<Real>* memory(int block) {
+    extern __shared__ Complex<Real> own[];
+    Complex<Real>* address = own;
+    if constexpr (MayBeRemote) asm("mapa.u64 %0, %0, %1;" : "+l"(address) : "r"(block));
+    return address;
+  }
+
+  template <bool OfCluster = false>
+  static void barrier() {
+    if constexpr (OfCluster) {
+      asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    } else {
+      __syncthreads();
+    }
+  }
+
+  /// A block's memory is there for the others only from its start to its finish.
+  static void start() { finish(); }
+  static void finish() {
+    if constexpr (tiling.cluster > 1) {
+      asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+    }
+  }
+};
+
+inline fused::StridedTile<tiling, Real, Block> strided_tile(const Complex<Real>* roots) {
+  return {{roots}, WHORL_EXTENT, blockIdx.x / tiling.cluster};
+}
+
+}  // namespace
+}  // namespace whorl
+
+#if WHORL_CLUSTER > 1
+#define WHORL_CLUSTERED __cluster_dims__(WHORL_CLUSTER)
+#else
+#define WHORL_CLUSTERED
+#endif
+
+#define WHORL_TILE_KERNEL                                                        \
+  extern "C" __global__ WHORL_CLUSTERED __launch_bounds__(whorl::tiling.threads, \
+                                                          whorl::tiling.blocks) void

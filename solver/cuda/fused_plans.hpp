@@ -1,0 +1,74 @@
+// The plans that run whorl's own transforms, one kernel each.
+#pragma once
+
+#include "solver/cuda/loops.hpp"
+#include "solver/cuda/module.hpp"
+#include "solver/cuda/programs.hpp"
+
+namespace whorl::cuda {
+
+/// A fused kernel, with its table of roots.
+class TileKernel {
+ public:
+  TileKernel(Context& context, const FusedProgram& program);
+
+  unsigned tiles() const { return launch_.blocks; }
+  Module& module() { return module_; }
+
+  /// Takes the addresses of the arguments after the roots.
+  template <class... Addresses>
+  void run(const Addresses*... arguments) {
+    const void* roots = roots_.get();
+    module_.launch("run", launch_,
+                   {static_cast<const void*>(&roots), static_cast<const void*>(arguments)...});
+  }
+
+ private:
+  Module module_;
+  Module::Launch launch_;
+  Memory roots_;
+};
+
+class FusedPass final : public InversePass, public ForwardPass {
+ public:
+  FusedPass(Context& context, const FusedProgram& program) : kernel_(context, program) {}
+
+  void run(const Load& load, void* dense) override { kernel_.run(load.bytes().data(), &dense); }
+  void run(void* dense, const Store& store) override { kernel_.run(store.bytes().data(), &dense); }
+
+ private:
+  TileKernel kernel_;
+};
+
+class FusedTurnAround final : public TurnAround {
+ public:
+  FusedTurnAround(Context& context, const FusedProgram& program, Turn turn)
+      : kernel_(context, program), turn_(std::move(turn)) {}
+
+  void run(double* peak) override {
+    kernel_.run(turn_.load.bytes().data(), turn_.map.bytes().data(), turn_.store.bytes().data(),
+                &peak);
+  }
+
+ private:
+  TileKernel kernel_;
+  Turn turn_;
+};
+
+class FusedSpectralTurn final : public SpectralTurn {
+ public:
+  FusedSpectralTurn(Context& context, const FusedProgram& program, const ModeBody& sample)
+      : kernel_(context, program), sums_(context, kernel_.tiles(), sample.n_sums()) {}
+
+  void run(const ModeBody& body, DenseFields dense, double* sums) override {
+    const void* by_block = sums_.by_block();
+    kernel_.run(body.bytes().data(), &dense, &by_block);
+    if (sums != nullptr) sums_.finish(kernel_.module(), sums);
+  }
+
+ private:
+  TileKernel kernel_;
+  BlockSums sums_;
+};
+
+}  // namespace whorl::cuda

@@ -1,0 +1,126 @@
+// The CPU's transforms along x, a row or two at a time in cache.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "solver/host/fftw.hpp"
+#include "solver/host/parallel.hpp"
+#include "solver/host/scratch.hpp"
+#include "solver/kernels/real_rows.hpp"
+
+namespace whorl::host {
+
+template <class Real>
+class RowRealPass final : public RealPass {
+ public:
+  RowRealPass(Backend& backend, const RowsToReal& rows)
+      : rows_(rows),
+        modes_(backend, half_),
+        points_(backend, rows.length),
+        plan_({{&rows.length, 1}, 1, half_, rows.length}, modes_[0], points_[0]) {}
+
+  void run(void* points) override {
+    share_out(Index{rows_.rows} * rows_.fields, [&](int worker, Index first, Index end) {
+      for (Index line = first; line < end; ++line) {
+        rows_.load.gather(Tile::of_row(static_cast<int>(line), half_), modes_[worker]);
+        plan_.run(modes_[worker], points_[worker]);
+        std::copy_n(points_[worker], rows_.length,
+                    static_cast<Real*>(points) + line * rows_.length);
+      }
+    });
+  }
+
+ private:
+  RowsToReal rows_;
+  int half_ = rows_.length / 2 + 1;
+  Scratch<Complex<Real>> modes_;
+  Scratch<Real> points_;
+  FftwPlan<Real> plan_;
+};
+
+/// Two real rows a and b of a field ride one complex transform, as a + i b: FFTW's real transforms
+/// are far less well vectorised. An odd row out is its own partner.
+template <class Real>
+class RowTurnAround final : public TurnAround {
+  using Value = Complex<Real>;
+
+ public:
+  RowTurnAround(Backend& backend, const Turn& turn)
+      : turn_(turn),
+        halves_(backend, 2 * kept_),
+        padded_(backend, length_),
+        spectrum_(backend, length_),
+        inputs_(backend, Index{stride_} * std::max(n_inputs_, 1)),
+        products_(backend, Index{stride_} * n_products_),
+        inverse_({{&length_, 1}, 1, 0, 0}, padded_[0], inputs_[0], FFTW_BACKWARD),
+        forward_({{&length_, 1}, 1, 0, 0}, products_[0], spectrum_[0], FFTW_FORWARD) {}
+
+  void run(double* peak) override {
+    std::vector<double> peaks(thread_count());
+    share_out(ceil_div(turn_.rows, 2), [&](int worker, Index first, Index end) {
+      for (auto pair = static_cast<int>(first); pair < end; ++pair) {
+        const PointMap::RowPair rows{2 * pair,        std::min(2 * pair + 1, turn_.rows - 1),
+                                     2 * length_,     2 * stride_,
+                                     inputs_[worker], products_[worker]};
+        for (int field = 0; field < n_inputs_; ++field) to_real_space(rows, field, worker);
+        if (peak != nullptr) peaks[worker] = std::max(peaks[worker], turn_.map.peak(rows));
+        turn_.map.apply(rows);
+        for (int field = 0; field < n_products_; ++field) from_real_space(rows, field, worker);
+      }
+    });
+    if (peak != nullptr) *peak = std::max(*peak, std::ranges::max(peaks));
+  }
+
+ private:
+  void to_real_space(const PointMap::RowPair& rows, int field, int worker) const {
+    Value* a = halves_[worker];
+    Value* b = a + kept_;
+    turn_.load.gather(Tile::of_row(rows.first * n_inputs_ + field, kept_), a);
+    turn_.load.gather(Tile::of_row(rows.second * n_inputs_ + field, kept_), b);
+    join_rows(a, b, padded_[worker]);
+    inverse_.run(padded_[worker], inputs_[worker] + Index{field} * stride_);
+  }
+
+  void from_real_space(const PointMap::RowPair& rows, int field, int worker) const {
+    Value* a = halves_[worker];
+    Value* b = a + kept_;
+    forward_.run(products_[worker] + Index{field} * stride_, spectrum_[worker]);
+    part_rows(spectrum_[worker], a, b);
+    turn_.store.scatter(Tile::of_row(rows.second * n_products_ + field, kept_), b);
+    turn_.store.scatter(Tile::of_row(rows.first * n_products_ + field, kept_), a);
+  }
+
+  /// The middle of `line` is never written, and stays zero.
+  void join_rows(const Value* a, const Value* b, Value* line) const {
+    line[0] = paired(a[0], b[0], false);
+    WHORL_INDEPENDENT
+    for (int m = 1; m < kept_; ++m) {
+      line[length_ - m] = paired(a[m], b[m], true);
+      line[m] = paired(a[m], b[m], false);
+    }
+  }
+
+  void part_rows(const Value* line, Value* a, Value* b) const {
+    const auto part = [&](int m, Value opposite) {
+      const Array<Value, 2> halves = parted(line[m], opposite);
+      a[m] = halves[0];
+      b[m] = halves[1];
+    };
+    part(0, line[0]);
+    WHORL_INDEPENDENT
+    for (int m = 1; m < kept_; ++m) part(m, line[length_ - m]);
+  }
+
+  Turn turn_;
+  int n_inputs_ = turn_.map.n_inputs();
+  int n_products_ = turn_.map.n_products();
+  int length_ = turn_.length;
+  int kept_ = turn_.cut + 1;
+  /// From one field's line to the next: aligned, and not a large power of two.
+  int stride_ = (ceil_div(length_, 8) + 1) * 8;
+  Scratch<Value> halves_, padded_, spectrum_, inputs_, products_;
+  FftwPlan<Real> inverse_, forward_;
+};
+
+}  // namespace whorl::host

@@ -1,0 +1,145 @@
+// The inner turn-around as one kernel, so that real fields never touch memory. Two real rows a and
+// b of one field ride each complex line, as a + i b.
+#pragma once
+
+#include "solver/kernels/fused/block_fft.hpp"
+#include "solver/kernels/real_rows.hpp"
+
+namespace whorl::fused {
+
+/// A point map with a fixed number of passive scalars.
+template <class Map, int Scalars>
+struct WithScalars {
+  using Real = typename Map::Real;
+  static constexpr int n_inputs = Map::n_inputs + Scalars;
+  static constexpr int n_products = Map::n_products + 3 * Scalars;
+
+  Map map;
+
+  Real product(int which, int row, int x, const Array<Real, n_inputs>& point) const {
+    const auto own = split<Map::n_inputs>(point).first;
+    if constexpr (Scalars > 0) {
+      const int flux = which - Map::n_products;
+      if (flux >= 0) return Map::flux(own, point[Map::n_inputs + flux / 3])[flux % 3];
+    }
+    return map(row, x, own)[which];
+  }
+
+  Real gauge(const Array<Real, n_inputs>& point) const {
+    if constexpr (requires { &Map::gauge; }) return map.gauge(split<Map::n_inputs>(point).first);
+    return 0;
+  }
+};
+
+/// `Map` is a WithScalars.
+template <Tiling Plan, class Map, class Block>
+struct InnerTile {
+  using Real = typename Map::Real;
+  using Value = Complex<Real>;
+  static_assert(Plan.cluster == 1 && Plan.groups == 1);
+  using Fft = BlockFft<Plan, Real, Lanes::along_lines, Block>;
+
+  Fft fft;
+  int rows;
+  int number;
+
+  /// Raises `peak` to the largest gauge, if that `is_gauged`.
+  template <class Load, class Store>
+  void turn(const Load& load, const Map& map, const Store& store, bool is_gauged,
+            Real& peak) const {
+    const auto all = [](const Top& /*top*/) { return true; };
+    fft.template enter<inverse, Map::n_inputs>(all, [&](int field, const Top& top, int k) {
+      return Top::can_be_retained(k) ? load_pair(load, field, top.line, top.element(k)) : Value{};
+    });
+    fft.template descend<inverse, Map::n_inputs>();
+    Fft::template for_each<Bottom>(
+        [&](const Bottom& butterfly) { multiply(butterfly, map, is_gauged, peak); });
+    fft.template ascend<forward, Map::n_products>();
+
+    // Parting the rows takes the modes m and -m together. A thread keeps the one, and shares the
+    // other.
+    using Kept = Array<Array<Value, n_low>, Map::n_products>;
+    typename Block::template Own<Array<Kept, Top::per_thread>> low{};
+    fft.template leave<forward, Map::n_products>(
+        all, [&](int field, const Top& top, int k, Value value) {
+          if (k < n_low) low[top.thread][top.turn][field][k] = value;
+          if (Top::can_be_high(k)) Fft::at(field, top, k) = value;
+        });
+    Block::barrier();
+    Fft::template for_each<Top>([&](const Top& top) {
+      WHORL_UNROLLED
+      for (int i = 0; i < Map::n_products * n_low; ++i) {
+        const int field = i / n_low;
+        store_pair(store, field, top.line, top.element(i % n_low),
+                   low[top.thread][top.turn][field][i % n_low]);
+      }
+    });
+  }
+
+ private:
+  using Top = typename Fft::Top;
+  using Bottom = typename Fft::Bottom;
+  static constexpr int n_low = Plan.cut / Top::per_line + 1;
+
+  /// The last tile may not be full. It repeats the last row, and drops the results.
+  bool has(int line, int half) const {
+    return rows % (2 * Plan.width) == 0 || 2 * (number * Plan.width + line) + half < rows;
+  }
+  int row(int line, int half) const {
+    return has(line, half) ? 2 * (number * Plan.width + line) + half : rows - 1;
+  }
+
+  template <class Load>
+  Value load_pair(const Load& load, int field, int line, int i) const {
+    const int mx = mode_number(i, Plan.length);
+    return paired(load.load({0, 0, row(line, 0) * Map::n_inputs + field}, magnitude(mx)),
+                  load.load({0, 0, row(line, 1) * Map::n_inputs + field}, magnitude(mx)), mx < 0);
+  }
+
+  template <class Store>
+  void store_pair(const Store& store, int field, int line, int mx, Value low) const {
+    if (mx > Plan.cut) return;
+    const Array<Value, 2> halves =
+        parted(low, mx == 0 ? low : Block::memory(0)[Fft::place(field, line, Plan.length - mx)]);
+    WHORL_UNROLLED
+    for (int half = 0; half < 2; ++half) {
+      if (has(line, half)) {
+        store.store({0, 0, row(line, half) * Map::n_products + field}, mx, halves[half]);
+      }
+    }
+  }
+
+  /// The inputs at a butterfly's points are all in registers, and each product is transformed as
+  /// soon as it is formed.
+  void multiply(const Bottom& butterfly, const Map& map, bool is_gauged, Real& peak) const {
+    Array<Array<Real, Map::n_inputs>, Bottom::radix> a{};
+    Array<Array<Real, Map::n_inputs>, Bottom::radix> b{};
+    WHORL_UNROLLED
+    for (int field = 0; field < Map::n_inputs; ++field) {
+      const auto values = dft<inverse>(fft.read(field, butterfly));
+      WHORL_UNROLLED
+      for (int k = 0; k < Bottom::radix; ++k) {
+        a[k][field] = values[k].re;
+        b[k][field] = values[k].im;
+      }
+    }
+    if (is_gauged) {
+      WHORL_UNROLLED
+      for (int k = 0; k < Bottom::radix; ++k) {
+        peak = greater(peak, greater(map.gauge(a[k]), map.gauge(b[k])));
+      }
+    }
+    WHORL_UNROLLED
+    for (int field = 0; field < Map::n_products; ++field) {
+      Array<Value, Bottom::radix> values{};
+      WHORL_UNROLLED
+      for (int k = 0; k < Bottom::radix; ++k) {
+        values[k] = {map.product(field, row(butterfly.line, 0), butterfly.element(k), a[k]),
+                     map.product(field, row(butterfly.line, 1), butterfly.element(k), b[k])};
+      }
+      fft.write(field, butterfly, dft<forward>(values));
+    }
+  }
+};
+
+}  // namespace whorl::fused

@@ -1,0 +1,75 @@
+#include "solver/stage_end.hpp"
+
+namespace whorl {
+namespace {
+
+/// Everything counts in it, and nothing decays.
+constexpr Stage trial_stage{{1, 1, 1}, {1, 1, 1}, 0, 0, true, 1, 1, 1, 0};
+
+}  // namespace
+
+template <class Real>
+StageEnd<Real>::StageEnd(const Communicator& ranks, const Model<Real>& model,
+                         Workspace<Real>& workspace, Profile& profile, Pipeline<Real>& pipeline,
+                         LoopCache& loops, const Buffer<Complex<Real>>& registers, int n_components)
+    : model_(model), profile_(profile), pipeline_(pipeline), loops_(loops) {
+  const Fields<Real> state{registers.data(), workspace.layout.field_size()};
+  const Terms<Real> terms{state, state, {}, {}};
+  const Registers<Real> in_place{state, state.from(n_components), state};
+
+  // It writes where it has read, so whole cache lines cost less than parts of them.
+  PassShape shape = pipeline.outer_shape();
+  shape.used_columns = shape.columns;
+
+  for (const auto& part : model.parts) {
+    const ModeBody sample = part.update_in_pass(terms, in_place, trial_stage, 1, {1, true, true});
+    if (turns_.contains(sample.type())) continue;
+    auto turn = workspace.backend.spectral_turn(
+        shape, sample, dense_fields(workspace.slots()),
+        {registers.bytes(), workspace.slot_bytes(0, sample.n_inputs()), workspace.arena.bytes()});
+    if (!turn) {
+      turns_.clear();
+      break;
+    }
+    turns_[sample.type()] = std::move(turn);
+  }
+  // The two ways exchange the fields in different orders.
+  if (ranks.any(!is_fused())) {
+    turns_.clear();
+    for (const auto& part : model.parts) loops.plan(part.update({}, {}, trial_stage, 0));
+  }
+  workspace.backend.zero(registers.data(), registers.bytes().size());
+  workspace.clear();
+}
+
+/// Scalars go first, because they read the velocity that the set's update overwrites. Their next
+/// inputs would then land on the set's products, so those have passes of their own.
+template <class Real>
+void StageEnd<Real>::run(Terms<Real> terms, const Registers<Real>& registers, const Stage& stage,
+                         double dt, double* sums) {
+  terms.products = is_fused() ? pipeline_.collect_products() : pipeline_.outer_forward();
+  int inputs_done = 0;
+  for (auto part = model_.parts.rbegin(); part != model_.parts.rend(); ++part) {
+    double* own_sums = sums + budget_size * part->first_field;
+    if (!is_fused()) {
+      profile_.time(Phase::update,
+                    [&] { loops_.run(part->update(terms, registers, stage, dt), own_sums); });
+      continue;
+    }
+    const bool goes_on = part->first_field == 0 && !stage.is_last();
+    const ModeBody body =
+        part->update_in_pass(terms, registers, stage, dt,
+                             {pipeline_.scale(), goes_on, !goes_on || model_.has_driven_scalars});
+    profile_.time(Phase::outer_turn, [&] {
+      turns_.at(body.type())
+          ->run(body, dense_fields(terms.products.from(part->first_product)), own_sums);
+    });
+    inputs_done = body.n_inputs();
+  }
+  if (!stage.is_last()) pipeline_.outer_inverse(registers.result, inputs_done);
+}
+
+template class StageEnd<float>;
+template class StageEnd<double>;
+
+}  // namespace whorl

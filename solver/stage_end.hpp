@@ -1,0 +1,43 @@
+// What lies between one stage's middle forward passes and the next one's middle inverse passes: the
+// outer forward passes, the update, and the outer inverse passes.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "solver/loop_cache.hpp"
+#include "solver/model.hpp"
+#include "solver/pipeline.hpp"
+
+namespace whorl {
+
+/// The sums of an Update, per field.
+inline constexpr Index budget_size = n_budget;
+
+/// It takes the three in one go, a tile at a time, if the back end can.
+template <class Real>
+class StageEnd {
+ public:
+  /// Collective. Planning spoils the workspace and `registers`, which it leaves as zero.
+  StageEnd(const Communicator& ranks, const Model<Real>& model, Workspace<Real>& workspace,
+           Profile& profile, Pipeline<Real>& pipeline, LoopCache& loops,
+           const Buffer<Complex<Real>>& registers, int n_components);
+
+  bool is_fused() const { return !turns_.empty(); }
+
+  /// Finds the products of `terms` itself. After the last stage there are no inverse passes.
+  void run(Terms<Real> terms, const Registers<Real>& registers, const Stage& stage, double dt,
+           double* sums);
+
+ private:
+  const Model<Real>& model_;
+  Profile& profile_;
+  Pipeline<Real>& pipeline_;
+  LoopCache& loops_;
+  std::map<std::type_index, std::unique_ptr<SpectralTurn>> turns_;  ///< by type of body
+};
+
+extern template class StageEnd<float>;
+extern template class StageEnd<double>;
+
+}  // namespace whorl

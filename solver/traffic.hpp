@@ -1,0 +1,21 @@
+// What makes a stage fast or slow, worked out from its sizes.
+#pragma once
+
+#include "solver/profile.hpp"
+#include "solver/solver.hpp"
+
+namespace whorl {
+
+/// The bytes that each phase of a mean stage must move to and from memory, over all ranks, without
+/// linear terms, forces or padding. `is_fused` if the update is between the outer passes.
+Profile::ByPhase least_traffic(const Problem& problem, bool is_fused);
+
+bool has_factors_up_to(int n, int largest);
+
+/// Every library is at its best with these, and they have fused kernels.
+inline bool is_fast_length(int n) { return has_factors_up_to(n, 5); }
+
+/// The larger, if two are as near.
+int nearest_fast_length(int n);
+
+}  // namespace whorl

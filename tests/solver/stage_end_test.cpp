@@ -1,0 +1,52 @@
+// A CPU takes the update between the outer passes, a tile at a time. A GPU with callbacks cannot.
+#include "solver/host/host.hpp"
+#include "tests/support/simulation.hpp"
+
+namespace whorl {
+namespace {
+
+void expect_the_same_either_way(const Problem& problem) {
+  const auto evolve = [&](bool fuses) {
+    const auto backend = host::make_backend(fuses);
+    Simulation flow(*backend, problem);
+    flow.set_fields(random_fields(problem));
+    const double dissipated = flow.advance(0.02, 2);
+    return std::pair(flow.fields(), dissipated);
+  };
+  const auto fused = evolve(true);
+  const auto apart = evolve(false);
+  for (std::size_t field = 0; field < apart.first.size(); ++field) {
+    EXPECT_LT(relative_error(fused.first[field], apart.first[field]), 1e-14) << field;
+  }
+  EXPECT_NEAR(fused.second / apart.second, 1, 1e-14);
+}
+
+TEST(StageEnd, IsTheSameInOneGoAsInSeparatePasses) {
+  const NavierStokes flow{{.viscosity = 0.05}};
+  const std::vector<NamedScalar> scalars{{"dye", {0.02}}, {"salt", {0.03, {1, 0, 2}}}};
+  for (const Scheme scheme : {Scheme::rk4, Scheme::rk3}) {
+    for (const Equations& equations : {Equations{flow}, Equations{HallMhd{{flow, 0.02}, 0.1}},
+                                       Equations{Boussinesq{flow, 0.02, 3}}}) {
+      const Grid grid = uneven_box({12, 10, 9}, Truncation::sphere);
+      expect_the_same_either_way({grid, equations, scheme});
+      expect_the_same_either_way({grid, equations, scheme, Precision::float64, scalars});
+    }
+  }
+}
+
+TEST(RanksStageEnd, AllTakeSeparatePassesIfOneMust_cpu) {
+  const Communicator world = Communicator::world();
+  const Problem problem{uneven_box({12, 22, 9}), NavierStokes{{.viscosity = 0.05}}};
+  const auto evolve = [&](bool fuses, const Sharing& sharing) {
+    const auto backend = host::make_backend(fuses);
+    Simulation flow(*backend, problem, sharing);
+    flow.set(random_flow(problem.grid));
+    flow.advance(0.02, 2);
+    return flow.get();
+  };
+  EXPECT_LT(relative_error(evolve(!world.is_root(), {world, {world.size(), 1}}), evolve(true, {})),
+            1e-14);
+}
+
+}  // namespace
+}  // namespace whorl
