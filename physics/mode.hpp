@@ -46,6 +46,7 @@ struct Shells {
   double width;
 
   /// In some boxes a mode lies right on an edge, and round-off must not take it below.
+  // NOLINTNEXTLINE(*-incorrect-roundings): k is not negative
   constexpr int of(double k) const { return static_cast<int>(k / width * (1 + 1e-13) + 0.5); }
 };
 

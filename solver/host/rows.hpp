@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "solver/host/fftw.hpp"
@@ -46,8 +47,8 @@ class RowTurnAround final : public TurnAround {
   using Value = Complex<Real>;
 
  public:
-  RowTurnAround(Backend& backend, const Turn& turn)
-      : turn_(turn),
+  RowTurnAround(Backend& backend, Turn turn)
+      : turn_(std::move(turn)),
         halves_(backend, 2 * kept_),
         padded_(backend, length_),
         spectrum_(backend, length_),

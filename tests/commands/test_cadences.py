@@ -94,3 +94,9 @@ def test_align_set_at_a_restart_counts_from_the_very_beginning():
     assert "time.align" in refusal(*SMALL, "time.dt=0.03", "time.align=0.2", "--resume")
     whorl("restart", RUN, "time.align=0.2", "time.steps=8")
     assert series()["time"][5:] == pytest.approx([0.15, 0.18, 0.2, 0.23], rel=1e-15)
+
+
+def test_align_leaves_no_sliver_and_lands_on_decimal_times():
+    whorl(*SMALL, "time.dt=0.0999999", "time.align=0.3", "time.steps=12")
+    assert series()["dt"][1:].min() > 0.04
+    assert list(series()["time"][4::4]) == [0.3, 0.6, 0.9]

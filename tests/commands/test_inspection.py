@@ -62,3 +62,8 @@ def test_bench_compares_each_path_with_the_textbook(ranks, device):
     assert textbook["path"] == "textbook"
     assert [path["path"] for path in paths] in (["tiles"], ["fused", "callbacks", "plain"])
     assert all(0 < path["difference"] < 1e-12 for path in paths)
+
+
+def test_check_suggests_the_nearest_fast_grid():
+    assert "grid.n=[128,720,12]" in whorl("check", "a.toml", "grid.n=[131,700,12]").stdout
+    assert "nearest fast" not in whorl("check", "a.toml", "grid.n=[128,720,12]").stdout

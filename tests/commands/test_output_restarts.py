@@ -190,3 +190,12 @@ def test_a_disk_that_fills_up_within_a_table_loses_no_row():
     assert "pdfs.csv: No space left on device" in result.stderr
     whorl("restart", "kept")
     assert written("kept") == written(run_in("whole", *keys))
+
+
+def test_a_file_that_is_only_named_like_a_snapshot_is_never_replaced():
+    foreign = RUN / "snapshots/step-000000002.h5"
+    foreign.parent.mkdir(parents=True)
+    foreign.write_text("mine")
+    shown = whorl("run", "a.toml", "output.snapshots.every=2 steps", "--overwrite", status=1)
+    assert "is in the way" in shown.stderr
+    assert foreign.read_text() == "mine"
