@@ -68,10 +68,11 @@ double Clock::choose_dt(double crossing_rate) {
   double room = remaining();
   if (settings_.align) {
     const double least = slack(std::min(dt, *settings_.align));
-    const double next = until(multiple(0)) > least ? multiple(0) : multiple(1);
+    double gap = until(multiple(0));
+    if (gap <= least) gap = until(multiple(1));
     // Two fair steps rather than one and a sliver, which is what each output would report.
-    const bool leaves_sliver = until(next) > dt + least && until(next) < 1.25 * dt;
-    if (until(next) > least) room = std::min(room, until(next) / (leaves_sliver ? 2 : 1));
+    const bool leaves_sliver = gap > dt + least && gap < 1.25 * dt;
+    if (gap > least) room = std::min(room, gap / (leaves_sliver ? 2 : 1));
   }
   return room < dt * (1 - negligible) ? room : dt;
 }
@@ -83,7 +84,10 @@ void Clock::advance(double dt) {
   const double sum = time_ + increment;
   time_residue_ = increment - (sum - time_);
   time_ = sum;
-  if (settings_.align && std::abs(until(multiple(0))) <= slack(dt)) land_on(multiple(0));
+  if (settings_.align) {
+    const double nearest = multiple(0);
+    if (std::abs(until(nearest)) <= slack(dt)) land_on(nearest);
+  }
   if (settings_.end && has_arrived()) land_on(*settings_.end);
 }
 

@@ -92,10 +92,14 @@ std::vector<Path> RunDirectory::files_of(const std::string& sequence,
 
 std::vector<Path> RunDirectory::snapshots_after(const std::string& sequence, Index step) const {
   std::vector<Path> paths = files_of(sequence);
-  std::erase_if(paths, [&](const Path& path) {
-    return step >= 0 && order_of(path) <= order_of(file_of(sequence, step));
+  std::erase_if(paths, [last = order_of(file_of(sequence, step))](const Path& path) {
+    return order_of(path) <= last;
   });
   return snapshots_among(paths);
+}
+
+bool RunDirectory::has_snapshots(const std::string& sequence) const {
+  return std::ranges::any_of(files_of(sequence), is_snapshot);
 }
 
 std::vector<RunDirectory::Record> RunDirectory::records() const {

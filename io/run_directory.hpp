@@ -29,6 +29,7 @@ class RunDirectory {
   /// By step, whatever their dates.
   std::vector<Path> files_of(const std::string& sequence, const std::string& suffix = "") const;
   std::vector<Path> snapshots_after(const std::string& sequence, Index step) const;
+  bool has_snapshots(const std::string& sequence) const;
 
   Path checkpoint(Index step) const { return file_of("checkpoints", step); }
   std::vector<Path> checkpoints() const { return files_of("checkpoints"); }

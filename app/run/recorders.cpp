@@ -7,8 +7,6 @@
 namespace whorl {
 namespace {
 
-constexpr Index before_the_start = -1;
-
 class TableRecorder final : public Recorder {
  public:
   TableRecorder(const std::string& name, Cadence cadence, const Claim& claim, const Clock& clock,
@@ -79,9 +77,7 @@ class SequenceRecorder final : public Recorder {
     is_empty() ? remove_file(index_) : rewrite_index();
   }
 
-  bool is_empty() const override {
-    return directory_.snapshots_after(name(), before_the_start).empty();
-  }
+  bool is_empty() const override { return !directory_.has_snapshots(name()); }
 
  private:
   void rewrite_index() {
