@@ -1,8 +1,7 @@
 #include "app/exchange_route.hpp"
 
-#include <fmt/format.h>
-
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/mpi_session.hpp"
 #include "core/text.hpp"
 

@@ -1,9 +1,8 @@
 #include "app/launch.hpp"
 
-#include <fmt/format.h>
-
 #include "app/exchange_route.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "solver/early_gpu.hpp"
 #include "solver/footprint.hpp"

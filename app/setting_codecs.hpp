@@ -1,9 +1,8 @@
 // The values that only a key or two take.
 #pragma once
 
-#include <fmt/core.h>
-
 #include "app/settings.hpp"
+#include "core/format.hpp"
 
 namespace whorl {
 

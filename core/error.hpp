@@ -1,11 +1,11 @@
 // Every error is one of these exceptions. `main` turns it into a message and an exit status.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <stdexcept>
 #include <string>
 #include <utility>
+
+#include "core/format.hpp"
 
 namespace whorl {
 

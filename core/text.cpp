@@ -1,11 +1,11 @@
 #include "core/text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <sstream>
+
+#include "core/format.hpp"
 
 namespace whorl {
 

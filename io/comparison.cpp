@@ -1,12 +1,11 @@
 #include "io/comparison.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "core/decomposition.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/real_fields.hpp"

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "core/format.hpp"
 #include "io/files.hpp"
 
 namespace whorl {

@@ -1,12 +1,12 @@
 #include "io/xdmf.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "io/real_fields.hpp"
 
 namespace whorl::xdmf {

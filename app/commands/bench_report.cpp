@@ -1,8 +1,8 @@
 #include "app/commands/bench_report.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
+
+#include "core/format.hpp"
 
 namespace whorl {
 namespace {

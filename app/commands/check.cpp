@@ -1,11 +1,11 @@
 // What it prints is a deck: everything else is a comment.
-#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "app/commands/commands.hpp"
 #include "app/launch.hpp"
 #include "app/run/origin.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/run_directory.hpp"

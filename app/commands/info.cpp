@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include "app/commands/commands.hpp"
 #include "app/installation.hpp"
+#include "core/format.hpp"
 #include "core/mpi_session.hpp"
 #include "core/text.hpp"
 #include "io/checkpoint/checkpoint.hpp"

@@ -1,9 +1,9 @@
 #include "app/initial/field_formula.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+
+#include "core/format.hpp"
 
 namespace whorl {
 namespace {

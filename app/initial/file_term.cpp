@@ -1,10 +1,9 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "app/initial/terms.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/real_fields.hpp"

@@ -1,9 +1,8 @@
 #include "app/run/origin.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "core/format.hpp"
 #include "core/text.hpp"
 
 namespace whorl {

@@ -1,10 +1,10 @@
 #include "io/deck/stray_keys.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <limits>
 #include <numeric>
+
+#include "core/format.hpp"
 
 namespace whorl {
 namespace {

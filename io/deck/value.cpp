@@ -1,6 +1,6 @@
 #include "io/deck/value.hpp"
 
-#include <fmt/format.h>
+#include "core/format.hpp"
 
 namespace whorl {
 namespace {

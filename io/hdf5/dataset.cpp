@@ -1,9 +1,9 @@
-#include <fmt/format.h>
 #include <hdf5_hl.h>
 
 #include <algorithm>
 #include <array>
 
+#include "core/format.hpp"
 #include "core/grid.hpp"
 #include "core/pieces.hpp"
 #include "io/hdf5/common.hpp"

@@ -1,11 +1,11 @@
 #include "solver/cuda/programs.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <bit>
 #include <cstring>
 #include <limits>
+
+#include "core/format.hpp"
 
 namespace whorl::cuda {
 namespace {

@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-
+#include "core/format.hpp"
 #include "solver/cuda/check.hpp"
 #include "solver/cuda/compiler.hpp"
 #include "solver/cuda/cuda.hpp"

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <array>
 
+#include "core/format.hpp"
 #include "solver/observe/tables.hpp"
 #include "solver/observe/views.hpp"
 

@@ -1,8 +1,8 @@
 #include "solver/observe/views.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "core/format.hpp"
 
 namespace whorl {
 namespace {

@@ -1,12 +1,12 @@
 // Exchanges beside a back end that, like a GPU, does its work some time after it was asked to.
 #include "solver/exchange.hpp"
 
-#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <cstring>
 #include <deque>
 
+#include "core/format.hpp"
 #include "tests/support/forwarding_backend.hpp"
 #include "tests/support/simulation.hpp"
 
