@@ -13,7 +13,7 @@ add_library(whorl_app STATIC
   commands/bench.cpp commands/bench_report.cpp commands/check.cpp commands/compare.cpp
   commands/info.cpp commands/keys.cpp commands/regress.cpp commands/restart.cpp commands/run.cpp
   run/claim.cpp run/halting.cpp run/loop.cpp run/origin.cpp run/outputs.cpp run/progress.cpp
-  run/recorders.cpp run/timings.cpp)
+  run/perturbation.cpp run/recorders.cpp run/timings.cpp)
 target_link_libraries(whorl_app PUBLIC whorl_initial whorl_io whorl_solver PRIVATE Threads::Threads)
 file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
 target_compile_definitions(whorl_app PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")

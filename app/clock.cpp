@@ -25,7 +25,9 @@ Clock::Clock(const TimeSettings& settings, double wave_frequency) : settings_(se
 double Clock::remaining() const { return settings_.end ? until(*settings_.end) : never; }
 
 double Clock::slack(double dt) const {
-  return negligible * dt + time_ * std::numeric_limits<double>::epsilon();
+  // A run that starts at a negative time brings the round-off of that time with it to t = 0.
+  const double magnitude = std::max(std::abs(time_), -settings_.start.value_or(0));
+  return negligible * dt + magnitude * std::numeric_limits<double>::epsilon();
 }
 
 bool Clock::has_arrived() const { return remaining() <= (step_ > 0 ? slack(dt_) : 0); }
@@ -35,8 +37,8 @@ double Clock::multiple(int further) const {
   const double product = (std::round(time_ / align) + further) * align;
   // The user who asks for multiples of 0.1 means 0.3, and 3 * 0.1 is not that.
   const double decimal = std::strtod(fmt::format("{:.15g}", product).c_str(), nullptr);
-  return std::abs(decimal - product) <= product * std::numeric_limits<double>::epsilon() ? decimal
-                                                                                         : product;
+  const double round_off = std::abs(product) * std::numeric_limits<double>::epsilon();
+  return std::abs(decimal - product) <= round_off ? decimal : product;
 }
 
 void Clock::land_on(double time) {

@@ -19,6 +19,7 @@ struct TimeSettings {
   double max_dt = 0.1;
   std::optional<double> min_dt;
   std::optional<double> align{};
+  std::optional<double> start{};  ///< the time of the initial fields; 0 if not given
 };
 
 class Clock {
@@ -54,6 +55,8 @@ class Clock {
   /// The step, the time, and the other numbers that later steps depend on.
   void save(CheckpointHeader& header) const;
   void restore(const CheckpointHeader& header);
+  /// Makes `time` the present time exactly. The step number stays.
+  void land_on(double time);
 
  private:
   double fit_to_targets(double dt) const;
@@ -65,11 +68,10 @@ class Clock {
   double slack(double dt) const;
   /// Of `align`: the nearest, or one that is some `further` on.
   double multiple(int further) const;
-  void land_on(double time);
 
   TimeSettings settings_;
   Index step_ = 0;
-  double time_ = 0;
+  double time_ = settings_.start.value_or(0);
   /// What rounding has lost from `time_`. Without it a million equal steps would miss the end.
   double time_residue_ = 0;
   double dt_ = std::numeric_limits<double>::quiet_NaN();

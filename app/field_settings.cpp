@@ -245,10 +245,22 @@ void read_fields(Reading& reading, Settings& settings) {
   read_terms(reading, settings.problem, "initial",
              "what u starts as, and likewise b, theta or a scalar; a list of tables adds up",
              settings.initial);
+  read_terms(
+      reading, settings.problem, "perturb",
+      "what is added once to u of the checkpoint that a run starts from, and likewise to any "
+      "field; a list of tables adds up",
+      settings.perturbations);
+  // kind = "none" switches a perturbation off.
+  std::erase_if(settings.perturbations, [](const auto& field) {
+    return std::ranges::all_of(field.second, [](const InitialTerm& term) {
+      return std::holds_alternative<NoField>(term);
+    });
+  });
   read_terms(reading, settings.problem, "forcing",
              "the force on u, and likewise on any field; a list of tables adds up",
              settings.forces);
   settings.problem.is_sampled = has_kind<FormulaField>(settings.initial) ||
+                                has_kind<FormulaField>(settings.perturbations) ||
                                 has_kind<Enveloped<FormulaField>>(settings.forces);
   settings.problem.forces = size_of(settings.problem, settings.forces, false);
 }

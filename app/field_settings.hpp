@@ -1,4 +1,4 @@
-// The parts of a deck that go by field: scalars, initial fields and forces.
+// The parts of a deck that go by field: scalars, initial fields, perturbations and forces.
 #pragma once
 
 #include "app/settings.hpp"
@@ -8,7 +8,7 @@ namespace whorl {
 /// Reads [physics] and [scalars].
 void read_physics(Reading& reading, Problem& problem);
 
-/// Reads [initial] and [forcing], once the problem is known.
+/// Reads [initial], [perturb] and [forcing], once the problem is known.
 void read_fields(Reading& reading, Settings& settings);
 
 }  // namespace whorl

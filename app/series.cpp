@@ -26,6 +26,10 @@ void Accounts::enter(const Step& step, double signal_rate) {
   }
 }
 
+void Accounts::enter_perturbation(const FieldOutline& field, double energy) {
+  numbers_[field.prefix + "perturbed"] += energy;
+}
+
 void Accounts::report(const Means& means, Columns& row) const {
   for (std::size_t i = 0; i < means.named.size(); ++i) {
     row.add(equations_.mean_names[i], means.named[i]);
@@ -40,6 +44,7 @@ void Accounts::report(const Means& means, Columns& row) const {
             means.balances[i].injection + numbers_.at(prefix + "white_injection"));
     add_integral("injected");
     add_integral("dissipated");
+    if (numbers_.contains(prefix + "perturbed")) add_integral("perturbed");
     if (means.balances.size() == 1) continue;
     row.add(prefix + "exchange", means.balances[i].exchange);
     add_integral("exchanged");
@@ -64,6 +69,10 @@ void Accounts::save(std::map<std::string, double>& carried) const {
 void Accounts::restore(const std::map<std::string, double>& carried) {
   for (auto& [name, value] : numbers_) {
     if (carried.contains(name)) value = carried.at(name);
+  }
+  for (const FieldOutline& field : equations_.fields) {
+    const auto perturbed = carried.find(field.prefix + "perturbed");
+    if (perturbed != carried.end()) numbers_.insert(*perturbed);
   }
 }
 

@@ -18,6 +18,9 @@ class Accounts {
   void set_mean_flow_energy(double energy) { mean_flow_energy_ = energy; }
 
   void enter(const Step& step, double signal_rate);
+  /// Books the energy that a perturbation has given a field, which from then on has the column
+  /// `perturbed`.
+  void enter_perturbation(const FieldOutline& field, double energy);
 
   /// All but the time. Undefined values are not finite.
   void report(const Means& means, Columns& row) const;

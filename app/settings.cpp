@@ -1,5 +1,8 @@
 #include "app/settings.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "app/field_settings.hpp"
 #include "app/setting_codecs.hpp"
 #include "core/error.hpp"
@@ -25,10 +28,33 @@ void read_grid(const Section& section, Grid& grid) {
       Choice<Truncation>{{{"cube", Truncation::cube}, {"sphere", Truncation::sphere}}});
 }
 
+/// The end must not come before the start, and the time must have digits left for a step.
+void check_time_span(const Section& section, const TimeSettings& time) {
+  const double start = time.start.value_or(0);
+  if (time.end && *time.end < start) {
+    section.blame("end",
+                  fmt::format("time.end must be at least {}, not {}: it is the time to finish "
+                              "at, and the run begins at time.start",
+                              start, *time.end));
+  }
+  const double step = time.dt.value_or(time.max_dt);
+  if (step > 0 && std::abs(start) > 1e12 * step) {
+    section.blame("start", fmt::format("time.start must be within 1e12 steps of 0, or round-off "
+                                       "would swamp a step of time.{} = {}",
+                                       time.dt ? "dt" : "max_dt", step));
+  }
+  const double largest = std::max(std::abs(start), std::abs(time.end.value_or(0)));
+  if (time.align && (*time.align < time.min_dt || *time.align * 1e15 < largest)) {
+    section.blame("align",
+                  "time.align must not be below time.min_dt, or 1e-15 of time.end or time.start");
+  }
+}
+
 void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
+  section.if_given(time.start, "start",
+                   "the time of the initial fields, at most end; 0 if not given");
   section.if_given(time.end, "end", "the time to finish at, unless steps is given")
-      .required_if(!section.has("steps"))
-      .at_least(0);
+      .required_if(!section.has("steps"));
   section.if_given(time.steps, "steps", "the step number to finish at, if that comes first")
       .at_least(0);
 
@@ -52,9 +78,7 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
 
   section.if_given(time.align, "align", "shorten steps so as to land on multiples of this time")
       .above(0);
-  if (time.align && (*time.align < time.min_dt || *time.align * 1e15 < time.end)) {
-    section.blame("align", "time.align must not be below time.min_dt, or 1e-15 of time.end");
-  }
+  check_time_span(section, time);
   section.optional(scheme, "scheme", "classical Runge-Kutta, or Williamson's low-storage scheme",
                    Choice<Scheme>{{{"rk4", Scheme::rk4}, {"rk3", Scheme::rk3}}});
 }
@@ -96,6 +120,7 @@ Settings read_all(Reading& reading) {
   read_physics(reading, problem);
   read_fields(reading, settings);
   read_time({reading, "time"}, settings.time, problem.scheme);
+  settings.overrides_start = Section(reading, "time").overrides("start");
   read_output({reading, "output"}, problem, settings.output);
   problem.is_viewed = settings.output.needs_real_space();
   read_run({reading, "run"}, settings.run, problem.precision);

@@ -32,8 +32,10 @@ struct RunSettings {
 struct Settings {
   Problem problem;
   InitialFields initial;
+  InitialFields perturbations;  ///< to add to the fields of a checkpoint
   Forces forces;
   TimeSettings time;
+  bool overrides_start = false;  ///< whether time.start was given on the command line
   OutputSettings output;
   RunSettings run;
 

@@ -1,5 +1,8 @@
 #include "app/simulation.hpp"
 
+#include <algorithm>
+#include <limits>
+
 namespace whorl {
 namespace {
 
@@ -35,14 +38,17 @@ Simulation::Simulation(Job& job, const Settings& settings, const Launch& launch)
   log_notes();
 }
 
-void Simulation::start(const Checkpoint* checkpoint, std::string history) {
+void Simulation::start(const Continuation& from) {
   Solver& solver = *engine_.solver;
-  history_ = std::move(history);
+  const Checkpoint* checkpoint = from.checkpoint;
+  history_ = from.history;
   if (checkpoint != nullptr) {
     clock_.restore(checkpoint->header());
     accounts_.restore(checkpoint->header().carried);
   }
+  if (from.time) clock_.land_on(*from.time);
   set_initial_fields(job_, settings_.problem, settings_.initial, checkpoint, solver);
+  if (from.adds_perturbations) add_perturbations();
   const ActiveForces forces = set_forces(job_, settings_.problem, settings_.forces, checkpoint,
                                          {clock_.step(), clock_.time()}, settings_.time, solver);
   stored_fields_ = forces.stored;
@@ -54,6 +60,35 @@ void Simulation::start(const Checkpoint* checkpoint, std::string history) {
     stored_fields_.push_back({equations_.components[i], &solver.state(), i});
   }
   log_notes();
+}
+
+double Simulation::energy_of(const FieldOutline& field) const {
+  const std::vector<std::string>& names = equations_.mean_names;
+  const auto column = std::ranges::find(names, field.energy_name()) - names.begin();
+  return engine_.solver->means(clock_.time()).named.at(column);
+}
+
+void Simulation::add_perturbations() {
+  const Problem& problem = settings_.problem;
+  const double epsilon = problem.precision == Precision::float64
+                             ? std::numeric_limits<double>::epsilon()
+                             : std::numeric_limits<float>::epsilon();
+  for (const FieldOutline& field : equations_.fields) {
+    const auto terms = settings_.perturbations.find(field.name);
+    if (terms == settings_.perturbations.end()) continue;
+    const double before = energy_of(field);
+    const double own = add_perturbation(job_, problem, field, terms->second, *engine_.solver);
+    // The change is not the perturbation's own energy: it includes the product with the field.
+    const double change = energy_of(field) - before;
+    accounts_.enter_perturbation(field, change);
+    job_.log.line(
+        "perturbed  {} by a field of energy {:.6g}, which changed its energy of {:.6g} by {:.6g}",
+        field.name, own, before, change);
+    if (own <= power(10 * epsilon, 2) * before) {
+      job_.log.line("warning: perturb.{} is so weak that round-off in {} precision may swallow it",
+                    field.name, name_of(problem.precision));
+    }
+  }
 }
 
 void Simulation::log_notes() {

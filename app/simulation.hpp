@@ -11,15 +11,23 @@
 
 namespace whorl {
 
+/// How a run goes on from a checkpoint. The default stands for a run without one.
+struct Continuation {
+  const Checkpoint* checkpoint = nullptr;
+  std::string history{};
+  bool adds_perturbations = false;
+  std::optional<double> time{};  ///< in place of the checkpoint's
+};
+
 /// All that is not const is collective.
 class Simulation {
  public:
   /// Its fields are zero.
   Simulation(Job& job, const Settings& settings, const Launch& launch);
 
-  /// Sets the fields and the forces: from `checkpoint`, with its clock and its accounts, as far as
-  /// that is given and has them, and otherwise from the deck.
-  void start(const Checkpoint* checkpoint, std::string history);
+  /// Sets the fields and the forces: from the checkpoint, with its clock and its accounts, as far
+  /// as there is one and it has them, and otherwise from the deck.
+  void start(const Continuation& from);
 
   /// Throws BlowUp if the step has left the fields meaningless.
   void step();
@@ -38,6 +46,9 @@ class Simulation {
   const std::vector<StoredField>& stored_fields() const { return stored_fields_; }
 
  private:
+  void add_perturbations();
+  double energy_of(const FieldOutline& field) const;
+
   Job& job_;
   const Settings& settings_;
   Outline equations_;

@@ -6,7 +6,9 @@ namespace whorl {
 
 bool Cadence::is_due(const Moment& before, const Moment& now) const {
   // Three steps of 0.1 have reached 0.3, whichever way they were rounded.
-  const auto multiples = [&](double span) { return std::floor(span / every * (1 + 1e-15) + 1e-9); };
+  const auto multiples = [&](double span) {
+    return std::floor(span / every * (1 + std::copysign(1e-15, span)) + 1e-9);
+  };
   switch (unit) {
     case Unit::time:
       return multiples(now.time) > multiples(before.time);

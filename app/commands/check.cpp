@@ -44,6 +44,7 @@ std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vecto
       for (const auto& term : terms.at(field.name)) std::visit(add, term);
     };
     add_all(settings.initial);
+    add_all(settings.perturbations);
     add_all(settings.forces);
   }
   return grids;
@@ -162,6 +163,7 @@ Exit check(Job& job, const CheckOptions& options) {
   if (origin) {
     job.log.line("# from       {}", origin->checkpoint.path().string());
     for (const Change& change : origin->changes) job.log.line("# changed    {}", describe(change));
+    for (const std::string& remark : origin->remarks) job.log.line("# {}", remark);
   }
   job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());
   suggest_fast_grid(job.log, grid.n);

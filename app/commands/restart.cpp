@@ -24,6 +24,8 @@ Settings settings_for(const Job& job, const Origin& origin, const Path& director
     return read_settings(
         Deck(origin.checkpoint.header().deck, origin.checkpoint.path().string(), overrides));
   };
+  // The checkpoint's fields already have the perturbation that its deck names.
+  overrides.insert(overrides.begin(), "perturb=");
   overrides.push_back("output.directory=" + to_text({directory.string()}));
   Settings settings = read();
 
@@ -46,6 +48,21 @@ bool belongs_to(const Job& job, const Origin& origin, const RunDirectory& direct
   return job.ranks.any(belongs);
 }
 
+/// Going on in place removes the snapshots, slices and checkpoints after the origin.
+void check_inputs_spared(const Origin& origin, const RunDirectory& directory,
+                         const std::vector<Path>& inputs) {
+  for (const Path& input : inputs) {
+    directory.check_spared(input, origin.checkpoint.header().step);
+    for (const Path& later : origin.later) {
+      if (!is_same_file(later, input)) continue;
+      throw BadInput(
+          "going back would remove the run's own input, {}; move that, or choose another "
+          "output.directory",
+          input.string());
+    }
+  }
+}
+
 }  // namespace
 
 Exit restart(Job& job, const RestartOptions& options) {
@@ -55,8 +72,7 @@ Exit restart(Job& job, const RestartOptions& options) {
   origin.in_place = belongs_to(job, origin, directory);
 
   const Settings settings = settings_for(job, origin, directory.path(), options.overrides);
-  origin.check_suits(settings);
-  origin.find_changes(settings);
+  origin.adopt(settings);
   const std::vector<Path> inputs = input_files(job, settings, &origin);
   if (!origin.in_place) {
     claim.require_free(options.overwrite, inputs, "");
@@ -66,11 +82,10 @@ Exit restart(Job& job, const RestartOptions& options) {
     origin.find_unsaved(job, directory);
   }
   if (origin.in_place) {
-    job.ranks.on_root([&] {
-      for (const Path& input : inputs) {
-        directory.check_spared(input, origin.checkpoint.header().step);
-      }
-    });
+    job.ranks.on_root([&] { check_inputs_spared(origin, directory, inputs); });
+    // The checkpoint itself is pruned in its turn, unless the user has named it.
+    origin.inputs = inputs;
+    std::erase(origin.inputs, origin.checkpoint.path());
   }
   if (!origin.later.empty() && !options.overwrite) {
     throw BadInput(

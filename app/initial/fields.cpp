@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "io/spectrum_table.hpp"
+#include "solver/kernels/modes.hpp"
 
 namespace whorl {
 namespace {
@@ -58,6 +59,18 @@ void suspect_axes(Log& log, const std::string& name, std::span<const InitialTerm
                file->path.string(), name);
     }
   }
+}
+
+/// Projects a vector to zero divergence, and returns the energy that this removed.
+double project(const Target& target) {
+  const Vec3<double> k_unit = target.grid.k_unit();
+  double removed = 0;
+  target.edit([&](Vec3<int> m, Vec3Hat<double>& value) {
+    const Vec3Hat<double> before = value;
+    value = solenoidal(make_mode<double>(m, k_unit), before);
+    removed += inner(before - value, before - value) * multiplicity(m) / 2;
+  });
+  return target.ranks.sum(removed);
 }
 
 }  // namespace
@@ -118,6 +131,35 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
       suspect_axes(job.log, target.name, terms_of(initial, fields[field]));
     }
   }
+}
+
+double add_perturbation(Job& job, const Problem& problem, const FieldOutline& field,
+                        std::span<const InitialTerm> terms, Solver& solver) {
+  // It is made in the solver's spare components, so it takes no memory of its own.
+  const auto first_spare = static_cast<int>(outline(problem).components.size());
+  const Target spare{job.ranks,        problem.grid, solver, "perturb." + field.name,
+                     field.components, first_spare};
+  const Truncated energy = add_terms(spare, terms);
+  const double lost = field.is_vector() ? project(spare) : 0;
+
+  Target target = spare;
+  target.first_component = field.first_component;
+  double added = 0;
+  for (int i = 0; i < field.size(); ++i) {
+    added += target.add_modes(
+        i, [&](const ModeBlock& block) { solver.state().get(first_spare + i, block); });
+  }
+  spare.edit([](Vec3<int> /*m*/, Vec3Hat<double>& value) { value = {}; });
+  if (!std::isfinite(added + lost + energy.sampled)) {
+    throw BadInput("{} is too large for {} precision", spare.name, name_of(problem.precision));
+  }
+
+  const double round_off = problem.precision == Precision::float64 ? 1e-12 : 1e-5;
+  spare.report_loss(job.log, "truncation", 1 - energy.retained / energy.sampled, round_off);
+  spare.report_loss(job.log, "projection to zero divergence", lost / energy.sampled,
+                    round_off * round_off);
+  if (lost > 0.01 * energy.sampled) suspect_axes(job.log, spare.name, terms);
+  return added;
 }
 
 }  // namespace whorl

@@ -1,3 +1,4 @@
+// Gives a run its first fields: from a checkpoint or from the deck, and with any perturbation.
 #pragma once
 
 #include <map>
@@ -23,5 +24,11 @@ std::vector<Path> checked_input_files(const Problem& problem, const InitialField
 /// finite.
 void set_initial_fields(Job& job, const Problem& problem, const InitialFields& initial,
                         const Checkpoint* checkpoint, Solver& solver);
+
+/// Adds up the terms of `field`, truncates and projects the sum, and adds it to the field. Other
+/// fields keep every bit. Returns the energy of the sum alone. Collective. Throws BadInput if that
+/// is not finite.
+double add_perturbation(Job& job, const Problem& problem, const FieldOutline& field,
+                        std::span<const InitialTerm> terms, Solver& solver);
 
 }  // namespace whorl

@@ -25,10 +25,8 @@ class Run {
                  job.ranks.is_root() ? claim.directory().stop_file() : "") {}
 
   void begin(const Origin* origin) {
-    const double seconds = timed([&] {
-      origin != nullptr ? simulation_.start(&origin->checkpoint, origin->history())
-                        : simulation_.start(nullptr, "");
-    });
+    const double seconds = timed(
+        [&] { simulation_.start(origin != nullptr ? origin->continuation() : Continuation{}); });
     if (origin != nullptr) {
       job_.log.line("read       {}, verified in {} and loaded in {}",
                     readable_bytes(checkpoint_bytes(origin->checkpoint.header())),
@@ -140,10 +138,8 @@ void describe_origin(Log& log, const Origin& origin) {
 }
 
 void describe_changes(Log& log, const Origin& origin) {
-  for (const Change& change : origin.changes) {
-    log.line("changed    {}{}", describe(change),
-             is_within(change.key, "initial") ? " (only for a field that is added)" : "");
-  }
+  for (const Change& change : origin.changes) log.line("changed    {}", describe(change));
+  for (const std::string& remark : origin.remarks) log.line("{}", remark);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "app/run/outputs.hpp"
 
+#include "app/run/perturbation.hpp"
 #include "core/text.hpp"
 
 namespace whorl {
@@ -24,6 +25,7 @@ void Outputs::begin(const Origin* origin) {
   simulation_.series();  // throws if the fields are not finite, before any file is touched
   if (origin != nullptr && origin->in_place) {
     cut_back(*origin);
+    if (!origin->perturbation.empty()) save_perturbation();
   } else {
     claim_.write([&] { directory_.clear(); });
     write_checkpoint();
@@ -44,6 +46,7 @@ void Outputs::begin(const Origin* origin) {
 
 void Outputs::cut_back(const Origin& origin) {
   last_checkpoint_ = simulation_.clock().step();
+  inputs_ = origin.inputs;
   if (origin.is_named) inputs_.push_back(origin.checkpoint.path());
   const double nodes = job_.ranks.sum(job_.ranks.node().is_root() ? 1.0 : 0.0);
   guessed_checkpoint_ = std::max(3 * origin.read_seconds,
@@ -63,6 +66,17 @@ void Outputs::cut_back(const Origin& origin) {
     directory_.clear_partial();
     for (const auto& recorder : recorders_) recorder->cut_back(*last_checkpoint_);
   });
+}
+
+/// The perturbed fields replace this step's checkpoint at once, so that no kill can lose them.
+void Outputs::save_perturbation() {
+  if (settings_.output.keep == 0) return;
+  claim_.write([&] {
+    job_.log.line("kept       the checkpoint from before the perturbation as {}",
+                  keep_unperturbed(directory_, simulation_.clock().step()).string());
+  });
+  last_checkpoint_.reset();
+  write_checkpoint();
 }
 
 void Outputs::write_due(const Moment& before, const Moment& now) {

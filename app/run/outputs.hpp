@@ -31,6 +31,7 @@ class Outputs {
 
  private:
   void cut_back(const Origin& origin);
+  void save_perturbation();
   void record(Recorder& recorder);
 
   Job& job_;

@@ -141,7 +141,9 @@ CheckpointHeader read_header(const hdf5::File& file) {
     header.carried[name] = carried.number<double>(name);
   }
 
-  if (header.step < 0 || !(header.time >= 0)) throw Failure("its step or its time is impossible");
+  if (header.step < 0 || !std::isfinite(header.time)) {
+    throw Failure("its step or its time is impossible");
+  }
   if (header.components.empty()) throw Failure("it holds no field");
   for (const std::string& component : header.components) {
     const hdf5::Dataset dataset = field(file, component);

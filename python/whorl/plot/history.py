@@ -57,6 +57,8 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
         energy - series[field.column("injected")] + series[field.column("dissipated")]
     )
     balance = balance - series.get(field.column("exchanged"), 0)
+    if field.column("perturbed") in series:
+        balance = balance - series[field.column("perturbed")].fillna(0)
     return (balance - float(balance[0])) / (float(energy.max()) or 1)
 
 
