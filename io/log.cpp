@@ -21,16 +21,22 @@ void Log::record(const std::string& text) {
   unwritten_ += text;
   if (!file_) return;
   try {
-    file_->write(std::exchange(unwritten_, {}));
+    if (file_->was_changed()) {
+      file_ = GrowingFile(path_);
+      if (file_->is_empty()) file_->append(first_line_);
+    }
+    file_->append(std::exchange(unwritten_, {}));
   } catch (const Failure& failure) {
     failure_ = failure.what();
   }
 }
 
 void Log::keep_in(const Path& path) {
-  file_ = File::for_appending(path);
+  path_ = path;
+  file_ = GrowingFile(path);
+  first_line_ = unwritten_.substr(0, unwritten_.find('\n') + 1);
   // Sets this launch apart, and ends any line that a kill has cut short.
-  if (std::filesystem::file_size(path) > 0) unwritten_.insert(0, "\n");
+  if (!file_->is_empty()) unwritten_.insert(0, "\n");
   record("");
 }
 

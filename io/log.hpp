@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/format.hpp"
-#include "io/files.hpp"
+#include "io/growing_file.hpp"
 
 namespace whorl {
 
@@ -25,7 +25,8 @@ class Log {
   /// For the file alone, because the terminal learns of it another way.
   void record(const std::string& text);
 
-  /// From now on the file gets all that is said, and first what has been said so far.
+  /// From now on the file gets all that is said, and first what has been said so far. If the user
+  /// deletes or replaces it, later lines go to the file that then has its name.
   void keep_in(const Path& path);
 
   /// Throws Failure if any of it could not be written. Writing itself never throws, since the root
@@ -36,7 +37,9 @@ class Log {
   void show(const std::string& text);
 
   bool is_root_;
-  std::optional<File> file_;
+  Path path_;
+  std::optional<GrowingFile> file_;
+  std::string first_line_;  ///< every log begins with it, which shows that whorl wrote the file
   std::string unwritten_;
   std::string failure_;
 };

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "io/table_reader.hpp"
 #include "io/xdmf.hpp"
 
 namespace whorl {
@@ -18,7 +19,6 @@ const std::string damaged_suffix = ".damaged";
 
 constexpr std::array tables{"series",   "spectra", "statistics", "pdfs", "structure_functions",
                             "profiles", "probes"};
-constexpr std::array pictures{"snapshots", "slices"};
 constexpr std::array sequences{"snapshots", "slices", "checkpoints"};
 
 /// Sorts the files of a sequence by step.
@@ -50,6 +50,22 @@ void check_not_among(const std::vector<Path>& doomed, const Path& input) {
 bool is_present(const Path& path) {
   std::error_code unreachable;
   return fs::exists(fs::symlink_status(path, unreachable));
+}
+
+bool has_header_of_a_table(const Path& path) {
+  try {
+    return !TableReader(path).columns().empty();
+  } catch (const BadInput&) {
+    return false;
+  }
+}
+
+void check_header_of_table(const Path& path) {
+  try {
+    const TableReader reader(path);
+  } catch (const BadInput& error) {
+    throw with_remedy_for_table(error);
+  }
 }
 
 /// Whether the file is called step-000001200.h5, and then `suffix`.
@@ -102,10 +118,17 @@ bool RunDirectory::has_snapshots(const std::string& sequence) const {
   return std::ranges::any_of(files_of(sequence), is_snapshot);
 }
 
+std::vector<Path> RunDirectory::all_tables() const {
+  std::vector<Path> paths;
+  for (const char* name : tables) paths.push_back(table(name));
+  return paths;
+}
+
 std::vector<RunDirectory::Record> RunDirectory::records() const {
   std::vector<Record> all{{log(), "whorl %"}, {deck(), deck_heading}};
-  for (const std::string name : tables) {
-    all.push_back({table(name), name == "series" ? "step,time,dt," : "step,time,"});
+  const bool is_a_run = all.back().is_ours() || !checkpoints().empty();
+  for (const Path& path : all_tables()) {
+    all.push_back({path, path == table("series") ? "step,time,dt," : "step,time,", is_a_run});
   }
   for (const char* sequence : pictures) all.push_back({index_of(sequence), xdmf::beginning});
   return all;
@@ -114,6 +137,7 @@ std::vector<RunDirectory::Record> RunDirectory::records() const {
 /// A kill can cut a file short anywhere.
 bool RunDirectory::Record::is_ours() const {
   if (!is_present(path) || !fs::is_regular_file(path)) return false;
+  if (may_be_resaved && has_header_of_a_table(path)) return true;
   const std::string start = read_start(path, beginning.size());
   return std::ranges::equal(start, beginning.substr(0, start.size()), [](char found, char wanted) {
     return wanted == '%' ? '0' <= found && found <= '9' : found == wanted;
@@ -144,12 +168,14 @@ void RunDirectory::check_writable() const {
     }
   }
   for (const Record& record : records()) {
-    if (is_present(record.path) && !record.is_ours()) {
-      throw BadInput(
-          "the run would replace {}, which whorl did not write, or not as it now begins; move "
-          "that, or choose another output.directory",
-          record.path.string());
+    if (!is_present(record.path) || record.is_ours()) continue;
+    if (record.may_be_resaved && fs::is_regular_file(record.path)) {
+      check_header_of_table(record.path);
     }
+    throw BadInput(
+        "the run would replace {}, which whorl did not write, or not as it now begins; move "
+        "that, or choose another output.directory",
+        record.path.string());
   }
 }
 
@@ -167,17 +193,19 @@ void RunDirectory::clear() const {
     for (const Path& path : snapshots_among(files_of(sequence))) remove_file(path);
   }
   for (const Path& path : own_records()) remove_file(path);
-  clear_partial();
+  for (const Path& path : partial_files()) remove_file(path);
 }
 
-void RunDirectory::clear_partial() const {
+std::vector<Path> RunDirectory::partial_files() const {
+  std::vector<Path> paths;
   for (const char* sequence : sequences) {
-    for (const Path& path : files_of(sequence, temporary_for(""))) remove_file(path);
+    std::ranges::copy(files_of(sequence, temporary_for("")), std::back_inserter(paths));
   }
   for (const Record& record : records()) {
-    const Record partial{temporary_for(record.path), record.beginning};
-    if (partial.is_ours()) remove_file(partial.path);
+    const Record partial{temporary_for(record.path), record.beginning, record.may_be_resaved};
+    if (partial.is_ours()) paths.push_back(partial.path);
   }
+  return paths;
 }
 
 void RunDirectory::prune(int keep, const std::vector<Path>& inputs) const {

@@ -1,6 +1,7 @@
 // Where a run keeps its files, and which of the files there are whorl's to remove.
 #pragma once
 
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,10 +18,15 @@ class RunDirectory {
   /// The run's directory if `file` is one of a run's checkpoints, and otherwise the one it lies in.
   static RunDirectory around(const Path& file);
 
+  /// The sequences of fields in real space, each of which has an XDMF index.
+  static constexpr std::array pictures{"snapshots", "slices"};
+
   const Path& path() const { return path_; }
   Path deck() const { return path_ / "deck.toml"; }
   Path log() const { return path_ / "log.txt"; }
   Path table(const std::string& name) const { return path_ / (name + ".csv"); }
+  /// Every table that a run can write, whether or not the file exists.
+  std::vector<Path> all_tables() const;
   Path stop_file() const { return path_ / "STOP"; }
 
   /// A sequence is a folder with a file for each of some steps: checkpoints, snapshots or slices.
@@ -44,8 +50,8 @@ class RunDirectory {
 
   /// Removes all that an earlier run left.
   void clear() const;
-  /// Removes the files that were never finished.
-  void clear_partial() const;
+  /// The files that were never finished.
+  std::vector<Path> partial_files() const;
   /// Removes all but the newest `keep` checkpoints. It spares those that were written to be kept,
   /// those that it cannot read, and `inputs`.
   void prune(int keep, const std::vector<Path>& inputs) const;
@@ -58,7 +64,8 @@ class RunDirectory {
   /// A text file that a run writes, and how every such file begins.
   struct Record {
     Path path;
-    std::string_view beginning;  ///< in which % is any digit
+    std::string_view beginning;   ///< in which % is any digit
+    bool may_be_resaved = false;  ///< a table, in a directory that is known to be a run's
 
     bool is_ours() const;
   };

@@ -24,7 +24,7 @@ class Run {
         lookout_(settings.run.wall_limit,
                  job.ranks.is_root() ? claim.directory().stop_file() : "") {}
 
-  void begin(const Origin* origin) {
+  void begin(const Origin* origin, const LaterOutputs& later) {
     const double seconds = timed(
         [&] { simulation_.start(origin != nullptr ? origin->continuation() : Continuation{}); });
     if (origin != nullptr) {
@@ -34,7 +34,7 @@ class Run {
     }
     report_memory("memory");
     timings_.start_up = job_.since_launch.seconds();
-    outputs_.begin(origin);
+    outputs_.begin(origin, later);
   }
 
   /// It takes a step even if it is told to halt at once, so that resubmitting always gets further.
@@ -118,7 +118,7 @@ class Run {
 /// The log is the last of a run's files to be begun, so without it there is something left to do.
 bool has_nothing_to_do(const Job& job, const Clock& clock, const Claim& claim,
                        const Origin& origin) {
-  return origin.in_place && clock.is_finished() && origin.damaged.empty() && origin.later.empty() &&
+  return clock.is_finished() && origin.damaged.empty() && origin.later.empty() &&
          job.ranks.any(job.ranks.is_root() && std::filesystem::exists(claim.directory().log()));
 }
 
@@ -137,6 +137,43 @@ void describe_origin(Log& log, const Origin& origin) {
   }
 }
 
+/// Whether the last launch was told to write no checkpoints. Its outputs are then not what a kill
+/// has left, and may be the result that the user wanted.
+bool last_launch_kept_no_checkpoint(const RunDirectory& directory) {
+  try {
+    const Deck deck = load_deck(Communicator::self(), directory.deck(), {});
+    const Entry* keep = deck.find("output.checkpoints.keep");
+    return keep != nullptr && to_text(keep->value) == "0";
+  } catch (const Error&) {
+    return false;  // the deck is only a record
+  }
+}
+
+/// A finished run takes no step. But if it was extended and then killed before its next checkpoint,
+/// it has outputs past its end, and those are removed.
+Exit leave_finished(Job& job, const Settings& settings, const Claim& claim, const Origin& origin,
+                    const LaterOutputs& later, const Clock& clock) {
+  const RunDirectory& directory = claim.directory();
+  claim.write([&] {
+    const bool is_stale = later.any() && !last_launch_kept_no_checkpoint(directory);
+    if (is_stale) job.log.line("whorl {}: the run has outputs past its last checkpoint", version);
+    describe_origin(job.log, origin);
+    if (is_stale) {
+      if (!is_same_file(directory.deck(), settings.deck_path)) {
+        directory.write_deck(origin.checkpoint.header().deck);
+      }
+      job.log.keep_in(directory.log());
+      later.remove(job.log);
+    }
+    job.log.line(
+        "the run has reached {0}, so nothing is done or changed{1}; a later {0} extends it, and "
+        "{0}= removes that limit",
+        clock.limit_reached(), is_stale ? " beyond that" : "");
+    job.log.sync();
+  });
+  return Exit::done;
+}
+
 void describe_changes(Log& log, const Origin& origin) {
   for (const Change& change : origin.changes) log.line("changed    {}", describe(change));
   for (const std::string& remark : origin.remarks) log.line("{}", remark);
@@ -147,13 +184,12 @@ void describe_changes(Log& log, const Origin& origin) {
 Exit carry_out(Job& job, const Settings& settings, const Claim& claim, const Origin* origin) {
   Clock clock(settings.time);
   if (origin != nullptr) clock.restore(origin->checkpoint.header());
-  if (origin != nullptr && has_nothing_to_do(job, clock, claim, *origin)) {
-    describe_origin(job.log, *origin);
-    job.log.line(
-        "the run has reached {0}, so nothing is done or changed; a later {0} extends it, and {0}= "
-        "removes that limit",
-        clock.limit_reached());
-    return Exit::done;
+  LaterOutputs later(claim.directory());
+  if (origin != nullptr && origin->in_place) {
+    job.ranks.on_root([&] { later.find_after(clock.step()); });
+    if (has_nothing_to_do(job, clock, claim, *origin)) {
+      return leave_finished(job, settings, claim, *origin, later, clock);
+    }
   }
   const Launch launch = plan_launch(job, settings);
   describe_launch(job.log, settings, launch);
@@ -163,7 +199,7 @@ Exit carry_out(Job& job, const Settings& settings, const Claim& claim, const Ori
   }
   try {
     Run run(job, settings, launch, claim);
-    run.begin(origin);
+    run.begin(origin, later);
     return run.go();
   } catch (const std::exception& exception) {
     job.log.record(fmt::format("whorl: {}\n", as_error(exception).what()));

@@ -21,10 +21,10 @@ Outputs::Outputs(Job& job, const Settings& settings, const Claim& claim, Simulat
       timings_(timings),
       recorders_(make_recorders(job, settings, claim, simulation)) {}
 
-void Outputs::begin(const Origin* origin) {
+void Outputs::begin(const Origin* origin, const LaterOutputs& later) {
   simulation_.series();  // throws if the fields are not finite, before any file is touched
   if (origin != nullptr && origin->in_place) {
-    cut_back(*origin);
+    cut_back(*origin, later);
     if (!origin->perturbation.empty()) save_perturbation();
   } else {
     claim_.write([&] { directory_.clear(); });
@@ -44,7 +44,7 @@ void Outputs::begin(const Origin* origin) {
   claim_.write([&] { job_.log.keep_in(directory_.log()); });
 }
 
-void Outputs::cut_back(const Origin& origin) {
+void Outputs::cut_back(const Origin& origin, const LaterOutputs& later) {
   last_checkpoint_ = simulation_.clock().step();
   inputs_ = origin.inputs;
   if (origin.is_named) inputs_.push_back(origin.checkpoint.path());
@@ -63,8 +63,7 @@ void Outputs::cut_back(const Origin& origin) {
     for (const Origin::Damage& damage : origin.damaged) {
       job_.log.line("set aside  {}", RunDirectory::set_aside(damage.path).string());
     }
-    directory_.clear_partial();
-    for (const auto& recorder : recorders_) recorder->cut_back(*last_checkpoint_);
+    later.remove(job_.log);
   });
 }
 

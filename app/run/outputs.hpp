@@ -7,6 +7,7 @@
 #include "app/run/origin.hpp"
 #include "app/run/recorders.hpp"
 #include "app/run/timings.hpp"
+#include "io/later_outputs.hpp"
 
 namespace whorl {
 
@@ -16,9 +17,10 @@ class Outputs {
   Outputs(Job& job, const Settings& settings, const Claim& claim, Simulation& simulation,
           Timings& timings);
 
-  /// Cuts the directory back to `origin` if the run goes on in place, and otherwise clears it and
-  /// writes all that is written at the start. This is the first change to any file.
-  void begin(const Origin* origin);
+  /// If the run goes on in place from `origin`, this removes the `later` outputs. Otherwise it
+  /// clears the directory, and writes all that is written at the start. This is the first change to
+  /// any file.
+  void begin(const Origin* origin, const LaterOutputs& later);
 
   /// Writes what the step from `before` to `now` has made due, and everything if it was the last.
   void write_due(const Moment& before, const Moment& now);
@@ -30,7 +32,7 @@ class Outputs {
   double seconds_to_halt() const;
 
  private:
-  void cut_back(const Origin& origin);
+  void cut_back(const Origin& origin, const LaterOutputs& later);
   void save_perturbation();
   void record(Recorder& recorder);
 

@@ -10,12 +10,12 @@ namespace {
 class TableRecorder final : public Recorder {
  public:
   TableRecorder(const std::string& name, Cadence cadence, const Claim& claim, const Clock& clock,
-                std::function<Columns()> measure)
+                Log& log, std::function<Columns()> measure)
       : Recorder(name, cadence),
         claim_(claim),
         clock_(clock),
         measure_(std::move(measure)),
-        table_(claim.directory().table(name)) {}
+        table_(claim.directory().table(name), log) {}
 
   void write() override {
     const Columns rows = measure_();
@@ -24,7 +24,6 @@ class TableRecorder final : public Recorder {
     claim_.write([&] { table_.add(clock_.step(), join(times, rows)); });
   }
 
-  void cut_back(Index step) override { table_.cut_back(step); }
   bool is_empty() const override { return !table_.has_rows(); }
   void sync() override { table_.sync(); }
 
@@ -72,26 +71,17 @@ class SequenceRecorder final : public Recorder {
                   readable_duration(stopwatch.seconds()));
   }
 
-  void cut_back(Index step) override {
-    for (const Path& path : directory_.snapshots_after(name(), step)) remove_file(path);
-    is_empty() ? remove_file(index_) : rewrite_index();
-  }
-
   bool is_empty() const override { return !directory_.has_snapshots(name()); }
 
  private:
-  void rewrite_index() {
-    xdmf::write(index_, directory_.files_of(name()));
-    index_time_ = std::filesystem::last_write_time(index_);
-  }
-
-  /// The user may have moved or edited the index in the meantime.
+  /// The user may have moved or edited the index in the meantime, and then it is written afresh.
   void add_to_index(const Path& path) {
-    if (std::error_code absent; std::filesystem::last_write_time(index_, absent) != index_time_) {
-      return rewrite_index();
+    if (stamp_of(index_) == index_stamp_) {
+      xdmf::append(index_, path, header_);
+    } else {
+      xdmf::write(index_, directory_.files_of(name()));
     }
-    xdmf::append(index_, path, header_);
-    index_time_ = std::filesystem::last_write_time(index_);
+    index_stamp_ = stamp_of(index_);
   }
 
   Job& job_;
@@ -101,7 +91,7 @@ class SequenceRecorder final : public Recorder {
   std::vector<VisibleField> fields_;
   SnapshotHeader header_;
   Path index_ = directory_.index_of(name());
-  std::optional<std::filesystem::file_time_type> index_time_;
+  std::optional<FileStamp> index_stamp_;
 };
 
 }  // namespace
@@ -115,7 +105,7 @@ std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& 
 
   const auto table = [&](const char* name, Cadence cadence, std::function<Columns()> measure) {
     recorders.push_back(
-        std::make_unique<TableRecorder>(name, cadence, claim, clock, std::move(measure)));
+        std::make_unique<TableRecorder>(name, cadence, claim, clock, job.log, std::move(measure)));
   };
   table("series", output.series, [&] { return simulation.series(); });
   table("spectra", output.spectra, [&] { return observer.spectra(clock.time()); });

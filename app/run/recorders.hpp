@@ -21,8 +21,7 @@ class Recorder {
   /// Records the present step. Collective.
   virtual void write() = 0;
 
-  /// The rest are for the root alone. This one removes all that is later than `step`.
-  virtual void cut_back(Index step) = 0;
+  /// The rest are for the root alone.
   virtual bool is_empty() const = 0;
   virtual void sync() {}
 
