@@ -154,6 +154,7 @@ class TermReader {
       }
     }
     if constexpr (requires { kind.polarisation; }) complete_polarisation(table, kind.polarisation);
+    if constexpr (std::same_as<Kind, RandomField>) check_band(table, kind);
     if constexpr (std::derived_from<Kind, ForcedBand>) {
       if (!reading_.is_sound("grid") || has_modes(grid_, kind)) return;
       table.blame(
@@ -163,6 +164,15 @@ class TermReader {
               "components narrow it; on this grid |k| runs from {:.6g} to {:.6g}",
               table.name(), grid_.shell_width(), std::sqrt(grid_.largest_k2())));
     }
+  }
+
+  void check_band(const Section& table, const RandomField& term) const {
+    if (!term.band || !reading_.is_sound("grid")) return;
+    if (has_modes(grid_, {0, *term.band, {}, {}, term.polarisation})) return;
+    table.blame(
+        "band",
+        fmt::format("the band of {} holds no mode; on this grid |k| runs from {:.6g} to {:.6g}",
+                    table.name(), grid_.shell_width(), std::sqrt(grid_.largest_k2())));
   }
 
   /// Terms of one field that share a seed would draw the same numbers, and add up coherently. So a

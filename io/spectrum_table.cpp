@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/csv.hpp"
 #include "io/text_file.hpp"
 
 namespace whorl {
@@ -17,6 +18,10 @@ namespace {
 using Cells = std::vector<std::string>;
 
 constexpr char any_space = ' ';
+
+bool has_digit(const std::string& text) {
+  return text.find_first_of("0123456789") != std::string::npos;
+}
 
 char separator_of(const std::string& line) {
   const std::string body = line.substr(0, line.find_last_not_of(",; \t\r") + 1);
@@ -89,11 +94,54 @@ std::optional<Headings> headings_for(const Cells& row, const std::deque<std::str
   return std::nullopt;
 }
 
-/// A title may hold numbers too, but not at its start, nor under k.
-bool is_row(const Cells& cells, const std::optional<Headings>& headings) {
-  const auto first = std::ranges::find_if_not(cells, &std::string::empty);
-  return first != cells.end() && (number_in(first->substr(0, first->find_first_of(" \t"))) ||
-                                  (headings && number_in(cells[headings->k])));
+/// Whether the cell would be a number but for a slip of the finger, as in "1..0", "0.5x" or "l".
+bool is_nearly_a_number(const std::string& cell) {
+  const auto strays = std::ranges::count_if(cell, [](char c) {
+    return std::string_view("0123456789.+-ed").find(c) == std::string_view::npos;
+  });
+  return cell == "l" || cell == "o" || (strays <= 1 && has_digit(cell));
+}
+
+/// "2024-03-28" or "28.03.2024".
+bool is_date(const std::string& cell) {
+  const auto is_mark = [](char c) { return c == '-' || c == '/' || c == '.'; };
+  const auto has_marks = [&](int first, int second) {
+    return is_mark(cell[first]) && cell[first] == cell[second];
+  };
+  return cell.size() >= 10 && (has_marks(4, 7) || has_marks(2, 5));
+}
+
+/// Whether a line that does not begin with a number is a row with a mistake in it. Taking it for a
+/// title would drop it in silence.
+bool is_mistyped_row(const Cells& cells) {
+  const std::string& first = cells.front();
+  if (is_date(first)) return false;
+  if (std::ranges::all_of(cells, is_nearly_a_number)) return true;
+  // Such as "ca.1", a spreadsheet's error, or digits and signs of another script.
+  const bool is_foreign =
+      std::ranges::all_of(first, [](unsigned char c) { return c >= 0x80 || c == '.'; });
+  return cells.size() == 2 && number_in(cells.back()) &&
+         (has_digit(first) || first.starts_with('#') || is_foreign);
+}
+
+/// A title may hold numbers too, but not at its start, nor under k or E.
+bool is_row(Cells cells, const std::optional<Headings>& headings) {
+  const bool has_values =
+      headings && (number_in(cells[headings->k]) || number_in(cells[headings->energy]));
+  std::erase(cells, "");
+  if (cells.empty() || cells.front().starts_with('%') || cells.front().starts_with('!')) {
+    return false;
+  }
+  return has_values || number_in(cells.front().substr(0, cells.front().find_first_of(" \t"))) ||
+         is_mistyped_row(cells);
+}
+
+std::string without_comment(const std::string& line) {
+  std::size_t start = line.find('#');
+  while (start != std::string::npos && !csv::is_comment(std::string_view(line).substr(start))) {
+    start = line.find('#', start + 1);
+  }
+  return line.substr(0, start);
 }
 
 std::pair<double, double> row_of(Cells cells, const std::optional<Headings>& headings) {
@@ -124,7 +172,7 @@ SpectrumTable::SpectrumTable(const Path& path) {
   for (const std::string& line :
        lines_of(with_plain_spaces(read_text_file(path, "a spectrum", 64)))) {
     ++number;
-    const std::string text = line.substr(0, line.find('#'));
+    const std::string text = without_comment(line);
     const Cells cells = cells_of(text, separator_of(text));
     if (rows_.empty()) headings = headings_for(cells, titles);
     if (rows_.empty() && !is_row(cells, headings)) {
@@ -134,7 +182,8 @@ SpectrumTable::SpectrumTable(const Path& path) {
       try {
         rows_.push_back(row_of(cells, headings));
       } catch (const BadInput& error) {
-        throw BadInput("{}:{}: {}", path.string(), number, error.what());
+        throw BadInput("{}:{}: {}{}", path.string(), number, error.what(),
+                       rows_.empty() ? "; if the line is a title, begin it with #" : "");
       }
     }
   }
@@ -145,6 +194,11 @@ SpectrumTable::SpectrumTable(const Path& path) {
   if (twice != rows_.end()) {
     throw BadInput("{} has two rows for k = {}", path.string(), twice->first);
   }
+}
+
+std::pair<double, double> SpectrumTable::range() const {
+  const bool begins_at_zero = rows_.front().first == 0 && rows_.size() > 1;
+  return {rows_[begins_at_zero ? 1 : 0].first, rows_.back().first};
 }
 
 double SpectrumTable::operator()(double k) const {

@@ -1,7 +1,5 @@
 #include "io/text_file.hpp"
 
-#include <algorithm>
-
 #include "core/error.hpp"
 
 namespace whorl {
@@ -27,7 +25,9 @@ std::string read_text_file(const Path& path, const char* what, int most_mebibyte
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw BadInput("{} is in UTF-16; save it as UTF-8", path.string());
   }
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+  }
   return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }
 

@@ -7,8 +7,8 @@
 
 namespace whorl {
 
-/// A file that a person wrote, such as "a deck", without a byte-order mark. If its lines end in
-/// carriage returns alone, they get line feeds. Throws BadInput if it cannot be read, is too large,
+/// A file that a person wrote, such as "a deck", without a byte-order mark. A line that ends in a
+/// carriage return alone gets a line feed. Throws BadInput if it cannot be read, is too large,
 /// or is HDF5 or UTF-16.
 std::string read_text_file(const Path& path, const char* what, int most_mebibytes);
 

@@ -7,7 +7,7 @@ namespace whorl {
 template <class Real>
 void add_random_field(Backend& backend, const Communicator& ranks, const ModeTable& modes,
                       const RandomModes& law, Fields<Real> fields) {
-  const InShells in_shells{modes.map(), law.shells, law.polarisation};
+  const InShells in_shells{modes.map(), law.shells, law.polarisation, law.band};
   Buffer<double> moduli(backend, law.n_shells);
   const LoopBody add(AddRandomModes<Real>{
       in_shells, law.key, moduli.data(), {fields, law.polarisation.is_vector ? 3 : 1}});

@@ -74,6 +74,7 @@ struct RandomModes {
   int n_shells;
   /// The modulus in each shell, given how many wavevectors it holds.
   std::function<std::vector<double>(const std::vector<double>& counts)> moduli;
+  Interval band{};  ///< modes outside it stay as they are, and are not counted
 };
 
 /// Evolves fields that start as zero. All but the accessors are collective.

@@ -17,11 +17,12 @@ bool stores(const Checkpoint* checkpoint, const FieldOutline& field) {
   return checkpoint != nullptr && checkpoint->has(field.components.front());
 }
 
-Truncated add_terms(const Target& target, std::span<const InitialTerm> terms) {
+Truncated add_terms(Log& log, const Target& target, std::span<const InitialTerm> terms) {
   Truncated total;
   for (const InitialTerm& term : terms) {
     const Truncated energy =
         std::visit([&](const auto& kind) { return add_term(target, kind); }, term);
+    if (const auto* random = std::get_if<RandomField>(&term)) note_doubts(log, target, *random);
     total = {total.sampled + energy.sampled, total.retained + energy.retained};
   }
   return total;
@@ -110,8 +111,8 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
         job.ranks,        problem.grid,
         solver,           fmt::format("{}{}", is_stored ? "" : "initial.", field.name),
         field.components, field.first_component};
-    const Truncated energy =
-        is_stored ? load(target, *checkpoint) : add_terms(target, terms_of(initial, field));
+    const Truncated energy = is_stored ? load(target, *checkpoint)
+                                       : add_terms(job.log, target, terms_of(initial, field));
     target.report_loss(job.log, "truncation", 1 - energy.retained / energy.sampled, round_off);
     energies.emplace_back(target, energy.sampled);
     is_as_it_was = is_as_it_was && is_stored;
@@ -139,7 +140,7 @@ double add_perturbation(Job& job, const Problem& problem, const FieldOutline& fi
   const auto first_spare = static_cast<int>(outline(problem).components.size());
   const Target spare{job.ranks,        problem.grid, solver, "perturb." + field.name,
                      field.components, first_spare};
-  const Truncated energy = add_terms(spare, terms);
+  const Truncated energy = add_terms(job.log, spare, terms);
   const double lost = field.is_vector() ? project(spare) : 0;
 
   Target target = spare;

@@ -35,6 +35,7 @@ struct RandomField {
 
   std::optional<double> energy, peak;
   std::optional<FormulaOrFile> spectrum;
+  std::optional<Interval> band;
   Index seed = 0;
   Polarisation polarisation;
 
@@ -51,6 +52,7 @@ struct RandomField {
     deck.only_if(!has_peak, "peak", "kind = random, and no peak")
         .if_given(spectrum, "spectrum", "E(k); a table has the columns k and E",
                   FormulaOrFileCodec{"k", deck.input_path("spectrum")});
+    deck.if_given(band, "band", "the range of |k| to fill; every retained mode if not given");
     deck.optional(seed, "seed", "picks the random numbers").at_least(0);
     polarisation.keys(deck, true);
   }
@@ -90,6 +92,10 @@ Truncated add_waves(const Target& target, std::span<const Wave> waves);
 Truncated add_term(const Target& target, const FormulaField& term);
 Truncated add_term(const Target& target, const FileField& term);
 Truncated add_term(const Target& target, const RandomField& term);
+
+/// Logs a note if the field is markedly anisotropic, or its table hardly overlaps the grid's
+/// wavenumbers. Collective.
+void note_doubts(Log& log, const Target& target, const RandomField& term);
 
 inline Truncated add_term(const Target& /*target*/, const NoField& /*term*/) { return {}; }
 

@@ -9,12 +9,13 @@ namespace whorl {
 struct InShells : ModeMap {
   Shells shells;
   Polarisation polarisation;
+  Interval band{};
 
-  /// There is none for a mode that the grid or the polarisation rules out.
+  /// There is none for a mode that the grid, the band or the polarisation rules out.
   int shell_of(Cell cell) const {
     if (!retains(cell)) return no_bin;
     const Mode<double> k = mode<double>(cell);
-    return polarisation.freedom(k) > 0 ? shells.of(sqrt(k.k2)) : no_bin;
+    return band.contains(k.k2) && polarisation.freedom(k) > 0 ? shells.of(sqrt(k.k2)) : no_bin;
   }
 };
 
