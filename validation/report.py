@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Judges the runs of validation/run against published results, as a table and as figures.
 
-It exits with 1 if a quantity is outside its bounds, and with 2 if there is nothing to judge.
+It exits with 1 if a quantity is outside its bounds, and with 2 if there is nothing to judge. The
+Taylor-Green run at Re = 1600 is judged at 576^3. Its run at 512^3 is shown for comparison.
 """
 
 import argparse
@@ -25,6 +26,10 @@ JUDGES: dict[str, Judge] = {
     "orszag-tang": orszag_tang,
     "isotropic": isotropic,
 }
+
+#: These are reported against the same bounds, but do not count in the verdict. At 512^3 the
+#: truncation alone takes the enstrophy just outside its bound.
+FOR_COMPARISON = {"taylor-green-1600"}
 
 
 def judge(name: str, runs: Path, references: Path, figures: Path) -> list[Finding]:
@@ -61,8 +66,13 @@ def main() -> int:
             parser.error(f"{name}: {error}")
         for found in findings:
             verdict = "ok" if found.holds else "MISSED"
+            if name in FOR_COMPARISON:
+                verdict = f"{'within' if found.holds else 'outside'}; not judged"
+            else:
+                agrees &= found.holds
             print(f"| {name} | {found.quantity} | {found.value:.4g} | {found.bounds} | {verdict} |")
-            agrees &= found.holds
+    if FOR_COMPARISON.issuperset(names):
+        parser.error("no run here counts in the verdict; run taylor-green-1600-finer too")
     return 0 if agrees else 1
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from harness import BINARY, MPI_ENVIRONMENT, ROOT, series
 
-TABULATED = ("taylor-green-1600", "taylor-green-800", "taylor-green-400", "orszag-tang")
-UNMATCHED = ("taylor-green-1600-finer", "isotropic")
+TABULATED = ("taylor-green-1600-finer", "taylor-green-800", "taylor-green-400", "orszag-tang")
 
 
 def publish(error):
@@ -23,7 +22,7 @@ def publish(error):
         np.savetxt(name, np.column_stack([ours["time"], *values]), header=header)
 
     energy = "kinetic_energy"
-    write("spectral_Re1600_512.gdiag", "taylor-green-1600", [energy, "dissipation", "enstrophy"])
+    write("spectral_Re1600_512.gdiag", TABULATED[0], [energy, "dissipation", "enstrophy"])
     for reynolds in (400, 800):
         write(f"Brachet_1983_{reynolds}.txt", f"taylor-green-{reynolds}", ["dissipation"])
     write("reference_time_evol_otv2d.dat", "orszag-tang", [*[energy] * 3, "enstrophy"], "flow")
@@ -44,13 +43,19 @@ def test_the_report_tells_runs_that_agree_with_a_table_from_runs_that_do_not(tmp
     )
     publish(error=0.1)
     shown = report(status=1)
-    for case in (*TABULATED, *UNMATCHED):
+    for case in (*TABULATED, "isotropic"):
         assert re.search(rf"\| {case} \|.*MISSED", shown)
         assert (tmp_path / f"runs/{case}.png").exists()
 
-    for case in UNMATCHED:
-        shutil.rmtree(f"runs/{case}")
+    shutil.rmtree("runs/isotropic")
+    shutil.copy("runs/taylor-green-800/series.csv", "runs/taylor-green-1600")  # so that it misses
     publish(error=0)
     shown = report(status=0)
     assert all(re.search(rf"\| {case} \|.* ok ", shown) for case in TABULATED)
     assert re.search(r"\| isotropic \|.*not run", shown)
+    # The coarser Taylor-Green run is reported, and its misses do not spoil the verdict.
+    assert re.search(r"\| taylor-green-1600 \|.*outside; not judged", shown)
+
+    for case in TABULATED:
+        shutil.rmtree(f"runs/{case}")
+    assert "not judged" in report(status=2)
