@@ -94,6 +94,40 @@ def test_stable_buoyancy_is_drawn_as_potential_energy(tmp_path):
     energy, rate = (curves(drawn[name], "potential")[0][1, 0] for name in HISTORY[:2])
     assert (energy, rate) == pytest.approx((1 / 16, 2 * 0.1 * (np.pi / 2) ** 2 / 16))
 
+    drawn = panels(draw_page([run], window=(0, 0)))
+    [(_, spectrum)] = curves(drawn["Spectra"], "potential")
+    assert np.nansum(spectrum) * 2 * np.pi / 6 == pytest.approx(1 / 16)
+    assert not any(curves(axes, "theta") for axes in map(drawn.get, HISTORY + SPECTRAL))
+
+
+def test_a_field_that_grows_from_a_seed_and_saturates_has_a_logarithmic_axis(copy):
+    assert panels(draw_page([copy]))["Energy"].get_yscale() == "linear"
+    rows = copy.table("series").assign(dye_energy=[1e-8, 1e-4, 0.3, 0.3, 0.3])
+    rows.to_csv(copy.path / "series.csv", index=False)
+    assert panels(draw_page([copy]))["Energy"].get_yscale() == "log"
+
+
+def test_the_resolution_is_judged_for_every_field(tmp_path):
+    # u = sin 2y dissipates 2 nu, and b = A sin 3x dissipates 4.5 eta A^2. kmax is 3.
+    nu, eta = 1 / 50, 1 / 200
+    keys = (
+        *("grid.length=2*pi", "initial.u.value=['sin(2*y)',0,0]", "time.steps=0"),
+        *("physics.equations=mhd", f"physics.resistivity={eta}", "initial.b.kind=formula"),
+    )
+    kolmogorov = (nu**3 / (2 * nu)) ** 0.25
+    for amplitude, scale in {1e-4: kolmogorov / 2, 2: (eta**3 / (18 * eta)) ** 0.25}.items():
+        b = f"initial.b.value=[0,'{amplitude}*sin(3*x)',0]"
+        drawn = panels(draw_page([simulate(tmp_path / f"b{amplitude:.0f}", *keys, b)]))
+        found = [curves(drawn["Resolution"], f)[0][1, 0] for f in ("kinetic", "magnetic", "dye")]
+        corrsin = (0.03**3 / (2 * nu)) ** 0.25
+        assert found == pytest.approx([3 * kolmogorov, 3 * scale, 3 * corrsin])
+
+    # A plane flow has no Kolmogorov scale, and shows <j^2> / 2 beside the enstrophy.
+    for name, resistivity in {"resistive": eta, "ideal": 0}.items():
+        plane = ("grid.n=[16,12,1]", f"physics.resistivity={resistivity}")
+        drawn = panels(draw_page([simulate(tmp_path / name, *keys, b, *plane)]))
+        assert curves(drawn["Enstrophy"], "magnetic")[0][1, 0] == pytest.approx(9)
+
 
 def test_a_run_without_slices_shows_a_snapshot_and_needs_no_series(copy):
     shutil.rmtree(copy.path / "slices")

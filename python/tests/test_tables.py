@@ -45,6 +45,7 @@ def test_the_tables_describe_the_initial_flow(run):
 
 
 @pytest.mark.parametrize("name", AXES)
+@pytest.mark.filterwarnings("ignore:the last line of")
 def test_a_table_cut_anywhere_gives_its_whole_times_only(copy, name):
     path = copy.path / f"{name}.csv"
     text = path.read_bytes()

@@ -14,7 +14,8 @@ from whorl.deck import Deck, read_deck
 from whorl.errors import MissingOutputError, NotARunError
 from whorl.files import Stamp, files_by_step, stamp
 from whorl.snapshots import open_sequences
-from whorl.tables import TABLES, read_rows, to_dataset
+from whorl.table_file import TableFile, read_table
+from whorl.tables import TABLES, to_dataset
 
 _SEQUENCES = ("snapshots", "slices")
 
@@ -26,7 +27,7 @@ class Run:
         self.path = Path(path).expanduser().resolve()
         if not (self.path / "deck.toml").is_file():
             raise NotARunError(f"{path} is not a run of whorl: {_why_not_a_run(self.path)}")
-        self._rows: dict[str, tuple[Stamp, pd.DataFrame]] = {}
+        self._rows: dict[str, tuple[Stamp, TableFile]] = {}
 
     def __repr__(self) -> str:
         return f"<whorl.Run {self.path}: {', '.join(self.outputs)}>"
@@ -96,10 +97,17 @@ class Run:
         try:
             now = stamp(path)
             if name not in self._rows or self._rows[name][0] != now:
-                self._rows[name] = now, read_rows(path)
+                self._rows[name] = now, read_table(path)
         except FileNotFoundError:
             raise self._missing(name) from None
-        rows = without_unfinished_block(self._rows[name][1], name, self.deck)
+        found = self._rows[name][1]
+        if found.unfinished_step is not None and self._has_passed(found.unfinished_step):
+            warnings.warn(
+                f"the last line of {path} has no line end, so it may be cut short and is left out; "
+                "if it is whole, add one",
+                stacklevel=2,
+            )
+        rows = without_unfinished_block(found.rows, name, self.deck)
         if rows.empty:
             raise self._missing(name)
         return rows.copy()
@@ -127,6 +135,10 @@ class Run:
             steps = ", ".join(map(str, paths))
             raise MissingOutputError(f"{self.path} has no checkpoint of step {step}, only {steps}")
         return read_checkpoint(paths[max(paths) if step is None else step], n, fields)
+
+    def _has_passed(self, step: int) -> bool:
+        """Whether the run has written all its rows up to this step, as a checkpoint shows."""
+        return step <= max(files_by_step(self.path / "checkpoints"), default=-1)
 
     def _dataset(self, name: str) -> xr.Dataset:
         return to_dataset(self.table(name), TABLES[name])

@@ -1,14 +1,9 @@
-"""Reads the CSV tables, and folds those with several rows per time into Datasets."""
-
-import io
-from pathlib import Path
+"""Folds the rows of a table into a Dataset, over time and the table's own axis."""
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
-
-from whorl.errors import FormatError
 
 #: Each table, and the column that tells apart the rows of one time.
 TABLES = {
@@ -20,28 +15,7 @@ TABLES = {
     "profiles": "z",
     "probes": "probe",
 }
-_COUNTERS = ["step", "bin", "probe"]
 _PLACE = ["x", "y", "z"]
-
-
-def read_rows(path: Path) -> pd.DataFrame:
-    """The lines that have their end. Numbers are exact, and empty cells are NaN."""
-    text = path.read_bytes()
-    heading, _, body = text[: text.rfind(b"\n") + 1].replace(b"\r", b"").partition(b"\n")
-    if heading and not heading.startswith(b"step,time"):
-        raise FormatError(f"{path} is not a table of whorl's, which begins with step,time")
-    if not body:
-        return pd.DataFrame()
-    # numpy rounds correctly, which the default parser of pandas has not always done.
-    body = body.replace(b",,", b",nan,").replace(b",,", b",nan,").replace(b",\n", b",nan\n")
-    try:
-        values = np.loadtxt(io.BytesIO(body), delimiter=",", ndmin=2)
-        rows = pd.DataFrame(values, columns=heading.decode().split(","))
-        for name in rows.columns.intersection(_COUNTERS):
-            rows[name] = rows[name].astype(np.int64)
-    except ValueError as error:
-        raise FormatError(f"{path} is damaged: {error}") from error
-    return rows
 
 
 def to_dataset(rows: pd.DataFrame, axis: str | None) -> xr.Dataset:
@@ -56,7 +30,7 @@ def to_dataset(rows: pd.DataFrame, axis: str | None) -> xr.Dataset:
         cells.append(where)
 
     columns = {}
-    for name in rows.columns.drop(list(grid.coords), errors="ignore"):
+    for name in rows.select_dtypes("number").columns.drop(list(grid.coords), errors="ignore"):
         values = np.full([grid.sizes[dim] for dim in dims], np.nan)
         values[tuple(cells)] = rows[name]
         columns[name] = dims, values

@@ -7,6 +7,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from whorl.plot.panel import GUIDE, Content, add_legend, show_decades
+from whorl.plot.scales import mean_square_gradient, resolution
 from whorl.plot.subject import Field, Subject
 
 _MARKERS = "os^Dv"
@@ -15,8 +16,8 @@ _MOST_MARKERS = 50
 
 def energy(axes: Axes, content: Content) -> bool:
     curves = []
-    for subject, series, variant, field in _fields(content):
-        name, values = _measure(series, field, "energy")
+    for subject, _, variant, field in _fields(content):
+        name, values = _measure(subject, field, "energy")
         curves.append(values)
         _draw(axes, values, subject, variant, name)
     _draw_references(axes, content, "energy")
@@ -27,7 +28,7 @@ def energy(axes: Axes, content: Content) -> bool:
 def dissipation(axes: Axes, content: Content) -> bool:
     curves = []
     for subject, series, variant, field in _fields(content):
-        rates = [(variant, *_measure(series, field, "dissipation"))]
+        rates = [(variant, *_measure(subject, field, "dissipation"))]
         if field.name == "kinetic":
             others = {"drag": series["drag"], "injection": _mean_injection(series)}
             rates += [(content.variant(name), name, values) for name, values in others.items()]
@@ -44,7 +45,7 @@ def budget(axes: Axes, content: Content) -> bool:
     for subject, series, variant, field in _fields(content):
         residual = abs(budget_residual(series, field))
         if (residual > 0).any():
-            _draw(axes, residual.where(residual > 0), subject, variant, field.name)
+            _draw(axes, residual.where(residual > 0), subject, variant, subject.name_of(field))
     axes.set_yscale("log")
     label = r"$|\Delta E - \int(\mathrm{gains} - \mathrm{losses})\,dt|\ /\ \max E$"
     return _finish(axes, content, "Residual of the energy budget", label)
@@ -63,22 +64,48 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
 
 
 def small_scales(axes: Axes, content: Content) -> bool:
-    """How well the grid resolves the Kolmogorov scale, or without one the enstrophy."""
-    runs = content.each("series", lambda subject: subject.series)
-    for subject, series in runs:
-        if subject.has_kolmogorov_scale and series["kmax_eta"].notnull().any():
-            _draw(axes, series["kmax_eta"], subject, 0, "_")
-    if not axes.get_lines():
-        for subject, series in runs:
-            _draw(axes, series["enstrophy"], subject, 0, "_")
-        _choose_scale(axes, [series["enstrophy"] for _, series in runs])
-        return _finish(axes, content, "Enstrophy", r"$\langle \omega^2 \rangle / 2$")
+    """How well the grid resolves each field's smallest scale, or without one its gradients."""
+    fields = [
+        (subject, variant, field)
+        for subject, series, variant, field in _fields(content)
+        if field.name == "kinetic" or series[field.column("energy")].any()
+    ]
+    scaled = [
+        (subject, variant, field, resolution(subject, field))
+        for subject, variant, field in fields
+        if subject.has_kolmogorov_scale
+    ]
+    known = [values for *_, values in scaled if values is not None and values.notnull().any()]
+    if not known:
+        return _draw_gradients(axes, content, fields)
+    for subject, variant, field, values in scaled:
+        if values is None:
+            axes.plot([], [], linestyle="", label=f"{field.name}: no diffusive scale")
+        else:
+            _draw(axes, values, subject, variant, field.name)
+            if subject.is_alone and field.name != "kinetic":
+                axes.get_lines()[-1].set_linestyle("--")  # at Sc = 1 it lies on the curve of u
 
     # A run that starts from rest has no Kolmogorov scale to speak of at first.
-    usual = max(np.nanmedian(np.asarray(line.get_ydata())) for line in axes.get_lines())
+    usual = max(float(values.median()) for values in known)
     axes.set_ylim(0, 1.1 * max(1, min(axes.dataLim.ymax, 2 * usual)))
     axes.axhline(1, color=GUIDE, linestyle=":", linewidth=1)
-    return _finish(axes, content, "Resolution", r"$k_{\max}\,\eta$")
+    has_only_u = all(field.name == "kinetic" for _, _, field in fields)
+    label = r"$k_{\max}\,\eta$" if has_only_u else r"$k_{\max}\,\times$ dissipation scale"
+    return _finish(axes, content, "Resolution", label)
+
+
+def _draw_gradients(axes: Axes, content: Content, fields: list[tuple[Subject, int, Field]]) -> bool:
+    curves = []
+    for subject, variant, field in fields:
+        if (values := mean_square_gradient(subject, field)) is not None:
+            curves.append(values)
+            _draw(axes, values, subject, variant, subject.name_of(field))
+    _choose_scale(axes, curves)
+    if all(field.name == "kinetic" for _, _, field in fields):
+        return _finish(axes, content, "Enstrophy", r"$\langle \omega^2 \rangle / 2$")
+    label = r"$\langle |\nabla f|^2 \rangle / 2$"
+    return _finish(axes, content, "Enstrophy and other mean square gradients", label)
 
 
 def _fields(content: Content) -> Iterator[tuple[Subject, xr.Dataset, int, Field]]:
@@ -87,21 +114,16 @@ def _fields(content: Content) -> Iterator[tuple[Subject, xr.Dataset, int, Field]
             yield subject, series, content.variant(field.name), field
 
 
-def _measure(series: xr.Dataset, field: Field, quantity: str) -> tuple[str, xr.DataArray]:
+def _measure(subject: Subject, field: Field, quantity: str) -> tuple[str, xr.DataArray]:
     """A field's name and column. In a stable stratification, theta's is in potential energy."""
-    values = series[field.column(quantity)]
-    if field.name == "theta" and "potential_energy" in series:
-        over_n2 = (series["potential_energy"] / series["theta_energy"]).where(values > 0, 0)
-        if (over_n2 >= 0).all() and over_n2.any():
-            return "potential", values * over_n2
-    return field.name, values
+    return subject.name_of(field), subject.as_energy(field, subject.series[field.column(quantity)])
 
 
 def _mean_injection(series: xr.Dataset) -> xr.DataArray:
     """Between rows, since the injection of a random force at one step is mostly noise."""
     time = series["time"].values
     rate = np.diff(series["injected"].values) / np.diff(time)
-    return xr.DataArray(rate, {"time": (time[:-1] + time[1:]) / 2})
+    return xr.DataArray(rate, {"time": (time[:-1] + time[1:]) / 2}, name="injection")
 
 
 def _draw(axes: Axes, values: xr.DataArray, subject: Subject, variant: int, name: str) -> None:
@@ -121,9 +143,13 @@ def _draw_references(axes: Axes, content: Content, quantity: str) -> None:
     for number, (reference, name) in enumerate(curves):
         shown = reference.time <= last
         field = name.removesuffix(quantity).rstrip("_")
+        values = xr.DataArray(reference.curves[name], {"time": reference.time})[shown]
+        if field == "theta":
+            values = content.subjects[0].as_energy(Field(field), values)
+            field = content.subjects[0].name_of(Field(field))
         axes.plot(
-            reference.time[shown],
-            reference.curves[name][shown],
+            values["time"],
+            values,
             linestyle="",
             marker=_MARKERS[number % len(_MARKERS)],
             markevery=1 + int(shown.sum()) // _MOST_MARKERS,
@@ -133,10 +159,16 @@ def _draw_references(axes: Axes, content: Content, quantity: str) -> None:
         )
 
 
+def _grows_from_a_seed(values: xr.DataArray) -> bool:
+    """Whether a curve begins above zero, but far below its later values, as a dynamo's does."""
+    defined = values.dropna("time").values
+    return defined.size > 0 and bool(0 < defined[0] < 0.003 * defined.max())
+
+
 def _choose_scale(axes: Axes, curves: list[xr.DataArray]) -> None:
-    """Logarithmic if a curve would mostly lie along the bottom, as a dynamo's does."""
-    usual = [float(values.median()) for values in curves]
-    if any(0 < value < 0.01 * axes.dataLim.ymax for value in usual):
+    """Logarithmic if a field grows from a seed, or a curve would mostly lie along the bottom."""
+    lies_low = any(0 < float(values.median()) < 0.01 * axes.dataLim.ymax for values in curves)
+    if lies_low or any(_grows_from_a_seed(c) for c in curves if c.name != "injection"):
         axes.set_yscale("log", nonpositive="mask")
         show_decades(axes, 14)
     elif curves and axes.dataLim.ymax > 0:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import xarray as xr
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ class _Spectrum:
         return self.subject.loss_rate(self.field, self.window)
 
     def draw(self, axes: Axes, x: NDArray[np.float64], y: NDArray[np.float64]) -> None:
-        style = self.subject.style(self.variant, self.field.name)
+        style = self.subject.style(self.variant, self.subject.name_of(self.field))
         axes.plot(x, y, marker="." if len(x) < 16 or np.isfinite(y).sum() < 3 else "", **style)
 
 
@@ -45,7 +46,8 @@ def energy(axes: Axes, content: Content) -> bool:
     first = spectra[0]
     if len(spectra) == 1 and first.subject.is_alone:
         _draw_evolution(axes, first)
-        title = "Spectrum" if first.field.name == "kinetic" else f"Spectrum of {first.field.name}"
+        name = first.subject.name_of(first.field).replace("potential", "potential energy")
+        title = "Spectrum" if name == "kinetic" else f"Spectrum of {name}"
     else:
         for spectrum in spectra:
             spectrum.draw(axes, spectrum.k, spectrum.energy)
@@ -111,13 +113,20 @@ def _spectra(content: Content) -> list[_Spectrum]:
     for subject, table in content.each("spectra", lambda subject: subject.spectra):
         window = subject.window_in(table)
         for field in subject.fields:
-            names = [f"{field.name}_energy", f"{field.name}_flux"]
-            mean = time_average(table[names], *window).isel(k=slice(1, None))
-            energy, flux = (mean[name].values for name in names)
+            energy, flux = (
+                time_average(_column(subject, field, quantity), *window).values
+                for quantity in ("energy", "flux")
+            )
             if (energy > 0).any():
-                k, variant = mean["k"].values, content.variant(field.name)
+                k, variant = table["k"].values[1:], content.variant(field.name)
                 found.append(_Spectrum(subject, variant, field, window, k, _real(energy), flux))
     return found
+
+
+def _column(subject: Subject, field: Field, quantity: str) -> xr.DataArray:
+    """Over time and k, without the mean."""
+    values = subject.spectra[f"{field.name}_{quantity}"].isel(k=slice(1, None))
+    return subject.as_energy(field, values)
 
 
 def _real(energy: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -126,7 +135,7 @@ def _real(energy: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _draw_evolution(axes: Axes, spectrum: _Spectrum) -> None:
-    table = spectrum.subject.spectra[f"{spectrum.field.name}_energy"].isel(k=slice(1, None))
+    table = _column(spectrum.subject, spectrum.field, "energy")
     times = np.unique(np.linspace(0, len(table) - 1, _TIMES_SHOWN).round().astype(int))
     colours = colormaps["viridis_r"](np.linspace(0.12, 1, len(times)))
     for index, colour in zip(times, colours, strict=True):

@@ -1,5 +1,6 @@
 """What the panels need to know of one run."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -66,6 +67,40 @@ class Subject:
         viscous, hyper = (self.deck.number(f"physics.{k}viscosity") > 0 for k in ("", "hyper"))
         return viscous and not hyper and not self.is_plane
 
+    def diffusivity(self, field: Field) -> float | None:
+        """The field's viscosity, resistivity or diffusivity; None if it has hyperviscosity too."""
+        key, hyper_key = {
+            "kinetic": ("physics.viscosity", "physics.hyperviscosity"),
+            "magnetic": ("physics.resistivity", "physics.hyperresistivity"),
+            "theta": ("physics.diffusivity", "physics.hyperdiffusivity"),
+        }.get(field.name, (f"scalars.{field.name}.diffusivity", "physics.hyperdiffusivity"))
+        if self.deck.lookup(hyper_key) is None:
+            hyper_key = "physics.hyperviscosity"
+        return None if self.deck.number(hyper_key) > 0 else self.deck.number(key)
+
+    @cached_property
+    def over_n2(self) -> xr.DataArray | None:
+        """1 / N^2 over time, since a restart may change it. None without stable stratification."""
+        if Field("theta") not in self.fields:
+            return None
+        with suppress(MissingOutputError, KeyError):
+            energy = self.series["theta_energy"]
+            ratio = (self.series["potential_energy"] / energy.where(energy > 0)).dropna("time")
+            if ratio.size:
+                return ratio.drop_vars("step") if (ratio > 0).all() else None
+        n2 = self.deck.number("physics.stratification")
+        return xr.DataArray([1 / n2], {"time": [0.0]}) if n2 > 0 else None
+
+    def name_of(self, field: Field) -> str:
+        """What the legends call the field's energy."""
+        return "potential" if field.name == "theta" and self.over_n2 is not None else field.name
+
+    def as_energy(self, field: Field, values: xr.DataArray) -> xr.DataArray:
+        """In a stable stratification, turns theta's energy or its rates into potential energy."""
+        if field.name != "theta" or self.over_n2 is None:
+            return values
+        return values * self.over_n2.reindex(time=values["time"].values, method="nearest")
+
     def style(self, variant: int, name: str) -> dict[str, Any]:
         """A lone run's curves differ in colour. Otherwise runs do, and their curves in dashes."""
         if self.is_alone:
@@ -109,16 +144,16 @@ class Subject:
             start = end = float(time[np.abs(time - start).argmin()])
         return start, end
 
-    def mean(self, column: str, window: Window) -> float:
-        """Of a column of the series, or NaN if that does not reach the window."""
+    def loss_rate(self, field: Field, window: Window) -> float:
+        """For u and b, all that the two lose; for a scalar, its own dissipation.
+
+        It is NaN if the series does not reach the window.
+        """
+        columns = [field.column("dissipation")]
+        if field.is_vector:
+            columns = ["drag", *(f.column("dissipation") for f in self.fields if f.is_vector)]
         try:
-            return float(time_average(self.series[column], *window))
+            rates = (self.as_energy(field, self.series[column]) for column in columns)
+            return sum(float(time_average(rate, *window)) for rate in rates)
         except (MissingOutputError, ValueError):
             return np.nan
-
-    def loss_rate(self, field: Field, window: Window) -> float:
-        """For u and b, all that the two lose; for a scalar, its own dissipation."""
-        if not field.is_vector:
-            return self.mean(field.column("dissipation"), window)
-        columns = [other.column("dissipation") for other in self.fields if other.is_vector]
-        return sum(self.mean(column, window) for column in (*columns, "drag"))
