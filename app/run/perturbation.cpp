@@ -12,8 +12,8 @@ std::string describe_perturbation(const Deck& full_deck) {
   for (const auto& [key, entry] : full_deck.entries()) {
     if (!is_within(key, "perturb") || entry.value.as<Value::Table>() != nullptr) continue;
     const std::string value = to_text(entry.value);
-    if (!key.ends_with(".kind") || value != R"("none")")
-      keys.push_back(fmt::format("{} = {}", key, value));
+    if (key.ends_with(".kind") && value == R"("none")") continue;
+    keys.push_back(fmt::format("{} = {}", key, value));
   }
   return fmt::format("{}", fmt::join(keys, ", "));
 }
