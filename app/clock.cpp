@@ -20,6 +20,7 @@ constexpr double hopeless_shrinkage = 1e-6;
 Clock::Clock(const TimeSettings& settings, double wave_frequency) : settings_(settings) {
   constexpr double radians_per_step = 0.2;
   settings_.max_dt = std::min(settings_.max_dt, radians_per_step / wave_frequency);
+  if (settings_.align) periods_.push_back(*settings_.align);
 }
 
 double Clock::remaining() const { return settings_.end ? until(*settings_.end) : never; }
@@ -32,9 +33,8 @@ double Clock::slack(double dt) const {
 
 bool Clock::has_arrived() const { return remaining() <= (step_ > 0 ? slack(dt_) : 0); }
 
-double Clock::multiple(int further) const {
-  const double align = settings_.align.value_or(1);
-  const double product = (std::round(time_ / align) + further) * align;
+double Clock::multiple(double period, int further) const {
+  const double product = (std::round(time_ / period) + further) * period;
   // The user who asks for multiples of 0.1 means 0.3, and 3 * 0.1 is not that.
   const double decimal = std::strtod(fmt::format("{:.15g}", product).c_str(), nullptr);
   const double round_off = std::abs(product) * std::numeric_limits<double>::epsilon();
@@ -78,17 +78,20 @@ BlowUp Clock::blow_up(When when, const std::string& sign) const {
                               : "try a smaller time.dt, or let the step adapt with time.cfl=0.5");
 }
 
-/// Those are the end, and the multiples of `align`.
+/// The targets are the end, and the multiples of `align` and of the forces' intervals.
 double Clock::fit_to_targets(double dt) const {
-  double room = remaining();
-  if (settings_.align) {
-    const double least = slack(std::min(dt, *settings_.align));
-    double gap = until(multiple(0));
-    if (gap <= least) gap = until(multiple(1));
-    // Two fair steps rather than one and a sliver, which is what each output would report.
-    const bool leaves_sliver = gap > dt + least && gap < 1.25 * dt;
-    if (gap > least) room = std::min(room, gap / (leaves_sliver ? 2 : 1));
+  double gap = never;
+  double least = 0;
+  for (const double period : periods_) {
+    const double own_least = slack(std::min(dt, period));
+    double own_gap = until(multiple(period, 0));
+    if (own_gap <= own_least) own_gap = until(multiple(period, 1));
+    if (own_gap > own_least) gap = std::min(gap, own_gap);
+    least = std::max(least, own_least);
   }
+  // Two fair steps rather than one and a sliver, which is what each output would report.
+  const bool leaves_sliver = gap > dt + least && gap < 1.25 * dt;
+  const double room = std::min(remaining(), gap / (leaves_sliver ? 2 : 1));
   return room < dt * (1 - negligible) ? room : dt;
 }
 
@@ -99,8 +102,8 @@ void Clock::advance(double dt) {
   const double sum = time_ + increment;
   time_residue_ = increment - (sum - time_);
   time_ = sum;
-  if (settings_.align) {
-    const double nearest = multiple(0);
+  for (const double period : periods_) {
+    const double nearest = multiple(period, 0);
     if (std::abs(until(nearest)) <= slack(dt)) land_on(nearest);
   }
   if (settings_.end && has_arrived()) land_on(*settings_.end);

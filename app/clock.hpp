@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint.hpp"
@@ -19,7 +20,8 @@ struct TimeSettings {
   double max_dt = 0.1;
   std::optional<double> min_dt;
   std::optional<double> align{};
-  std::optional<double> start{};  ///< the time of the initial fields; 0 if not given
+  std::optional<double> start{};          ///< the time of the initial fields; 0 if not given
+  std::vector<double> force_intervals{};  ///< whose multiples steps land on, as for `align`
 };
 
 class Clock {
@@ -66,10 +68,11 @@ class Clock {
   /// From now to `time`, and how little of that counts as nothing, after a step of `dt`.
   double until(double time) const { return time - time_ - time_residue_; }
   double slack(double dt) const;
-  /// Of `align`: the nearest, or one that is some `further` on.
-  double multiple(int further) const;
+  /// The multiple of `period` that is nearest to now, or one that is some `further` on.
+  double multiple(double period, int further) const;
 
   TimeSettings settings_;
+  std::vector<double> periods_ = settings_.force_intervals;  ///< and then `align`
   Index step_ = 0;
   double time_ = settings_.start.value_or(0);
   /// What rounding has lost from `time_`. Without it a million equal steps would miss the end.

@@ -34,7 +34,8 @@ std::string identity_of(const ForceTerm& term) {
   return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", law->power, law->band.lo, law->band.hi,
                      law->band_perp.lo, law->band_perp.hi, law->band_z.lo, law->band_z.hi,
                      law->polarisation.axes.bits, law->polarisation.helicity, law->correlation_time,
-                     law->seed);
+                     law->seed) +
+         (law->interval > 0 ? fmt::format(" {}", law->interval) : "");
 }
 
 std::vector<Placed> place(const Problem& problem, const Forces& forces) {
@@ -210,18 +211,18 @@ Drive drive_of(const Communicator& ranks, const Placed& placed, const Force& for
   return drive;
 }
 
-/// The room that one term takes, on a field of one component.
+/// The room that one term takes, on a field of some components.
 template <class Kind>
-ForceSize size_of_kind(const Grid& grid, const Kind& kind, bool at_worst) {
+ForceSize size_of_kind(const Grid& grid, const Kind& kind, int components, bool at_worst) {
   if constexpr (std::is_same_v<Kind, Stochastic>) {
-    return {kind.reach(), table_count(kind)};
+    return {kind.reach(), table_count(kind, components)};
   } else if constexpr (std::is_same_v<Kind, ConstantPower>) {
     return {kind.reach()};
   } else if constexpr (requires { kind.wavenumber; }) {
-    return {1.0 * kind.wavenumber * grid.k_unit(), 1};
+    return {1.0 * kind.wavenumber * grid.k_unit(), components};
   } else {
     const double k = at_worst ? Interval{}.hi : 0;
-    return {{k, k, k}, 1, at_worst ? 1 : 0};
+    return {{k, k, k}, components, at_worst ? 1 : 0};
   }
 }
 
@@ -231,11 +232,14 @@ ForceSize size_of(const Problem& problem, const Forces& forces, bool at_worst) {
   ForceSize all;
   for (const Placed& placed : place(problem, forces)) {
     const ForceSize one = std::visit(
-        [&](const auto& kind) { return size_of_kind(problem.grid, kind, at_worst); }, *placed.term);
+        [&](const auto& kind) {
+          return size_of_kind(problem.grid, kind, placed.outline.size(), at_worst);
+        },
+        *placed.term);
     for (int axis = 0; axis < 3; ++axis) {
       all.reach[axis] = std::max(all.reach[axis], one.reach[axis]);
     }
-    all.tables += one.tables * placed.outline.size();
+    all.tables += one.tables;
     all.full_patterns += one.full_patterns;
   }
   return all;

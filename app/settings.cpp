@@ -28,6 +28,11 @@ void read_grid(const Section& section, Grid& grid) {
       Choice<Truncation>{{{"cube", Truncation::cube}, {"sphere", Truncation::sphere}}});
 }
 
+bool can_land_on_multiples(const TimeSettings& time, double period) {
+  const double largest = std::max(std::abs(time.start.value_or(0)), std::abs(time.end.value_or(0)));
+  return period >= time.min_dt.value_or(0) && period * 1e15 >= largest;
+}
+
 /// The end must not come before the start, and the time must have digits left for a step.
 void check_time_span(const Section& section, const TimeSettings& time) {
   const double start = time.start.value_or(0);
@@ -43,8 +48,7 @@ void check_time_span(const Section& section, const TimeSettings& time) {
                                        "would swamp a step of time.{} = {}",
                                        time.dt ? "dt" : "max_dt", step));
   }
-  const double largest = std::max(std::abs(start), std::abs(time.end.value_or(0)));
-  if (time.align && (*time.align < time.min_dt || *time.align * 1e15 < largest)) {
+  if (time.align && !can_land_on_multiples(time, *time.align)) {
     section.blame("align",
                   "time.align must not be below time.min_dt, or 1e-15 of time.end or time.start");
   }
@@ -79,8 +83,34 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
   section.if_given(time.align, "align", "shorten steps so as to land on multiples of this time")
       .above(0);
   check_time_span(section, time);
-  section.optional(scheme, "scheme", "classical Runge-Kutta, or Williamson's low-storage scheme",
-                   Choice<Scheme>{{{"rk4", Scheme::rk4}, {"rk3", Scheme::rk3}}});
+  Choice<Scheme> schemes;
+  for (const Scheme one : {Scheme::automatic, Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {
+    schemes.options.emplace_back(name_of(one), one);
+  }
+  section.optional(scheme, "scheme",
+                   "auto takes rk4, but etdrk4 for a step in which a decay rate times dt exceeds "
+                   "1.5; rk3 needs less memory",
+                   schemes);
+}
+
+/// Steps land on the multiples of each random force's interval, as on those of time.align.
+void add_force_intervals(Reading& reading, const Forces& forces, TimeSettings& time) {
+  for (const auto& [field, terms] : forces) {
+    for (const ForceTerm& term : terms) {
+      const auto* law = std::get_if<Stochastic>(&term);
+      if (law == nullptr || law->interval <= 0) continue;
+      time.force_intervals.push_back(law->interval);
+      const std::string key = "forcing." + field + ".interval";
+      if (!can_land_on_multiples(time, law->interval)) {
+        reading.blame(key,
+                      key + " must not be below time.min_dt, or 1e-15 of time.end or time.start");
+      } else if (time.dt > law->interval) {
+        reading.notices.push_back(fmt::format(
+            "steps land on the multiples of {}, so no step is longer than {}, though time.dt is {}",
+            key, law->interval, *time.dt));
+      }
+    }
+  }
 }
 
 void read_run(const Section& section, RunSettings& run, Precision& precision) {
@@ -120,6 +150,7 @@ Settings read_all(Reading& reading) {
   read_physics(reading, problem);
   read_fields(reading, settings);
   read_time({reading, "time"}, settings.time, problem.scheme);
+  add_force_intervals(reading, settings.forces, settings.time);
   settings.overrides_start = Section(reading, "time").overrides("start");
   read_output({reading, "output"}, problem, settings.output);
   problem.is_viewed = settings.output.needs_real_space();

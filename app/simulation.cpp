@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace whorl {
 namespace {
@@ -45,27 +46,23 @@ void Simulation::start(const Continuation& from) {
   if (checkpoint != nullptr) {
     clock_.restore(checkpoint->header());
     accounts_.restore(checkpoint->header().carried);
+    is_stiff_ = checkpoint->header().carried_or_zero("is_stiff") != 0;
   }
   if (from.time) clock_.land_on(*from.time);
   set_initial_fields(job_, settings_.problem, settings_.initial, checkpoint, solver);
   if (from.adds_perturbations) add_perturbations();
   const ActiveForces forces = set_forces(job_, settings_.problem, settings_.forces, checkpoint,
-                                         {clock_.step(), clock_.time()}, settings_.time, solver);
+                                         now(), settings_.time, solver);
   stored_fields_ = forces.stored;
   force_limit_ = {forces.drives, settings_.problem.grid, settings_.time.cfl};
   const std::vector<double> means = mean_energies(job_.ranks, equations_, solver.state());
   accounts_.set_mean_flow_energy(means.front());
-  watch_.set_mean_energies(means);
+  watch_.start(means, checkpoint != nullptr ? checkpoint->header().carried
+                                            : std::map<std::string, double>{});
   for (int i = 0; i < std::ssize(equations_.components); ++i) {
     stored_fields_.push_back({equations_.components[i], &solver.state(), i});
   }
   log_notes();
-}
-
-double Simulation::energy_of(const FieldOutline& field) const {
-  const std::vector<std::string>& names = equations_.mean_names;
-  const auto column = std::ranges::find(names, field.energy_name()) - names.begin();
-  return engine_.solver->means(clock_.time()).named.at(column);
 }
 
 void Simulation::add_perturbations() {
@@ -73,13 +70,14 @@ void Simulation::add_perturbations() {
   const double epsilon = problem.precision == Precision::float64
                              ? std::numeric_limits<double>::epsilon()
                              : std::numeric_limits<float>::epsilon();
-  for (const FieldOutline& field : equations_.fields) {
+  for (std::size_t i = 0; i < equations_.fields.size(); ++i) {
+    const FieldOutline& field = equations_.fields[i];
     const auto terms = settings_.perturbations.find(field.name);
     if (terms == settings_.perturbations.end()) continue;
-    const double before = energy_of(field);
+    const double before = engine_.solver->energies()[i];
     const double own = add_perturbation(job_, problem, field, terms->second, *engine_.solver);
     // The change is not the perturbation's own energy: it includes the product with the field.
-    const double change = energy_of(field) - before;
+    const double change = engine_.solver->energies()[i] - before;
     accounts_.enter_perturbation(field, change);
     job_.log.line(
         "perturbed  {} by a field of energy {:.6g}, which changed its energy of {:.6g} by {:.6g}",
@@ -97,7 +95,7 @@ void Simulation::log_notes() {
 
 /// A fixed step has the signal rate measured too, for its CFL number.
 void Simulation::step() {
-  const Instant start{clock_.step(), clock_.time()};
+  const Instant start = now();
   const auto shorten = [&](double dt, double usual) {
     return force_limit_.shorten(start.time, dt, usual);
   };
@@ -105,7 +103,9 @@ void Simulation::step() {
   double signal_rate = 0;
   const auto choose_dt = [&](double rate) {
     signal_rate = rate;
-    return clock_.choose_dt(rate, shorten);
+    const double dt = clock_.choose_dt(rate, shorten);
+    watch_.before_step(dt, rate, force_limit_.cells_crossed(start.time, dt));
+    return dt;
   };
   const Step step = engine_.solver->adaptive_step(choose_dt, start);
   if (!step.finite) {
@@ -113,7 +113,11 @@ void Simulation::step() {
   }
   clock_.advance(step.dt);
   accounts_.enter(step, signal_rate);
-  watch_.after_step(step, signal_rate, force_limit_.cells_crossed(start.time, step.dt));
+  is_stiff_ = is_stiff_ || step.scheme == Scheme::etdrk4;
+  stiffness_warnings_.after_step(step, now());
+  // The solver plans for etdrk4 when it first needs it.
+  if (step.scheme == Scheme::etdrk4 && !std::exchange(has_taken_etdrk4_, true)) log_notes();
+  watch_.after_step(step);
 }
 
 const Columns& Simulation::series() {
@@ -121,7 +125,7 @@ const Columns& Simulation::series() {
   const Means means = engine_.solver->means(clock_.time());
   series_.emplace().add("dt", clock_.dt());
   accounts_.report(means, *series_);
-  watch_.inspect(means.balances, *series_);
+  watch_.inspect(means.balances);
   return *series_;
 }
 
@@ -136,6 +140,8 @@ CheckpointHeader Simulation::header() const {
   header.permanent = settings_.output.keep == OutputSettings::keep_all;
   clock_.save(header);
   accounts_.save(header.carried);
+  watch_.save(header.carried);
+  header.carried["is_stiff"] = is_stiff_ ? 1 : 0;
   return header;
 }
 

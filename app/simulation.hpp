@@ -6,6 +6,7 @@
 
 #include "app/launch.hpp"
 #include "app/series.hpp"
+#include "app/stiffness_warnings.hpp"
 #include "app/watch.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 
@@ -29,10 +30,10 @@ class Simulation {
   /// as there is one and it has them, and otherwise from the deck.
   void start(const Continuation& from);
 
-  /// Throws BlowUp if the step has left the fields meaningless.
+  /// Throws BlowUp if the step has left a field infinite, or has let it run away.
   void step();
 
-  /// Throws BlowUp if a field is not finite, or has run away.
+  /// Throws BlowUp if a field is not finite.
   const Columns& series();
   Observer& observer() const { return engine_.solver->observer(); }
 
@@ -46,8 +47,8 @@ class Simulation {
   const std::vector<StoredField>& stored_fields() const { return stored_fields_; }
 
  private:
+  Instant now() const { return {clock_.step(), clock_.time(), is_stiff_}; }
   void add_perturbations();
-  double energy_of(const FieldOutline& field) const;
 
   Job& job_;
   const Settings& settings_;
@@ -55,7 +56,10 @@ class Simulation {
   Engine engine_;
   Clock clock_;
   Accounts accounts_;
-  Watch watch_{job_.log, settings_.problem, equations_, clock_};
+  Watch watch_{job_.log, settings_.problem, equations_, clock_, *engine_.solver};
+  StiffnessWarnings stiffness_warnings_{job_.log, settings_};
+  bool is_stiff_ = false;          ///< see Instant
+  bool has_taken_etdrk4_ = false;  ///< since this launch
   ForceLimit force_limit_;
   std::vector<StoredField> stored_fields_;
   std::string history_;

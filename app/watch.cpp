@@ -15,44 +15,99 @@ constexpr double phase_per_cell = 2 * pi / 3;
 
 }  // namespace
 
-Watch::Watch(Log& log, const Problem& problem, const Outline& equations, const Clock& clock)
+Watch::Watch(Log& log, const Problem& problem, const Outline& equations, const Clock& clock,
+             Solver& solver)
     : log_(log),
       clock_(clock),
+      solver_(solver),
       fields_(equations.fields),
       wave_frequency_(equations.wave_frequency),
       stable_phase_(stable_phase(problem.scheme)),
       round_off_(problem.precision == Precision::float64 ? 1e-24 : 1e-10) {}
 
-void Watch::set_mean_energies(const std::vector<double>& energies) {
-  for (std::size_t i = 0; i < ledgers_.size(); ++i) ledgers_[i].of_mean = energies[i];
+void Watch::start(const std::vector<double>& mean_energies,
+                  const std::map<std::string, double>& carried) {
+  const std::vector<double> energies = solver_.energies();
+  for (std::size_t i = 0; i < ledgers_.size(); ++i) {
+    const auto carried_or = [&](const char* name, double otherwise) {
+      const auto found = carried.find(fields_[i].prefix + name);
+      return found != carried.end() ? found->second : otherwise;
+    };
+    ledgers_[i] = {mean_energies[i], carried_or("expected_energy", energies[i]),
+                   carried_or("peak_energy", energies[i]), carried_or("unexplained_energy", 0)};
+  }
 }
 
-void Watch::after_step(const Step& step, double signal_rate, double forced_cfl) {
+void Watch::save(std::map<std::string, double>& carried) const {
+  for (std::size_t i = 0; i < ledgers_.size(); ++i) {
+    const std::string& prefix = fields_[i].prefix;
+    carried.insert({{prefix + "expected_energy", ledgers_[i].expected},
+                    {prefix + "peak_energy", ledgers_[i].greatest},
+                    {prefix + "unexplained_energy", ledgers_[i].unexplained}});
+  }
+}
+
+void Watch::before_step(double dt, double signal_rate, double forced_cfl) {
+  const double stable_cfl = stable_phase_ / phase_per_cell;
+  // Friction may well hold a strong force in check, so that alone earns no warning.
+  const bool is_too_long =
+      exceeds("CFL number", dt * signal_rate, stable_cfl) ||
+      exceeds("wave frequency times the length", dt * wave_frequency_, stable_phase_) ||
+      forced_cfl > stable_cfl;
+  if (!is_too_long) {
+    energies_before_.reset();
+  } else if (!energies_before_) {
+    energies_before_ = solver_.energies();
+  }
+}
+
+bool Watch::exceeds(const char* measure, double value, double limit) {
+  if (value <= limit) return false;
+  if (std::exchange(has_warned_of_step_, true)) return true;
+  log_.line(
+      "warning: the {} of step {} is {:.3g}, and above {:.2f} only dissipation keeps the "
+      "scheme stable; use a smaller time.{}",
+      measure, clock_.step() + 1, value, limit, clock_.is_adaptive() ? "cfl" : "dt");
+  return true;
+}
+
+/// Dissipation only lowers the energy, so a gain beyond what was given is the scheme's own doing.
+void Watch::after_step(const Step& step) {
+  const std::vector<double> energies =
+      energies_before_ ? solver_.energies() : std::vector<double>{};
   for (std::size_t i = 0; i < ledgers_.size(); ++i) {
     const Budget& budget = step.budgets[i];
-    Ledger& ledger = ledgers_[i];
-    ledger.given += budget.injected + budget.exchanged;
-    ledger.expected += budget.injected + budget.exchanged - budget.dissipated;
-    ledger.greatest = std::max(ledger.greatest, ledger.expected);
-  }
+    const double given = budget.injected + budget.exchanged;
+    const double before = energies_before_ ? (*energies_before_)[i] : ledgers_[i].expected;
+    const double booked = before + given - budget.dissipated;
+    const double after = energies_before_ ? energies[i] : booked;
 
-  const auto judge = [&](const char* measure, double value, double limit) {
-    if (value <= limit) return;
-    has_overstepped_ = true;
-    if (std::exchange(has_warned_of_step_, true)) return;
-    log_.line(
-        "warning: the {} of step {} is {:.3g}, and above {:.2f} only dissipation keeps the "
-        "scheme stable; use a smaller time.{}",
-        measure, clock_.step(), value, limit, clock_.is_adaptive() ? "cfl" : "dt");
-  };
-  const double stable_cfl = stable_phase_ / phase_per_cell;
-  judge("CFL number", step.dt * signal_rate, stable_cfl);
-  judge("wave frequency times the length", step.dt * wave_frequency_, stable_phase_);
-  // Friction may well hold a strong force in check, so that alone earns no warning.
-  if (forced_cfl > stable_cfl) has_overstepped_ = true;
+    Ledger& ledger = ledgers_[i];
+    ledger.expected = after;
+    ledger.greatest = std::max({ledger.greatest, before, booked, after});
+    ledger.unexplained = std::max(ledger.unexplained + after - before - given, 0.0);
+    if (energies_before_) check_budget(i, after, std::ranges::max(energies));
+  }
+  if (energies_before_) energies_before_ = energies;
 }
 
-void Watch::inspect(const std::vector<Balance>& balances, const Columns& row) {
+/// The unexplained energy is set against the greatest so far, since a wave's passes through 0. A
+/// field that is mere round-off beside the strongest may do as it likes.
+void Watch::check_budget(std::size_t field, double energy, double strongest) {
+  const Ledger& ledger = ledgers_[field];
+  const double round_off = 1e-6 * ledger.of_mean;
+  const double too_much = (ledger.greatest - ledger.of_mean) / 2 + round_off;
+  if (!std::isfinite(energy)) {
+    throw clock_.blow_up(Clock::When::by_now, fields_[field].name + " is no longer finite");
+  }
+  if (energy >= round_off_ * strongest && ledger.unexplained > too_much) {
+    throw clock_.blow_up(Clock::When::by_now,
+                         fmt::format("{} has an energy of {:.3g}, and most of it came from nowhere",
+                                     fields_[field].name, energy - ledger.of_mean));
+  }
+}
+
+void Watch::inspect(const std::vector<Balance>& balances) {
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     if (std::isfinite(balances[i].gradient)) continue;
     throw clock_.blow_up(Clock::When::by_now, fields_[i].name + " is no longer finite");
@@ -61,28 +116,8 @@ void Watch::inspect(const std::vector<Balance>& balances, const Columns& row) {
   const double strongest = std::ranges::max(balances, {}, &Balance::gradient).gradient;
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const bool is_negligible = balances[i].gradient < round_off_ * strongest;
-    check_budget(i, row[fields_[i].energy_name()], is_negligible);
     if (!is_negligible && clock_.step() > 0) check_resolution(i, balances[i]);
   }
-  has_overstepped_ = false;
-}
-
-/// Dissipation only lowers the surplus, so a rise is the scheme's own doing. After stable steps
-/// that is mere truncation error. It is set against the greatest energy, since a wave's passes
-/// through 0.
-void Watch::check_budget(std::size_t field, double energy, bool is_negligible) {
-  Ledger& ledger = ledgers_[field];
-  ledger.expected = energy;
-  ledger.greatest = std::max(ledger.greatest, energy);
-  const double surplus = energy - ledger.given;
-  const double round_off = 1e-6 * ledger.of_mean;
-  const double too_much = (ledger.greatest - ledger.of_mean) / 2 + round_off;
-  if (has_overstepped_ && !is_negligible && surplus - ledger.least_surplus > too_much) {
-    throw clock_.blow_up(Clock::When::by_now,
-                         fmt::format("{} has an energy of {:.3g}, and most of it came from nowhere",
-                                     fields_[field].name, energy - ledger.of_mean));
-  }
-  ledger.least_surplus = std::min(ledger.least_surplus, surplus);
 }
 
 /// A seed of noise earns the warning too, so it can come again for a field that has far outgrown

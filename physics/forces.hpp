@@ -1,6 +1,7 @@
 // The forces that act on a band of modes.
 #pragma once
 
+#include "physics/phi_functions.hpp"
 #include "physics/random_modes.hpp"
 
 namespace whorl {
@@ -57,6 +58,7 @@ struct Stochastic : ForcedBand {
 
   double correlation_time = 0;
   Index seed = 0;
+  double interval = 0;  ///< between draws of the noise; 0 draws it at every step
 
   constexpr bool is_white() const { return correlation_time == 0; }
 
@@ -76,6 +78,33 @@ struct Stochastic : ForcedBand {
     return {exp(-h), sqrt(-expm1(-2 * h)), tanh(h / 2) / h, sqrt(2 * excess) / h};
   }
 
+  /// A mode that decays through z e-folds in a step remembers only the end of it. So it must feel
+  /// the mean of f with the weight exp(-z (1 - s)), where s runs from 0 to 1 over the step. With
+  /// the same xi_1 and xi_2 as above, the exact law of that mean is
+  ///
+  ///     start f + renewal xi_1 + bridge xi_2
+  struct WeightedMean {
+    double start, renewal, bridge;
+  };
+
+  /// For J, the weighted integral of f, these follow from <f(s) f(s')> = exp(-h |s - s'|).
+  static WeightedMean weighted_mean(double h, double z) {
+    const auto phi1 = [](double x) { return x == 0 ? 1 : -expm1(-x) / x; };
+    const double with_start = exp(-lesser(h, z)) * phi1(fabs(z - h));  // <J f>
+    const double with_end = phi1(z + h);                               // <J f_next>
+    // <J J> is a difference quotient of phi_1 between 2 z and z + h, which must not come too close.
+    const double middle = (3 * z + h) / 2;
+    const double gap = greater(fabs(z - h) / 2, 1e-5 * greater(middle, 1.0));
+    const double square = (phi1(middle - gap) - phi1(middle + gap)) / gap;
+
+    const double renewal = (with_end - with_start * exp(-h)) / sqrt(-expm1(-2 * h));
+    const double bridge = sqrt(greater(square - with_start * with_start - renewal * renewal, 0.0));
+    return {with_start / phi1(z), renewal / phi1(z), bridge / phi1(z)};
+  }
+
+  /// The share of the energy from white noise that outlives a step with z e-folds of decay.
+  static double surviving_share(double z) { return phi_functions(2 * z)[1]; }
+
   void keys(auto& deck) {
     ForcedBand::keys(deck);
     polarisation.keys(deck, true);
@@ -83,6 +112,10 @@ struct Stochastic : ForcedBand {
                   "tau; 0 is white, and only then is power the mean injection")
         .at_least(0);
     deck.optional(seed, "seed", "picks the random numbers").at_least(0);
+    deck.if_given(interval, "interval",
+                  "draw the noise at multiples of this time, on which steps then land, so that the "
+                  "force does not depend on the steps")
+        .above(0);
   }
 };
 

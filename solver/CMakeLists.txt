@@ -6,7 +6,7 @@ add_subdirectory(host)
 add_subdirectory(cuda)
 
 add_library(whorl_solver STATIC
-  device.cpp early_gpu.cpp exchange.cpp footprint.cpp forcing.cpp model.cpp pipeline.cpp
+  decay_rates.cpp device.cpp early_gpu.cpp exchange.cpp footprint.cpp forcing.cpp model.cpp pipeline.cpp
   random_field.cpp resampler.cpp resampling_plan.cpp routes.cpp sampling.cpp solver.cpp
   spectral_fields.cpp stage_end.cpp textbook.cpp traffic.cpp
   observe/distributions.cpp observe/observer.cpp observe/profiles.cpp observe/real_space.cpp

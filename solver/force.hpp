@@ -14,6 +14,9 @@ namespace whorl {
 struct Instant {
   Index step = 0;
   double time = 0;
+  /// Whether the run has taken a step of etdrk4. From then on, random forces allow for the decay
+  /// within a step, also in a step that is cut short and so taken by rk4.
+  bool is_stiff = false;
 };
 
 /// A fixed pattern times a function of time.
@@ -36,8 +39,18 @@ struct ForceSize {
   int full_patterns = 0;  ///< patterns that may have a wave for each of those modes
 };
 
-/// An Ornstein-Uhlenbeck force keeps its state, and its mean over the step.
-inline int table_count(const Stochastic& law) { return law.is_white() ? 0 : 2; }
+/// The tables of a random force on a field of some components. It has one of the field's decay
+/// rates. An Ornstein-Uhlenbeck force first has its state, and its mean over the step.
+inline int table_count(const Stochastic& law, int components) {
+  return (law.is_white() ? 0 : 2 * components) + 1;
+}
+
+/// What the white forces have done to one field's energy in a step.
+struct KickWork {
+  double injected = 0;
+  double dissipated = 0;  ///< the part of that which has decayed by the end of the step
+  double spread_out = 0;  ///< `injected`, but with power times dt for a force that has an interval
+};
 
 /// What a force finds when it is set.
 struct ForceReport {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "core/decomposition.hpp"
@@ -21,9 +22,21 @@ const Stochastic* coloured(const Force& force) {
   return law != nullptr && !law->is_white() ? law : nullptr;
 }
 
-int tables_for(const Force& force) {
-  if (const auto* law = std::get_if<Stochastic>(&force.law)) return table_count(*law);
-  return std::holds_alternative<Pattern>(force.law) ? 1 : 0;
+int tables_for(const Force& force, int components) {
+  if (const auto* law = std::get_if<Stochastic>(&force.law)) return table_count(*law, components);
+  return std::holds_alternative<Pattern>(force.law) ? components : 0;
+}
+
+/// The multiples of `interval` that have been reached by `time`. A step that lands on one may miss
+/// it by round-off, or by the little that the clock lets pass.
+Index intervals_by(double time, double interval) {
+  const double count = time / interval;
+  const double slack = 2e-9 + 4 * std::numeric_limits<double>::epsilon() * std::abs(count);
+  return static_cast<Index>(std::floor(count + slack));
+}
+
+bool is_between_draws(const Stochastic& law, double time) {
+  return law.interval > 0 && intervals_by(time, law.interval) != -intervals_by(-time, law.interval);
 }
 
 /// Gives each force its place among the tables, and returns how many there are.
@@ -32,7 +45,7 @@ int place_tables(const std::vector<Force>& forces, const Outline& equations,
   int count = 0;
   for (const Force& force : forces) {
     reports.push_back({count});
-    count += tables_for(force) * equations.fields[force.field].size();
+    count += tables_for(force, equations.fields[force.field].size());
   }
   return count;
 }
@@ -68,8 +81,8 @@ Vec3<int> cut_within(const Grid& grid, Vec3<double> reach) {
 
 template <class Real>
 Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
-                       const Outline& equations, std::vector<Force> forces, Fields<Real> state,
-                       Instant now)
+                       const Outline& equations, const DecayRates& decay, std::vector<Force> forces,
+                       Fields<Real> state, Instant now)
     : backend_(backend),
       ranks_(std::move(ranks)),
       whole_(layout),
@@ -80,23 +93,30 @@ Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, c
       box_(clipped(layout, reach_of(ranks_, grid, forces_))),
       modes_(backend, grid, box_),
       tables_(backend, grid, box_, place_tables(forces_, equations, reports_)) {
-  for (std::size_t which = 0; which < forces_.size(); ++which) prepare(which, state, now.step);
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    prepare(which, state, decay, now);
+  }
   // Only now, in the memory that the patterns' waves have given back.
   sum_ = {backend, n_components_ * box_.field_size()};
 }
 
 template <class Real>
-void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, Index step) {
+void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, const DecayRates& decay,
+                            Instant now) {
   const ForcedBand* band = band_of(forces_[which]);
   if (band == nullptr) return store_pattern(which);
 
   const std::vector<double> sums = measure(in_band(which, *band, state));
   mode_counts_[which] = sums[0];
   reports_[which].band_energy = sums[1] / 2;
-  if (coloured(forces_[which]) != nullptr) {
-    stir(which, mix(key_of(which, step)), {0, 1, 0, 0});
-  } else if (std::holds_alternative<Stochastic>(forces_[which].law)) {
-    loops_.plan(LoopBody(Kick<Real>{in_band(which, *band, state), 0, 0}));
+  const auto* law = std::get_if<Stochastic>(&forces_[which].law);
+  if (law == nullptr) return;
+
+  store_decay_rates(which, decay);
+  if (law->is_white()) {
+    loops_.plan(LoopBody(Kick<Real>{random_in_band(which, {}, 0, state)}));
+  } else {
+    stir(which, {mix(draw_for(which, now, 0).key), 0, true, false}, {0, 1, 0, 0});
   }
 }
 
@@ -135,9 +155,41 @@ void Forcing<Real>::store_pattern(std::size_t which) {
 }
 
 template <class Real>
-Hash Forcing<Real>::key_of(std::size_t which, Index step) const {
-  return hash_of(std::get<Stochastic>(forces_[which].law).seed,
-                 hash_of_text("forcing." + field_of(which).name), step);
+int Forcing<Real>::decay_table(std::size_t which) const {
+  return reports_[which].first_table + tables_for(forces_[which], field_of(which).size()) - 1;
+}
+
+template <class Real>
+void Forcing<Real>::store_decay_rates(std::size_t which, const DecayRates& decay) {
+  for_each_block(box_, [&](const ModeBlock& block) {
+    block.for_each([&](Vec3<int> m, Complex<double>& value) {
+      const double k2 = make_mode<double>(m, modes_.map().k_unit).k2;
+      value = {
+          std::min<double>(decay.at(forces_[which].field, k2), std::numeric_limits<Real>::max()),
+          0};
+    });
+    tables_.set(decay_table(which), block);
+  });
+}
+
+/// A force with an interval is the same whatever the steps, and so whatever their scheme.
+template <class Real>
+typename Forcing<Real>::Draw Forcing<Real>::draw_for(std::size_t which, Instant start,
+                                                     double dt) const {
+  const auto& law = std::get<Stochastic>(forces_[which].law);
+  const auto key = [&](Index number) {
+    return hash_of(law.seed, hash_of_text("forcing." + field_of(which).name), number);
+  };
+  if (law.interval == 0) return {key(start.step), dt, true, start.is_stiff};
+  const Index number = intervals_by(start.time, law.interval);
+  return {key(number), law.interval, intervals_by(start.time + dt, law.interval) > number, false};
+}
+
+template <class Real>
+RandomInBand<Real> Forcing<Real>::random_in_band(std::size_t which, const Draw& draw,
+                                                 double deviation, Fields<Real> state) const {
+  return {in_band(which, std::get<Stochastic>(forces_[which].law), state), draw.key, deviation,
+          draw.heeds_decay ? tables_.fields()[decay_table(which)] : nullptr, draw.duration};
 }
 
 template <class Real>
@@ -154,20 +206,35 @@ FieldView<Real> Forcing<Real>::table(std::size_t which, int number) const {
 }
 
 template <class Real>
-void Forcing<Real>::stir(std::size_t which, Hash key, Stochastic::Transition transition) {
+void Forcing<Real>::stir(std::size_t which, const Draw& draw, Stochastic::Transition transition) {
   const auto& law = std::get<Stochastic>(forces_[which].law);
   const double deviation = std::sqrt(law.power / law.correlation_time / mode_counts_[which]);
-  loops_.run(LoopBody(Stir<Real>{in_band(which, law, {}), key, deviation, transition,
+  loops_.run(LoopBody(Stir<Real>{random_in_band(which, draw, deviation, {}),
+                                 draw.duration / law.correlation_time, transition, draw.is_used_up,
                                  table(which, 0), table(which, 1)}));
 }
 
+/// Until its interval is over, a force keeps the state that it had at the start of it. So every
+/// step within it finds the same mean, and a checkpoint needs nothing more.
 template <class Real>
-void Forcing<Real>::begin_step(Index step, double dt) {
+void Forcing<Real>::begin_step(Instant start, double dt) {
   for (std::size_t which = 0; which < forces_.size(); ++which) {
     if (const Stochastic* law = coloured(forces_[which])) {
-      stir(which, key_of(which, step), law->transition(dt));
+      const Draw draw = draw_for(which, start, dt);
+      stir(which, draw, law->transition(draw.duration));
     }
   }
+}
+
+template <class Real>
+ForceTable<Real> Forcing<Real>::now(Fields<Real> state, double time) {
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    const Stochastic* law = coloured(forces_[which]);
+    if (law != nullptr && is_between_draws(*law, time)) {  // a restart has yet to find the mean
+      stir(which, draw_for(which, {0, time}, 0), law->transition(law->interval));
+    }
+  }
+  return add_up(state, time, false);
 }
 
 template <class Real>
@@ -181,9 +248,9 @@ ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool wit
     if (const auto* pattern = std::get_if<Pattern>(&force.law)) {
       const double factor = pattern->factor * pattern->envelope(time);
       loops_.run(LoopBody(AddTable<Real>{modes_.map(), table(which, 0), total, factor}));
-    } else if (coloured(force) != nullptr) {
-      loops_.run(
-          LoopBody(AddTable<Real>{modes_.map(), table(which, within_step ? 1 : 0), total, 1}));
+    } else if (const Stochastic* process = coloured(force)) {
+      const bool is_mean = within_step || is_between_draws(*process, time);
+      loops_.run(LoopBody(AddTable<Real>{modes_.map(), table(which, is_mean ? 1 : 0), total, 1}));
     } else if (const auto* law = std::get_if<ConstantPower>(&force.law)) {
       const InBand<Real> band = in_band(which, *law, state);
       if (ranks_.size() > 1) {
@@ -198,17 +265,24 @@ ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool wit
 }
 
 template <class Real>
-std::vector<double> Forcing<Real>::end_step(Fields<Real> state, Index step, double dt) {
-  std::vector<double> work(fields_.size());
+std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start, double dt) {
+  std::vector<KickWork> by_field(fields_.size());
   for (std::size_t which = 0; which < forces_.size(); ++which) {
     const auto* law = std::get_if<Stochastic>(&forces_[which].law);
     if (law == nullptr || !law->is_white()) continue;
-    const double deviation = std::sqrt(2 * law->power * dt / mode_counts_[which]);
-    loops_.run(LoopBody(Kick<Real>{in_band(which, *law, state), key_of(which, step), deviation}),
-               sums_.data());
-    work[forces_[which].field] += sums_.download(0, 1).front();
+    KickWork& work = by_field[forces_[which].field];
+    if (law->interval > 0 && ranks_.is_root()) work.spread_out += law->power * dt;
+    const Draw draw = draw_for(which, start, dt);
+    if (!draw.is_used_up) continue;
+
+    const double deviation = std::sqrt(2 * law->power * draw.duration / mode_counts_[which]);
+    loops_.run(LoopBody(Kick<Real>{random_in_band(which, draw, deviation, state)}), sums_.data());
+    const std::vector<double> sums = sums_.download();
+    work.injected += sums[0];
+    work.dissipated += sums[1];
+    if (law->interval == 0) work.spread_out += sums[0];
   }
-  return work;
+  return by_field;
 }
 
 template class Forcing<float>;

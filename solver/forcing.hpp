@@ -6,9 +6,10 @@
 
 #include "core/communicator.hpp"
 #include "physics/equations.hpp"
+#include "solver/decay_rates.hpp"
 #include "solver/force.hpp"
 #include "solver/kernels/force_kernels.hpp"
-#include "solver/kernels/update_kernels.hpp"
+#include "solver/kernels/right_hand_side.hpp"
 #include "solver/loop_cache.hpp"
 #include "solver/spectral_fields.hpp"
 
@@ -23,33 +24,47 @@ class Forcing {
  public:
   /// An Ornstein-Uhlenbeck force starts from its stationary law.
   Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
-          const Outline& equations, std::vector<Force> forces, Fields<Real> state, Instant now);
+          const Outline& equations, const DecayRates& decay, std::vector<Force> forces,
+          Fields<Real> state, Instant now);
 
   const std::vector<ForceReport>& reports() const { return reports_; }
   ModeStore& tables() { return tables_; }
 
   /// The sum of the forces between steps.
-  ForceTable<Real> now(Fields<Real> state, double time) { return add_up(state, time, false); }
+  ForceTable<Real> now(Fields<Real> state, double time);
 
   /// The largest rate at which a constant-power force amplifies its band, or 0.
   double fastest_gain(Fields<Real> state);
 
-  void begin_step(Index step, double dt);
+  /// A step must not pass a multiple of any force's interval.
+  void begin_step(Instant start, double dt);
   /// Their sum at one stage of that step.
   ForceTable<Real> at_stage(Fields<Real> input, double time) { return add_up(input, time, true); }
   /// Lets the white forces kick the state. Returns this rank's part of their work on each field.
-  std::vector<double> end_step(Fields<Real> state, Index step, double dt);
+  std::vector<KickWork> end_step(Fields<Real> state, Instant start, double dt);
 
  private:
-  void prepare(std::size_t which, Fields<Real> state, Index step);
+  /// The random numbers that a force uses in a step.
+  struct Draw {
+    Hash key;
+    double duration;  ///< that they stand for: the step, or the force's interval
+    bool is_used_up;  ///< by the end of the step
+    bool heeds_decay;
+  };
+
+  void prepare(std::size_t which, Fields<Real> state, const DecayRates& decay, Instant now);
   /// The modes of a band and the square of the field in it, over all ranks.
   std::vector<double> measure(const InBand<Real>& band);
   void store_pattern(std::size_t which);
+  void store_decay_rates(std::size_t which, const DecayRates& decay);
   ForceTable<Real> add_up(Fields<Real> state, double time, bool within_step);
-  void stir(std::size_t which, Hash key, Stochastic::Transition transition);
+  void stir(std::size_t which, const Draw& draw, Stochastic::Transition transition);
 
   const FieldOutline& field_of(std::size_t which) const { return fields_[forces_[which].field]; }
-  Hash key_of(std::size_t which, Index step) const;
+  Draw draw_for(std::size_t which, Instant start, double dt) const;
+  RandomInBand<Real> random_in_band(std::size_t which, const Draw& draw, double deviation,
+                                    Fields<Real> state) const;
+  int decay_table(std::size_t which) const;
   InBand<Real> in_band(std::size_t which, const ForcedBand& band, Fields<Real> state) const;
   /// A force's first table, or its second.
   FieldView<Real> table(std::size_t which, int number) const;

@@ -23,23 +23,32 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
         set,
         {all.input.from(first.component), all.input, all.products.from(first.product), forces}};
   };
-  const auto update = [=](const Terms<Real>& terms, const Registers<Real>& all, const Stage& stage,
-                          double dt) {
+  const auto update = [=]<class StageType>(const Terms<Real>& terms, const Registers<Real>& all,
+                                           const StageType& stage, double dt) {
     const int own = first.component;
-    return Update<Set, Real>{right_hand_side(terms),
-                             {all.state.from(own), all.carry.from(own), all.result.from(own)},
-                             stage,
-                             dt};
+    return Update<Set, Real, StageType>{
+        right_hand_side(terms),
+        {all.state.from(own), all.carry.from(own), all.result.from(own)},
+        stage,
+        dt};
   };
   return {
       first.field,
       first.product,
       Set::fields.size(),
       Set::mean_names.size(),
-      [=](const auto&... arguments) { return LoopBody(update(arguments...)); },
-      [=](const Terms<Real>& terms, const Registers<Real>& all, const Stage& stage, double dt,
+      [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt) {
+        return std::visit(
+            [&](const auto& stage) { return LoopBody(update(terms, all, stage, dt)); }, any);
+      },
+      [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt,
           InPass<Real> how) {
-        return ModeBody(UpdateInPass<Set, Real>{update(terms, all, stage, dt), how});
+        return std::visit(
+            [&]<class StageType>(const StageType& stage) {
+              return ModeBody(
+                  UpdateInPass<Set, Real, StageType>{update(terms, all, stage, dt), how});
+            },
+            any);
       },
       [=](const Terms<Real>& terms) { return LoopBody(Survey<Set, Real>{right_hand_side(terms)}); },
       [=](const Terms<Real>& terms, Shells shells) {

@@ -15,9 +15,9 @@ struct Model {
   /// The set, or one scalar. Each function takes the arrays of the whole state.
   struct Part {
     int first_field, first_product, n_fields, n_means;
-    std::function<LoopBody(const Terms<Real>&, const Registers<Real>&, const Stage&, double dt)>
+    std::function<LoopBody(const Terms<Real>&, const Registers<Real>&, const AnyStage&, double dt)>
         update;
-    std::function<ModeBody(const Terms<Real>&, const Registers<Real>&, const Stage&, double dt,
+    std::function<ModeBody(const Terms<Real>&, const Registers<Real>&, const AnyStage&, double dt,
                            InPass<Real>)>
         update_in_pass;
     std::function<LoopBody(const Terms<Real>&)> survey;

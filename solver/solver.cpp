@@ -1,9 +1,11 @@
 #include "solver/solver.hpp"
 
 #include <cmath>
+#include <map>
 #include <optional>
 #include <utility>
 
+#include "solver/decay_rates.hpp"
 #include "solver/forcing.hpp"
 #include "solver/kernels/survey_kernels.hpp"
 #include "solver/model.hpp"
@@ -25,7 +27,8 @@ class SpectralSolver final : public Solver {
         ranks_(std::move(ranks)),
         grid_(problem.grid),
         equations_(outline(problem)),
-        stages_(stages_of(problem.scheme)),
+        scheme_(problem.scheme),
+        decay_(problem),
         modes_(backend, problem.grid, layout),
         model_(make_model<Real>(problem, modes_.map())),
         registers_(backend, problem.grid, layout, register_count(problem.scheme) * n_components_),
@@ -35,10 +38,10 @@ class SpectralSolver final : public Solver {
       loops_.plan(part.survey({}));
       loops_.plan(part.constrain({}));
     }
+    loops_.plan(energy_body(equations_.fields.front()));
     mirror_loop_.plan(hermitian_body());
     pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products);
-    stage_end_.emplace(model_, workspace_, profile_, *pipeline_, loops_, registers_.buffer(),
-                       n_components_);
+    plan_stages(scheme_of_step(scheme_, 0), fields());
   }
 
   ModeStore& state() override { return registers_; }
@@ -66,8 +69,8 @@ class SpectralSolver final : public Solver {
   std::vector<ForceReport> set_forces(std::vector<Force> forces, Instant now) override {
     forcing_.reset();
     if (forces.empty()) return {};
-    forcing_.emplace(backend_, ranks_, grid_, registers_.layout(), equations_, std::move(forces),
-                     fields(), now);
+    forcing_.emplace(backend_, ranks_, grid_, registers_.layout(), equations_, decay_,
+                     std::move(forces), fields(), now);
     return forcing_->reports();
   }
 
@@ -94,6 +97,14 @@ class SpectralSolver final : public Solver {
     return means;
   }
 
+  std::vector<double> energies() override {
+    std::vector<double> energies;
+    for (const FieldOutline& field : equations_.fields) {
+      energies.push_back(sum_over_box(energy_body(field)).front());
+    }
+    return energies;
+  }
+
  private:
   using Part = typename Model<Real>::Part;
 
@@ -106,30 +117,50 @@ class SpectralSolver final : public Solver {
             forcing_ ? forcing_->now(fields(), time) : ForceTable<Real>{}};
   }
 
+  void plan_stages(Scheme scheme, Fields<Real> spare) {
+    stage_ends_.try_emplace(scheme, model_, workspace_, profile_, *pipeline_, loops_, scheme, spare,
+                            n_components_);
+  }
+
   /// The first stage's products do not depend on dt, so the peak is taken on the way through.
   Step advance(const StepRule& rule, bool needs_rate, Instant now) override {
     if (needs_rate) peak_.zero();
-    Fields<Real> input = fields();
-    pipeline_->outer_inverse(input);
-    pipeline_->through_real_space(needs_rate ? peak_.data() : nullptr);
+    form_first_products(needs_rate ? peak_.data() : nullptr);
     const double dt = rule(needs_rate ? signal_rate() : 0);
-    force([&] { forcing_->begin_step(now.step, dt); });
 
+    const Scheme scheme = scheme_of_step(scheme_, dt * decay_.fastest());
+    if (!stage_ends_.contains(scheme)) {  // a run that never gets stiff need not plan for that
+      plan_stages(scheme, fields().from(n_components_));
+      form_first_products(nullptr);
+    }
+    now.is_stiff = now.is_stiff || scheme == Scheme::etdrk4;
+
+    force([&] { forcing_->begin_step(now, dt); });
+    with_stages(scheme, [&](auto stages) { take(stages, stage_ends_.at(scheme), now.time, dt); });
+    std::vector<KickWork> kicks(n_fields_);
+    force([&] { kicks = forcing_->end_step(fields(), now, dt); });
+    profile_.time(Phase::update, [&] { make_hermitian(); });
+    return close_books(dt, scheme, kicks);
+  }
+
+  void form_first_products(double* peak) {
+    pipeline_->outer_inverse(fields());
+    pipeline_->through_real_space(peak);
+  }
+
+  template <class StageType>
+  void take(std::span<const StageType> stages, StageEnd<Real>& stage_end, double time, double dt) {
+    Fields<Real> input = fields();
     double* sums = stage_sums_.data();
-    for (const Stage& stage : stages_) {
+    for (const StageType& stage : stages) {
       Terms<Real> terms{input, input, {}, {}};
-      force([&] { terms.forces = forcing_->at_stage(input, now.time + stage.time * dt); });
+      force([&] { terms.forces = forcing_->at_stage(input, time + stage.time * dt); });
       const Registers<Real> registers = registers_for(stage, fields(), n_components_);
-      stage_end_->run(terms, registers, stage, dt, sums);
+      stage_end.run(terms, registers, stage, dt, sums);
       sums += n_budget * n_fields_;
       input = registers.result;
       if (!stage.is_last()) pipeline_->through_real_space(nullptr);
     }
-
-    std::vector<double> kicks(n_fields_);
-    force([&] { kicks = forcing_->end_step(fields(), now.step, dt); });
-    profile_.time(Phase::update, [&] { make_hermitian(); });
-    return close_books(dt, kicks);
   }
 
   /// A force that amplifies a weak band can be faster than any signal. At the usual CFL number this
@@ -146,23 +177,30 @@ class SpectralSolver final : public Solver {
     if (forcing_) profile_.time(Phase::forcing, action);
   }
 
-  Step close_books(double dt, const std::vector<double>& kicks) {
+  Step close_books(double dt, Scheme scheme, const std::vector<KickWork>& kicks) {
     const Index per_stage = n_budget * n_fields_;
     const std::vector<double> by_stage = stage_sums_.download();
     std::vector<double> totals(per_stage);
     for (Index i = 0; i < std::ssize(by_stage); ++i) totals[i % per_stage] += by_stage[i];
-    totals.insert(totals.end(), kicks.begin(), kicks.end());
+    for (const KickWork& kick : kicks) {
+      totals.insert(totals.end(), {kick.injected, kick.dissipated, kick.spread_out});
+    }
     ranks_.sum(totals);
 
-    Step step{dt, std::ranges::all_of(totals, [](double sum) { return std::isfinite(sum); }), {}};
+    const auto is_finite = [](double sum) { return std::isfinite(sum); };
+    Step step{dt, scheme, std::ranges::all_of(totals, is_finite), {}};
     for (Index field = 0; field < n_fields_; ++field) {
       const double* sum = &totals[n_budget * field];
-      const double kicked = totals[per_stage + field];
-      step.budgets.push_back({sum[0], sum[1] + kicked, sum[2], kicked});
+      const double* kick = &totals[per_stage + 3 * field];
+      step.budgets.push_back({sum[0] + kick[1], sum[1] + kick[0], sum[2], kick[2]});
     }
     return step;
   }
 
+  LoopBody energy_body(const FieldOutline& field) const {
+    return LoopBody(
+        SumEnergy<Real>{modes_.map(), fields().from(field.first_component), field.size()});
+  }
   LoopBody hermitian_body() const { return LoopBody(MakeHermitian<Real>{modes_.map(), fields()}); }
   void make_hermitian() {
     if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_body());
@@ -181,7 +219,8 @@ class SpectralSolver final : public Solver {
   Outline equations_;
   int n_components_ = static_cast<int>(equations_.components.size());
   Index n_fields_ = std::ssize(equations_.fields);
-  std::span<const Stage> stages_;
+  Scheme scheme_;
+  DecayRates decay_;
   Profile profile_{backend_};
 
   ModeTable modes_;
@@ -189,13 +228,13 @@ class SpectralSolver final : public Solver {
   SpectralFields<Real> registers_;  ///< the state comes first
   Workspace<Real> workspace_;
   Buffer<double> peak_{backend_, 1};
-  Buffer<double> stage_sums_{backend_, n_budget* n_fields_* std::ssize(stages_)};
+  Buffer<double> stage_sums_{backend_, n_budget* n_fields_* stage_count(scheme_)};
   Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance* n_fields_};
 
   LoopCache loops_{backend_, modes_.extent()};
   LoopCache mirror_loop_{backend_, {n_components_, modes_.extent().rows, modes_.extent().planes}};
   std::optional<Pipeline<Real>> pipeline_;
-  std::optional<StageEnd<Real>> stage_end_;
+  std::map<Scheme, StageEnd<Real>> stage_ends_;
   std::optional<Forcing<Real>> forcing_;
   std::unique_ptr<Observer> observer_;
 };

@@ -20,7 +20,7 @@ namespace whorl {
 struct Problem {
   Grid grid;
   Equations equations;
-  Scheme scheme = Scheme::rk4;
+  Scheme scheme = Scheme::automatic;
   Precision precision = Precision::float64;
   std::vector<NamedScalar> scalars{};
   bool is_viewed = false;   ///< whether to allow memory for outputs in real space
@@ -37,12 +37,13 @@ struct Budget {
   double dissipated = 0;
   double injected = 0;
   double exchanged = 0;  ///< gained from other fields, or from a mean gradient
-  double kicked = 0;     ///< the part of `injected` that is due to white forces
+  double kicked = 0;     ///< the work of white forces, spread evenly if they kick at intervals
 };
 
 /// The outcome of a step, the same on every rank.
 struct Step {
   double dt;
+  Scheme scheme;  ///< the one that took it, so never `automatic`
   bool finite;
   std::vector<Budget> budgets;  ///< by field
 };
@@ -108,6 +109,8 @@ class Solver {
   Step adaptive_step(const StepRule& rule, Instant now = {}) { return advance(rule, true, now); }
 
   virtual Means means(double time) = 0;
+  /// The energy of each field. Unlike `means`, it may be called from a StepRule.
+  virtual std::vector<double> energies() = 0;
   virtual Observer& observer() = 0;
 
  private:

@@ -30,7 +30,6 @@ class SpectralFields : public ModeStore {
   SpectralFields(Backend& backend, const Grid& grid, const Layout& layout, int count);
 
   Fields<Real> fields() const { return {values_.data(), layout_.field_size()}; }
-  const Buffer<Complex<Real>>& buffer() const { return values_; }
 
   const Layout& layout() const override { return layout_; }
   void get(int component, const ModeBlock& block) const override;

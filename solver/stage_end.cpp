@@ -3,29 +3,34 @@
 namespace whorl {
 namespace {
 
-/// Everything counts in it, and nothing decays.
-constexpr Stage trial_stage{{1, 1, 1}, {1, 1, 1}, 0, 0, true, 1, 1, 1, 0};
+/// A stage that reads and writes both registers, for the start-up check.
+AnyStage trial_stage(Scheme scheme) {
+  if (scheme == Scheme::etdrk4) return etdrk4_stages[1];
+  return Stage{{1, 1, 1}, {1, 1, 1}, 0, 0, true, 1, 1, 1, 0};
+}
 
 }  // namespace
 
 template <class Real>
 StageEnd<Real>::StageEnd(const Model<Real>& model, Workspace<Real>& workspace, Profile& profile,
-                         Pipeline<Real>& pipeline, LoopCache& loops,
-                         const Buffer<Complex<Real>>& registers, int n_components)
+                         Pipeline<Real>& pipeline, LoopCache& loops, Scheme scheme,
+                         Fields<Real> spare, int n_components)
     : model_(model), profile_(profile), pipeline_(pipeline), loops_(loops) {
-  const Fields<Real> state{registers.data(), workspace.layout.field_size()};
-  const Terms<Real> terms{state, state, {}, {}};
-  const Registers<Real> in_place{state, state.from(n_components), state};
+  const AnyStage stage = trial_stage(scheme);
+  const Terms<Real> terms{spare, spare, {}, {}};
+  const Registers<Real> in_place{spare, spare.from(n_components), spare};
+  const std::span<std::byte> registers =
+      std::as_writable_bytes(std::span(spare[0], spare[2 * n_components]));
 
   // It writes where it has read, so whole cache lines cost less than parts of them.
   PassShape shape = pipeline.outer_shape();
   shape.used_columns = shape.columns;
 
   for (const auto& part : model.parts) {
-    const ModeBody sample = part.update_in_pass(terms, in_place, trial_stage, 1, {1, true, true});
+    const ModeBody sample = part.update_in_pass(terms, in_place, stage, 1, {1, true, true});
     if (turns_.contains(sample.type())) continue;
     auto turn = workspace.backend.spectral_turn(shape, sample, dense_fields(workspace.slots()),
-                                                {registers.bytes(),
+                                                {registers,
                                                  workspace.slot_bytes(0, sample.n_inputs()),
                                                  workspace.slot_bytes(0, workspace.size.slots),
                                                  {},
@@ -37,17 +42,18 @@ StageEnd<Real>::StageEnd(const Model<Real>& model, Workspace<Real>& workspace, P
     turns_[sample.type()] = std::move(turn);
   }
   if (!is_fused()) {
-    for (const auto& part : model.parts) loops.plan(part.update({}, {}, trial_stage, 0));
+    for (const auto& part : model.parts) loops.plan(part.update({}, {}, stage, 0));
   }
-  workspace.backend.zero(registers.data(), registers.bytes().size());
+  workspace.backend.zero(registers.data(), registers.size());
   workspace.clear();
 }
 
 /// Scalars go first, because they read the velocity that the set's update overwrites. Their next
 /// inputs would then land on the set's products, so those have passes of their own.
 template <class Real>
-void StageEnd<Real>::run(Terms<Real> terms, const Registers<Real>& registers, const Stage& stage,
+void StageEnd<Real>::run(Terms<Real> terms, const Registers<Real>& registers, const AnyStage& stage,
                          double dt, double* sums) {
+  const bool is_last = std::visit([](const auto& any) { return any.is_last(); }, stage);
   terms.products = is_fused() ? pipeline_.dense_products() : pipeline_.outer_forward();
   int inputs_done = 0;
   for (auto part = model_.parts.rbegin(); part != model_.parts.rend(); ++part) {
@@ -57,7 +63,7 @@ void StageEnd<Real>::run(Terms<Real> terms, const Registers<Real>& registers, co
                     [&] { loops_.run(part->update(terms, registers, stage, dt), own_sums); });
       continue;
     }
-    const bool goes_on = part->first_field == 0 && !stage.is_last();
+    const bool goes_on = part->first_field == 0 && !is_last;
     const ModeBody body =
         part->update_in_pass(terms, registers, stage, dt,
                              {pipeline_.scale(), goes_on, !goes_on || model_.has_driven_scalars});
@@ -67,7 +73,7 @@ void StageEnd<Real>::run(Terms<Real> terms, const Registers<Real>& registers, co
     });
     inputs_done = body.n_inputs();
   }
-  if (!stage.is_last()) pipeline_.outer_inverse(registers.result, inputs_done);
+  if (!is_last) pipeline_.outer_inverse(registers.result, inputs_done);
 }
 
 template class StageEnd<float>;

@@ -15,13 +15,14 @@ namespace whorl {
 template <class Real>
 class StageEnd {
  public:
-  /// Planning spoils the workspace and `registers`, which it leaves as zero.
+  /// Plans for the stages of `scheme`. That spoils the workspace and the two registers at `spare`,
+  /// which it leaves as zero.
   StageEnd(const Model<Real>& model, Workspace<Real>& workspace, Profile& profile,
-           Pipeline<Real>& pipeline, LoopCache& loops, const Buffer<Complex<Real>>& registers,
+           Pipeline<Real>& pipeline, LoopCache& loops, Scheme scheme, Fields<Real> spare,
            int n_components);
 
   /// Finds the products of `terms` itself. After the last stage there are no inverse passes.
-  void run(Terms<Real> terms, const Registers<Real>& registers, const Stage& stage, double dt,
+  void run(Terms<Real> terms, const Registers<Real>& registers, const AnyStage& stage, double dt,
            double* sums);
 
  private:

@@ -1,6 +1,8 @@
 #include "solver/textbook.hpp"
 
+#include "solver/decay_rates.hpp"
 #include "solver/kernels/textbook_kernels.hpp"
+#include "solver/loop_cache.hpp"
 #include "solver/spectral_fields.hpp"
 
 namespace whorl {
@@ -19,19 +21,15 @@ class FullArraySolver final : public Textbook {
         grid_(problem.grid),
         layout_(layout),
         damping_(std::get<NavierStokes>(problem.equations).damping),
-        stages_(stages_of(problem.scheme)),
-        registers_(backend, mode_stride_ * 3 * register_count(problem.scheme)) {}
+        scheme_(problem.scheme),
+        fastest_decay_(DecayRates(problem).fastest()),
+        registers_(backend, mode_stride_ * 3 * register_count(problem.scheme)) {
+    with_stages(scheme_, [&](auto stages) { updates_.plan(update_body(stages[0], 0)); });
+  }
 
   void step(double dt) override {
-    Fields<Real> velocity = state();
-    for (const Stage& stage : stages_) {
-      curl_->run(curl_body(velocity), nullptr);
-      for (int i = 0; i < 6; ++i) transform_->inverse(work()[i], points()[i]);
-      cross_->run(cross_body(), nullptr);
-      for (int i = 0; i < 3; ++i) transform_->forward(points()[i], work()[i]);
-      update_->run(update_body(stage, dt), nullptr);
-      velocity = registers_for(stage, state(), 3).result;
-    }
+    with_stages(scheme_of_step(scheme_, dt * fastest_decay_),
+                [&](auto stages) { take(stages, dt); });
     backend_.synchronize();
   }
 
@@ -58,6 +56,19 @@ class FullArraySolver final : public Textbook {
   }
 
  private:
+  template <class StageType>
+  void take(std::span<const StageType> stages, double dt) {
+    Fields<Real> velocity = state();
+    for (const StageType& stage : stages) {
+      curl_->run(curl_body(velocity), nullptr);
+      for (int i = 0; i < 6; ++i) transform_->inverse(work()[i], points()[i]);
+      cross_->run(cross_body(), nullptr);
+      for (int i = 0; i < 3; ++i) transform_->forward(points()[i], work()[i]);
+      updates_.run(update_body(stage, dt));
+      velocity = registers_for(stage, state(), 3).result;
+    }
+  }
+
   Index plane_size() const { return Index{extent_.columns} * extent_.rows; }
   Index index_in_plane(Vec3<int> m) const {
     return Index{(m[1] + extent_.rows) % extent_.rows} * extent_.columns + m[0];
@@ -83,9 +94,10 @@ class FullArraySolver final : public Textbook {
     return LoopBody(TextbookCurl<Real>{{modes_.map()}, velocity, work()});
   }
   LoopBody cross_body() const { return LoopBody(TextbookCross<Real>{layout_, points()}); }
-  LoopBody update_body(const Stage& stage, double dt) const {
+  template <class StageType>
+  LoopBody update_body(const StageType& stage, double dt) const {
     const auto scale = static_cast<Real>(1 / static_cast<double>(grid_.points()));
-    return LoopBody(TextbookUpdate<Real>{
+    return LoopBody(TextbookUpdate<Real, StageType>{
         {modes_.map()}, damping_, work(), registers_for(stage, state(), 3), stage, dt, scale});
   }
 
@@ -93,7 +105,8 @@ class FullArraySolver final : public Textbook {
   Grid grid_;
   Layout layout_;
   Damping damping_;
-  std::span<const Stage> stages_;
+  Scheme scheme_;
+  double fastest_decay_;
   Extent extent_ = full_modes(grid_.n);
   Index mode_stride_ = aligned(extent_.cells());
   Index point_stride_ = aligned(grid_.points());
@@ -106,7 +119,7 @@ class FullArraySolver final : public Textbook {
 
   std::unique_ptr<Loop> curl_ = backend_.loop(extent_, curl_body({}));
   std::unique_ptr<Loop> cross_ = backend_.loop({grid_.n[0], grid_.n[1], grid_.n[2]}, cross_body());
-  std::unique_ptr<Loop> update_ = backend_.loop(extent_, update_body(stages_[0], 0));
+  LoopCache updates_{backend_, extent_};
 };
 
 }  // namespace

@@ -19,15 +19,16 @@ Profile::ByPhase least_traffic(const Problem& problem, bool is_fused) {
   const double inputs = equations.n_inputs;
   const double products = equations.n_products;
   const double state = modes * static_cast<double>(equations.components.size());
-  const std::span<const Stage> stages = stages_of(problem.scheme);
-  const double share = 1 / static_cast<double>(stages.size());
+  const double share = 1.0 / stage_count(problem.scheme);
   double registers = 0;
-  for (const Stage& stage : stages) {
-    for (const bool moves : {stage.reads_state(), stage.reads_carry(), stage.writes_carry(),
-                             stage.in_place || !is_fused}) {
-      registers += moves ? share * state : 0;
+  with_stages(problem.scheme, [&](auto stages) {
+    for (const auto& stage : stages) {
+      for (const bool moves : {stage.reads_state(), stage.reads_carry(), stage.writes_carry(),
+                               stage.overwrites_state(), stage.is_in_place() || !is_fused}) {
+        registers += moves ? share * state : 0;
+      }
     }
-  }
+  });
 
   Profile::ByPhase bytes{};
   const auto of = [&](Phase phase) -> double& { return bytes.at(static_cast<std::size_t>(phase)); };
@@ -47,7 +48,7 @@ Exchanged exchanged_per_step(const Problem& problem, RankGrid ranks, bool on_gpu
   const Outline equations = outline(problem);
   const double inputs = equations.n_inputs;
   const double products = equations.n_products;
-  const auto stages = static_cast<double>(stages_of(problem.scheme).size());
+  const double stages = stage_count(problem.scheme);
 
   Exchanged bytes;
   for (int rank = 0; rank < ranks.size(); rank += ranks.q) {

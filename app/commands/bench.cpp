@@ -132,7 +132,7 @@ class Bench {
     const Profile::ByPhase& seconds = solver.profile().seconds();
     const Profile::ByPhase bytes =
         least_traffic(problem_, seconds.at(static_cast<std::size_t>(Phase::outer_turn)) > 0);
-    const auto stages = static_cast<double>(stages_of(problem_.scheme).size());
+    const double stages = stage_count(problem_.scheme);
     std::vector<BenchPhase> phases;
     for (std::size_t i = 0; i < seconds.size(); ++i) {
       if (seconds.at(i) > 0) {
@@ -157,7 +157,7 @@ class Bench {
       seconds.push_back(ranks.max(timed(step)));
     }
     std::ranges::sort(seconds);
-    const auto stages = static_cast<double>(stages_of(problem_.scheme).size());
+    const double stages = stage_count(problem_.scheme);
     const double bytes = ranks.sum(static_cast<double>(backend.peak_bytes()));
 
     BenchResult result{name, 1000 * seconds[seconds.size() / 2] / stages,

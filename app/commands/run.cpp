@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/commands/commands.hpp"
 #include "app/run/loop.hpp"
 #include "core/text.hpp"
@@ -40,12 +42,22 @@ void check_is_not_a_copy(const Job& job, const Deck& deck, const Path& target) {
   });
 }
 
-Exit resume(Job& job, DeckSource deck, Settings settings, const Claim& claim) {
+/// Release 0.1 took rk4 where a deck named no scheme, and a run that it began keeps that.
+bool keeps_old_default_scheme(const Deck& deck, const std::vector<Change>& changes) {
+  return deck.find("time.scheme") == nullptr &&
+         std::ranges::any_of(changes, [](const Change& change) {
+           return change.key == "time.scheme" && change.before == R"("rk4")";
+         });
+}
+
+Exit resume(Job& job, const Deck& given, DeckSource deck, Settings settings, const Claim& claim) {
   Origin origin = Origin::newest_in(job, claim.directory());
   origin.in_place = true;
   origin.find_changes(settings);
-  if (const auto moved = moved_files(job, origin.weighty_changes()); !moved.empty()) {
-    deck.overrides.insert(deck.overrides.end(), moved.begin(), moved.end());
+  std::vector<std::string> kept = moved_files(job, origin.weighty_changes());
+  if (keeps_old_default_scheme(given, origin.changes)) kept.emplace_back("time.scheme=rk4");
+  if (!kept.empty()) {
+    deck.overrides.insert(deck.overrides.end(), kept.begin(), kept.end());
     settings = read_settings(load_deck(job.ranks, deck.path, deck.overrides));
     origin.find_changes(settings);
   }
@@ -73,7 +85,7 @@ Exit run(Job& job, const RunOptions& options) {
     throw BadInput("--resume needs checkpoints, and output.checkpoints.keep = 0 writes none");
   }
   const Claim claim(job, settings.output.directory);
-  if (options.resume && claim.holds_run()) return resume(job, options.deck, settings, claim);
+  if (options.resume && claim.holds_run()) return resume(job, deck, options.deck, settings, claim);
 
   constexpr std::string_view remedy = "go on with --resume, ";
   claim.require_free(options.overwrite, {options.deck.path}, remedy);

@@ -94,7 +94,7 @@ class Run {
   }
 
   Exit conclude(Exit status, std::string_view outcome) {
-    timings_.report(job_, profile(), static_cast<int>(stages_of(settings_.problem.scheme).size()));
+    timings_.report(job_, profile(), stage_count(settings_.problem.scheme));
     report_memory("peak");
     job_.log.line("{} at step {}, t = {:.6g}; the files are in {}", outcome, now_.step, now_.time,
                   settings_.output.directory.string());

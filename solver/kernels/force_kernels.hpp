@@ -83,37 +83,60 @@ struct AddGain : InBand<Real> {
   }
 };
 
-/// One step of an Ornstein-Uhlenbeck force.
+/// The base of the loops that draw random numbers for a band.
 template <class Real>
-struct Stir : InBand<Real> {
+struct RandomInBand : InBand<Real> {
   Hash key;
   double deviation;
+  /// The field's decay rate at each mode of the box, or null if the force takes no heed of it.
+  const Complex<Real>* decay_rates;
+  double dt;
+
+  constexpr double e_folds(Cell cell) const { return decay_rates[this->index(cell)].re * dt; }
+};
+
+/// One step of an Ornstein-Uhlenbeck force.
+template <class Real>
+struct Stir : RandomInBand<Real> {
+  double correlation_times;  ///< in the step
   Stochastic::Transition step;
+  bool moves_on;  ///< whether `force` takes its value at the end of the step
   FieldView<Real> force, mean;
 
   void operator()(Cell cell) const {
     if (!this->is_forced(cell)) return;
-    const Vec3Hat<double> before = force.load(this->index(cell));
-    const Vec3Hat<double> after =
-        step.memory * before + step.renewal * deviation * this->noise(cell, hash_of(key, 1));
-    force.store(this->index(cell), after);
-    mean.store(this->index(cell), step.ends * (before + after) +
-                                      step.bridge * deviation * this->noise(cell, hash_of(key, 2)));
+    const Index i = this->index(cell);
+    const double sigma = this->deviation;
+    const Vec3Hat<double> xi_1 = this->noise(cell, hash_of(this->key, 1));
+    const Vec3Hat<double> xi_2 = this->noise(cell, hash_of(this->key, 2));
+    const Vec3Hat<double> before = force.load(i);
+    const Vec3Hat<double> after = step.memory * before + step.renewal * sigma * xi_1;
+    if (moves_on) force.store(i, after);
+
+    if (this->decay_rates == nullptr) {
+      mean.store(i, step.ends * (before + after) + step.bridge * sigma * xi_2);
+    } else {
+      const auto law = Stochastic::weighted_mean(correlation_times, this->e_folds(cell));
+      mean.store(i, law.start * before + law.renewal * sigma * xi_1 + law.bridge * sigma * xi_2);
+    }
   }
 };
 
-/// One step's worth of white noise. It sums the work done.
+/// One step's worth of white noise. It sums the work done, and the part of it that has already
+/// decayed by the end of the step.
 template <class Real>
-struct Kick : InBand<Real> {
-  Hash key;
-  double deviation;
-
-  Array<double, 1> operator()(Cell cell) const {
+struct Kick : RandomInBand<Real> {
+  Array<double, 2> operator()(Cell cell) const {
     if (!this->is_forced(cell)) return {};
+    const double share =
+        this->decay_rates == nullptr ? 1 : Stochastic::surviving_share(this->e_folds(cell));
     const Vec3Hat<double> before = this->field.load(this->in_state(cell));
-    const Vec3Hat<double> kick = deviation * this->noise(cell, key);
+    const Vec3Hat<double> noise = this->noise(cell, this->key);
+    const Vec3Hat<double> kick = sqrt(share) * this->deviation * noise;
     this->field.store(this->in_state(cell), before + kick);
-    return {this->weight(cell) * inner(before + 0.5 * kick, kick)};
+    const double decayed = (1 - share) * power(this->deviation, 2) * inner(noise, noise) / 2;
+    return {this->weight(cell) * (inner(before + 0.5 * kick, kick) + decayed),
+            this->weight(cell) * decayed};
   }
 };
 

@@ -72,6 +72,22 @@ struct MakeHermitian : ModeMap {
   }
 };
 
+/// Sums the energy of some consecutive components.
+template <class Real>
+struct SumEnergy : ModeMap {
+  Fields<Real> fields;
+  int components;
+
+  constexpr Array<double, 1> operator()(Cell cell) const {
+    if (!retains(cell)) return {};
+    double square = 0;
+    for (int c = 0; c < components; ++c) {
+      square += inner(fields.at(c, index(cell)), fields.at(c, index(cell)));
+    }
+    return {weight(cell) * square / 2};
+  }
+};
+
 /// Adds the retained modes of `term` to `field`, and sums their energy.
 template <class Real>
 struct AddModes : ModeMap {

@@ -31,6 +31,8 @@ struct Stage {
   constexpr bool reads_carry() const { return carry.carry != 0 || result.carry != 0; }
   constexpr bool writes_carry() const { return carry.slope != 0; }
   constexpr bool is_last() const { return !writes_carry(); }
+  constexpr bool is_in_place() const { return in_place; }
+  static constexpr bool overwrites_state() { return false; }
 };
 
 template <class Real>

@@ -1,7 +1,7 @@
 // The loops that look a set's fields over, between steps.
 #pragma once
 
-#include "solver/kernels/update_kernels.hpp"
+#include "solver/kernels/right_hand_side.hpp"
 
 namespace whorl {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/damping.hpp"
+#include "solver/kernels/etdrk4.hpp"
 #include "solver/kernels/modes.hpp"
 #include "solver/kernels/runge_kutta.hpp"
 
@@ -49,24 +50,41 @@ struct TextbookCross {
   }
 };
 
-template <class Real>
+template <class Real, class StageType>
 struct TextbookUpdate : FullModeMap {
   Damping damping;
   Fields<Real> work;
   Registers<Real> registers;
-  Stage stage;
+  StageType stage;
   double dt;
   Real scale;
 
-  void operator()(Cell cell) const {
+  void operator()(Cell cell) const { advance(stage, cell); }
+
+ private:
+  Mode<Real> mode_at(Cell cell) const { return make_mode<Real>(full_numbers(cell), k_unit); }
+
+  Vec3Hat<Real> slope(Cell cell, const Vec3Hat<Real>& product_hat) const {
+    const Real mask = survives(full_numbers(cell)) && mode_at(cell).k2 > 0 ? scale : 0;
+    return solenoidal(mode_at(cell), mask * product_hat);
+  }
+
+  void advance(const Stage& rk, Cell cell) const {
     const Vec3Hat<Real> product_hat = work.template load<3>(full_index(cell));
-    const StageAtMode<Real, 3> here{stage, registers, full_index(cell)};
-    const Mode<Real> k = make_mode<Real>(full_numbers(cell), k_unit);
-    const Real mask = survives(full_numbers(cell)) && k.k2 > 0 ? scale : 0;
-    const double rate = damping.rate(k.k2);
+    const StageAtMode<Real, 3> here{rk, registers, full_index(cell)};
+    const double rate = damping.rate(mode_at(cell).k2);
     registers.result.store(here.index,
-                           here.advance(dt, solenoidal(k, mask * product_hat), {rate, rate, rate},
+                           here.advance(dt, slope(cell, product_hat), {rate, rate, rate},
                                         [](const Vec3Hat<Real>& result) { return result; }));
+  }
+
+  void advance(const EtdStage& etd, Cell cell) const {
+    const Vec3Hat<Real> product_hat = work.template load<3>(full_index(cell));
+    EtdStageAtMode<Real, 3> here{etd, registers, full_index(cell)};
+    here.advance(0, 3, etd_factors(damping.rate(mode_at(cell).k2) * dt), dt,
+                 slope(cell, product_hat));
+    here.store();
+    registers.result.store(here.index, here.result);
   }
 };
 

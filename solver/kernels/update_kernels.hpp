@@ -1,137 +1,30 @@
-// The loops over the modes of an equation set, or of one passive scalar, which is a set of its own
-// here.
+// The update that ends a stage: it adds up the right-hand side, advances the modes by one stage of
+// the scheme, and sums that stage's part of the energy budget.
 #pragma once
 
-#include "solver/kernels/modes.hpp"
+#include "solver/kernels/etdrk4.hpp"
+#include "solver/kernels/right_hand_side.hpp"
 #include "solver/kernels/runge_kutta.hpp"
 
 namespace whorl {
 
-/// Calls `visit(field, its first component, its number of components)`, all known at compile time.
-template <class Set, int F = 0, int First = 0, class Visit>
-constexpr void for_each_field(const Visit& visit) {
-  if constexpr (F < Set::fields.size()) {
-    constexpr int count = Set::fields[F].components;
-    visit(F, First, count);
-    for_each_field<Set, F + 1, First + count>(visit);
-  }
-}
-
-/// Re(a.b*), field by field.
-template <class Set, class Values>
-constexpr auto inner_by_field(const Values& a, const Values& b) {
-  Array<decltype(inner(a[0], b[0])), Set::fields.size()> sums{};
-  for_each_field<Set>([&](int field, int first, int count) {
-    for (int i = first; i < first + count; ++i) sums[field] += inner(a[i], b[i]);
-  });
-  return sums;
-}
-
-/// With the divergence of every vector taken out.
-template <class Set, class Real, class Values>
-constexpr Values constrained(const Mode<Real>& mode, Values values) {
-  for_each_field<Set>([&](int /*field*/, int first, int count) {
-    if constexpr (Set::n_components >= 3) {
-      if (count != 3) return;
-      const Vec3Hat<Real> v_hat =
-          solenoidal(mode, {values[first], values[first + 1], values[first + 2]});
-      for (int axis = 0; axis < 3; ++axis) values[first + axis] = v_hat[axis];
-    }
-  });
-  return values;
-}
-
-/// The sum of the forces on each component, stored for a box of modes about the origin.
-template <class Real>
-struct ForceTable {
-  Layout box;
-  Fields<Real> values;  ///< null if there is no force
-
-  constexpr bool contains(Vec3<int> m) const {
-    return values.data != nullptr && m[0] <= box.cut[0] && magnitude(m[1]) <= box.cut[1] &&
-           magnitude(m[2]) <= box.cut[2];
-  }
-};
-
-/// Where a set finds the right-hand side of its equations.
-template <class Real>
-struct Terms {
-  Fields<Real> input;     ///< the set's own fields, which the products were formed from
-  Fields<Real> velocity;  ///< likewise
-  Fields<Real> products;
-  ForceTable<Real> forces;
-};
-
-/// The base of the loops that evaluate a set's right-hand side, decay aside.
-template <class Set, class Real>
-struct RightHandSide : ModeMap {
-  static constexpr int n_fields = Set::fields.size();
-
-  Set equations;
-  Terms<Real> terms;
-
-  template <class Number>
-  struct Slope {
-    Hats<Number, Set::n_components> total;
-    /// The work of the forces, and of other fields.
-    Array<Wide<Number>, n_fields> injection, exchange;
-  };
-
-  constexpr bool needs_input(Cell cell) const {
-    return Set::exchanges_nonlinearly || equations.has_linear_terms() ||
-           terms.forces.contains(numbers(cell));
-  }
-
-  /// Advection alone moves energy between modes, so it is left out of the exchange where it can be.
-  template <class Number>
-  Slope<Number> slope(Cell cell, const Hats<Number, Set::n_components>& input,
-                      const Hats<Number, Set::n_components>& nonlinear) const {
-    const Mode<Number> k = mode<Number>(cell);
-    if (all_equal(k.k2, Wide<Number>{0})) return {};
-
-    Hats<Number, Set::n_components> linear{};
-    if (equations.has_linear_terms()) {
-      if constexpr (requires { equations.linear(k, input); }) {
-        linear = equations.linear(k, input);
-      } else {
-        linear = equations.driven_by(load_modes<Number, 3>(terms.velocity, index(cell)));
-      }
-    }
-    Slope<Number> slope{nonlinear + linear, {}, {}};
-    slope.exchange = inner_by_field<Set>(input, Set::exchanges_nonlinearly ? slope.total : linear);
-
-    if constexpr (!HasLanes<Number>) {
-      if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
-        const auto force =
-            terms.forces.values.template load<Set::n_components>(terms.forces.box.mode_index(m));
-        slope.total = slope.total + force;
-        slope.injection = inner_by_field<Set>(input, force);
-      }
-    }
-    return slope;
-  }
-
-  /// Whether the modes from this column on can go in lanes: none is the mean, or is forced.
-  constexpr bool suits_lanes(Cell cell) const {
-    const Vec3<int> m = numbers(cell);
-    return !(m == Vec3<int>{}) && !terms.forces.contains(m);
-  }
-};
-
 /// The sums of an Update, per field.
 inline constexpr Index n_budget = 3;
 
-/// Ends a stage. For each field it sums the stage's part of what is dissipated, injected and
-/// exchanged. One infinite or NaN mode in the result spoils the first, even with a weight of 0.
-template <class Set, class Real>
+/// Ends a stage, which is a Stage or an EtdStage. For each field it sums the stage's part of what
+/// is dissipated, injected and exchanged. One infinite or NaN mode in the result spoils the first,
+/// even with a weight of 0.
+template <class Set, class Real, class StageType>
 struct Update : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
   template <class Number>
   using SumsOf = Array<Wide<Number>, n_budget * Base::n_fields>;
   using Sums = SumsOf<Real>;
+  template <class Number>
+  using ValuesOf = Hats<Number, Set::n_components>;
 
   Registers<Real> registers;
-  Stage stage;
+  StageType stage;
   double dt;
 
   Sums operator()(Cell cell) const {
@@ -139,43 +32,137 @@ struct Update : RightHandSide<Set, Real> {
     const Index i = this->index(cell);
     Sums sums{};
     registers.result.store(
-        i, advance(cell, this->terms.products.template load<Set::n_products>(i), sums));
+        i, advance(stage, cell, this->terms.products.template load<Set::n_products>(i), sums));
     return sums;
   }
 
-  /// Returns the result of a retained mode, and adds to `sums`.
+  /// Returns the result of a retained mode under an integrating factor, and adds to `sums`.
   template <class Number>
-  auto advance(Cell cell, const Hats<Number, Set::n_products>& products_hat,
-               SumsOf<Number>& sums) const {
-    using Values = Hats<Number, Set::n_components>;
-    const Index i = this->index(cell);
-    const StageAtMode<Real, Set::n_components, Number> here{stage, registers, i};
-    const bool is_at_hand =
-        this->terms.input.data == registers.state.data || !this->needs_input(cell);
-    const Values input =
-        is_at_hand ? here.state : load_modes<Number, Set::n_components>(this->terms.input, i);
+  ValuesOf<Number> advance(const Stage& rk, Cell cell,
+                           const Hats<Number, Set::n_products>& products_hat,
+                           SumsOf<Number>& sums) const {
+    using Values = ValuesOf<Number>;
+    const StageAtMode<Real, Set::n_components, Number> here{rk, registers, this->index(cell)};
+    const Values input = input_at(cell, here.state);
 
     const Mode<Number> k = this->template mode<Number>(cell);
     const auto slope = this->slope(cell, input, this->equations.nonlinear(k, products_hat));
-    const auto decay = for_each_lane(k.k2, [&](double k2) { return this->equations.decay(k2); });
+    const auto decay = decay_rates(k);
     Array<Wide<Number>, Set::n_components> rates{};
     for_each_field<Set>([&](int field, int first, int count) {
       for (int c = first; c < first + count; ++c) rates[c] = decay[field];
     });
-    // Otherwise round-off would gather in the divergence, where nothing takes it out.
-    const Values result = here.advance(dt, slope.total, rates, [&](const Values& values) {
-      return stage.is_last() ? constrained<Set>(k, values) : values;
-    });
+    const Values result = here.advance(dt, slope.total, rates,
+                                       [&](const Values& values) { return finished(k, values); });
 
-    const auto squares = stage.state_weight * inner_by_field<Set>(here.state, here.state) +
-                         stage.result_weight * inner_by_field<Set>(result, result);
+    const auto squares = rk.state_weight * inner_by_field<Set>(here.state, here.state) +
+                         rk.result_weight * inner_by_field<Set>(result, result);
     const Wide<Number> span = this->template weight<Number>(cell) * dt;
     for (int field = 0; field < Base::n_fields; ++field) {
       sums[n_budget * field] += span * decay[field] * squares[field];
-      sums[n_budget * field + 1] += span * stage.weight * slope.injection[field];
-      sums[n_budget * field + 2] += span * stage.weight * slope.exchange[field];
+      sums[n_budget * field + 1] += span * rk.weight * slope.injection[field];
+      sums[n_budget * field + 2] += span * rk.weight * slope.exchange[field];
     }
     return result;
+  }
+
+  /// The same under ETDRK4.
+  template <class Number>
+  ValuesOf<Number> advance(const EtdStage& etd, Cell cell,
+                           const Hats<Number, Set::n_products>& products_hat,
+                           SumsOf<Number>& sums) const {
+    using Values = ValuesOf<Number>;
+    using Exact = Wide<Number>;
+    EtdStageAtMode<Real, Set::n_components, Number> here{etd, registers, this->index(cell)};
+    const Values input = input_at(cell, here.state);
+
+    const Mode<Number> k = this->template mode<Number>(cell);
+    const auto decay = decay_rates(k);
+    Array<EtdFactors<Exact>, Base::n_fields> factors;
+    for (int field = 0; field < Base::n_fields; ++field) {
+      const bool repeats = field > 0 && all_equal(decay[field], decay[field - 1]);
+      factors[field] = repeats ? factors[field - 1] : etd_factors(decay[field] * dt);
+    }
+    const auto slope =
+        this->slope(cell, input, this->equations.nonlinear(k, products_hat),
+                    [&](const Values& total) { return part_in_mean(etd, factors, input, total); });
+
+    // The first stage reads the state as its input, and the others' inputs are earlier results.
+    Array<Exact, Base::n_fields> dissipated{};
+    if (etd.number == 1) dissipated = first_dissipation(factors, here.state, slope.total);
+    for_each_field<Set>([&](int field, int first, int count) {
+      here.advance(first, count, factors[field], dt, slope.total);
+    });
+    here.store();
+    const Values result = finished(k, here.result);
+
+    const auto squares = inner_by_field<Set>(result, result);
+    const Exact modes = this->template weight<Number>(cell);
+    for (int field = 0; field < Base::n_fields; ++field) {
+      const Exact weight = EtdQuadrature<Exact>{factors[field]}.weight(etd.number + 1);
+      sums[n_budget * field] +=
+          modes * (dissipated[field] + factors[field].z * weight * squares[field]);
+      sums[n_budget * field + 1] += modes * dt * slope.injection[field];
+      sums[n_budget * field + 2] += modes * dt * slope.exchange[field];
+    }
+    return result;
+  }
+
+ private:
+  /// The values that the stage's products were formed from, wherever the slope needs them.
+  template <class Number>
+  ValuesOf<Number> input_at(Cell cell, const ValuesOf<Number>& state) const {
+    const bool is_at_hand =
+        this->terms.input.data == registers.state.data || !this->needs_input(cell);
+    return is_at_hand ? state
+                      : load_modes<Number, Set::n_components>(this->terms.input, this->index(cell));
+  }
+
+  template <class Number>
+  auto decay_rates(const Mode<Number>& k) const {
+    return for_each_lane(k.k2, [&](double k2) { return this->equations.decay(k2); });
+  }
+
+  /// A step ends with a projection. Otherwise round-off would gather in the divergence, where
+  /// nothing takes it out.
+  template <class Number>
+  ValuesOf<Number> finished(const Mode<Number>& k, const ValuesOf<Number>& result) const {
+    return stage.is_last() ? constrained<Set>(k, result) : result;
+  }
+
+  /// An ETDRK4 stage's part in the mean of the fields over the step.
+  template <class Number, class Factors>
+  ValuesOf<Number> part_in_mean(const EtdStage& etd, const Factors& factors,
+                                const ValuesOf<Number>& input,
+                                const ValuesOf<Number>& slope) const {
+    using Exact = Wide<Number>;
+    ValuesOf<Number> part{};
+    for_each_field<Set>([&](int field, int first, int count) {
+      const EtdQuadrature<Exact> rule{factors[field]};
+      const Array<Exact, 2> weights =
+          etd.number == 1 ? rule.first_in_mean() : Array<Exact, 2>{rule.weight(etd.number), 0};
+      for (int c = first; c < first + count; ++c) {
+        part[c] = static_cast<Number>(weights[0]) * input[c] +
+                  static_cast<Number>(weights[1] * dt) * slope[c];
+      }
+    });
+    return part;
+  }
+
+  /// The part of the state and the first slope in what a step of ETDRK4 dissipates.
+  template <class Number, class Factors>
+  auto first_dissipation(const Factors& factors, const ValuesOf<Number>& state,
+                         const ValuesOf<Number>& slope) const {
+    const auto state_square = inner_by_field<Set>(state, state);
+    const auto cross_term = inner_by_field<Set>(state, slope);
+    const auto slope_square = inner_by_field<Set>(slope, slope);
+    Array<Wide<Number>, Base::n_fields> parts{};
+    for (int field = 0; field < Base::n_fields; ++field) {
+      const auto weights = EtdQuadrature<Wide<Number>>{factors[field]}.first_in_dissipation();
+      parts[field] = weights[0] * state_square[field] +
+                     dt * (weights[1] * cross_term[field] + dt * weights[2] * slope_square[field]);
+    }
+    return parts;
   }
 };
 
@@ -188,10 +175,10 @@ struct InPass {
 };
 
 /// The same, as the body of a SpectralTurn. Most stages' results need never be stored.
-template <class Set, class RealType>
-struct UpdateInPass : Update<Set, RealType>, InPass<RealType> {
+template <class Set, class RealType, class StageType>
+struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
   using Real = RealType;
-  using Sums = typename Update<Set, Real>::Sums;
+  using Sums = typename Update<Set, Real, StageType>::Sums;
   static constexpr int n_products = Set::n_products, n_inputs = Set::n_inputs;
 
   /// Lanes must all be retained, or else be zero.
@@ -199,8 +186,8 @@ struct UpdateInPass : Update<Set, RealType>, InPass<RealType> {
   Hats<Number, n_inputs> operator()(Cell cell, const Hats<Number, n_products>& products_hat,
                                     Array<Wide<Number>, Sums::size()>& sums) const {
     if (!this->retains(cell)) return {};
-    const auto result = this->advance(cell, Number{this->scale} * products_hat, sums);
-    if (this->keeps_result || this->stage.in_place || this->needs_input(cell)) {
+    const auto result = this->advance(this->stage, cell, Number{this->scale} * products_hat, sums);
+    if (this->keeps_result || this->stage.is_in_place() || this->needs_input(cell)) {
       store_modes(this->registers.result, this->index(cell), result);
     }
     if constexpr (n_inputs > Set::n_components) {

@@ -25,7 +25,7 @@ a.toml:2: grid.n must be from 1 to 1048576, not 0
 a.toml:4: unknown key physics.viscocity; did you mean physics.viscosity?
 a.toml:7: initial.u.amplitude does not apply with initial.u.kind = "abc"
 a.toml:8: time.end is required: the time to finish at, unless steps is given (a number)
-a.toml:9: time.scheme must be "rk4" or "rk3", not "euler"
+a.toml:9: time.scheme must be "auto", "rk4", "rk3" or "etdrk4", not "euler"
 command line: unknown key run.precison; did you mean run.precision?)");
 }
 

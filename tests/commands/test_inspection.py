@@ -25,7 +25,7 @@ def test_check_prints_the_full_deck_and_writes_nothing():
     assert contents() == before
     deck = tomllib.loads(shown)
     assert deck["grid"]["n"] == [512, 512, 512]
-    assert deck["time"]["scheme"] == "rk4"
+    assert deck["time"]["scheme"] == "auto"
     assert re.search(r"# ranks +64, as \d+ x \d+", shown)
     # 341 x 341 x 171 modes of 16 bytes, for each of three components
     assert "954 MB per checkpoint" in shown

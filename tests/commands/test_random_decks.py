@@ -49,7 +49,7 @@ class Draw:
         self.ranks = p * q
         self.run = {"device": "cpu", "ranks": [p, q], "exchange": draw.choice(["direct", "staged"])}
         self.dealias = draw.choice(["cube", "sphere"])
-        self.scheme = draw.choice(["rk4", "rk3"])
+        self.scheme = draw.choice(["rk4", "rk3", "etdrk4"])
 
     def vector(self):
         return [self.random.uniform(-1, 1) for _ in range(3)]

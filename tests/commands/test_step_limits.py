@@ -1,5 +1,6 @@
 """What the adaptive step foresees, and what becomes of a step that is too long."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -188,3 +189,19 @@ def test_a_long_step_that_viscosity_keeps_stable_earns_only_a_warning():
     shown = from_rest(*force, "physics.viscosity=5", "time.dt=0.05", "time.end=4").stdout
     assert shown.count("warning: the CFL number") == 1
     assert series()["kinetic_energy"][-1] == pytest.approx((100 / 5) ** 2 / 4, rel=1e-4)
+
+
+def test_the_step_at_which_a_run_blows_up_depends_on_no_output_and_no_restart():
+    """Waves grow by a fifth in each step, so it takes a few to see."""
+    waves = ("initial.u.kind=taylor-green", "initial.u.amplitude=1e-6", "grid.n=8", "time.end=")
+    waves += ("physics.viscosity=0", "physics.rotation=[0,0,24.8]", "time.dt=0.1")
+
+    def verdict(ended):
+        return re.search("blew up by step (.*)", ended.stderr).group(1)
+
+    expected = verdict(from_rest(*waves, "time.steps=50", status=3))
+    assert int(expected.split(",")[0]) > 2
+    rarely = "output.series.every=never"
+    assert verdict(from_rest(*waves, "time.steps=50", rarely, status=3)) == expected
+    from_rest(*waves, "time.steps=2", rarely)
+    assert verdict(whorl("restart", "runs/a", "time.steps=50", status=3)) == expected

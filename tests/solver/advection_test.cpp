@@ -21,7 +21,7 @@ struct Case {
   friend std::ostream& operator<<(std::ostream& out, const Case& c) {
     return out << fmt::format("{}x{}x{}_{}_{}_{}_", c.n[0], c.n[1], c.n[2],
                               c.truncation == Truncation::cube ? "cube" : "sphere",
-                              c.scheme == Scheme::rk4 ? "rk4" : "rk3", name_of(c.precision))
+                              name_of(c.scheme), name_of(c.precision))
                << c.machine;
   }
 };

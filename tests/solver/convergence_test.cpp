@@ -13,7 +13,7 @@ struct Case {
   int order;
 
   friend std::ostream& operator<<(std::ostream& out, const Case& c) {
-    return out << "rk" << c.order << "_" << c.machine;
+    return out << name_of(c.scheme) << "_" << c.machine;
   }
 };
 
@@ -78,10 +78,12 @@ TEST_P(Convergence, TheEnergyLostEqualsTheEnergyDissipatedToTheSchemesOrder) {
             GetParam().order - leeway);
 }
 
-// A scheme is only coefficients, so a GPU runs the same programs for both.
+// A GPU runs the same programs for rk4 and rk3, which differ only in their coefficients.
 INSTANTIATE_TEST_SUITE_P(, Convergence,
                          testing::Values(Case{Machine::cpu, Scheme::rk4, 4},
                                          Case{Machine::cpu, Scheme::rk3, 3},
+                                         Case{Machine::cpu, Scheme::etdrk4, 4},
+                                         Case{Machine::gpu_fused, Scheme::etdrk4, 4},
                                          Case{Machine::gpu_callbacks, Scheme::rk4, 4},
                                          Case{Machine::gpu_plain, Scheme::rk3, 3}),
                          testing::PrintToStringParamName());

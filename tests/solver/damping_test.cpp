@@ -48,13 +48,48 @@ TEST_P(Decay, TheMeanStaysAsItStartsEvenUnderDrag) {
 TEST_P(Decay, AStepFarLongerThanTheDecayTimesNeitherOverflowsNorDividesZeroByZero) {
   // Rate times dt runs from below 1 in the longest waves to 10^25 in the shortest.
   const Damping stiff{.viscosity = 1, .hyperviscosity = 1, .hyperviscosity_order = 16};
-  for (const Scheme scheme : {Scheme::rk4, Scheme::rk3}) {
+  for (const Scheme scheme : {Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {
     const Problem problem{uneven_box({12, 10, 11}), NavierStokes{stiff}, scheme};
     const Spectrum start = random_flow(problem.grid);
     Simulation flow(backend(), problem);
     flow.set(start);
     EXPECT_TRUE(flow->step(0.1).finite);
     EXPECT_LT(relative_error(flow.get(), direct_step(problem, start, 0.1)), 1e-14);
+  }
+}
+
+TEST_P(Decay, AutoTakesRk4UpToTheLimitOfStiffnessAndEtdrk4BeyondIt) {
+  const Grid grid = uneven_box({12, 10, 11}, Truncation::sphere);
+  const Boussinesq fluid{{{.viscosity = 0.02}}, 0.5, 2};
+  const Problem automatic{grid, fluid};
+  double fastest = 0;
+  for (const auto& mode : random_flow(grid)) {
+    fastest = std::max(fastest, decay_rate(automatic, mode.first, 1));
+  }
+
+  Simulation flow(backend(), automatic);
+  flow.set_fields(random_fields(automatic));
+  for (const auto& [stiffness, scheme] :
+       {std::pair(1.499, Scheme::rk4), std::pair(1.501, Scheme::etdrk4),
+        std::pair(0.3, Scheme::rk4), std::pair(2.0, Scheme::etdrk4)}) {
+    const FieldSet expected =
+        direct_step({grid, fluid, scheme}, flow.fields(), stiffness / fastest);
+    EXPECT_EQ(flow->step(stiffness / fastest).scheme, scheme);
+    for (std::size_t field = 0; field < expected.size(); ++field) {
+      EXPECT_LT(relative_error(flow.fields()[field], expected[field]), 1e-14) << stiffness;
+    }
+  }
+}
+
+TEST_P(Decay, Etdrk4BooksAllThatAFreeDecayLosesAtAnyStiffness) {
+  for (const Damping damping : {Damping{.viscosity = 0.3}, Damping{.viscosity = 30},
+                                Damping{.hyperviscosity = 1, .hyperviscosity_order = 16}}) {
+    const Problem problem{uneven_box({12, 10, 11}), NavierStokes{damping}, Scheme::etdrk4};
+    const Spectrum jets = random_jets(problem.grid);
+    Simulation flow(backend(), problem);
+    flow.set(jets);
+    EXPECT_NEAR(flow.advance(0.1, 1) / (energy(jets) - energy(decayed(problem, jets, 0.1))), 1,
+                1e-13);
   }
 }
 

@@ -58,7 +58,7 @@ struct Case {
   friend std::ostream& operator<<(std::ostream& out, const Case& c) {
     return out << fmt::format("{}_{}x{}x{}_{}_{}_{}_", c.physics.name, c.n[0], c.n[1], c.n[2],
                               c.truncation == Truncation::cube ? "cube" : "sphere",
-                              c.scheme == Scheme::rk4 ? "rk4" : "rk3", name_of(c.precision))
+                              name_of(c.scheme), name_of(c.precision))
                << c.machine;
   }
 };
@@ -79,6 +79,11 @@ std::vector<Case> step_cases() {
       if (machine == Machine::cpu || set == 2) {
         all.push_back(
             {machine, physics, {12, 10, 11}, Truncation::sphere, Scheme::rk4, Precision::float32});
+      }
+      if (machine == Machine::cpu || set < 5) {
+        all.push_back({machine, physics, sizes.at(set % 3),
+                       set % 2 == 0 ? Truncation::cube : Truncation::sphere, Scheme::etdrk4,
+                       set == 3 ? Precision::float32 : Precision::float64});
       }
       if (machine == Machine::cpu) {
         all.push_back({machine, physics, {16, 15, 1}, Truncation::sphere});

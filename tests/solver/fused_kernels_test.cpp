@@ -134,7 +134,7 @@ template <int N>
 void expect_outer_turn() {
   SCOPED_TRACE(N);
   const AlongZ<tiling(Kernel::outer, N, 3, 5)> lines;
-  using Body = UpdateInPass<NavierStokes, double>;
+  using Body = UpdateInPass<NavierStokes, double, Stage>;
   struct Outcome {
     Values registers, dense;
     Body::Sums sums{};

@@ -26,6 +26,7 @@ std::vector<Case> cases() {
   // On 7 ranks, this leaves each with one plane, or with one column of modes.
   std::vector<Case> all{{Machine::cpu, {19, 21, 7}, Truncation::sphere, Scheme::rk3}};
   all.push_back({Machine::cpu, {20, 19, 45}});  // in more batches than are held at a time
+  all.push_back({Machine::cpu, {22, 19, 9}, Truncation::sphere, Scheme::etdrk4});
   for (const Machine machine : machines) {
     all.push_back({machine, {32, 20, 11}});
     all.push_back({machine, {32, 23, 1}});

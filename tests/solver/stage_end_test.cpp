@@ -24,7 +24,7 @@ void expect_the_same_either_way(const Problem& problem) {
 TEST(StageEnd, IsTheSameInOneGoAsInSeparatePasses) {
   const NavierStokes flow{{.viscosity = 0.05}};
   const std::vector<NamedScalar> scalars{{"dye", {0.02}}, {"salt", {0.03, {1, 0, 2}}}};
-  for (const Scheme scheme : {Scheme::rk4, Scheme::rk3}) {
+  for (const Scheme scheme : {Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {
     for (const Equations& equations : {Equations{flow}, Equations{HallMhd{{flow, 0.02}, 0.1}},
                                        Equations{Boussinesq{flow, 0.02, 3}}}) {
       const Grid grid = uneven_box({12, 10, 9}, Truncation::sphere);

@@ -1,5 +1,6 @@
 #include "tests/support/direct_step.hpp"
 
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace {
 
 /// The rows of a Butcher tableau after the first, and then its weights.
 std::vector<std::vector<double>> tableau(Scheme scheme) {
-  if (scheme == Scheme::rk4) {
+  if (scheme != Scheme::rk3) {
     return {{0.5}, {0, 0.5}, {0, 0, 1}, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}};
   }
   return {{1.0 / 3}, {-3.0 / 16, 15.0 / 16}, {1.0 / 6, 3.0 / 10, 8.0 / 15}};
@@ -36,6 +37,56 @@ std::vector<Diffusion> diffusion_of(const Problem& problem, const Damping& dampi
   return all;
 }
 
+/// Cox and Matthews's coefficients at -z, over dt. Their closed forms cancel near 0, so each is the
+/// mean over a circle about that point (Kassam and Trefethen 2005).
+struct EtdCoefficients {
+  long double q = 0, f1 = 0, f2 = 0, f3 = 0;
+
+  explicit EtdCoefficients(long double z) {
+    constexpr int points = 16;  // on the upper half, since the lower half is its conjugate
+    const long double radius = z < 1 ? 2 : 0.5;
+    for (int i = 0; i < points; ++i) {
+      const auto x = std::polar(radius, std::numbers::pi_v<long double> * (i + 0.5L) / points) - z;
+      const auto h = std::exp(x / 2.0L);
+      const auto e = h * h;
+      q += std::real((h - 1.0L) / x) / points;
+      f1 += std::real((-4.0L - x + e * (4.0L - 3.0L * x + x * x)) / (x * x * x)) / points;
+      f2 += std::real((2.0L + x + e * (x - 2.0L)) / (x * x * x)) / points;
+      f3 += std::real((-4.0L - 3.0L * x - x * x + e * (4.0L - x)) / (x * x * x)) / points;
+    }
+  }
+};
+
+FieldSet direct_etdrk4_step(const Problem& problem, const FieldSet& u, double dt) {
+  struct Term {
+    double factor;
+    long double EtdCoefficients::* coefficient;
+    const FieldSet& slope;
+  };
+  const auto combine = [&](FieldSet sum, double time, std::initializer_list<Term> terms) {
+    for (std::size_t f = 0; f < sum.size(); ++f) {
+      sum[f] = decayed(problem, sum[f], time, f);
+      for (const Term& term : terms) {
+        Spectrum weighted = term.slope[f];
+        for (auto& [m, amplitude] : weighted) {
+          const EtdCoefficients all(decay_rate(problem, m, f) * dt);
+          for (auto& component : amplitude) component *= static_cast<double>(all.*term.coefficient);
+        }
+        sum[f] = added(sum[f], term.factor * dt, weighted);
+      }
+    }
+    return sum;
+  };
+  using C = EtdCoefficients;
+  const FieldSet n_u = direct_terms(problem, u);
+  const FieldSet a = combine(u, dt / 2, {{1, &C::q, n_u}});
+  const FieldSet n_a = direct_terms(problem, a);
+  const FieldSet n_b = direct_terms(problem, combine(u, dt / 2, {{1, &C::q, n_a}}));
+  const FieldSet n_c =
+      direct_terms(problem, combine(a, dt / 2, {{2, &C::q, n_b}, {-1, &C::q, n_u}}));
+  return combine(u, dt, {{1, &C::f1, n_u}, {2, &C::f2, n_a}, {2, &C::f2, n_b}, {1, &C::f3, n_c}});
+}
+
 }  // namespace
 
 double decay_rate(const Problem& problem, ModeNumbers m, std::size_t field) {
@@ -56,6 +107,7 @@ Spectrum decayed(const Problem& problem, Spectrum u, double time, std::size_t fi
 }
 
 FieldSet direct_step(const Problem& problem, const FieldSet& fields, double dt) {
+  if (problem.scheme == Scheme::etdrk4) return direct_etdrk4_step(problem, fields, dt);
   const auto rows = tableau(problem.scheme);
   std::vector<FieldSet> slopes;
   std::vector<double> times{0};

@@ -1,0 +1,34 @@
+// The phi functions, which give the response of a decaying mode to whatever drives it.
+#pragma once
+
+#include "core/portable.hpp"
+
+namespace whorl {
+
+/// phi_0 to phi_3 for a decay through z >= 0 e-folds:
+///
+///     phi_0 = exp(-z),   phi_(k+1) = (1 / k! - phi_k) / z
+///
+/// That recurrence loses digits at small z. There it is run backwards, from the Taylor series
+/// phi_3 = sum_j (-z)^j / (j + 3)!.
+inline Array<double, 4> phi_functions(double z) {
+  if (z >= 0.5) {
+    const double phi0 = exp(-z);
+    const double inverse = 1 / z;
+    const double phi1 = (1 - phi0) * inverse;
+    const double phi2 = (1 - phi1) * inverse;
+    return {phi0, phi1, phi2, (0.5 - phi2) * inverse};
+  }
+  constexpr Array<double, 13> series = [] {
+    Array<double, 13> inverse_factorials{1.0 / 6};
+    for (int j = 1; j < 13; ++j) inverse_factorials[j] = inverse_factorials[j - 1] / (j + 3);
+    return inverse_factorials;
+  }();
+  double phi3 = 0;
+  for (int j = series.size() - 1; j >= 0; --j) phi3 = series[j] - z * phi3;
+  const double phi2 = 0.5 - z * phi3;
+  const double phi1 = 1 - z * phi2;
+  return {1 - z * phi1, phi1, phi2, phi3};
+}
+
+}  // namespace whorl

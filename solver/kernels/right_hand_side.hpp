@@ -1,0 +1,130 @@
+// The right-hand side of an equation set at one mode. A passive scalar is a set of its own here.
+#pragma once
+
+#include "solver/kernels/modes.hpp"
+
+namespace whorl {
+
+/// Calls `visit(field, its first component, its number of components)`, all known at compile time.
+template <class Set, int F = 0, int First = 0, class Visit>
+constexpr void for_each_field(const Visit& visit) {
+  if constexpr (F < Set::fields.size()) {
+    constexpr int count = Set::fields[F].components;
+    visit(F, First, count);
+    for_each_field<Set, F + 1, First + count>(visit);
+  }
+}
+
+/// Re(a.b*), field by field.
+template <class Set, class Values>
+constexpr auto inner_by_field(const Values& a, const Values& b) {
+  Array<decltype(inner(a[0], b[0])), Set::fields.size()> sums{};
+  for_each_field<Set>([&](int field, int first, int count) {
+    for (int i = first; i < first + count; ++i) sums[field] += inner(a[i], b[i]);
+  });
+  return sums;
+}
+
+/// With the divergence of every vector taken out.
+template <class Set, class Real, class Values>
+constexpr Values constrained(const Mode<Real>& mode, Values values) {
+  for_each_field<Set>([&](int /*field*/, int first, int count) {
+    if constexpr (Set::n_components >= 3) {
+      if (count != 3) return;
+      const Vec3Hat<Real> v_hat =
+          solenoidal(mode, {values[first], values[first + 1], values[first + 2]});
+      for (int axis = 0; axis < 3; ++axis) values[first + axis] = v_hat[axis];
+    }
+  });
+  return values;
+}
+
+/// The sum of the forces on each component, stored for a box of modes about the origin.
+template <class Real>
+struct ForceTable {
+  Layout box;
+  Fields<Real> values;  ///< null if there is no force
+
+  constexpr bool contains(Vec3<int> m) const {
+    return values.data != nullptr && m[0] <= box.cut[0] && magnitude(m[1]) <= box.cut[1] &&
+           magnitude(m[2]) <= box.cut[2];
+  }
+};
+
+/// Where a set finds the right-hand side of its equations.
+template <class Real>
+struct Terms {
+  Fields<Real> input;     ///< the set's own fields, which the products were formed from
+  Fields<Real> velocity;  ///< likewise
+  Fields<Real> products;
+  ForceTable<Real> forces;
+};
+
+/// The base of the loops that evaluate a set's right-hand side, decay aside.
+template <class Set, class Real>
+struct RightHandSide : ModeMap {
+  static constexpr int n_fields = Set::fields.size();
+
+  Set equations;
+  Terms<Real> terms;
+
+  template <class Number>
+  struct Slope {
+    Hats<Number, Set::n_components> total;
+    /// The work of the forces, and of other fields.
+    Array<Wide<Number>, n_fields> injection, exchange;
+  };
+
+  constexpr bool needs_input(Cell cell) const {
+    return Set::exchanges_nonlinearly || equations.has_linear_terms() ||
+           terms.forces.contains(numbers(cell));
+  }
+
+  /// The slope, and the work of its terms on the input.
+  template <class Number>
+  Slope<Number> slope(Cell cell, const Hats<Number, Set::n_components>& input,
+                      const Hats<Number, Set::n_components>& nonlinear) const {
+    return slope(cell, input, nonlinear, [&](const auto& /*total*/) { return input; });
+  }
+
+  /// The same, with the work on the values that `worked_on` makes of the total. Advection alone
+  /// moves energy between modes, so it is left out of the exchange where it can be.
+  template <class Number, class WorkedOn>
+  Slope<Number> slope(Cell cell, const Hats<Number, Set::n_components>& input,
+                      const Hats<Number, Set::n_components>& nonlinear,
+                      const WorkedOn& worked_on) const {
+    const Mode<Number> k = mode<Number>(cell);
+    if (all_equal(k.k2, Wide<Number>{0})) return {};
+
+    Hats<Number, Set::n_components> linear{};
+    if (equations.has_linear_terms()) {
+      if constexpr (requires { equations.linear(k, input); }) {
+        linear = equations.linear(k, input);
+      } else {
+        linear = equations.driven_by(load_modes<Number, 3>(terms.velocity, index(cell)));
+      }
+    }
+    const Hats<Number, Set::n_components> unforced = nonlinear + linear;
+    Slope<Number> slope{unforced, {}, {}};
+
+    if constexpr (!HasLanes<Number>) {
+      if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
+        const auto force =
+            terms.forces.values.template load<Set::n_components>(terms.forces.box.mode_index(m));
+        slope.total = slope.total + force;
+        slope.injection = inner_by_field<Set>(worked_on(slope.total), force);
+      }
+    }
+    slope.exchange =
+        inner_by_field<Set>(worked_on(slope.total), Set::exchanges_nonlinearly ? unforced : linear);
+    return slope;
+  }
+
+  /// Whether the modes from this column on can go in lanes: none is the mean, or is forced.
+  constexpr bool suits_lanes(Cell cell) const {
+    const Vec3<int> m = numbers(cell);
+    return !(m == Vec3<int>{}) && !terms.forces.contains(m);
+  }
+};
+
+}  // namespace whorl
