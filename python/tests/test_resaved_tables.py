@@ -38,6 +38,7 @@ def test_a_finished_row_without_its_line_end_is_not_dropped_in_silence(copy):
         ("step,time,dt\n0,0,1\n1.5,1,1\n", "line 3: the step must be a whole number"),
         ("step;time\n0;0\n1.000;1\n", "line 3: the step .* no thousands mark"),
         ("step,time,dt\n0,0,1..0\n1,1,1\n", "line 2: the column dt has '1..0'"),
+        ("step,time\n0,0\n\0\0\n2,2\n", "line 3: "),
         ("step,time,dt\n0,0\n1,1,1\n", "line 2: the row has 2 cells"),
     ],
 )

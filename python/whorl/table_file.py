@@ -36,7 +36,7 @@ def read_table(path: Path) -> TableFile:
     """Numbers are exact, and empty cells are NaN. A column of remarks stays text."""
     content = path.read_bytes()
     try:
-        table = _read_plain(content) or TableFile(_read_resaved(lines_of(content)))
+        table = _read_plain(content) or TableFile(_read_resaved(lines_of(content.rstrip(b"\0"))))
         for name in table.rows.columns.intersection(_COUNTERS):
             table.rows[name] = table.rows[name].astype(np.int64)
     except ValueError as error:
@@ -78,7 +78,7 @@ def _read_resaved(lines: list[str]) -> pd.DataFrame:
     columns: dict[str, list[float | str]] = {name: [] for name in ("step", "time", *places)}
     indices = []
     for index, line in enumerate(lines[start + 1 :], start + 1):
-        if not line.strip(',; \t"') or COMMENT.match(line.strip()) or "\0" in line:
+        if not line.strip(',; \t"') or COMMENT.match(line.strip()):
             continue
         # numpy's savetxt takes its header as a string, so the rows may have another separator.
         is_like_header = header_separator != " " and header_separator in line

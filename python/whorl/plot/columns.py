@@ -42,7 +42,7 @@ class Columns:
         self._rows = {number: row for number, row in cells.items() if number >= first}
         for number, row in self._rows.items():
             if _filled(row) > self.count or len(row) <= self._numeric[-1]:
-                raise self._mistake(number, f"found {len(row)} cells")
+                raise self._mistake(number, f"its cells number {len(row)}, not {self.count}")
         self.headings = self._headings_in(lines[: first - 1])
 
     def values(self, place: int) -> NDArray[np.float64]:
