@@ -169,7 +169,7 @@ void TableReader::read_step() {
   constexpr double largest = 9e18;
   const std::string& cell = cells_[places_.front()];
   const double step = csv::number_in(cell, separator_).value_or(-1);
-  if (!(0 <= step && step < largest) || step != std::floor(step) ||
+  if (step < 0 || step >= largest || step != std::floor(step) ||
       may_have_thousands_mark(cell, separator_)) {
     throw BadInput("the step must be a whole number with no thousands mark, not \"{:.40}\"", cell);
   }

@@ -56,7 +56,7 @@ void note_small_overlap(Log& log, const Target& target, const RandomField& term)
   const Interval filled = filled_range(target.grid, term);
   const double overlap = std::log(std::min(last, filled.hi) / std::max(first, filled.lo));
   const double shorter = std::log(std::min(last / first, filled.hi / filled.lo));
-  if (!(shorter > 0 && overlap < least_share * shorter)) return;
+  if (shorter <= 0 || overlap >= least_share * shorter) return;
   log.line(
       "note: the spectrum of {} hardly overlaps the grid's wavenumbers: {} runs from k = {:.4g} to "
       "{:.4g}, and {}. E(k) is zero outside the table. Check that k and grid.length are in the "
