@@ -34,6 +34,13 @@ elseif(WHORL_CUDA)
   set(WHORL_HAS_CUDA ON)
 endif()
 if(WHORL_HAS_CUDA)
+  # Some versions of CMake link NVRTC to the driver's library, libcuda, which it does not need. A
+  # linker without --as-needed would keep that, and whorl would not start where there is no driver.
+  get_target_property(nvrtc_needs CUDA::nvrtc INTERFACE_LINK_LIBRARIES)
+  if(nvrtc_needs)
+    list(REMOVE_ITEM nvrtc_needs CUDA::cuda_driver)
+    set_target_properties(CUDA::nvrtc PROPERTIES INTERFACE_LINK_LIBRARIES "${nvrtc_needs}")
+  endif()
   message(STATUS "whorl: building for CPUs and for GPUs, with CUDA ${CUDAToolkit_VERSION}")
 else()
   message(STATUS "whorl: building for CPUs alone; GPUs need the CUDA toolkit, 12.8 or later")

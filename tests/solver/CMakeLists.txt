@@ -34,6 +34,14 @@ if(WHORL_HAS_CUDA)
   add_executable(nvrtc_tests launch_sizes_test.cpp nvrtc_test.cpp)
   target_link_libraries(nvrtc_tests PRIVATE whorl_solver whorl_test_support CUDA::cudart Threads::Threads)
   whorl_add_test(nvrtc nvrtc_tests)
+
+  # This links all of whorl's libraries and keeps each, as a linker without --as-needed does.
+  add_executable(all_libraries_linked all_libraries_linked.cpp)
+  target_link_libraries(all_libraries_linked PRIVATE whorl_app)
+  target_link_options(all_libraries_linked PRIVATE LINKER:--no-as-needed)
+  add_test(NAME needs_no_driver COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:all_libraries_linked>)
+  set_tests_properties(needs_no_driver PROPERTIES
+    PASS_REGULAR_EXPRESSION "libnvrtc\\.so" FAIL_REGULAR_EXPRESSION "libcuda\\.so")
 else()
   add_test(NAME nvrtc COMMAND ${CMAKE_COMMAND} -E echo "There is no CUDA toolkit")
   set_tests_properties(nvrtc PROPERTIES SKIP_REGULAR_EXPRESSION "no CUDA toolkit")
