@@ -14,6 +14,11 @@ namespace whorl::fused {
 
 enum class Kernel { pass, outer, inner };
 
+/// A block's own shared memory is its tile and at most this: the kernel's sums, and 1 kB that the
+/// driver reserves.
+inline constexpr int shared_overhead = 2560;
+inline constexpr int longest_length = 8192;
+
 /// By default an H100.
 struct Card {
   int shared_limit = 227 * 1024;  ///< in bytes, of a block and about of a multiprocessor
@@ -34,9 +39,9 @@ struct Task {
   constexpr int shared_bytes(const Tiling& tiling) const {
     return tiling.field_size() * fields() * element_bytes();
   }
-  /// Of a multiprocessor. Each has a little shared memory besides.
+  /// The blocks that one multiprocessor has shared memory for.
   constexpr int blocks_that_fit(const Tiling& tiling) const {
-    return card.shared_limit / (shared_bytes(tiling) + 2560);
+    return card.shared_limit / (shared_bytes(tiling) + shared_overhead);
   }
 };
 
@@ -177,10 +182,22 @@ constexpr Tiling outer_tiling(const Task& task, const Tiling& factors) {
   for (int bytes = 64; bytes >= 32 && task.blocks_that_fit(tiling) < 1; bytes /= 2) {
     tiling = strided(task, factors, bytes, 40 * kilobyte, 8);
   }
+  // Short lines have been widened for the sake of more threads, which a small card has no room for.
+  while (task.blocks_that_fit(tiling) < 1 && tiling.width * task.element_bytes() > 32) {
+    tiling.width /= 2;
+    tiling.period = tiling.swizzle = 0;
+    tiling = spread_over_banks(task, tiling);
+  }
   const int resident = all_registers / (task.n_products > 5 ? 256 : 128);
   const int lanes = std::min(lanes_of(tiling), resident);
   const int fit = std::max(task.blocks_that_fit(tiling), 1);
   tiling.groups = 4 * lanes * fit <= 3 * resident ? std::min(2, resident / lanes) : 1;
+  // Without clusters one block holds a whole tile. In double precision its threads spill if there
+  // are so many that each has only 128 registers.
+  if (task.card.largest_cluster == 1 && task.precision == Precision::float64 &&
+      lanes * tiling.groups >= all_registers / 128) {
+    tiling.groups = 1;
+  }
   tiling.threads = lanes * tiling.groups;
   tiling.blocks = std::min(task.blocks_that_fit(tiling), resident / tiling.threads);
   tiling.batch = std::max((all_registers / resident - 32) / task.registers(tiling.radices[0]), 1);
@@ -200,18 +217,24 @@ constexpr Tiling inner_tiling(const Task& task, Tiling tiling) {
   return tiling;
 }
 
-/// Empty if the length has a prime factor above 5, or if no tile fits.
-constexpr std::optional<Tiling> tiling_for(const Task& task) {
-  if (task.length > 8192) return std::nullopt;
+/// The best tiling, or else the smallest, of which no block fits. Empty if the length is too great
+/// or has a prime factor above 5.
+constexpr std::optional<Tiling> best_tiling(const Task& task) {
+  if (task.length > longest_length) return std::nullopt;
   const auto factors =
       factorised(task, {.length = task.length, .cut = task.cut, .threads = warp}, task.length);
   if (!factors) return std::nullopt;
   Tiling tiling = task.kernel == Kernel::pass    ? pass_tiling(task, *factors)
                   : task.kernel == Kernel::outer ? outer_tiling(task, *factors)
                                                  : inner_tiling(task, *factors);
-  if (tiling.blocks < 1) return std::nullopt;
   tiling.blocks = std::min(tiling.blocks, 16);  // the most that every card takes
   return tiling;
+}
+
+/// The best tiling, if there is one and it fits the card.
+constexpr std::optional<Tiling> tiling_for(const Task& task) {
+  const std::optional<Tiling> tiling = best_tiling(task);
+  return tiling && tiling->blocks > 0 ? tiling : std::nullopt;
 }
 
 }  // namespace whorl::fused

@@ -57,7 +57,7 @@ void TwinCheck::reject(const std::string& name, const char* means, bool is_deman
   if (is_demanded) {
     throw Failure("{}; with run.transforms = \"auto\" it takes a slower path", fault);
   }
-  notes_.push_back(fault + "; it takes a slower path");
+  note(fault + "; it takes a slower path");
 }
 
 }  // namespace whorl

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,7 +49,10 @@ class TwinCheck {
     }
   }
 
-  void note(std::string text) { notes_.push_back(std::move(text)); }
+  /// Keeps a line for the log. Passes of one length often have the same to say, and say it once.
+  void note(const std::string& text) {
+    if (noted_.insert(text).second) notes_.push_back(text);
+  }
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
  private:
@@ -63,7 +67,8 @@ class TwinCheck {
 
   Backend& backend_;
   LoopCache loops_{backend_, {Striding::columns, Striding::rows, 1}};
-  std::vector<std::string> notes_;
+  std::vector<std::string> notes_;  ///< not yet taken
+  std::set<std::string> noted_;
 };
 
 }  // namespace whorl

@@ -155,17 +155,14 @@ class GpuBackend final : public Backend {
     };
   }
 
-  /// A `Fused` plan, made from `kernel` and `more`, if it is wanted and passes its check.
+  /// A `Fused` plan, made from the chosen kernel and `more`, if it is wanted and passes its check.
   template <class Plan, class Fused, class MakeTwin, class... More>
-  std::unique_ptr<Plan> fuse(const std::string& name, const std::optional<FusedProgram>& kernel,
-                             const Trial& trial, const MakeTwin& make_twin,
-                             const std::function<void(Plan&)>& run, const More&... more) {
-    if (!kernel && path_ == TransformPath::fused) {
-      twin_check_.note(fmt::format("the {} has no fused kernel, and keeps to callbacks", name));
-    }
-    if (!kernel || (path_ != TransformPath::automatic && path_ != TransformPath::fused)) {
-      return nullptr;
-    }
+  std::unique_ptr<Plan> fuse(const std::string& name, const FusedChoice& choice, const Trial& trial,
+                             const MakeTwin& make_twin, const std::function<void(Plan&)>& run,
+                             const More&... more) {
+    if (const auto note = missing_kernel_note(path_, name, choice)) twin_check_.note(*note);
+    const std::optional<FusedProgram>& kernel = choice.kernel;
+    if (!kernel || !wants_fused_kernels(path_)) return nullptr;
     context_.compile(kernel->program);  // while cuFFT plans the twin
     const std::unique_ptr<Plan> twin = make_twin();
     return twin_check_.admit<Plan>(
@@ -177,11 +174,11 @@ class GpuBackend final : public Backend {
 
   /// The same, or else what `with_cufft` makes with a Planner.
   template <class Plan, class Fused, class WithCufft, class... More>
-  std::unique_ptr<Plan> fastest(const std::string& name, const std::optional<FusedProgram>& kernel,
+  std::unique_ptr<Plan> fastest(const std::string& name, const FusedChoice& choice,
                                 const Trial& trial, const WithCufft& with_cufft,
                                 const std::function<void(Plan&)>& run, const More&... more) {
     const auto make_twin = [&] { return with_cufft(planner(TransformPath::plain)); };
-    if (auto plan = fuse<Plan, Fused>(name, kernel, trial, make_twin, run, more...)) return plan;
+    if (auto plan = fuse<Plan, Fused>(name, choice, trial, make_twin, run, more...)) return plan;
     return with_cufft(planner(path_));
   }
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/format.hpp"
+#include "core/text.hpp"
 
 namespace whorl::cuda {
 namespace {
@@ -54,19 +55,36 @@ Program hook_program(const char* file, const Hook& hook, bool is_callback) {
   return program;
 }
 
-std::optional<FusedProgram> tiled(const char* file, const Functor& functor, const PassShape& shape,
-                                  const fused::Task& task) {
+std::string why_no_tiling(const fused::Task& task) {
+  if (const std::optional<fused::Tiling> smallest = fused::best_tiling(task)) {
+    return fmt::format("its tile needs {} of shared memory and this GPU allows {}",
+                       readable_bytes(task.shared_bytes(*smallest) + fused::shared_overhead),
+                       readable_bytes(task.card.shared_limit));
+  }
+  if (task.length > fused::longest_length) {
+    return fmt::format("its length is above {}", fused::longest_length);
+  }
+  return "its length has a prime factor above 5";
+}
+
+FusedChoice tiled(const char* file, const Functor& functor, const PassShape& shape,
+                  const fused::Task& task) {
   const std::optional<fused::Tiling> tiling = fused::tiling_for(task);
-  if (!tiling || shape.lines() > std::numeric_limits<int>::max()) return std::nullopt;
+  if (!tiling) return {std::nullopt, why_no_tiling(task)};
+  if (shape.lines() > std::numeric_limits<int>::max()) {
+    return {std::nullopt, "it has 2^31 lines or more on one rank"};
+  }
   Program program = specialise(file, on_device(functor),
                                {shape.columns, shape.fields, shape.rows, shape.used_columns});
   program.macros.push_back("WHORL_TILING=" + numbers_in(*tiling));
   program.macros.push_back(fmt::format("WHORL_REAL={}", real_type(shape.precision)));
   program.macros.push_back(fmt::format("WHORL_CLUSTER={}", tiling->cluster));
   const Index lines = task.kernel == fused::Kernel::inner ? ceil_div(shape.rows, 2) : shape.lines();
-  return {{program, shape.precision, *tiling,
-           static_cast<unsigned>(ceil_div<Index>(lines, tiling->width) * tiling->cluster),
-           task.shared_bytes(*tiling)}};
+  return {
+      FusedProgram{program, shape.precision, *tiling,
+                   static_cast<unsigned>(ceil_div<Index>(lines, tiling->width) * tiling->cluster),
+                   task.shared_bytes(*tiling)},
+      {}};
 }
 
 fused::Task pass_task(const PassShape& shape, fused::Card card) {
@@ -176,33 +194,38 @@ Program plain_turn_kernel(const PassShape& shape, const ModeBody& body) {
   return specialise("plain_turn.cu", on_device(body), {shape.columns, shape.rows, shape.length});
 }
 
-std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Load& load,
-                                         fused::Card card) {
+FusedChoice fused_kernel(const PassShape& shape, const Load& load, fused::Card card) {
   return tiled("fused_inverse.cu", load, shape, pass_task(shape, card));
 }
 
-std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Store& store,
-                                         fused::Card card) {
+FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card card) {
   return tiled("fused_forward.cu", store, shape, pass_task(shape, card));
 }
 
-std::optional<FusedProgram> fused_kernel(const PassShape& shape, const ModeBody& body,
-                                         fused::Card card) {
+FusedChoice fused_kernel(const PassShape& shape, const ModeBody& body, fused::Card card) {
   return tiled("fused_outer.cu", body, shape,
                {fused::Kernel::outer, shape.precision, shape.length, shape.cut, body.n_inputs(),
                 body.n_products(), card});
 }
 
-std::optional<FusedProgram> fused_kernel(const Turn& turn, fused::Card card) {
+FusedChoice fused_kernel(const Turn& turn, fused::Card card) {
   const PointMap& map = turn.map;
-  auto kernel = tiled("fused_inner.cu", turn.load, {turn.precision, turn.length, 1, 1, turn.rows},
-                      {fused::Kernel::inner, turn.precision, turn.length, turn.cut, map.n_inputs(),
-                       map.n_products(), card});
-  if (kernel) {
-    kernel->program.macros.push_back(fmt::format("WHORL_MAP=whorl::fused::WithScalars<{}, {}>",
-                                                 map.type_name(), map.n_scalars()));
+  FusedChoice choice =
+      tiled("fused_inner.cu", turn.load, {turn.precision, turn.length, 1, 1, turn.rows},
+            {fused::Kernel::inner, turn.precision, turn.length, turn.cut, map.n_inputs(),
+             map.n_products(), card});
+  if (choice.kernel) {
+    choice.kernel->program.macros.push_back(fmt::format(
+        "WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(), map.n_scalars()));
   }
-  return kernel;
+  return choice;
+}
+
+std::optional<std::string> missing_kernel_note(TransformPath path, const std::string& name,
+                                               const FusedChoice& choice) {
+  if (choice.kernel || !wants_fused_kernels(path)) return std::nullopt;
+  return fmt::format("the {} has no fused kernel, because {}; it takes a slower path", name,
+                     choice.reason);
 }
 
 }  // namespace whorl::cuda

@@ -8,6 +8,7 @@
 
 #include "solver/backend.hpp"
 #include "solver/cuda/compiler.hpp"
+#include "solver/cuda/cuda.hpp"
 #include "solver/tilings.hpp"
 
 namespace whorl::cuda {
@@ -77,13 +78,23 @@ struct FusedProgram {
   int shared_bytes;
 };
 
-/// Each is empty if the length has no fused kernel, or if its tile is too large for the card.
-std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Load& load,
-                                         fused::Card card);
-std::optional<FusedProgram> fused_kernel(const PassShape& shape, const Store& store,
-                                         fused::Card card);
-std::optional<FusedProgram> fused_kernel(const PassShape& shape, const ModeBody& body,
-                                         fused::Card card);
-std::optional<FusedProgram> fused_kernel(const Turn& turn, fused::Card card);
+/// The fused kernel of a pass on some card, or the reason why it has none.
+struct FusedChoice {
+  std::optional<FusedProgram> kernel;
+  std::string reason;  ///< "its length has a prime factor above 5"
+};
+
+FusedChoice fused_kernel(const PassShape& shape, const Load& load, fused::Card card);
+FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card card);
+FusedChoice fused_kernel(const PassShape& shape, const ModeBody& body, fused::Card card);
+FusedChoice fused_kernel(const Turn& turn, fused::Card card);
+
+constexpr bool wants_fused_kernels(TransformPath path) {
+  return path == TransformPath::automatic || path == TransformPath::fused;
+}
+
+/// What the log should say if `path` wants a fused kernel for the pass `name`, and there is none.
+std::optional<std::string> missing_kernel_note(TransformPath path, const std::string& name,
+                                               const FusedChoice& choice);
 
 }  // namespace whorl::cuda

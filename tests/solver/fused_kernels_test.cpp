@@ -15,6 +15,7 @@
 #include "solver/kernels/update_kernels.hpp"
 #include "solver/schemes.hpp"
 #include "solver/tilings.hpp"
+#include "tests/support/gpu_models.hpp"
 
 namespace whorl::fused {
 namespace {
@@ -22,8 +23,9 @@ namespace {
 using Value = Complex<double>;
 using Values = std::vector<Value>;
 
-constexpr Tiling tiling(Kernel kernel, int n, int n_inputs = 1, int n_products = 1) {
-  return tiling_for({kernel, Precision::float64, n, (n - 1) / 3, n_inputs, n_products})
+constexpr Tiling tiling(Kernel kernel, int n, int n_inputs = 1, int n_products = 1,
+                        Card card = {}) {
+  return tiling_for({kernel, Precision::float64, n, (n - 1) / 3, n_inputs, n_products, card})
       .value_or(Tiling{});
 }
 
@@ -130,10 +132,10 @@ void expect_passes() {
   expect_same(modes, noise(lines.layout.field_size(), 0));
 }
 
-template <int N>
+template <int N, Card Gpu = Card{}>
 void expect_outer_turn() {
   SCOPED_TRACE(N);
-  const AlongZ<tiling(Kernel::outer, N, 3, 5)> lines;
+  const AlongZ<tiling(Kernel::outer, N, 3, 5, Gpu)> lines;
   using Body = UpdateInPass<NavierStokes, double, Stage>;
   struct Outcome {
     Values registers, dense;
@@ -229,6 +231,7 @@ TEST(FusedKernels, TheOuterTurnAgreesWithFftw) {
   expect_outer_turn<5>();
   expect_outer_turn<96>();
   expect_outer_turn<512>();
+  expect_outer_turn<270, l40s.card>();  // a narrow tile, without a cluster
 }
 
 TEST(FusedKernels, TheInnerTurnAgreesWithFftw) {

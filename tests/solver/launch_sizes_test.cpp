@@ -17,11 +17,13 @@ TEST(LaunchSizes, ALoopHasAThreadForEachCellUntilTheBlocksRunOut) {
 
 TEST(LaunchSizes, AFusedPassHasATileForEachLineOrIsNotOffered) {
   const Load load(OuterMap<double>{});
-  const auto kernel = fused_kernel({Precision::float64, 256, 21848, 1, 43691, 85}, load, {});
+  const auto kernel = fused_kernel({Precision::float64, 256, 21848, 1, 43691, 85}, load, {}).kernel;
   if (!kernel) FAIL() << "there is none for 65536 x 65536 x 256 points";
   EXPECT_EQ(kernel->blocks,
             ceil_div<Index>(954'560'968, kernel->tiling.width) * kernel->tiling.cluster);
-  EXPECT_FALSE(fused_kernel({Precision::float64, 256, 43696, 1, 87381, 85}, load, {}));
+  const FusedChoice larger = fused_kernel({Precision::float64, 256, 43696, 1, 87381, 85}, load, {});
+  EXPECT_FALSE(larger.kernel);
+  EXPECT_EQ(larger.reason, "it has 2^31 lines or more on one rank");
 }
 
 }  // namespace

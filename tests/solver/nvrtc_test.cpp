@@ -15,6 +15,7 @@
 #include "solver/textbook.hpp"
 #include "solver/twin_check.hpp"
 #include "tests/support/forwarding_backend.hpp"
+#include "tests/support/gpu_models.hpp"
 
 namespace whorl::nvrtc_test {
 namespace {
@@ -24,7 +25,24 @@ using testing::HasSubstr;
 using testing::IsSupersetOf;
 using testing::ThrowsMessage;
 
-constexpr int architecture = 90;
+constexpr int architecture = h100.architecture;
+
+/// Compiles on several threads, and returns the names of the files.
+std::set<std::string> compile_for(int target, const std::vector<cuda::Program>& programs) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < programs.size(); i = next++) {
+      EXPECT_FALSE(cuda::compile(programs[i], target).empty()) << programs[i].file;
+    }
+  };
+  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+
+  std::set<std::string> files;
+  for (const cuda::Program& program : programs) files.insert(program.file);
+  return files;
+}
 
 /// The CPU's back end, which notes the programs that the GPU's would need for the same plans.
 class Recorder final : public ForwardingBackend {
@@ -78,8 +96,8 @@ class Recorder final : public ForwardingBackend {
   }
 
  private:
-  void record(const std::optional<cuda::FusedProgram>& kernel) {
-    if (kernel) programs_.insert(kernel->program);
+  void record(const cuda::FusedChoice& choice) {
+    if (choice.kernel) programs_.insert(choice.kernel->program);
   }
   void record(const cuda::Batch& batch) {
     if (batch.load) programs_.insert(cuda::load_kernel(*batch.load));
@@ -117,20 +135,7 @@ class Nvrtc : public testing::TestWithParam<Precision> {
 
   /// Compiles all that has been planned, and returns the names of the files.
   std::set<std::string> compile_all() const {
-    const std::vector programs(recorder.programs().begin(), recorder.programs().end());
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-      for (std::size_t i = next++; i < programs.size(); i = next++) {
-        EXPECT_FALSE(cuda::compile(programs[i], architecture).empty()) << programs[i].file;
-      }
-    };
-    std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
-    for (auto& worker : workers) worker = std::async(std::launch::async, work);
-    for (auto& worker : workers) worker.get();
-
-    std::set<std::string> files;
-    for (const cuda::Program& program : programs) files.insert(program.file);
-    return files;
+    return compile_for(architecture, {recorder.programs().begin(), recorder.programs().end()});
   }
 
   /// The macros of all that has been planned, which name the functors.
@@ -248,40 +253,105 @@ TEST_P(NvrtcSets, CompilesEveryEquationSetWithAndWithoutScalars) {
 INSTANTIATE_TEST_SUITE_P(, NvrtcSets, testing::Values(Precision::float64),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
-/// The two turn-arounds of a cube, whose functors point nowhere.
-template <class Real>
-std::vector<cuda::Program> turn_arounds(const Equations& equations, int n) {
-  const Problem problem{{{n, n, n}}, equations, Scheme::rk4, precision_of<Real>};
-  const Layout layout = plan_layout(problem, {}, 0, true);
-  const Model<Real> model = make_model<Real>(problem, {layout, problem.grid.k_unit(), nullptr});
-  const InnerMap<Real> rows{layout, {}};
+/// The programs that do not depend on a card's tilings differ only in their functors, so one of
+/// each file is compiled for the other architectures.
+TEST_P(NvrtcSets, CompilesAProgramOfEachKindForOtherGpus) {
+  const auto solver = make_solver(recorder, Communicator::self(), problem,
+                                  make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+  solver->observer().spectra(0);
+  recorder.fuse();
+  plan_solver({1, 1}, 0, problem.grid.points());
   std::vector<cuda::Program> programs;
-  for (const auto& kernel :
-       {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.products,
-                            Store(rows), InnerMap<Real>::last_stored(layout)},
-                           {}),
-        cuda::fused_kernel(
-            {problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]},
-            model.parts[0].update_in_pass({}, {}, rk4_stages[0], 0, {1, true, false}), {})}) {
-    if (!kernel) continue;
-    programs.push_back(kernel->program);
-    programs.back().may_spill = false;
+  std::ranges::unique_copy(recorder.programs(), std::back_inserter(programs), {},
+                           &cuda::Program::file);
+  std::erase_if(programs, [](const auto& program) { return program.file.starts_with("fused"); });
+  for (const GpuModel& gpu : {a100, l40s, b200}) {
+    SCOPED_TRACE(gpu.architecture);
+    EXPECT_THAT(
+        compile_for(gpu.architecture, programs),
+        AllOf(IsSupersetOf(solver_files), IsSupersetOf({"tally_kernel.cu", "plain_turn.cu"})));
   }
-  EXPECT_EQ(programs.size(), 2);
-  return programs;
 }
 
-TEST(NvrtcSpills, TheTurnAroundsOfTheMainCasesKeepToTheirRegisters) {
-  for (const auto& programs :
-       {turn_arounds<double>(NavierStokes{}, 512), turn_arounds<double>(Mhd{}, 256)}) {
-    for (const cuda::Program& program : programs) {
-      EXPECT_NO_THROW(cuda::compile(program, architecture));
-    }
+/// The fused kernels of a cube in double precision, with functors that point nowhere.
+struct CubeKernels {
+  cuda::FusedChoice inner, outer, outer_of_etdrk4, forward, inverse;
+};
+
+CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
+  const Problem problem{{{n, n, n}}, equations, Scheme::rk4, Precision::float64};
+  const Layout layout = plan_layout(problem, {}, 0, true);
+  const Model<double> model = make_model<double>(problem, {layout, problem.grid.k_unit(), nullptr});
+  const InnerMap<double> rows{layout, {}};
+  const OuterMap<double> lines{layout, nullptr, 1};
+  const PassShape shape{problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]};
+  const auto outer = [&](const AnyStage& stage) {
+    return cuda::fused_kernel(
+        shape, model.parts[0].update_in_pass({}, {}, stage, 0, {1, true, false}), card);
+  };
+  return {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.products,
+                              Store(rows), InnerMap<double>::last_stored(layout)},
+                             card),
+          outer(rk4_stages[0]), outer(etdrk4_stages[0]),
+          cuda::fused_kernel(shape, Store(lines), card),
+          cuda::fused_kernel(shape, Load(lines), card)};
+}
+
+cuda::Program program_of(const cuda::FusedChoice& choice) {
+  if (!choice.kernel) throw Failure("there is no fused kernel, because {}", choice.reason);
+  return choice.kernel->program;
+}
+
+cuda::Program without_spills(const cuda::FusedChoice& choice) {
+  cuda::Program program = program_of(choice);
+  program.may_spill = false;
+  return program;
+}
+
+class NvrtcOn : public testing::TestWithParam<GpuModel> {};
+
+TEST_P(NvrtcOn, TheMainCasesCompileAndTheirTurnAroundsKeepToTheirRegisters) {
+  const CubeKernels flow = cube_kernels(NavierStokes{}, 512, GetParam().card);
+  const CubeKernels mhd = cube_kernels(Mhd{}, 256, GetParam().card);
+  EXPECT_THAT(
+      compile_for(GetParam().architecture,
+                  {without_spills(mhd.inner), without_spills(mhd.outer), without_spills(flow.inner),
+                   without_spills(flow.outer), program_of(flow.outer_of_etdrk4),
+                   program_of(flow.forward), program_of(flow.inverse)}),
+      testing::ElementsAre("fused_forward.cu", "fused_inner.cu", "fused_inverse.cu",
+                           "fused_outer.cu"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, NvrtcOn, testing::Values(a100, l40s, h100, b200),
+                         testing::PrintToStringParamName());
+
+std::string note_under(TransformPath path, const cuda::FusedChoice& choice) {
+  return cuda::missing_kernel_note(path, "pass", choice).value_or("");
+}
+
+TEST(MissingKernels, AreNotedUnderThePathsThatWantThem) {
+  const cuda::FusedChoice missing = cube_kernels(NavierStokes{}, 28, h100.card).forward;
+  const cuda::FusedChoice present = cube_kernels(NavierStokes{}, 30, h100.card).forward;
+  for (const TransformPath path : {TransformPath::automatic, TransformPath::fused}) {
+    EXPECT_EQ(note_under(path, missing),
+              "the pass has no fused kernel, because its length has a prime factor above 5; it "
+              "takes a slower path");
+    EXPECT_EQ(note_under(path, present), "");
   }
+  EXPECT_EQ(note_under(TransformPath::callbacks, missing), "");
+  EXPECT_EQ(note_under(TransformPath::plain, missing), "");
+}
+
+TEST(MissingKernels, GiveTheLimitThatTheyPass) {
+  // 2 lines of 768 points, for 5 products of 16 bytes, are 122880 bytes. The overhead is 2560.
+  EXPECT_EQ(cube_kernels(NavierStokes{}, 768, l40s.card).outer.reason,
+            "its tile needs 125 kB of shared memory and this GPU allows 101 kB");
+  EXPECT_TRUE(cube_kernels(NavierStokes{}, 768, a100.card).outer.kernel);
+  EXPECT_EQ(cube_kernels(NavierStokes{}, 9000, h100.card).inner.reason, "its length is above 8192");
 }
 
 TEST(NvrtcSpills, AreSeen) {
-  cuda::Program program = turn_arounds<double>(NavierStokes{}, 512).at(0);
+  cuda::Program program = without_spills(cube_kernels(NavierStokes{}, 512, h100.card).inner);
   // Five blocks to a multiprocessor, which leaves a thread 168 registers.
   program.macros.at(3) = "WHORL_TILING=512,171,3,8,8,8,0,0,0,0,0,1,1,64,1,5,2,8,7";
   EXPECT_THAT([&] { cuda::compile(program, architecture); },

@@ -3,19 +3,22 @@
 #include <gtest/gtest.h>
 
 #include "solver/lengths.hpp"
+#include "tests/support/gpu_models.hpp"
 
 namespace whorl::fused {
 namespace {
 
-void expect_sound(const Task& task, const Tiling& tiling) {
+void expect_sound(const GpuModel& gpu, const Task& task, const Tiling& tiling) {
+  SCOPED_TRACE(gpu);
   EXPECT_GE(tiling.rounds, 2);
   EXPECT_EQ(tiling.radices[0] * tiling.stride(0), task.length);
   EXPECT_LE(tiling.cluster, task.card.largest_cluster);
   EXPECT_EQ(tiling.radices[0] % tiling.cluster, 0);
   EXPECT_EQ(tiling.stride(0) % tiling.cluster, 0);
+  EXPECT_LE(tiling.threads, 1024);
   EXPECT_EQ(tiling.threads % (warp * tiling.groups), 0);
-  EXPECT_LE(tiling.threads * tiling.blocks, 1536);
-  EXPECT_LE(tiling.blocks, 16);
+  EXPECT_LE(tiling.threads * tiling.blocks, gpu.resident_threads);
+  EXPECT_LE(tiling.blocks, gpu.resident_blocks);
   EXPECT_LE(task.shared_bytes(tiling) * tiling.blocks, task.card.shared_limit);
 
   std::vector<bool> taken(tiling.line_size());
@@ -37,18 +40,45 @@ void for_each_task(Card card, int n_inputs, int n_products, const Visit& visit) 
   }
 }
 
-TEST(Tilings, CoverEveryFastLengthOfNavierStokesOnAnH100AndNoOther) {
-  for_each_task({}, 3, 5, [](const Task& task) {
+/// The lengths up to which docs/performance.md promises each turn-around, as far as 2048.
+struct Promise {
+  int inner, outer;
+};
+
+void expect_covered(const GpuModel& gpu, int n_inputs, int n_products, Promise promise) {
+  for_each_task(gpu.card, n_inputs, n_products, [&](const Task& task) {
     const std::optional<Tiling> tiling = tiling_for(task);
-    EXPECT_EQ(tiling.has_value(), is_fast_length(task.length));
-    if (tiling) expect_sound(task, *tiling);
+    const int longest = task.kernel == Kernel::inner   ? promise.inner
+                        : task.kernel == Kernel::outer ? promise.outer
+                                                       : 2048;
+    if (task.length <= longest) {
+      EXPECT_EQ(tiling.has_value(), is_fast_length(task.length));
+    }
+    if (tiling) expect_sound(gpu, task, *tiling);
   });
 }
 
-TEST(Tilings, AreSoundOrAbsentForLargeSetsOnSmallCards) {
-  for_each_task({99 * kilobyte, 1}, 10, 11, [](const Task& task) {
-    if (const auto tiling = tiling_for(task)) expect_sound(task, *tiling);
-  });
+TEST(Tilings, CoverTheFastLengthsOfNavierStokesAndNoOther) {
+  expect_covered(a100, 3, 5, {2048, 972});
+  EXPECT_TRUE(tiling_for({Kernel::outer, Precision::float64, 1024, 341, 3, 5, a100.card}));
+  expect_covered(l40s, 3, 5, {1215, 576});
+  expect_covered(h100, 3, 5, {2048, 2048});
+  expect_covered(b200, 3, 5, {2048, 2048});
+}
+
+TEST(Tilings, CoverTheFastLengthsOfMhdAndNoOther) {
+  expect_covered(a100, 6, 8, {1280, 576});
+  expect_covered(l40s, 6, 8, {768, 324});
+  expect_covered(h100, 6, 8, {1600, 2048});
+  expect_covered(b200, 6, 8, {1600, 2048});
+}
+
+TEST(Tilings, AreSoundOrAbsentForLargeSets) {
+  for (const GpuModel& gpu : {a100, l40s, h100}) {
+    for_each_task(gpu.card, 10, 11, [&](const Task& task) {
+      if (const auto tiling = tiling_for(task)) expect_sound(gpu, task, *tiling);
+    });
+  }
   EXPECT_FALSE(tiling_for({Kernel::inner, Precision::float64, 2048, 682, 6, 8}));
 }
 

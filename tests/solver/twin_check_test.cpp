@@ -77,6 +77,14 @@ TEST_P(Twins, AFastPlanThatAgreesToRoundOffIsChosen) {
   EXPECT_THAT(check.take_notes(), IsEmpty());
 }
 
+TEST_P(Twins, EachNoteIsGivenOnce) {
+  TwinCheck check(*backend);
+  for (const char* text : {"first", "second", "first"}) check.note(text);
+  EXPECT_THAT(check.take_notes(), ElementsAre("first", "second"));
+  check.note("second");
+  EXPECT_THAT(check.take_notes(), IsEmpty());
+}
+
 TEST_P(Twins, OneThatSkipsItsLoadFallsBack) { expect_fall_back(Fault::no_load, "differs"); }
 
 TEST_P(Twins, OneThatSkipsASingleStoreFallsBack) {
