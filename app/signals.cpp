@@ -43,6 +43,9 @@ void listen(sigset_t signals) {
 void catch_signals() {
   const sigset_t signals = set_of({SIGUSR1, SIGUSR2, SIGTERM, SIGINT});
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  // While this one is blocked, a write past `ulimit -f` fails with EFBIG and does not kill us.
+  const sigset_t file_too_large = set_of({SIGXFSZ});
+  pthread_sigmask(SIG_BLOCK, &file_too_large, nullptr);
   std::thread(listen, signals).detach();
 }
 

@@ -6,10 +6,11 @@ namespace whorl {
 enum class Halt { none, wall_limit, user_signal, stop_file, termination };
 
 /// From now on SIGUSR1, SIGUSR2, SIGTERM and SIGINT are only noted. A second SIGINT ends the
-/// process at once. To be called before there is any other thread.
+/// process at once. SIGXFSZ has no effect, so a file-size limit is an error like a full disk.
+/// To be called before there is any other thread.
 void catch_signals();
 
-/// Gives the signals their usual effect again, and delivers one that was noted.
+/// Gives the first four their usual effect again, and delivers one that was noted.
 void release_signals();
 
 /// What the signals that this rank has had ask for.

@@ -1,13 +1,15 @@
 #include "io/files.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace whorl {
 namespace {
@@ -69,11 +71,16 @@ bool File::read_at(std::int64_t offset, std::span<std::byte> bytes) {
 }
 
 void File::write(std::string_view text) {
-  while (!text.empty()) {
+  for (std::string_view rest = text; !rest.empty();) {
     const ssize_t count =
-        patiently([&] { return ::write(descriptor_.get(), text.data(), text.size()); });
-    check(count >= 0, "write");
-    text.remove_prefix(count);
+        patiently([&] { return ::write(descriptor_.get(), rest.data(), rest.size()); });
+    if (count < 0) {
+      const std::error_code cause(errno, std::generic_category());
+      const off_t written = std::ssize(text) - std::ssize(rest);
+      if (written > 0) truncate(lseek(descriptor_.get(), -written, SEEK_CUR));
+      check_path(cause, "write", path_);
+    }
+    rest.remove_prefix(count);
   }
 }
 
@@ -91,7 +98,7 @@ void File::reserve() {
   const off_t size = lseek(descriptor_.get(), 0, SEEK_END);
   check(size >= 0, "write");
   if (patiently([&] { return fallocate(descriptor_.get(), 0, 0, size); }) == 0) return;
-  check(errno != ENOSPC && errno != EDQUOT, "write");
+  check(errno != ENOSPC && errno != EDQUOT && errno != EFBIG, "write");
 
   std::error_code unknown;
   const fs::space_info space = fs::space(path_, unknown);
@@ -126,10 +133,30 @@ void move_into_place(const Path& from, const Path& to) {
 }
 
 void replace_file(const Path& path, std::string_view text) {
-  File file(temporary_for(path), O_WRONLY | O_CREAT | O_TRUNC);
-  file.write(text);
-  file.sync();
-  move_into_place(temporary_for(path), path);
+  const Path partial = temporary_for(path);
+  File file(partial, O_WRONLY | O_CREAT | O_TRUNC);
+  try {
+    file.write(text);
+    file.sync();
+  } catch (const Failure&) {
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    throw;
+  }
+  move_into_place(partial, path);
+}
+
+void replace_ending(const Path& path, std::string_view ending, std::string_view text) {
+  File file(path, O_WRONLY);
+  const std::uintmax_t size = fs::file_size(path);
+  const auto start = static_cast<std::int64_t>(size - ending.size());
+  try {
+    file.write_at(start, std::as_bytes(std::span(text)));
+  } catch (const Failure&) {
+    file.truncate(size);
+    file.write_at(start, std::as_bytes(std::span(ending)));
+    throw;
+  }
 }
 
 bool is_same_file(const Path& a, const Path& b) {
@@ -147,6 +174,26 @@ void remove_file(const Path& path) {
   std::error_code error;
   fs::remove(path, error);
   check_path(error, "remove", path);
+}
+
+void check_standard_output() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  throw Failure(
+      "the command has finished, but not all of its standard output could be written; the disk "
+      "may be full, or the file may have reached the limit of `ulimit -f`");
+}
+
+Error with_file_size_limit(const Error& error) {
+  // HDF5 gives the cause of a failure only as text, so the message is all there is to go by.
+  const std::string cause = std::make_error_code(std::errc::file_too_large).message();
+  rlimit limit{};
+  if (std::string_view(error.what()).find(cause) == std::string_view::npos ||
+      getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+    return error;
+  }
+  return {error.status(),
+          fmt::format("{}; this job's files are limited to {}, so raise `ulimit -f`", error.what(),
+                      readable_bytes(static_cast<double>(limit.rlim_cur)))};
 }
 
 }  // namespace whorl

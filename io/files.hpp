@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.hpp"
 #include "core/handle.hpp"
 
 namespace whorl {
@@ -26,6 +27,8 @@ class File {
   std::string read(std::size_t most);
   /// Returns false if the file ends too soon.
   bool read_at(std::int64_t offset, std::span<std::byte> bytes);
+  /// Adds `text` at the end. If only a part fits, that part is removed again, so that a table never
+  /// ends in half a number.
   void write(std::string_view text);
   void write_at(std::int64_t offset, std::span<const std::byte> bytes);
   /// Claims the disk blocks of the whole file, or where the file system cannot, sees that they are
@@ -56,10 +59,20 @@ void move_into_place(const Path& from, const Path& to);
 /// After a crash the file has either all of `text`, or what it had before.
 void replace_file(const Path& path, std::string_view text);
 
+/// Writes `text` over `ending`, with which the file ends. If there is no room, the file is
+/// restored.
+void replace_ending(const Path& path, std::string_view ending, std::string_view text);
+
 /// Whether both exist, and are one file.
 bool is_same_file(const Path& a, const Path& b);
 
 void make_directories(const Path& path);
 void remove_file(const Path& path);
+
+/// Throws if anything that was printed has been lost, as when it was redirected to a full disk.
+void check_standard_output();
+
+/// Adds the limit and the remedy to an error that `ulimit -f` has caused. Others are unchanged.
+Error with_file_size_limit(const Error& error);
 
 }  // namespace whorl

@@ -1,7 +1,5 @@
 #include "io/xdmf.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <cctype>
 
@@ -101,9 +99,7 @@ void write(const Path& path, const std::vector<Path>& snapshots) {
 }
 
 void append(const Path& path, const Path& snapshot, const SnapshotHeader& header) {
-  const std::string text = grid(snapshot, header) + std::string(closing);
-  const auto end = static_cast<Index>(std::filesystem::file_size(path) - closing.size());
-  File(path, O_WRONLY).write_at(end, std::as_bytes(std::span(text)));
+  replace_ending(path, closing, grid(snapshot, header) + std::string(closing));
 }
 
 }  // namespace whorl::xdmf

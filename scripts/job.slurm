@@ -3,7 +3,8 @@
 #   sbatch job.slurm DECK [KEY=VALUE ...]
 # Slurm warns this script five minutes before the time is up. It passes that on, whorl pauses with a
 # checkpoint and exits 75, and on that status alone the job is submitted again. The warning must
-# leave time for a step and a checkpoint: a large run's log says how long those take.
+# leave time for a step and a checkpoint: a large run's log says how long those take. To end the
+# chain, create the file STOP in the run's directory; scancel may leave no time for a checkpoint.
 
 #SBATCH --job-name=whorl
 #SBATCH --nodes=1
@@ -22,6 +23,7 @@ pass_on() {
 job=
 trap pass_on USR1
 
+# If whorl says that MPI has not connected its processes, give srun the --mpi option that it names.
 # In the background, because the shell runs no trap while it waits for a command.
 srun "$whorl" run "$1" run.device=$device "${@:2}" --resume &
 job=$!
