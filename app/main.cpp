@@ -1,8 +1,10 @@
 #include "app/command_line.hpp"
 #include "app/signals.hpp"
+#include "core/launcher.hpp"
 #include "core/mpi_session.hpp"
 #include "core/pieces.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "io/files.hpp"
 #include "solver/early_gpu.hpp"
 #include "solver/host/host.hpp"
 
@@ -17,9 +19,13 @@ int main(int argc, char** argv) {
   try {
     const host::Runtime runtime;
     Job job{Communicator::world(), since_launch};
+    job.ranks.together([&] { check_launcher(job.ranks.size(), MpiSession::library()); });
     agree_on_piece_bytes(job.ranks);
-    return static_cast<int>(execute(job, argc, argv));
+    const Exit status = execute(job, argc, argv);
+    // Any other status says more, and a chain of jobs depends on it.
+    if (status == Exit::done) job.ranks.on_root(check_standard_output);
+    return static_cast<int>(status);
   } catch (const std::exception& exception) {
-    return static_cast<int>(mpi.fail(as_error(exception)));
+    return static_cast<int>(mpi.fail(with_file_size_limit(as_error(exception))));
   }
 }

@@ -7,12 +7,10 @@
 #include <functional>
 #include <optional>
 
+#include "core/launcher.hpp"
 #include "solver/cuda/cuda.hpp"
 
 namespace whorl {
-
-/// The value of an environment variable, or null.
-using Environment = std::function<const char*(const char*)>;
 
 /// The GPU to open before MPI starts. There is one if a node has several ranks and this rank sees a
 /// card for each, so that a job on the cores of a node with GPUs does not fill them with contexts.
