@@ -103,10 +103,19 @@ class CommandLine {
                             [&] { return compare(job_, compare_); });
     command.add_option("a", compare_.a, "One file")->type_name("FILE")->required();
     command.add_option("b", compare_.b, "The other")->type_name("FILE")->required();
+    command
+        .add_option("keys", compare_.keys,
+                    "Keys of kind = file, such as b.axes=zyxc; without a. or b., for each file "
+                    "that is not whorl's")
+        ->type_name("KEY=VALUE");
+    command.add_option("--field", compare_.field, "Compare only this field, such as u or theta")
+        ->type_name("NAME");
     command.add_option(
         "--rtol", compare_.rtol,
         "The relative L2 error allowed: 1e-11, or 1e-4 if either is in single precision");
-    command.footer("Exit status: 0 the same, 1 different, 2 not comparable.");
+    command.footer(
+        "A FILE may be a list of one for each component: [ux.npy,uy.npy,uz.npy].\n"
+        "Exit status: 0 the same, 1 different, 2 not comparable.");
   }
 
   void add_regress() {

@@ -25,10 +25,7 @@ struct Placed {
 
 /// All that a stored table depends on, so that a changed force does not take up the old one's.
 std::string identity_of(const ForceTerm& term) {
-  if (const auto* file = std::get_if<Enveloped<FileField>>(&term)) {
-    const AxisOrder axes = file->order();
-    return file->path.string() + (axes == z_y_x ? "" : dimensions(axes));
-  }
+  if (const auto* file = std::get_if<Enveloped<FileField>>(&term)) return file->identity();
   const auto* law = std::get_if<Stochastic>(&term);
   if (law == nullptr || law->is_white()) return {};
   return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", law->power, law->band.lo, law->band.hi,
@@ -109,7 +106,9 @@ class LawMaker {
       return value;
     };
     if (!placed_.is_in(checkpoint_)) {
-      return Pattern{made(add_term(target_, shape)), envelope, factor};
+      const Truncated energy = add_term(target_, shape);
+      if constexpr (std::is_same_v<Shape, FileField>) note_doubts(log_, target_, shape);
+      return Pattern{made(energy), envelope, factor};
     }
 
     log_.line(
@@ -252,7 +251,7 @@ std::vector<Path> checked_force_files(const Problem& problem, const Forces& forc
     const auto* file = std::get_if<Enveloped<FileField>>(placed.term);
     if (file == nullptr) continue;
     if (!placed.is_in(checkpoint)) check_file(*file, problem.grid, placed.outline.components);
-    paths.push_back(file->path);
+    paths.insert(paths.end(), file->paths.begin(), file->paths.end());
   }
   return paths;
 }

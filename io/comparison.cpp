@@ -8,7 +8,9 @@
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "io/checkpoint/checkpoint.hpp"
-#include "io/real_fields.hpp"
+#include "io/component_names.hpp"
+#include "io/field_file/file_format.hpp"
+#include "io/field_file/pairing.hpp"
 
 namespace whorl {
 namespace {
@@ -88,40 +90,15 @@ class Tally {
   Vec3<int> place_{};
 };
 
-/// Checks that both files have the same components, and lets `visit(component, tally)` add each up.
-template <class Visit>
-std::vector<FieldError> tally_fields(const Communicator& ranks, std::vector<std::string> a,
-                                     std::vector<std::string> b, const char* places,
-                                     const Visit& visit) {
-  std::ranges::sort(a);
-  std::ranges::sort(b);
-  if (a.empty() && b.empty()) throw BadInput("neither holds a field");
-  if (a != b) {
-    throw BadInput("one holds the fields [{}], and the other [{}]", fmt::join(a, " "),
-                   fmt::join(b, " "));
-  }
-
-  std::vector<FieldError> errors;
-  for (const auto& [field, components] : fields_among(a)) {
-    Tally tally;
-    for (const std::string& component : components) {
-      ranks.together([&] { visit(component, tally); });
-    }
-    errors.push_back(tally.result(ranks, field, places));
-  }
-  return errors;
-}
-
-void check_boxes(const Vec3<double>& a, const Vec3<double>& b) {
-  if (!is_same_box(a, b)) {
-    throw BadInput("their boxes differ: {} and {}", fmt::join(a, " x "), fmt::join(b, " x "));
-  }
-}
-
-Comparison compare_opened(const Communicator& ranks, Checkpoint a, Checkpoint b) {
+Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, const Path& path_b,
+                               const std::optional<std::string>& only) {
+  std::vector<Checkpoint> files;
+  ranks.together([&] { files = {Checkpoint(path_a), Checkpoint(path_b)}; });
+  Checkpoint& a = files[0];
+  Checkpoint& b = files[1];
   const CheckpointHeader& first = a.header();
   const CheckpointHeader& second = b.header();
-  check_boxes(first.grid.length, second.grid.length);
+  require_same_box(first.grid.length, second.grid.length);
   Grid both;
   for (int axis = 0; axis < 3; ++axis) {
     both.n[axis] = std::max(first.grid.n[axis], second.grid.n[axis]);
@@ -141,8 +118,16 @@ Comparison compare_opened(const Communicator& ranks, Checkpoint a, Checkpoint b)
       });
     });
   };
-  Comparison comparison{tally_fields(ranks, first.components, second.components, "mode", visit),
-                        first.time, second.time, std::min(first.precision, second.precision), ""};
+  Comparison comparison{
+      {}, first.time, second.time, std::min(first.precision, second.precision), ""};
+  for (const auto& [field, components] :
+       fields_in_both(first.components, second.components, only)) {
+    Tally tally;
+    for (const std::string& component : components) {
+      ranks.together([&] { visit(component, tally); });
+    }
+    comparison.errors.push_back(tally.result(ranks, field, "mode"));
+  }
   try {
     a.verify(ranks);
     b.verify(ranks);
@@ -152,49 +137,61 @@ Comparison compare_opened(const Communicator& ranks, Checkpoint a, Checkpoint b)
   return comparison;
 }
 
-Comparison compare_opened(const Communicator& ranks, const RealFields& a, const RealFields& b) {
-  if (a.length() && b.length()) check_boxes(*a.length(), *b.length());
-  if (a.corner() && b.corner() && a.corner() != b.corner()) {
-    throw BadInput("they are slices of different planes");
+/// Reads a piece of a component. The z component that a plane flow lacks is zero.
+void read_piece(const RealField& field, std::size_t component, Piece piece,
+                std::vector<double>& values) {
+  values.assign(piece.row_count() * field.n()[0], 0);
+  if (component < field.components().size()) {
+    field.components()[component].read(piece.planes, piece.rows, values);
   }
-  const auto visit = [&](const std::string& component, Tally& tally) {
-    const Vec3<int> n = a.n(component);
-    if (n != b.n(component)) {
-      throw BadInput("{} has {} points in one, and {} in the other", component, dimensions(n),
-                     dimensions(b.n(component)));
-    }
-    std::vector<double> first;
-    std::vector<double> second;
-    for_each_dealt(ranks, Pieces({{0, n[2]}, {0, n[1]}}, n[0] * sizeof(double)), [&](Piece piece) {
-      first.resize(piece.row_count() * n[0]);
-      second.resize(first.size());
-      a.read(component, piece.planes, piece.rows, first);
-      b.read(component, piece.planes, piece.rows, second);
-      std::size_t i = 0;
-      for (int z = piece.planes.first; z < piece.planes.end(); ++z) {
-        for (int y = piece.rows.first; y < piece.rows.end(); ++y) {
-          for (int x = 0; x < n[0]; ++x, ++i) {
-            tally.add(component, {x, y, z}, 1, {first[i], 0}, {second[i], 0});
-          }
-        }
-      }
-    });
-  };
-  return {tally_fields(ranks, a.components(), b.components(), "point", visit), a.time(), b.time(),
-          std::min(a.precision(), b.precision()), ""};
 }
 
-template <class Reader>
-Comparison compare_as(const Communicator& ranks, const Path& a, const Path& b) {
-  std::vector<Reader> files;
-  ranks.together([&] { files = {Reader(a), Reader(b)}; });
-  return compare_opened(ranks, files[0], files[1]);
+void tally_points(const Communicator& ranks, const FieldPair& pair, std::size_t component,
+                  const std::string& name, Tally& tally) {
+  const Vec3<int> n = pair.a.n();
+  std::vector<double> first;
+  std::vector<double> second;
+  for_each_dealt(ranks, Pieces({{0, n[2]}, {0, n[1]}}, n[0] * sizeof(double)), [&](Piece piece) {
+    read_piece(pair.a, component, piece, first);
+    read_piece(pair.b, component, piece, second);
+    std::size_t i = 0;
+    for (int z = piece.planes.first; z < piece.planes.end(); ++z) {
+      for (int y = piece.rows.first; y < piece.rows.end(); ++y) {
+        for (int x = 0; x < n[0]; ++x, ++i) {
+          tally.add(name, {x, y, z}, 1, {first[i], 0}, {second[i], 0});
+        }
+      }
+    }
+  });
+}
+
+Comparison compare_real_fields(const Communicator& ranks, const FieldSource& a,
+                               const FieldSource& b, const std::optional<std::string>& only) {
+  std::optional<Pairing> pairing;
+  ranks.together([&] { pairing.emplace(a, b, only); });
+  Comparison comparison{{}, pairing->time_a(), pairing->time_b(), Precision::float64, ""};
+  for (const auto& [field, names] : pairing->fields()) {
+    std::optional<FieldPair> pair;
+    ranks.together([&] { pair.emplace(pairing->open(names)); });
+    ranks.on_root([&] {
+      pair->a.verify();
+      pair->b.verify();
+    });
+    Tally tally;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      ranks.together([&] { tally_points(ranks, *pair, i, names[i], tally); });
+    }
+    comparison.errors.push_back(tally.result(ranks, field, "point"));
+    comparison.precision =
+        std::min({comparison.precision, pair->a.precision(), pair->b.precision()});
+  }
+  return comparison;
 }
 
 }  // namespace
 
 bool Comparison::times_agree() const {
-  if (!time_a || !time_b) return time_a == time_b;
+  if (!time_a || !time_b) return true;
   return std::abs(*time_a - *time_b) <= usual_tolerance() * std::abs(*time_b);
 }
 
@@ -206,19 +203,26 @@ double Comparison::worst() const {
   return largest;
 }
 
-Comparison compare_files(const Path& a, const Path& b, const Communicator& ranks) {
+Comparison compare_sources(const FieldSource& a, const FieldSource& b,
+                           const std::optional<std::string>& field, const Communicator& ranks) {
   try {
     bool spectral = false;
     ranks.together([&] {
-      spectral = is_checkpoint(a);
-      if (spectral != is_checkpoint(b)) {
-        throw BadInput("only {} is a checkpoint", (spectral ? a : b).string());
+      spectral = format_of(a) == FileFormat::checkpoint;
+      if (spectral != (format_of(b) == FileFormat::checkpoint)) {
+        throw BadInput("only {} is a checkpoint; compare a snapshot of it instead",
+                       (spectral ? a : b).files());
       }
     });
-    return spectral ? compare_as<Checkpoint>(ranks, a, b) : compare_as<RealFields>(ranks, a, b);
+    return spectral ? compare_checkpoints(ranks, a.paths.front(), b.paths.front(), field)
+                    : compare_real_fields(ranks, a, b, field);
   } catch (const Error& error) {
-    throw BadInput("cannot compare {} with {}: {}", a.string(), b.string(), error.what());
+    throw BadInput("cannot compare {} with {}: {}", a.files(), b.files(), error.what());
   }
+}
+
+Comparison compare_files(const Path& a, const Path& b) {
+  return compare_sources({{a}}, {{b}}, std::nullopt, Communicator::self());
 }
 
 }  // namespace whorl

@@ -1,4 +1,4 @@
-// Two checkpoints, or two files of real fields, compared a block at a time.
+// This file compares two checkpoints, or two files of real fields, a piece at a time.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 #include "core/communicator.hpp"
 #include "core/precision.hpp"
-#include "io/files.hpp"
+#include "io/field_file/source.hpp"
 
 namespace whorl {
 
@@ -28,15 +28,19 @@ struct Comparison {
 
   /// What round-off can explain.
   double usual_tolerance() const { return precision == Precision::float64 ? 1e-11 : 1e-4; }
+  /// A file that states no time agrees with any.
   bool times_agree() const;
   /// The largest L2 error, or not a number if any is.
   double worst() const;
   bool agrees(double tolerance) const { return times_agree() && worst() <= tolerance; }
 };
 
-/// The ranks share the work, and all get the result. Throws BadInput if the files cannot be
-/// compared.
-Comparison compare_files(const Path& a, const Path& b,
-                         const Communicator& ranks = Communicator::self());
+/// Compares every field, or only the one that is named. The ranks share the work, and all get the
+/// result. Throws BadInput if the files cannot be compared.
+Comparison compare_sources(const FieldSource& a, const FieldSource& b,
+                           const std::optional<std::string>& field, const Communicator& ranks);
+
+/// Does the same on this rank alone, for files that need no keys.
+Comparison compare_files(const Path& a, const Path& b);
 
 }  // namespace whorl

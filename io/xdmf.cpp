@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "io/real_fields.hpp"
+#include "io/component_names.hpp"
 
 namespace whorl::xdmf {
 namespace {

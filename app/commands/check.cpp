@@ -33,10 +33,12 @@ std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vecto
     const auto add = [&]<class Kind>(const Kind& term) {
       if constexpr (std::derived_from<Kind, FileField>) {
         // A checkpoint may have taken a file's place.
-        if (std::ranges::count(inputs, term.path) == 0 || !std::filesystem::exists(term.path)) {
-          return;
-        }
-        if (const auto n = grid_of(term, field.components.front())) grids.push_back(*n);
+        const auto is_read = [&](const Path& path) {
+          return std::ranges::count(inputs, path) > 0 && std::filesystem::exists(path);
+        };
+        if (!std::ranges::all_of(term.paths, is_read)) return;
+        if (const auto n = grid_of(term, settings.problem.grid, field.components))
+          grids.push_back(*n);
       }
     };
     const auto add_all = [&](const auto& terms) {

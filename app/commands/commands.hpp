@@ -33,6 +33,8 @@ Exit restart(Job& job, const RestartOptions& options);
 struct CompareOptions {
   std::string a, b;
   std::optional<double> rtol;
+  std::optional<std::string> field{};
+  std::vector<std::string> keys{};  ///< a.KEY=VALUE, b.KEY=VALUE or KEY=VALUE
 };
 Exit compare(Job& job, const CompareOptions& options);
 

@@ -3,23 +3,35 @@
 #include "app/commands/commands.hpp"
 #include "app/run/loop.hpp"
 #include "core/text.hpp"
+#include "io/field_file/source.hpp"
 
 namespace whorl {
 namespace {
+
+/// Returns the input files in a key's value, which is one path or a list. Inputs are recorded with
+/// absolute paths, but the name of a dataset may look like one too.
+std::vector<Path> input_paths(const std::string& key, const std::string& text) {
+  if (key.ends_with(".dataset") || (!text.starts_with("\"/") && !text.starts_with("[\"/")))
+    return {};
+  return field_keys::Paths{{{}, "", false}}.read(Deck("path = " + text, "").find("path")->value);
+}
+
+/// Returns whether each file is where it was, or is gone from there and has kept its name.
+bool have_only_moved(const Change& change) {
+  const std::vector<Path> before = input_paths(change.key, change.before);
+  const auto has_moved = [](const Path& from, const Path& to) {
+    return from == to || (from.filename() == to.filename() && !std::filesystem::exists(from));
+  };
+  return !before.empty() &&
+         std::ranges::equal(before, input_paths(change.key, change.after), has_moved);
+}
 
 /// Overrides that put back the paths of input files that have moved along with the deck.
 std::vector<std::string> moved_files(const Job& job, const std::vector<Change>& changes) {
   std::string overrides;
   job.ranks.on_root([&] {
     for (const Change& change : changes) {
-      const auto is_path = [](const std::string& text) { return text.starts_with("\"/"); };
-      if (!is_path(change.before) || !is_path(change.after)) continue;
-      const Path before =
-          *Deck("path = " + change.before, "").find("path")->value.as<std::string>();
-      if (Path(change.before).filename() == Path(change.after).filename() &&
-          !std::filesystem::exists(before)) {
-        overrides += fmt::format("{}={}\n", change.key, change.before);
-      }
+      if (have_only_moved(change)) overrides += fmt::format("{}={}\n", change.key, change.before);
     }
   });
   return lines_of(job.ranks.first_text(overrides));

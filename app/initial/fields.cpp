@@ -23,6 +23,7 @@ Truncated add_terms(Log& log, const Target& target, std::span<const InitialTerm>
     const Truncated energy =
         std::visit([&](const auto& kind) { return add_term(target, kind); }, term);
     if (const auto* random = std::get_if<RandomField>(&term)) note_doubts(log, target, *random);
+    if (const auto* file = std::get_if<FileField>(&term)) note_doubts(log, target, *file);
     total = {total.sampled + energy.sampled, total.retained + energy.retained};
   }
   return total;
@@ -52,12 +53,10 @@ Truncated load(const Target& target, const Checkpoint& checkpoint) {
 }
 
 /// In a cube, nothing but its divergence shows that a vector was stored as [x][y][z].
-void suspect_axes(Log& log, const std::string& name, std::span<const InitialTerm> terms) {
+void suspect_axes(Log& log, const Target& target, std::span<const InitialTerm> terms) {
   for (const InitialTerm& term : terms) {
-    if (const auto* file = std::get_if<FileField>(&term);
-        file != nullptr && is_of_unknown_order(*file)) {
-      log.line("note: {} was read as [z][y][x]; if it is [x][y][z], set {}.axes = \"xyz\"",
-               file->path.string(), name);
+    if (const auto* file = std::get_if<FileField>(&term)) {
+      suggest_other_axes(log, *file, target.grid, target.components, target.name);
     }
   }
 }
@@ -84,7 +83,7 @@ std::vector<Path> checked_input_files(const Problem& problem, const InitialField
     for (const InitialTerm& term : terms_of(initial, field)) {
       if (const auto* file = std::get_if<FileField>(&term)) {
         check_file(*file, problem.grid, field.components);
-        paths.push_back(file->path);
+        paths.insert(paths.end(), file->paths.begin(), file->paths.end());
       } else if (const auto* random = std::get_if<RandomField>(&term);
                  random != nullptr && random->spectrum && random->spectrum->is_file) {
         paths.emplace_back(random->spectrum->text);
@@ -129,7 +128,7 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
     target.report_loss(job.log, "projection to zero divergence", lost / energy,
                        round_off * round_off);
     if (lost > 0.01 * energy && !stores(checkpoint, fields[field])) {
-      suspect_axes(job.log, target.name, terms_of(initial, fields[field]));
+      suspect_axes(job.log, target, terms_of(initial, fields[field]));
     }
   }
 }
@@ -159,7 +158,7 @@ double add_perturbation(Job& job, const Problem& problem, const FieldOutline& fi
   spare.report_loss(job.log, "truncation", 1 - energy.retained / energy.sampled, round_off);
   spare.report_loss(job.log, "projection to zero divergence", lost / energy.sampled,
                     round_off * round_off);
-  if (lost > 0.01 * energy.sampled) suspect_axes(job.log, spare.name, terms);
+  if (lost > 0.01 * energy.sampled) suspect_axes(job.log, spare, terms);
   return added;
 }
 

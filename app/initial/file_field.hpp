@@ -6,48 +6,40 @@
 #include <vector>
 
 #include "core/grid.hpp"
-#include "io/deck/codecs.hpp"
-#include "io/files.hpp"
-#include "io/real_fields.hpp"
+#include "io/field_file/source.hpp"
+#include "io/log.hpp"
 
 namespace whorl {
 
-struct FileField {
+struct FileField : FieldSource {
   static constexpr const char* name = "file";
 
-  Path path;
   double amplitude = 1;
-  std::optional<AxisOrder> axes{};
-
-  AxisOrder order() const { return axes.value_or(z_y_x); }
-
-  static Choice<AxisOrder> orders() {
-    return {{{"zyx", z_y_x},
-             {"xyz", {0, 1, 2}},
-             {"xzy", {0, 2, 1}},
-             {"yxz", {1, 0, 2}},
-             {"yzx", {1, 2, 0}},
-             {"zxy", {2, 0, 1}}}};
-  }
 
   void keys(auto& deck) {
-    deck.required(
-        path, "path",
-        "a checkpoint, or an HDF5 file with real [z][y][x] datasets ux, uy, ...; any resolution",
-        deck.input_path("path"));
+    FieldSource::keys(deck);
     deck.optional(amplitude, "amplitude", "a factor on the file's values");
-    deck.if_given(axes, "axes", "the order of the datasets' indices; zyx if not given", orders());
   }
+
+  /// Returns all that the field depends on but its amplitude. Checkpoints store a force under a
+  /// hash of this text, so for a given deck it must never change.
+  std::string identity() const;
 };
 
-/// The grid of a file's real fields. Empty for a checkpoint.
-std::optional<Vec3<int>> grid_of(const FileField& term, const std::string& component);
+// These work on one rank alone. `components` are those of the field that the term is added to.
 
-/// Whether neither the deck nor the file, as one of whorl's own, says how it is indexed.
-bool is_of_unknown_order(const FileField& term);
+/// Returns the grid of a file's real fields, and nothing for a checkpoint.
+std::optional<Vec3<int>> grid_of(const FileField& term, const Grid& grid,
+                                 const std::vector<std::string>& components);
 
-/// Throws BadInput unless the file opens and has the components. It reads no field.
-void check_file(const FileField& term, const Grid& grid,
-                const std::vector<std::string>& components);
+/// Throws BadInput unless the files hold the field as the keys describe it. It reads only a few
+/// values. Returns notes on how they were understood.
+std::vector<std::string> check_file(const FileField& term, const Grid& grid,
+                                    const std::vector<std::string>& components);
+
+/// If neither the deck nor the file says in what order its indices are, this logs how to give
+/// another. `table` is the term's table in the deck.
+void suggest_other_axes(Log& log, const FileField& term, const Grid& grid,
+                        const std::vector<std::string>& components, const std::string& table);
 
 }  // namespace whorl

@@ -99,6 +99,9 @@ void note_doubts(Log& log, const Target& target, const RandomField& term);
 
 inline Truncated add_term(const Target& /*target*/, const NoField& /*term*/) { return {}; }
 
+/// Logs what the user should know of how the term's files were read. Collective.
+void note_doubts(Log& log, const Target& target, const FileField& term);
+
 template <class Flow>
   requires requires(Flow flow) { flow.waves(); }
 Truncated add_term(const Target& target, const Flow& flow) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
 #include <string>
+#include <vector>
 
 #include "core/error.hpp"
 #include "io/hdf5/hdf5.hpp"
@@ -19,6 +21,47 @@ Result check(Result result) {
 }
 
 inline Id own(hid_t id) { return Id(check(id)); }
+
+/// Collects names from one of HDF5's iterations. An exception must not pass through HDF5's C code,
+/// so it is kept until the iteration has returned.
+class NameCollector {
+ public:
+  template <class Info>
+  static herr_t add(hid_t /*owner*/, const char* name, const Info* /*info*/, void* into) noexcept {
+    auto& collector = *static_cast<NameCollector*>(into);
+    try {
+      collector.names_.emplace_back(name);
+      return 0;
+    } catch (...) {
+      collector.error_ = std::current_exception();
+      return -1;
+    }
+  }
+
+  /// Takes what the iteration returned. The iteration must be in H5_ITER_NATIVE order: for any
+  /// other, HDF5 1.10 builds a table, and frees its unset pointers if the file is damaged.
+  std::vector<std::string> sorted(herr_t status) {
+    if (error_) std::rethrow_exception(error_);
+    check(status);
+    std::ranges::sort(names_);
+    return names_;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::exception_ptr error_;
+};
+
+/// `get(buffer, size)` is one of HDF5's calls that copy a name and return its full length.
+template <class Get>
+std::string name_from(const Get& get) {
+  std::vector<char> characters(check(get(nullptr, 0)) + 1);
+  check(get(characters.data(), characters.size()));
+  return characters.data();
+}
+
+/// Returns the space of a dataset, with a block selected in it.
+Id select_block(hid_t dataset, std::span<const Range> block);
 
 inline Id string_type(std::size_t length) {
   Id type = own(H5Tcopy(H5T_C_S1));

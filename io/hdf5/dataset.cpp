@@ -104,12 +104,21 @@ Precision Dataset::precision() const {
   return H5Tget_size(type.get()) < parts * sizeof(double) ? Precision::float32 : Precision::float64;
 }
 
-std::string Dataset::description() const {
+ElementType Dataset::element_type() const {
+  using Kind = ElementType::Kind;
+  const Id type = own(H5Dget_type(id()));
+  const std::size_t bytes = H5Tget_size(type.get());
+  if (H5Tget_class(type.get()) == H5T_FLOAT) return {Kind::floating, bytes};
+  if (H5Tget_class(type.get()) != H5T_INTEGER) return {Kind::other, bytes};
+  const bool is_signed = H5Tget_sign(type.get()) != H5T_SGN_NONE;
+  return {is_signed ? Kind::signed_integer : Kind::unsigned_integer, bytes};
+}
+
+std::vector<hsize_t> Dataset::extent() const {
   const Id space = own(H5Dget_space(id()));
   std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space.get())));
   check(H5Sget_simple_extent_dims(space.get(), sizes.data(), nullptr));
-  return fmt::format("{}, of shape ({})", is_real(id()) ? "real" : "not real",
-                     fmt::join(sizes, ", "));
+  return sizes;
 }
 
 bool Dataset::is_real_field() const {
@@ -122,10 +131,58 @@ bool Dataset::is_grid_of_reals() const {
          std::ranges::all_of(shape(), [](hsize_t n) { return n >= 1 && n <= Grid::longest_axis; });
 }
 
-void Dataset::read(const Box& box, std::span<double> values) const {
+Id select_block(hid_t dataset, std::span<const Range> block) {
+  std::vector<hsize_t> first;
+  std::vector<hsize_t> count;
+  for (const Range range : block) {
+    first.push_back(range.first);
+    count.push_back(range.count);
+  }
+  Id space = own(H5Dget_space(dataset));
+  check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, first.data(), nullptr, count.data(),
+                            nullptr));
+  return space;
+}
+
+void Dataset::read(std::span<const Range> block, std::span<double> values) const {
   check_filters(id());
-  const auto [memory, file] = select(id(), {&box, 1}, values);
-  check(H5Dread(id(), H5T_NATIVE_DOUBLE, memory.get(), file.get(), H5P_DEFAULT, values.data()));
+  // HDF5 maps chunks to memory much faster if the two spaces have the same shape.
+  std::vector<hsize_t> shape;
+  for (const Range range : block) shape.push_back(range.count);
+  const Id memory = own(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+  check(H5Dread(id(), H5T_NATIVE_DOUBLE, memory.get(), select_block(id(), block).get(), H5P_DEFAULT,
+                values.data()));
+}
+
+std::optional<double> Dataset::fill_value() const {
+  const Id properties = own(H5Dget_create_plist(id()));
+  H5D_fill_value_t status{};
+  check(H5Pfill_value_defined(properties.get(), &status));
+  if (status != H5D_FILL_VALUE_USER_DEFINED) return std::nullopt;
+  double value = 0;
+  check(H5Pget_fill_value(properties.get(), H5T_NATIVE_DOUBLE, &value));
+  return value;
+}
+
+std::string Dataset::label(int index) const {
+  std::array<char, 256> text{};
+  check(H5DSget_label(id(), index, text.data(), text.size()));
+  return text.data();
+}
+
+std::optional<Dataset> Dataset::scale(int index) const {
+  if (check(H5DSget_num_scales(id(), index)) == 0) return std::nullopt;
+  const auto keep_first = [](hid_t, unsigned, hid_t attached, void* into) -> herr_t {
+    if (H5Iinc_ref(attached) < 0) return -1;
+    *static_cast<Id*>(into) = Id(attached);
+    return 1;
+  };
+  Id first;
+  check(H5DSiterate_scales(id(), index, nullptr, keep_first, &first));
+  if (H5Iget_type(first.get()) != H5I_DATASET || H5DSis_scale(first.get()) <= 0) {
+    throw Failure("what is attached to its index {} is not a dimension scale", index);
+  }
+  return Dataset(std::move(first));
 }
 
 // HDF5 converts compound types slowly, and never collectively, so these two do it themselves.

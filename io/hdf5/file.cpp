@@ -1,3 +1,7 @@
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
 #include "io/hdf5/common.hpp"
 
 namespace whorl::hdf5 {
@@ -17,12 +21,17 @@ Id file_access() {
 
 /// The innermost entry of the error stack, or just the system's words if it quotes them.
 std::string cause() {
-  std::string text = "HDF5 gives no reason";
+  // The callback copies into a fixed buffer, because it must not throw.
+  using Words = std::array<char, 2048>;
+  Words words{"HDF5 gives no reason"};
   const auto take_innermost = [](unsigned depth, const H5E_error2_t* error, void* into) -> herr_t {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(into) = error->desc;
+    if (depth > 0 || error->desc == nullptr) return 0;
+    Words& copy = *static_cast<Words*>(into);
+    std::snprintf(copy.data(), copy.size(), "%s", error->desc);
     return 0;
   };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &text);
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &words);
+  std::string text = words.data();
 
   if (text.starts_with("file signature not found")) return "it is not an HDF5 file";
   if (text.starts_with("truncated file")) return "it is truncated";
@@ -36,42 +45,6 @@ std::string cause() {
   return text.substr(0, text.find('\n'));
 }
 
-Group Group::create_group(const std::string& name) const {
-  return Group(own(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
-}
-
-std::vector<std::string> Group::datasets() const {
-  std::vector<std::string> names;
-  const auto collect = [](hid_t, const char* name, const H5L_info_t* link, void* into) -> herr_t {
-    if (link->type == H5L_TYPE_HARD) {
-      static_cast<std::vector<std::string>*>(into)->emplace_back(name);
-    }
-    return 0;
-  };
-  check(H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
-  std::erase_if(names, [&](const std::string& name) {
-    return H5Iget_type(own(H5Oopen(id(), name.c_str(), H5P_DEFAULT)).get()) != H5I_DATASET;
-  });
-  return names;
-}
-
-bool Group::has(const std::string& name) const {
-  return check(H5Lexists(id(), name.c_str(), H5P_DEFAULT)) > 0;
-}
-
-Group Group::group(const std::string& name) const {
-  return Group(own(H5Gopen2(id(), name.c_str(), H5P_DEFAULT)));
-}
-
-Dataset Group::dataset(const std::string& name) const {
-  // Fields are read plane by plane, and a compressed block should not be unpacked for each.
-  constexpr std::size_t cache_slots = 10007;
-  constexpr std::size_t cache_bytes = 1U << 28U;
-  const Id access = own(H5Pcreate(H5P_DATASET_ACCESS));
-  check(H5Pset_chunk_cache(access.get(), cache_slots, cache_bytes, 1));
-  return Dataset(own(H5Dopen2(id(), name.c_str(), access.get())));
-}
-
 File File::create(const Path& path) {
   const Id access = file_access();
   check(H5Pset_libver_bounds(access.get(), H5F_LIBVER_V18, H5F_LIBVER_V18));
@@ -83,6 +56,10 @@ File File::open_to_read(const Path& path) {
   // Sieving would read 64 kB for each of a rank's rows, which in a pencil is a few hundred bytes.
   check(H5Pset_sieve_buf_size(access.get(), 0));
   return File(own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get())));
+}
+
+File File::open_to_read_buffered(const Path& path) {
+  return File(own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access().get())));
 }
 
 File File::open_to_write(const Path& path) {
@@ -99,7 +76,15 @@ File File::open_to_write(const Path& path, [[maybe_unused]] const Communicator& 
 
 void File::close() { check(H5Fclose(owner().take())); }
 
+bool has_signature(const Path& path) {
+  check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+  return H5Fis_hdf5(path.c_str()) > 0;
+}
+
 void start() {
+  // HDF5 1.10 opens a virtual dataset's sources with locks, whatever file_access() asks for. If a
+  // source is already open without them, that fails, and it is silently read as zeros.
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
   H5dont_atexit();
   H5open();
 }

@@ -4,6 +4,7 @@
 
 #include <hdf5.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -58,6 +59,13 @@ class Object {
     return numbers<T>(attribute)[0];
   }
   std::string text(const std::string& attribute) const;
+  /// Returns all the numbers in an attribute, or none if there is no such attribute.
+  std::vector<double> number_list(const std::string& attribute) const;
+  /// Returns "" unless the attribute exists and is one string.
+  std::string text_if_any(const std::string& attribute) const;
+
+  /// Returns the object's path in its file.
+  std::string name() const;
 
  protected:
   hid_t id() const { return id_.get(); }
@@ -70,6 +78,16 @@ class Object {
   Id id_;
 };
 
+class File;
+
+/// The type of a dataset's elements.
+struct ElementType {
+  enum class Kind { floating, signed_integer, unsigned_integer, other };
+
+  Kind kind;
+  std::size_t bytes;
+};
+
 /// It refuses to move more of a field at once than a piece, or a row. See core/pieces.hpp.
 class Dataset : public Object {
  public:
@@ -79,9 +97,25 @@ class Dataset : public Object {
   bool is_real_field() const;
   /// And whether those could be the points of a grid.
   bool is_grid_of_reals() const;
-  /// "real, of shape (16, 16)"
-  std::string description() const;
-  void read(const Box& box, std::span<double> values) const;
+
+  ElementType element_type() const;
+  /// Returns the size along each index, for a dataset of any rank.
+  std::vector<hsize_t> extent() const;
+  /// Reads real numbers of any type from a block, which has a range for each index.
+  void read(std::span<const Range> block, std::span<double> values) const;
+  /// Returns the value that the writer chose for unwritten elements, if it chose one.
+  std::optional<double> fill_value() const;
+  bool is_virtual() const;
+
+  /// Throws unless every element of the block was written and can still be found. HDF5 itself
+  /// reads the others as the fill value, and reports no error. Returns the source files of a
+  /// virtual dataset: while they stay open, HDF5 cannot run out of descriptors for them.
+  std::vector<File> require_stored(std::span<const Range> block) const;
+
+  /// Returns the label of an index, or "" if it has none.
+  std::string label(int index) const;
+  /// Returns the first dimension scale attached to an index. netCDF-4 keeps coordinates in these.
+  std::optional<Dataset> scale(int index) const;
 
   /// Of a field, real or complex.
   Shape shape() const;
@@ -98,6 +132,13 @@ class Dataset : public Object {
 
  private:
   friend class Group;
+  friend class StorageCheck;
+};
+
+/// A member of a group.
+struct Link {
+  std::string name;
+  std::string target;  ///< of a soft or an external link; empty for an ordinary member
 };
 
 class Group : public Object {
@@ -115,9 +156,15 @@ class Group : public Object {
   /// For text of any length, which an attribute cannot hold.
   Dataset create_text(const std::string& name, const std::string& text) const;
 
-  /// The names of the datasets in it.
+  /// Returns its members, sorted by name.
+  std::vector<Link> links() const;
+  /// The names of the datasets in it, without those that are only linked to.
   std::vector<std::string> datasets() const;
+  /// The name may be a path through other groups. A link counts even if its target is missing.
   bool has(const std::string& name) const;
+  /// These follow links, and throw if a link's target is missing.
+  bool is_group(const std::string& name) const;
+  bool is_dataset(const std::string& name) const;
   Group group(const std::string& name) const;
   Dataset dataset(const std::string& name) const;
 };
@@ -129,6 +176,8 @@ class File : public Group {
   /// In a format whose metadata carry checksums.
   static File create(const Path& path);
   static File open_to_read(const Path& path);
+  /// Reads through a small buffer, for arrays in which the wanted values lie between others.
+  static File open_to_read_buffered(const Path& path);
   static File open_to_write(const Path& path);
   /// Collective. Only if `is_parallel()`.
   static File open_to_write(const Path& path, const Communicator& ranks);
@@ -136,6 +185,9 @@ class File : public Group {
   /// Unlike the destructor, it says whether it worked.
   void close();
 };
+
+/// Returns whether a file that can be read has HDF5's signature.
+bool has_signature(const Path& path);
 
 void start();
 bool is_parallel();

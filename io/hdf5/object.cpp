@@ -42,13 +42,9 @@ bool Object::has_attribute(const std::string& attribute) const {
 }
 
 std::vector<std::string> Object::attributes() const {
-  std::vector<std::string> names;
-  const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* into) -> herr_t {
-    static_cast<std::vector<std::string>*>(into)->emplace_back(name);
-    return 0;
-  };
-  check(H5Aiterate2(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
-  return names;
+  NameCollector names;
+  return names.sorted(H5Aiterate2(id(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr,
+                                  NameCollector::add<H5A_info_t>, &names));
 }
 
 template <class T>
@@ -68,6 +64,32 @@ std::string Object::text(const std::string& attribute) const {
   const Id handle = own(H5Aopen(id(), attribute.c_str(), H5P_DEFAULT));
   return read_string(own(H5Aget_type(handle.get())), own(H5Aget_space(handle.get())),
                      [&](hid_t type, void* into) { return H5Aread(handle.get(), type, into); });
+}
+
+std::vector<double> Object::number_list(const std::string& attribute) const {
+  if (!has_attribute(attribute)) return {};
+  constexpr hssize_t longest = 1 << 16;
+  const Id handle = own(H5Aopen(id(), attribute.c_str(), H5P_DEFAULT));
+  const H5T_class_t kind = H5Tget_class(own(H5Aget_type(handle.get())).get());
+  const hssize_t count = check(H5Sget_simple_extent_npoints(own(H5Aget_space(handle.get())).get()));
+  if ((kind != H5T_FLOAT && kind != H5T_INTEGER) || count > longest) {
+    throw Failure("its attribute {} is not a number or a short list of numbers", attribute);
+  }
+  std::vector<double> values(count);
+  if (count > 0) check(H5Aread(handle.get(), H5T_NATIVE_DOUBLE, values.data()));
+  return values;
+}
+
+std::string Object::text_if_any(const std::string& attribute) const {
+  if (!has_attribute(attribute)) return {};
+  const Id handle = own(H5Aopen(id(), attribute.c_str(), H5P_DEFAULT));
+  const bool is_text = H5Tget_class(own(H5Aget_type(handle.get())).get()) == H5T_STRING &&
+                       H5Sget_simple_extent_npoints(own(H5Aget_space(handle.get())).get()) == 1;
+  return is_text ? text(attribute) : "";
+}
+
+std::string Object::name() const {
+  return name_from([&](char* into, std::size_t size) { return H5Iget_name(id(), into, size); });
 }
 
 }  // namespace whorl::hdf5
