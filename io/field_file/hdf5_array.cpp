@@ -125,7 +125,7 @@ class Hdf5Array final : public StoredArray {
     }
     scales_.resize(extent.size());
     // No checksum covers the references to scales, so they are not followed without need.
-    if (!is_written_by_whorl(path)) name_dimensions();
+    if (!is_written_by_whorl(path)) name_dimensions(path);
   }
 
   std::optional<Coordinates> coordinates(int index) const override {
@@ -169,10 +169,12 @@ class Hdf5Array final : public StoredArray {
   }
 
   /// A dataset that was copied from another file still refers to the scales that it had there.
-  void name_dimensions() {
+  /// The netCDF library leaves no such references, so in its files they mean damage.
+  void name_dimensions(const Path& path) {
     try {
       for (int index = 0; index < std::ssize(dimensions_); ++index) name_dimension(index);
     } catch (const Failure&) {
+      if (hdf5::File::open_to_read_buffered(path).has_attribute("_NCProperties")) throw;
       notes_.push_back(fmt::format(
           "{} refers to dimension scales that cannot be read, so its coordinates are not known",
           label_));

@@ -278,6 +278,16 @@ def test_uneven_coordinates_are_refused_unless_they_are_to_be_ignored():
     assert error() < 1e-14
 
 
+def test_a_netcdf_file_whose_dimensions_are_damaged_is_not_read_in_another_order():
+    keys = save_netcdf()
+    with h5py.File("in.nc") as file:
+        header = h5py.h5o.get_info(file["x"].id).addr
+    data = bytearray(Path("in.nc").read_bytes())
+    data[header + 20] ^= 1
+    Path("in.nc").write_bytes(data)
+    assert "cannot read ux in" in refusal(*starting_from(keys))
+
+
 def test_a_repeated_endpoint_must_be_declared_and_a_declared_one_must_repeat():
     keys = save(components(flow(axes_of((8, 7, 6), extra=1))))
     assert "set endpoint = true" in refusal(*starting_from(keys), ranks=2)
