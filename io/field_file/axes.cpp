@@ -1,12 +1,11 @@
 // This file matches the indices of an array with axes, from the deck's word or from their names.
 #include "io/field_file/axes.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <string_view>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 
 namespace whorl {

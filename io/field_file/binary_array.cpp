@@ -3,7 +3,6 @@
 #include "io/field_file/binary_array.hpp"
 
 #include <fcntl.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +12,7 @@
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/pieces.hpp"
 
 namespace whorl {

@@ -3,12 +3,11 @@
 // sampled on linspace(0, L, n + 1) does not change there at all.
 #include "io/field_file/endpoint.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/hash.hpp"
 
 namespace whorl {

@@ -2,13 +2,12 @@
 // with its scale and offset, its marks for missing values, its dimension names and its coordinates.
 #include "io/field_file/hdf5_array.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "io/field_file/axes.hpp"
 #include "io/field_file/file_format.hpp"

@@ -1,12 +1,11 @@
 // This file walks the groups of an HDF5 file, so that a refusal can say what the file holds.
 #include "io/field_file/hdf5_contents.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <deque>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
 #include "io/deck/value.hpp"
 #include "io/hdf5/hdf5.hpp"

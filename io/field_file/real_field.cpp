@@ -1,12 +1,11 @@
 // This file finds the arrays that hold a field's components, and checks that they fit together.
 #include "io/field_file/real_field.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "io/component_names.hpp"
 #include "io/field_file/binary_array.hpp"
 #include "io/field_file/endpoint.hpp"

@@ -1,10 +1,10 @@
 // This file reads and writes the values of the keys that describe a stored field.
 #include "io/field_file/source.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
+
+#include "core/format.hpp"
 
 namespace whorl {
 namespace {

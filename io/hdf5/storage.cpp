@@ -1,12 +1,12 @@
 // This file checks that a dataset's values really are on the disk. HDF5 returns the fill value, and
 // no error, for a chunk that was never written, for a virtual dataset whose source is missing, and
 // beyond the end of an external file.
-#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <map>
 #include <sstream>
 
+#include "core/format.hpp"
 #include "io/hdf5/common.hpp"
 
 namespace whorl::hdf5 {
