@@ -9,7 +9,7 @@ add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
 
 add_library(whorl_app STATIC
   clock.cpp exchange_route.cpp field_settings.cpp force_limit.cpp forces.cpp installation.cpp
-  launch.cpp output_settings.cpp series.cpp settings.cpp signals.cpp simulation.cpp stiffness_warnings.cpp watch.cpp
+  launch.cpp output_settings.cpp series.cpp settings.cpp signals.cpp simulation.cpp stiff_step_limit.cpp stiffness_warnings.cpp watch.cpp
   commands/bench.cpp commands/bench_report.cpp commands/check.cpp commands/compare.cpp
   commands/info.cpp commands/keys.cpp commands/regress.cpp commands/restart.cpp commands/run.cpp
   run/claim.cpp run/halting.cpp run/loop.cpp run/origin.cpp run/outputs.cpp run/progress.cpp

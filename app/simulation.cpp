@@ -46,6 +46,7 @@ void Simulation::start(const Continuation& from) {
   if (checkpoint != nullptr) {
     clock_.restore(checkpoint->header());
     accounts_.restore(checkpoint->header().carried);
+    stiff_limit_.restore(checkpoint->header().carried);
     is_stiff_ = checkpoint->header().carried_or_zero("is_stiff") != 0;
   }
   if (from.time) clock_.land_on(*from.time);
@@ -59,6 +60,7 @@ void Simulation::start(const Continuation& from) {
   accounts_.set_mean_flow_energy(means.front());
   watch_.start(means, checkpoint != nullptr ? checkpoint->header().carried
                                             : std::map<std::string, double>{});
+  if (!from.is_unchanged) stiff_limit_.begin_relaxation(clock_.time(), series(), means);
   for (int i = 0; i < std::ssize(equations_.components); ++i) {
     stored_fields_.push_back({equations_.components[i], &solver.state(), i});
   }
@@ -93,21 +95,28 @@ void Simulation::log_notes() {
   for (const std::string& note : engine_.take_notes(job_.ranks)) job_.log.line("note: {}", note);
 }
 
+double Simulation::choose_dt(double signal_rate) {
+  const double time = clock_.time();
+  const double dt = clock_.choose_dt(signal_rate, [&](double fitted, double usual) {
+    const double limit = stiff_limit_.shorten(time, fitted);
+    if (limit == fitted) return force_limit_.shorten(time, fitted, usual);
+    is_stiff_ = true;
+    return force_limit_.shorten(time, limit, limit);
+  });
+  if (!clock_.is_adaptive()) {
+    const double limit = stiff_limit_.shorten(time, dt);
+    if (limit < dt) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
+  }
+  watch_.before_step(dt, signal_rate, force_limit_.cells_crossed(time, dt));
+  return dt;
+}
+
 /// A fixed step has the signal rate measured too, for its CFL number.
 void Simulation::step() {
-  const Instant start = now();
-  const auto shorten = [&](double dt, double usual) {
-    return force_limit_.shorten(start.time, dt, usual);
-  };
   series_.reset();
   double signal_rate = 0;
-  const auto choose_dt = [&](double rate) {
-    signal_rate = rate;
-    const double dt = clock_.choose_dt(rate, shorten);
-    watch_.before_step(dt, rate, force_limit_.cells_crossed(start.time, dt));
-    return dt;
-  };
-  const Step step = engine_.solver->adaptive_step(choose_dt, start);
+  const Step step = engine_.solver->adaptive_step(
+      [&](double rate) { return choose_dt(signal_rate = rate); }, now());
   if (!step.finite) {
     throw clock_.blow_up(Clock::When::in_step, "the fields are no longer finite");
   }
@@ -141,6 +150,7 @@ CheckpointHeader Simulation::header() const {
   clock_.save(header);
   accounts_.save(header.carried);
   watch_.save(header.carried);
+  stiff_limit_.save(header.carried);
   header.carried["is_stiff"] = is_stiff_ ? 1 : 0;
   return header;
 }

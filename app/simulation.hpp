@@ -6,6 +6,7 @@
 
 #include "app/launch.hpp"
 #include "app/series.hpp"
+#include "app/stiff_step_limit.hpp"
 #include "app/stiffness_warnings.hpp"
 #include "app/watch.hpp"
 #include "io/checkpoint/checkpoint.hpp"
@@ -18,6 +19,7 @@ struct Continuation {
   std::string history{};
   bool adds_perturbations = false;
   std::optional<double> time{};  ///< in place of the checkpoint's
+  bool is_unchanged = false;     ///< whether the fields and the equations go on as they were
 };
 
 /// All that is not const is collective.
@@ -49,6 +51,7 @@ class Simulation {
  private:
   Instant now() const { return {clock_.step(), clock_.time(), is_stiff_}; }
   void add_perturbations();
+  double choose_dt(double signal_rate);
 
   Job& job_;
   const Settings& settings_;
@@ -57,6 +60,7 @@ class Simulation {
   Clock clock_;
   Accounts accounts_;
   Watch watch_{job_.log, settings_.problem, equations_, clock_, *engine_.solver};
+  StiffStepLimit stiff_limit_{settings_.problem, *engine_.solver};
   StiffnessWarnings stiffness_warnings_{job_.log, settings_};
   bool is_stiff_ = false;          ///< see Instant
   bool has_taken_etdrk4_ = false;  ///< since this launch

@@ -1,6 +1,7 @@
 #include "app/stiffness_warnings.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "solver/decay_rates.hpp"
 
@@ -45,6 +46,15 @@ void StiffnessWarnings::after_step(const Step& step, Instant end) {
                 [&](const RandomForce& force) { return check_force(force, step.dt, end); });
 }
 
+void StiffnessWarnings::fixed_step_exceeds(double limit, Index step) {
+  if (std::exchange(has_warned_of_fixed_step_, true)) return;
+  log_.line(
+      "warning: in step {}, a field or the band of a constant-power force loses most of its energy "
+      "in a small part of time.dt, so what it drives may come out wrong; let the step adapt with "
+      "time.cfl=0.5, or begin with a time.dt of {:.3g}",
+      step, limit);
+}
+
 void StiffnessWarnings::check_scheme(const Step& step, Instant end) {
   const double stiffness = step.dt * fastest_decay_;
   if (has_spoken_of_scheme_ || scheme_ == Scheme::etdrk4 || stiffness <= stiffness_limit(scheme_)) {
@@ -72,10 +82,13 @@ bool StiffnessWarnings::check_force(const RandomForce& force, double dt, Instant
   if (error_of_random_force(force.law, force.fastest_decay, duration) <= tolerated_error) {
     return false;
   }
-  const bool heeds_decay = end.is_stiff && !has_interval;
-  if (heeds_decay && !has_several_fields_) return false;
+  const bool heeds_decay =
+      has_interval ? duration * fastest_decay_ > stiffness_limit(Scheme::automatic) : end.is_stiff;
+  // The energy is then exact at each draw, and a step that is shorter looks between them.
+  const bool has_exact_energy = heeds_decay && dt > duration * (1 - 1e-6);
+  if (has_exact_energy && !has_several_fields_) return false;
 
-  const std::string affected = heeds_decay
+  const std::string affected = has_exact_energy
                                    ? fmt::format("what {} passes on to other fields", force.field)
                                    : "the energy of those modes";
   const std::string remedy =

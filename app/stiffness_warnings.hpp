@@ -17,6 +17,9 @@ class StiffnessWarnings {
   /// Gives each warning at most once. `end` is where the step has taken the run.
   void after_step(const Step& step, Instant end);
 
+  /// Warns once that a fixed step is longer than a StiffStepLimit would have it.
+  void fixed_step_exceeds(double limit, Index step);
+
  private:
   struct RandomForce {
     std::string field;
@@ -34,6 +37,7 @@ class StiffnessWarnings {
   bool has_several_fields_;
   double fastest_decay_;
   bool has_spoken_of_scheme_ = false;
+  bool has_warned_of_fixed_step_ = false;
   std::vector<RandomForce> unwarned_forces_;
 };
 

@@ -14,7 +14,7 @@ namespace whorl {
 struct Instant {
   Index step = 0;
   double time = 0;
-  /// Whether the run has taken a step of etdrk4. From then on, random forces allow for the decay
+  /// Whether the run has come to a stiff step. From then on, random forces allow for the decay
   /// within a step, also in a step that is cut short and so taken by rk4.
   bool is_stiff = false;
 };

@@ -81,28 +81,26 @@ Vec3<int> cut_within(const Grid& grid, Vec3<double> reach) {
 
 template <class Real>
 Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
-                       const Outline& equations, const DecayRates& decay, std::vector<Force> forces,
+                       const Outline& equations, DecayRates decay, std::vector<Force> forces,
                        Fields<Real> state, Instant now)
     : backend_(backend),
       ranks_(std::move(ranks)),
       whole_(layout),
       fields_(equations.fields),
       n_components_(static_cast<int>(equations.components.size())),
+      decay_(std::move(decay)),
       forces_(std::move(forces)),
       mode_counts_(forces_.size()),
       box_(clipped(layout, reach_of(ranks_, grid, forces_))),
       modes_(backend, grid, box_),
       tables_(backend, grid, box_, place_tables(forces_, equations, reports_)) {
-  for (std::size_t which = 0; which < forces_.size(); ++which) {
-    prepare(which, state, decay, now);
-  }
+  for (std::size_t which = 0; which < forces_.size(); ++which) prepare(which, state, now);
   // Only now, in the memory that the patterns' waves have given back.
   sum_ = {backend, n_components_ * box_.field_size()};
 }
 
 template <class Real>
-void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, const DecayRates& decay,
-                            Instant now) {
+void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, Instant now) {
   const ForcedBand* band = band_of(forces_[which]);
   if (band == nullptr) return store_pattern(which);
 
@@ -112,7 +110,7 @@ void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, const DecayRa
   const auto* law = std::get_if<Stochastic>(&forces_[which].law);
   if (law == nullptr) return;
 
-  store_decay_rates(which, decay);
+  store_decay_rates(which);
   if (law->is_white()) {
     loops_.plan(LoopBody(Kick<Real>{random_in_band(which, {}, 0, state)}));
   } else {
@@ -140,6 +138,18 @@ double Forcing<Real>::fastest_gain(Fields<Real> state) {
 }
 
 template <class Real>
+double Forcing<Real>::fastest_band_decay(Fields<Real> state) {
+  double fastest = 0;
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    if (const auto* law = std::get_if<ConstantPower>(&forces_[which].law)) {
+      const std::vector<double> sums = measure(in_band(which, *law, state));
+      fastest = std::max(fastest, decay_.at(forces_[which].field, sums[2] / sums[1]));
+    }
+  }
+  return fastest;
+}
+
+template <class Real>
 void Forcing<Real>::store_pattern(std::size_t which) {
   const std::vector<Wave> waves = std::exchange(std::get<Pattern>(forces_[which].law).waves, {});
   for (int component = 0; component < field_of(which).size(); ++component) {
@@ -160,19 +170,19 @@ int Forcing<Real>::decay_table(std::size_t which) const {
 }
 
 template <class Real>
-void Forcing<Real>::store_decay_rates(std::size_t which, const DecayRates& decay) {
+void Forcing<Real>::store_decay_rates(std::size_t which) {
   for_each_block(box_, [&](const ModeBlock& block) {
     block.for_each([&](Vec3<int> m, Complex<double>& value) {
       const double k2 = make_mode<double>(m, modes_.map().k_unit).k2;
       value = {
-          std::min<double>(decay.at(forces_[which].field, k2), std::numeric_limits<Real>::max()),
+          std::min<double>(decay_.at(forces_[which].field, k2), std::numeric_limits<Real>::max()),
           0};
     });
     tables_.set(decay_table(which), block);
   });
 }
 
-/// A force with an interval is the same whatever the steps, and so whatever their scheme.
+/// A force with an interval is that of a run which steps by it, whatever the real steps are.
 template <class Real>
 typename Forcing<Real>::Draw Forcing<Real>::draw_for(std::size_t which, Instant start,
                                                      double dt) const {
@@ -182,7 +192,8 @@ typename Forcing<Real>::Draw Forcing<Real>::draw_for(std::size_t which, Instant 
   };
   if (law.interval == 0) return {key(start.step), dt, true, start.is_stiff};
   const Index number = intervals_by(start.time, law.interval);
-  return {key(number), law.interval, intervals_by(start.time + dt, law.interval) > number, false};
+  return {key(number), law.interval, intervals_by(start.time + dt, law.interval) > number,
+          law.interval * decay_.fastest() > stiffness_limit(Scheme::automatic)};
 }
 
 template <class Real>

@@ -24,8 +24,8 @@ class Forcing {
  public:
   /// An Ornstein-Uhlenbeck force starts from its stationary law.
   Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
-          const Outline& equations, const DecayRates& decay, std::vector<Force> forces,
-          Fields<Real> state, Instant now);
+          const Outline& equations, DecayRates decay, std::vector<Force> forces, Fields<Real> state,
+          Instant now);
 
   const std::vector<ForceReport>& reports() const { return reports_; }
   ModeStore& tables() { return tables_; }
@@ -35,6 +35,8 @@ class Forcing {
 
   /// The largest rate at which a constant-power force amplifies its band, or 0.
   double fastest_gain(Fields<Real> state);
+  /// The largest rate at which such a band decays, going by the mean k^2 of its energy, or 0.
+  double fastest_band_decay(Fields<Real> state);
 
   /// A step must not pass a multiple of any force's interval.
   void begin_step(Instant start, double dt);
@@ -52,11 +54,11 @@ class Forcing {
     bool heeds_decay;
   };
 
-  void prepare(std::size_t which, Fields<Real> state, const DecayRates& decay, Instant now);
-  /// The modes of a band and the square of the field in it, over all ranks.
+  void prepare(std::size_t which, Fields<Real> state, Instant now);
+  /// The sums of MeasureBand, over all ranks.
   std::vector<double> measure(const InBand<Real>& band);
   void store_pattern(std::size_t which);
-  void store_decay_rates(std::size_t which, const DecayRates& decay);
+  void store_decay_rates(std::size_t which);
   ForceTable<Real> add_up(Fields<Real> state, double time, bool within_step);
   void stir(std::size_t which, const Draw& draw, Stochastic::Transition transition);
 
@@ -74,6 +76,7 @@ class Forcing {
   Layout whole_;
   std::vector<FieldOutline> fields_;
   int n_components_;
+  DecayRates decay_;
   std::vector<Force> forces_;
   std::vector<ForceReport> reports_;
   std::vector<double> mode_counts_;
@@ -83,7 +86,7 @@ class Forcing {
   SpectralFields<Real> tables_;
   Buffer<Complex<Real>> sum_{backend_, 0};  ///< of all forces, for every component
   LoopCache loops_{backend_, modes_.extent()};
-  Buffer<double> sums_{backend_, 2};
+  Buffer<double> sums_{backend_, 3};
 };
 
 extern template class Forcing<float>;

@@ -105,6 +105,10 @@ class SpectralSolver final : public Solver {
     return energies;
   }
 
+  double decay_of_amplified_bands() override {
+    return forcing_ ? forcing_->fastest_band_decay(fields()) : 0;
+  }
+
  private:
   using Part = typename Model<Real>::Part;
 

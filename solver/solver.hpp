@@ -111,6 +111,9 @@ class Solver {
   virtual Means means(double time) = 0;
   /// The energy of each field. Unlike `means`, it may be called from a StepRule.
   virtual std::vector<double> energies() = 0;
+  /// The fastest decay rate of a band that a constant-power force amplifies, or 0. A StepRule may
+  /// call this too.
+  virtual double decay_of_amplified_bands() = 0;
   virtual Observer& observer() = 0;
 
  private:

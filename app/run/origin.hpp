@@ -58,7 +58,8 @@ struct Origin {
   /// The checkpoint's history, followed by what this launch changes.
   std::string history() const;
   Continuation continuation() const {
-    return {&checkpoint, history(), !perturbation.empty(), new_time};
+    return {&checkpoint, history(), !perturbation.empty(), new_time,
+            perturbation.empty() && !new_time && weighty_changes().empty()};
   }
 };
 

@@ -61,13 +61,15 @@ struct InBand : ModeMap {
   }
 };
 
-/// Sums the modes of the band, and the square of the field's part in it.
+/// Sums the modes of the band, the square of the field's part in it, and k^2 times that square.
 template <class Real>
 struct MeasureBand : InBand<Real> {
-  constexpr Array<double, 2> operator()(Cell cell) const {
+  constexpr Array<double, 3> operator()(Cell cell) const {
     if (!this->is_forced(cell)) return {};
     const Vec3Hat<double> part = this->forced_part(cell);
-    return {this->weight(cell), this->weight(cell) * inner(part, part)};
+    const double square = inner(part, part);
+    return {this->weight(cell), this->weight(cell) * square,
+            this->weight(cell) * this->template mode<double>(cell).k2 * square};
   }
 };
 

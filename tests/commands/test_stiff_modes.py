@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from flows import field, formula, random_field, run_in, stochastic, write_deck
+from flows import constant_power, field, formula, random_field, run_in, stochastic, write_deck
 from harness import checkpoints, relative_error, series, whorl
 from releases import StoredRun
 
@@ -104,6 +104,63 @@ def test_buoyancy_drives_or_is_driven_by_a_fast_mode(viscosity, diffusivity, str
     assert energy(columns)[-1] == pytest.approx(w**2 / 4, rel=2e-3, abs=0)
     assert energy(columns, "theta")[-1] == pytest.approx(theta**2 / 4, rel=2e-3, abs=0)
     assert_budgets_close(columns, 2e-3)
+
+
+@pytest.mark.parametrize("resistivity", [50, 500, 5e5])
+def test_a_stiff_field_that_relaxes_gives_a_slow_one_the_right_push(resistivity):
+    physics = {"equations": "mhd", "viscosity": 0, "mean_field": [0, 0, 1]}
+    initial = {"b": formula(["cos(z)", 0, 0])}
+    write_deck(8, physics=physics | {"resistivity": resistivity}, initial=initial, time={"end": 1})
+    columns = series(run_in("a"))
+    u, _ = evolved([[0, -1], [1, -resistivity]], [0, 1], 1)
+    assert energy(columns)[-1] == pytest.approx(u**2 / 4, rel=5e-3, abs=0)
+    assert columns["step"][-1] < 10 + 3 * np.log(resistivity)
+    assert_budgets_close(columns, 5e-3)
+
+    run_in("split", "time.steps=3")
+    whorl("restart", "split", "time.steps=")
+    assert Path("split/series.csv").read_text() == Path("a/series.csv").read_text()
+    fixed = whorl("run", "a.toml", "time.dt=0.1").stdout
+    assert fixed.count("what it drives may come out wrong") == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["physics.viscosity=25", "perturb.u.kind=formula", 'perturb.u.value=[0,0,"sin(2*x)"]'],
+        ["physics.viscosity=0", "initial.u.kind=formula", 'initial.u.value=[0,0,"sin(2*x)"]'],
+    ],
+    ids=["perturbation", "more viscosity"],
+)
+def test_a_relaxation_that_a_restart_sets_off_is_followed_too(change):
+    scalars = {"c": {"diffusivity": 0, "mean_gradient": [0, 0, 1]}}
+    write_deck(8, scalars=scalars, time={"steps": 0})
+    later = [key for key in change if key.startswith("perturb")] or ["physics.viscosity=25"]
+    run_in("a", *(key for key in change if key not in later))
+    whorl("restart", "a", *later, "time.steps=", "time.end=1")
+    assert energy(series("a"), "c")[-1] == pytest.approx(1 / (4 * 100**2), rel=1e-3, abs=0)
+
+
+@pytest.mark.parametrize("power", [0.1, 1e-12])
+def test_a_constant_power_force_holds_a_stiff_band_at_its_level(power):
+    write_deck(
+        8,
+        physics={"viscosity": 200},
+        initial={"u": formula(["sin(y)", 0, 0])},
+        forcing={"u": constant_power(power, [1, 1.2])},
+        time={"end": 0.2},
+    )
+    columns = series(run_in("a"))
+    exact = power / 400 + (0.25 - power / 400) * np.exp(-400 * columns["time"])
+    np.testing.assert_allclose(energy(columns), exact, rtol=1e-2)
+    assert_budgets_close(columns, 1e-3)
+
+
+def test_a_white_force_with_an_interval_gives_fast_modes_their_energy_at_its_draws():
+    force = {"u": stochastic(1e-8, [1, 9], interval=0.05)}
+    write_deck(16, physics={"viscosity": 0, "drag": 400}, forcing=force, time={"end": 5})
+    assert "warning: modes" not in whorl("run", "a.toml").stdout
+    assert energy(series())[1:].mean() == pytest.approx(1e-8 / 800, rel=1e-2, abs=0)
 
 
 @pytest.mark.parametrize(
