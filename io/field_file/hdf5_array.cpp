@@ -146,6 +146,18 @@ class Hdf5Array final : public StoredArray {
     }
   }
 
+  std::vector<std::string> names_along(int index) const override {
+    std::vector<std::string> names;
+    if (const std::optional<Coordinates> numbers = coordinates(index)) {
+      for (const double number : numbers->values) names.push_back(fmt::format("{}", number));
+    } else if (const std::optional<hdf5::Dataset>& scale = scales_[index]) {
+      naming_the_array([&] {
+        for (int i = 0; i < dimensions_[index].size; ++i) names.push_back(scale->string_at(i));
+      });
+    }
+    return names;
+  }
+
   void require_stored(std::span<const Range> block) override {
     naming_the_array([&] { sources_ = dataset_.require_stored(block); });
   }

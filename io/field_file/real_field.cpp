@@ -112,6 +112,19 @@ void check_count(std::span<const StoredComponent> components, const std::vector<
       example.find('c') != std::string::npos ? example : "c" + example);
 }
 
+/// A writer that was stopped in the middle of a frame leaves some components a frame short.
+void check_frames(std::span<const StoredComponent> components) {
+  const StoredComponent& first = components.front();
+  for (const StoredComponent& other : components) {
+    if (!first.frame() || !other.frame() || first.frame() == other.frame()) continue;
+    throw Failure(
+        "the components differ in their number of frames: {}, and {}; name a frame that all have, "
+        "as with frame = {}",
+        describe_shape(first.array()), describe_shape(other.array()),
+        std::min(*first.frame(), *other.frame()));
+  }
+}
+
 /// Returns whether a field has the grid's shape, or one in proportion to it.
 bool is_in_proportion(Vec3<int> n, Vec3<int> grid) {
   std::set<double> scales;
@@ -181,6 +194,7 @@ RealField::RealField(FieldSource source, const std::vector<std::string>& names,
   }
   components_ = open_components(source_, format, static_cast<int>(names.size()), grid);
   check_count(components_, names, source_, grid);
+  check_frames(components_);
   for (const StoredComponent& component : components_) {
     if (component.n() == n()) continue;
     throw Failure("the components differ in shape: {}, and {}",

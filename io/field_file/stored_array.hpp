@@ -42,6 +42,8 @@ class StoredArray {
   const std::vector<std::string>& notes() const { return notes_; }
 
   virtual std::optional<Coordinates> coordinates(int /*index*/) const { return std::nullopt; }
+  /// The names that the file gives the places along a short index, such as "x", "y" and "z".
+  virtual std::vector<std::string> names_along(int /*index*/) const { return {}; }
   /// Throws unless the whole block is on the disk. A block has a range for each index.
   virtual void require_stored(std::span<const Range> /*block*/) {}
   /// Fills `values` in the order of storage. Throws if any is marked as missing.

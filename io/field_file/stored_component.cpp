@@ -17,6 +17,7 @@ StoredComponent::StoredComponent(std::shared_ptr<StoredArray> array, const Field
       stored_letters_(axes_.letters) {
   if (array_->is_in_fortran_order()) std::ranges::reverse(stored_letters_);
   choose_frame(source.frame);
+  if (source.uses_coordinates.value_or(true)) check_order_of_components();
   for (int axis = 0; axis < 3; ++axis) place_axis(axis, source, grid);
   slowest_first_ = {2, 1, 0};
   // An axis that the array lacks is at npos, which the addition turns into 0.
@@ -38,6 +39,22 @@ void StoredComponent::choose_frame(const std::optional<int>& frame) {
                   counted(frames, "frame"), frames - 1, frame_);
   }
   if (frame_ < 0) frame_ += frames;
+}
+
+std::optional<int> StoredComponent::frame() const {
+  return stored_letters_.find('t') != std::string::npos ? std::optional(frame_) : std::nullopt;
+}
+
+/// Names such as x, y, z or u, v, w or 0, 1, 2 ascend if the components are in the usual order.
+void StoredComponent::check_order_of_components() const {
+  const std::size_t index = stored_letters_.find('c');
+  if (index == std::string::npos || components_in_array() > 3) return;
+  const std::vector<std::string> names = array_->names_along(static_cast<int>(index));
+  if (std::ranges::is_sorted(names)) return;
+  throw Failure(
+      "the components of {} are labelled {}, and they must be stored in the order x, y, z; reorder "
+      "them, or confirm that they are in that order with coordinates = \"ignore\"",
+      array_->label(), fmt::join(names, ", "));
 }
 
 void StoredComponent::place_axis(int axis, const FieldSource& source, const WantedGrid& grid) {

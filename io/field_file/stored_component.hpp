@@ -28,6 +28,9 @@ class StoredComponent {
   /// Returns the component with that number along c.
   StoredComponent sibling(int number) const;
 
+  /// Returns the place along t that is read, if the array has that index.
+  std::optional<int> frame() const;
+
   const StoredArray& array() const { return *array_; }
   const ArrayAxes& axes() const { return axes_; }
   const AxisPoints& points(int axis) const { return points_[axis]; }
@@ -50,6 +53,7 @@ class StoredComponent {
   };
 
   void choose_frame(const std::optional<int>& frame);
+  void check_order_of_components() const;
   void place_axis(int axis, const FieldSource& source, const WantedGrid& grid);
   /// Returns the array's block for the given stored indices along x, y and z.
   std::vector<Range> block_of(const Vec3<Range>& indices) const;

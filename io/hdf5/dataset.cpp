@@ -218,6 +218,17 @@ std::string Dataset::contents() const {
   });
 }
 
+std::string Dataset::string_at(int position) const {
+  const Id stored = own(H5Dget_type(id()));
+  if (H5Tget_class(stored.get()) != H5T_STRING || extent().size() != 1) return {};
+  const Range one{position, 1};
+  const Id selected = select_block(id(), {&one, 1});
+  const Id single = space_for(1);
+  return read_string(stored, single, [&](hid_t type, void* into) {
+    return H5Dread(id(), type, single.get(), selected.get(), H5P_DEFAULT, into);
+  });
+}
+
 Index Dataset::offset() const {
   const haddr_t address = H5Dget_offset(id());
   if (address == HADDR_UNDEF) throw Failure("a field has no place in the file");

@@ -126,6 +126,8 @@ class Dataset : public Object {
 
   /// Of one string.
   std::string contents() const;
+  /// Returns one string of a list, or "" if the dataset is no list of strings.
+  std::string string_at(int position) const;
 
   /// Of its first element, in bytes from the start of the file.
   Index offset() const;

@@ -194,6 +194,28 @@ def test_a_force_keeps_the_name_that_the_first_release_stored_it_under(axes, end
         assert f"ux-{hash_of_text(f'{Path.cwd()}/in.h5{ending}'):016x}" in file["forcing"]
 
 
+def test_components_are_never_taken_from_different_frames():
+    keys = save({"ux": [U[0], 2 * U[0]], "uy": [U[1]], "uz": [U[2]]}) | {"axes": "tzyx"}
+    assert "as with frame = 0" in refusal(*starting_from(keys))
+    whorl(*starting_from(keys | {"frame": 0}))
+    assert error() < 1e-14
+
+
+@pytest.mark.parametrize(("kind", "labels"), [(str, ["x", "y", "z"]), ("i4", [0, 1, 2])])
+def test_components_that_are_labelled_in_another_order_are_refused(kind, labels):
+    def write(order):
+        with netCDF4.Dataset("in.nc", "w") as file:
+            for name, size in zip(("component", *"zyx"), U.shape, strict=True):
+                file.createDimension(name, size)
+            file.createVariable("component", kind, "component")[:] = np.array(labels)[order]
+            file.createVariable("u", "f8", ("component", *"zyx"))[:] = U[order]
+        return starting_from({"path": "in.nc"})
+
+    assert "in the order x, y, z" in refusal(*write([2, 1, 0]))
+    whorl(*write([0, 1, 2]))
+    assert error() < 1e-14
+
+
 def test_a_frame_may_be_counted_from_the_end():
     whorl(*starting_from(frames() | {"frame": -2}))
     assert error(2 * U) < 1e-14
