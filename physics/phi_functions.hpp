@@ -19,13 +19,14 @@ inline Array<double, 4> phi_functions(double z) {
     const double phi2 = (1 - phi1) * inverse;
     return {phi0, phi1, phi2, (0.5 - phi2) * inverse};
   }
-  constexpr Array<double, 13> series = [] {
-    Array<double, 13> inverse_factorials{1.0 / 6};
-    for (int j = 1; j < 13; ++j) inverse_factorials[j] = inverse_factorials[j - 1] / (j + 3);
+  constexpr int terms = 13;
+  constexpr Array<double, terms> series = [] {
+    Array<double, terms> inverse_factorials{1.0 / 6};
+    for (int j = 1; j < terms; ++j) inverse_factorials[j] = inverse_factorials[j - 1] / (j + 3);
     return inverse_factorials;
   }();
   double phi3 = 0;
-  for (int j = series.size() - 1; j >= 0; --j) phi3 = series[j] - z * phi3;
+  for (int j = terms - 1; j >= 0; --j) phi3 = series[j] - z * phi3;
   const double phi2 = 0.5 - z * phi3;
   const double phi1 = 1 - z * phi2;
   return {1 - z * phi1, phi1, phi2, phi3};
