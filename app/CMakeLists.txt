@@ -1,23 +1,27 @@
-add_library(whorl_initial STATIC
-  initial/field_formula.cpp initial/fields.cpp initial/file_term.cpp initial/random_term.cpp
-  initial/terms.cpp)
-target_link_libraries(whorl_initial PUBLIC whorl_io whorl_solver)
-target_compile_definitions(whorl_initial PUBLIC WHORL_VERSION="${PROJECT_VERSION}")
+add_library(whorl_fields STATIC
+  fields/field_formula.cpp fields/file_term.cpp fields/forces.cpp fields/initial_fields.cpp
+  fields/random_term.cpp fields/terms.cpp)
+target_link_libraries(whorl_fields PUBLIC whorl_io whorl_solver)
+target_compile_definitions(whorl_fields PUBLIC WHORL_VERSION="${PROJECT_VERSION}")
 
 # Nothing below takes any noticeable part of a run's time.
 add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
 
+# The library: all of whorl but its command line.
 add_library(whorl_app STATIC
-  clock.cpp exchange_route.cpp field_settings.cpp force_limit.cpp forces.cpp installation.cpp
-  launch.cpp output_settings.cpp series.cpp settings.cpp signals.cpp simulation.cpp stiff_step_limit.cpp stiffness_warnings.cpp watch.cpp
-  commands/bench.cpp commands/bench_report.cpp commands/check.cpp commands/compare.cpp
-  commands/info.cpp commands/keys.cpp commands/regress.cpp commands/restart.cpp commands/run.cpp
-  run/claim.cpp run/halting.cpp run/loop.cpp run/origin.cpp run/outputs.cpp run/progress.cpp
-  run/perturbation.cpp run/recorders.cpp run/timings.cpp)
-target_link_libraries(whorl_app PUBLIC whorl_initial whorl_io whorl_solver PRIVATE Threads::Threads)
-file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
-target_compile_definitions(whorl_app PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")
+  settings/field_settings.cpp settings/output_settings.cpp settings/settings.cpp
+  time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp
+  simulation/blow_up_monitor.cpp simulation/energy_budget.cpp simulation/launch.cpp
+  simulation/locked_directory.cpp simulation/outputs.cpp simulation/perturbation.cpp
+  simulation/recorders.cpp simulation/restart_source.cpp simulation/simulation.cpp
+  simulation/stiffness_warnings.cpp simulation/timings.cpp simulation/transport_choice.cpp
+  run/loop.cpp run/progress.cpp run/signals.cpp run/stop_request.cpp)
+target_link_libraries(whorl_app PUBLIC whorl_fields)
 
-add_executable(whorl main.cpp command_line.cpp)
-target_link_libraries(whorl PRIVATE whorl_app CLI11::CLI11)
+add_executable(whorl
+  cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp cli/compare.cpp cli/info.cpp
+  cli/installation.cpp cli/keys.cpp cli/main.cpp cli/regress.cpp cli/restart.cpp cli/run.cpp)
+target_link_libraries(whorl PRIVATE whorl_app CLI11::CLI11 Threads::Threads)
+file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
+target_compile_definitions(whorl PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")
 set_target_properties(whorl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

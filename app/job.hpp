@@ -4,7 +4,7 @@
 
 #include "core/communicator.hpp"
 #include "core/stopwatch.hpp"
-#include "io/log.hpp"
+#include "io/file/log.hpp"
 
 namespace whorl {
 

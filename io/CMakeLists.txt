@@ -1,14 +1,22 @@
-add_library(whorl_io STATIC
-  cadence.cpp comparison.cpp component_names.cpp directory_lock.cpp files.cpp formula.cpp log.cpp
-  run_directory.cpp shared_file.cpp snapshot.cpp spectrum_table.cpp table.cpp text_file.cpp xdmf.cpp
-  csv.cpp growing_file.cpp later_outputs.cpp table_reader.cpp
-  checkpoint/format.cpp checkpoint/reader.cpp checkpoint/writer.cpp
-  deck/codecs.cpp deck/deck.cpp deck/keys.cpp deck/stray_keys.cpp deck/toml.cpp deck/value.cpp
-  field_file/axes.cpp field_file/binary_array.cpp field_file/coordinates.cpp field_file/endpoint.cpp
-  field_file/file_format.cpp field_file/hdf5_array.cpp field_file/hdf5_contents.cpp
-  field_file/pairing.cpp field_file/real_field.cpp field_file/source.cpp
-  field_file/stored_component.cpp
-  hdf5/dataset.cpp hdf5/file.cpp hdf5/group.cpp hdf5/object.cpp hdf5/storage.cpp)
-target_link_libraries(whorl_io
+# Files, HDF5, decks and tables.
+add_library(whorl_io_formats STATIC
+  file/directory_lock.cpp file/files.cpp file/growing_file.cpp file/log.cpp file/text_file.cpp
+  hdf5/dataset.cpp hdf5/file.cpp hdf5/group.cpp hdf5/object.cpp hdf5/shared_file.cpp
+  hdf5/storage.cpp
+  deck/cadence.cpp deck/codecs.cpp deck/deck.cpp deck/formula.cpp deck/keys.cpp deck/stray_keys.cpp
+  deck/toml.cpp deck/value.cpp
+  table/csv.cpp table/spectrum_table.cpp table/table.cpp table/table_reader.cpp)
+target_link_libraries(whorl_io_formats
   PUBLIC whorl_core
   PRIVATE HDF5::HDF5 hdf5::hdf5_hl PkgConfig::MUPARSER Threads::Threads tomlplusplus::tomlplusplus)
+
+# The files that hold fields, and a run's directory.
+add_library(whorl_io STATIC
+  checkpoint/format.cpp checkpoint/reader.cpp checkpoint/writer.cpp
+  snapshot/component_names.cpp snapshot/snapshot.cpp snapshot/xdmf.cpp
+  field_file/axes.cpp field_file/binary_array.cpp field_file/comparison.cpp
+  field_file/coordinates.cpp field_file/endpoint.cpp field_file/file_format.cpp
+  field_file/hdf5_array.cpp field_file/hdf5_contents.cpp field_file/pairing.cpp
+  field_file/real_field.cpp field_file/source.cpp field_file/stored_component.cpp
+  run/later_outputs.cpp run/run_directory.cpp)
+target_link_libraries(whorl_io PUBLIC whorl_io_formats PRIVATE HDF5::HDF5)

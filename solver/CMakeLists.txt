@@ -1,16 +1,24 @@
 # What the solver and its back ends have in common.
-add_library(whorl_backend STATIC functor.cpp twin_check.cpp)
-target_link_libraries(whorl_backend PUBLIC whorl_core)
+add_library(whorl_backend STATIC
+  backend/functor.cpp backend/self_test.cpp backend/spectral_fields.cpp)
+target_link_libraries(whorl_backend PUBLIC whorl_core whorl_physics)
 
 add_subdirectory(host)
 add_subdirectory(cuda)
 
+# Every equation set's kernels, which take as long to compile as the rest together.
+add_library(whorl_model STATIC model/model.cpp)
+target_link_libraries(whorl_model PUBLIC whorl_backend)
+
 add_library(whorl_solver STATIC
-  decay_rates.cpp device.cpp early_gpu.cpp exchange.cpp footprint.cpp forcing.cpp model.cpp pipeline.cpp
-  random_field.cpp resampler.cpp resampling_plan.cpp routes.cpp sampling.cpp solver.cpp
-  spectral_fields.cpp stage_end.cpp textbook.cpp traffic.cpp
-  observe/distributions.cpp observe/observer.cpp observe/profiles.cpp observe/real_space.cpp
-  observe/scene.cpp observe/spectra.cpp observe/structure_functions.cpp observe/views.cpp)
-# It holds every equation set's kernels, and takes as long as the rest together.
-set_source_files_properties(model.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(whorl_solver PUBLIC whorl_backend whorl_physics whorl_host whorl_cuda)
+  problem/decay_rates.cpp
+  transpose/transpose.cpp transpose/transpose_plan.cpp
+  transform/pipeline.cpp
+  diagnostics/context.cpp diagnostics/diagnostics.cpp diagnostics/distributions.cpp
+  diagnostics/profiles.cpp diagnostics/real_field_groups.cpp diagnostics/real_space.cpp
+  diagnostics/spectra.cpp diagnostics/structure_functions.cpp
+  initial/random_field.cpp initial/resampler.cpp initial/resampling_plan.cpp initial/sampling.cpp
+  stepping/forcing.cpp stepping/solver.cpp stepping/stage_update.cpp
+  planning/device.cpp planning/early_gpu.cpp planning/footprint.cpp planning/traffic.cpp
+  reference/textbook.cpp)
+target_link_libraries(whorl_solver PUBLIC whorl_model whorl_host whorl_cuda)

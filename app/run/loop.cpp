@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "app/run/halting.hpp"
-#include "app/run/outputs.hpp"
 #include "app/run/progress.hpp"
+#include "app/run/stop_request.hpp"
+#include "app/simulation/outputs.hpp"
 #include "core/text.hpp"
 
 namespace whorl {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/run/claim.hpp"
-#include "app/run/origin.hpp"
+#include "app/simulation/locked_directory.hpp"
+#include "app/simulation/restart_source.hpp"
 
 namespace whorl {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/simulation.hpp"
+#include "app/simulation/simulation.hpp"
 
 namespace whorl {
 

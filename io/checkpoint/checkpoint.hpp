@@ -11,7 +11,7 @@
 #include "core/grid.hpp"
 #include "core/precision.hpp"
 #include "core/streams.hpp"
-#include "io/files.hpp"
+#include "io/file/files.hpp"
 
 namespace whorl {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "io/shared_file.hpp"
+#include "io/hdf5/shared_file.hpp"
 
 namespace whorl::checkpoint_format {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "io/checkpoint/format.hpp"
-#include "io/shared_file.hpp"
+#include "io/hdf5/shared_file.hpp"
 
 namespace whorl {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "io/formula.hpp"
-#include "io/text_file.hpp"
+#include "io/deck/formula.hpp"
+#include "io/file/text_file.hpp"
 
 namespace whorl {
 namespace {

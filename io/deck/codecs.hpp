@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "core/text.hpp"
-#include "io/cadence.hpp"
+#include "io/deck/cadence.hpp"
 #include "io/deck/value.hpp"
 
 namespace whorl {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "io/field_file/stored_array.hpp"
-#include "io/files.hpp"
+#include "io/file/files.hpp"
 
 namespace whorl {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/portable.hpp"
-#include "io/files.hpp"
+#include "io/file/files.hpp"
 
 namespace whorl {
 

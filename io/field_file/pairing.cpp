@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/grid.hpp"
-#include "io/component_names.hpp"
+#include "io/snapshot/component_names.hpp"
 
 namespace whorl {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "io/component_names.hpp"
 #include "io/field_file/binary_array.hpp"
 #include "io/field_file/endpoint.hpp"
 #include "io/field_file/file_format.hpp"
 #include "io/field_file/hdf5_array.hpp"
+#include "io/snapshot/component_names.hpp"
 
 namespace whorl {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/deck/codecs.hpp"
-#include "io/files.hpp"
+#include "io/file/files.hpp"
 
 namespace whorl {
 

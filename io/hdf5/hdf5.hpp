@@ -14,7 +14,7 @@
 #include "core/layout.hpp"
 #include "core/portable.hpp"
 #include "core/precision.hpp"
-#include "io/files.hpp"
+#include "io/file/files.hpp"
 
 namespace whorl::hdf5 {
 

@@ -1,10 +1,10 @@
 #include "core/text.hpp"
+#include "solver/backend/self_test.hpp"
 #include "solver/cuda/check.hpp"
 #include "solver/cuda/cuda.hpp"
 #include "solver/cuda/fused_plans.hpp"
 #include "solver/cuda/loops.hpp"
 #include "solver/cuda/plans.hpp"
-#include "solver/twin_check.hpp"
 
 namespace whorl::cuda {
 namespace {

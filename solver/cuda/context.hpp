@@ -6,9 +6,9 @@
 #include <map>
 
 #include "core/handle.hpp"
+#include "solver/backend/memory_counter.hpp"
 #include "solver/cuda/compiler.hpp"
 #include "solver/cuda/cuda.hpp"
-#include "solver/memory_ledger.hpp"
 
 namespace whorl::cuda {
 

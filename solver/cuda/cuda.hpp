@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "solver/backend.hpp"
+#include "solver/backend/backend.hpp"
 
 namespace whorl {
 

@@ -182,7 +182,7 @@ Program loop_kernel(Extent extent, const LoopBody& body) {
 }
 
 Program tally_kernel(Extent extent, const TallyBody& body) {
-  return specialise("tally_kernel.cu", on_device(body),
+  return specialise("binned_kernel.cu", on_device(body),
                     {extent.columns, extent.rows, extent.planes});
 }
 
@@ -191,7 +191,7 @@ Program peak_kernel(const Turn& turn) {
 }
 
 Program plain_turn_kernel(const PassShape& shape, const ModeBody& body) {
-  return specialise("plain_turn.cu", on_device(body), {shape.columns, shape.rows, shape.length});
+  return specialise("plain_update.cu", on_device(body), {shape.columns, shape.rows, shape.length});
 }
 
 FusedChoice fused_kernel(const PassShape& shape, const Load& load, fused::Card card) {
@@ -203,7 +203,7 @@ FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card
 }
 
 FusedChoice fused_kernel(const PassShape& shape, const ModeBody& body, fused::Card card) {
-  return tiled("fused_outer.cu", body, shape,
+  return tiled("fused_update.cu", body, shape,
                {fused::Kernel::outer, shape.precision, shape.length, shape.cut, body.n_inputs(),
                 body.n_products(), card});
 }
@@ -211,7 +211,7 @@ FusedChoice fused_kernel(const PassShape& shape, const ModeBody& body, fused::Ca
 FusedChoice fused_kernel(const Turn& turn, fused::Card card) {
   const PointMap& map = turn.map;
   FusedChoice choice =
-      tiled("fused_inner.cu", turn.load, {turn.precision, turn.length, 1, 1, turn.rows},
+      tiled("fused_product.cu", turn.load, {turn.precision, turn.length, 1, 1, turn.rows},
             {fused::Kernel::inner, turn.precision, turn.length, turn.cut, map.n_inputs(),
              map.n_products(), card});
   if (choice.kernel) {

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "solver/backend.hpp"
+#include "solver/backend/backend.hpp"
+#include "solver/backend/tilings.hpp"
 #include "solver/cuda/compiler.hpp"
 #include "solver/cuda/cuda.hpp"
-#include "solver/tilings.hpp"
 
 namespace whorl::cuda {
 

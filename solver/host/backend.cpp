@@ -1,10 +1,10 @@
 #include <array>
 #include <cstring>
 
+#include "solver/backend/memory_counter.hpp"
 #include "solver/host/loops.hpp"
 #include "solver/host/passes.hpp"
 #include "solver/host/rows.hpp"
-#include "solver/memory_ledger.hpp"
 
 namespace whorl::host {
 namespace {

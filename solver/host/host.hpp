@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "solver/backend.hpp"
+#include "solver/backend/backend.hpp"
 
 namespace whorl::host {
 

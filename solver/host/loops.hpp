@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "solver/backend.hpp"
+#include "solver/backend/backend.hpp"
 #include "solver/host/host.hpp"
 #include "solver/host/parallel.hpp"
 

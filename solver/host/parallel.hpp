@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "solver/backend.hpp"
+#include "solver/backend/backend.hpp"
 
 namespace whorl::host {
 

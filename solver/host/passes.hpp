@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "solver/backend.hpp"
+#include "solver/backend/backend.hpp"
 #include "solver/host/fftw.hpp"
 #include "solver/host/parallel.hpp"
 #include "solver/host/scratch.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solver/backend.hpp"
+#include "solver/backend/backend.hpp"
 #include "solver/host/host.hpp"
 
 namespace whorl::host {

@@ -3,7 +3,7 @@
 
 #include "solver/kernels/binned.hpp"
 #include "solver/kernels/force_kernels.hpp"
-#include "solver/kernels/survey_kernels.hpp"
+#include "solver/kernels/mean_kernels.hpp"
 
 namespace whorl {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "solver/kernels/binned.hpp"
-#include "solver/kernels/view_kernels.hpp"
+#include "solver/kernels/real_space_kernels.hpp"
 
 namespace whorl {
 

@@ -1,4 +1,4 @@
-#include "app/clock.hpp"
+#include "app/time/clock.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "io/cadence.hpp"
+#include "io/deck/cadence.hpp"
 
 namespace whorl {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/settings.hpp"
+#include "app/settings/settings.hpp"
 #include "core/error.hpp"
 
 namespace whorl::test {

@@ -1,5 +1,5 @@
 // A process on another node is played by writing its lock file, without holding flock on it.
-#include "io/directory_lock.hpp"
+#include "io/file/directory_lock.hpp"
 
 #include <gmock/gmock.h>
 

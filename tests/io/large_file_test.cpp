@@ -7,7 +7,7 @@
 
 #include "core/decomposition.hpp"
 #include "io/checkpoint/format.hpp"
-#include "io/snapshot.hpp"
+#include "io/snapshot/snapshot.hpp"
 
 namespace whorl {
 namespace {

@@ -1,7 +1,7 @@
 // A step without a transform, with each Runge-Kutta scheme taken from its Butcher tableau.
 #pragma once
 
-#include "solver/solver.hpp"
+#include "solver/stepping/solver.hpp"
 #include "tests/support/spectrum.hpp"
 
 namespace whorl {

@@ -2,7 +2,7 @@
 // parameters from the solver's code.
 #pragma once
 
-#include "solver/solver.hpp"
+#include "solver/stepping/solver.hpp"
 #include "tests/support/spectrum.hpp"
 
 namespace whorl {

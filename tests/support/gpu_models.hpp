@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "solver/tilings.hpp"
+#include "solver/backend/tilings.hpp"
 
 namespace whorl {
 

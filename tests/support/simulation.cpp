@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/mpi_session.hpp"
-#include "solver/device.hpp"
+#include "solver/planning/device.hpp"
 
 namespace whorl {
 namespace {

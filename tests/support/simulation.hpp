@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/decomposition.hpp"
-#include "solver/solver.hpp"
+#include "solver/stepping/solver.hpp"
 #include "tests/support/spectrum.hpp"
 
 namespace whorl {

@@ -1,0 +1,184 @@
+// What it prints is a deck: everything else is a comment.
+
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/simulation/launch.hpp"
+#include "app/simulation/restart_source.hpp"
+#include "core/format.hpp"
+#include "core/text.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+#include "io/run/run_directory.hpp"
+#include "solver/backend/lengths.hpp"
+#include "solver/initial/resampling_plan.hpp"
+#include "solver/planning/footprint.hpp"
+#include "solver/planning/traffic.hpp"
+
+namespace whorl {
+namespace {
+
+void suggest_fast_grid(Log& log, Vec3<int> n) {
+  Vec3<int> fast{};
+  std::ranges::transform(n, fast.begin(), nearest_fast_length);
+  if (fast == n) return;
+  log.line(
+      "# note: lengths with a prime factor above 5 are slow; the nearest fast grid is grid.n=[{}]",
+      fmt::join(fast, ","));
+}
+
+/// The grids of the real fields that would be read from files.
+std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vector<Path>& inputs) {
+  std::vector<Vec3<int>> grids;
+  for (const FieldOutline& field : outline(settings.problem).fields) {
+    const auto add = [&]<class Kind>(const Kind& term) {
+      if constexpr (std::derived_from<Kind, FileField>) {
+        // A checkpoint may have taken a file's place.
+        const auto is_read = [&](const Path& path) {
+          return std::ranges::count(inputs, path) > 0 && std::filesystem::exists(path);
+        };
+        if (!std::ranges::all_of(term.paths, is_read)) return;
+        if (const auto n = grid_of(term, settings.problem.grid, field.components))
+          grids.push_back(*n);
+      }
+    };
+    const auto add_all = [&](const auto& terms) {
+      if (!terms.contains(field.name)) return;
+      for (const auto& term : terms.at(field.name)) std::visit(add, term);
+    };
+    add_all(settings.initial);
+    add_all(settings.perturbations);
+    add_all(settings.forces);
+  }
+  return grids;
+}
+
+/// What the host takes to read a field from a grid of `n`. The first two of the p ranks take most.
+double resampling_bytes(const Problem& problem, RankGrid ranks, Vec3<int> n) {
+  double most = 0;
+  for (const int rank : {0, ranks.q % ranks.size()}) {
+    most =
+        std::max(most, ResamplingPlan(n, plan_layout(problem, ranks, rank, false), rank).bytes());
+  }
+  return most;
+}
+
+/// The footprint, or what is needed for a while at the start if that is more.
+double peak_bytes(Problem problem, const std::vector<Vec3<int>>& files, RankGrid ranks,
+                  bool on_gpu) {
+  const Problem bare{problem.grid, problem.equations, problem.scheme, problem.precision,
+                     problem.scalars};
+  double most = 0;
+  for (const Vec3<int> n : files) {
+    if (n == problem.grid.n) {
+      problem.is_sampled = true;
+    } else if (!on_gpu) {
+      most = std::max(most, footprint(bare, ranks, false) + resampling_bytes(bare, ranks, n));
+    }
+  }
+  return std::max(most, footprint(problem, ranks, on_gpu));
+}
+
+void describe_needs(Log& log, const Settings& settings, const std::vector<Vec3<int>>& files,
+                    RankGrid ranks, bool on_gpu) {
+  if (settings.run.device.kind == (on_gpu ? DeviceRequest::Kind::cpu : DeviceRequest::Kind::gpu)) {
+    return;
+  }
+  const char* devices = on_gpu ? "GPUs" : "CPUs";
+  Problem problem = settings.problem;
+  const Transport transport{settings.run.exchange == ExchangeRoute::staged};
+  const double staging = on_gpu ? 0 : transport.staging_bytes(ranks);
+  const double bytes = peak_bytes(problem, files, ranks, on_gpu) + staging;
+  log.line("# memory     {} per rank on {}, {:.1f} bytes per point", readable_bytes(bytes), devices,
+           bytes * ranks.size() / static_cast<double>(problem.grid.points()));
+
+  problem.forces = size_of(problem, settings.forces, true);
+  if (problem.forces.full_patterns > 0) {
+    log.line("#            or up to {}, if a force from a formula or a file has every mode",
+             readable_bytes(peak_bytes(problem, files, ranks, on_gpu) + staging));
+  }
+  if (ranks.size() == 1) return;
+  const Exchanged sent = exchanged_per_step(problem, ranks, on_gpu);
+  log.line("# exchanges  {} per step on {}, of which the busiest rank sends {}",
+           readable_bytes(sent.total), devices, readable_bytes(sent.busiest));
+}
+
+void describe_disk(Log& log, const Settings& settings) {
+  const Problem& problem = settings.problem;
+  const int keep = settings.output.keep;
+  const double bytes = checkpoint_bytes(problem.grid, problem.precision,
+                                        static_cast<int>(outline(problem).components.size()));
+  if (keep == 0) {
+    log.line("# disk       no checkpoints are written");
+  } else if (keep == OutputSettings::keep_all) {
+    log.line("# disk       {} per checkpoint, and all are kept", readable_bytes(bytes));
+  } else {
+    log.line("# disk       {} per checkpoint, {} at the most", readable_bytes(bytes),
+             readable_bytes(bytes * (keep + 1.0)));
+  }
+}
+
+void describe_sequence(Log& log, const Problem& problem, const SequenceSettings& sequence) {
+  if (!sequence.every.is_on()) return;
+  const SnapshotHeader header = sequence.header(problem);
+  log.line("# {:<10} {} each, for {} points", sequence.name, readable_bytes(header.bytes()),
+           dimensions(header.shape()));
+}
+
+/// A deck is often checked on a login node, so what this machine lacks is no mistake.
+void try_here(Job& job, const Settings& settings, const Path& deck) {
+  try {
+    job.log.line("# here       {}", plan_launch(job, settings).device.description);
+    job.ranks.on_root([&] {
+      const RunDirectory directory(settings.output.directory);
+      directory.check_writable();
+      directory.check_spared(deck);
+      if (directory.holds_run()) {
+        job.log.line("# note: {} already holds a run", directory.path().string());
+      }
+    });
+  } catch (const Error& error) {
+    job.log.line("# note: it would not start here: {}", error.what());
+  }
+}
+
+}  // namespace
+
+Exit check(Job& job, const CheckOptions& options) {
+  const Settings settings =
+      read_settings(load_deck(job.ranks, options.deck.path, options.deck.overrides), !options.from);
+  const int implied =
+      settings.run.ranks && job.ranks.size() == 1
+          ? static_cast<int>(
+                std::min(Index{settings.run.ranks->p} * settings.run.ranks->q, Index{1} << 30))
+          : job.ranks.size();
+  const int usual_per_node = options.ranks > 0 ? 4 : ranks_per_node(job.ranks);
+  const RankGrid ranks =
+      arrange_ranks(settings, options.ranks > 0 ? options.ranks : implied,
+                    options.ranks_per_node > 0 ? options.ranks_per_node : usual_per_node);
+  const Grid& grid = settings.problem.grid;
+  const std::optional<Origin> origin = Origin::for_new_run(job, options.from, settings);
+  const std::vector<Path> inputs = input_files(job, settings, origin ? &*origin : nullptr);
+
+  job.log.line("{}", settings.full_deck);
+  job.log.line("# {} is valid", options.deck.path);
+  for (const std::string& notice : settings.notices) job.log.line("# note: {}", notice);
+  if (origin) {
+    job.log.line("# from       {}", origin->checkpoint.path().string());
+    for (const Change& change : origin->changes) job.log.line("# changed    {}", describe(change));
+    for (const std::string& remark : origin->remarks) job.log.line("# {}", remark);
+  }
+  job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());
+  suggest_fast_grid(job.log, grid.n);
+  job.log.line("# ranks      {}", describe_ranks(grid, ranks));
+  job.ranks.on_root([&] {
+    const std::vector<Vec3<int>> files = grids_of_files(settings, inputs);
+    for (const bool on_gpu : {false, true}) describe_needs(job.log, settings, files, ranks, on_gpu);
+  });
+  describe_disk(job.log, settings);
+  describe_sequence(job.log, settings.problem, settings.output.snapshots);
+  describe_sequence(job.log, settings.problem, settings.output.slices);
+  if (ranks.size() == job.ranks.size()) try_here(job, settings, options.deck.path);
+  return Exit::done;
+}
+
+}  // namespace whorl

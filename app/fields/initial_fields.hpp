@@ -1,0 +1,34 @@
+// Gives a run its first fields: from a checkpoint or from the deck, and with any perturbation.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "app/fields/terms.hpp"
+#include "app/job.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+
+namespace whorl {
+
+/// By field. One that is absent starts as zero.
+using InitialFields = std::map<std::string, std::vector<InitialTerm>>;
+
+/// The files that `set_initial_fields` would read terms from, each once it is known to have what is
+/// wanted of it. Throws BadInput if one has not.
+std::vector<Path> checked_input_files(const Problem& problem, const InitialFields& initial,
+                                      const Checkpoint* checkpoint);
+
+/// Takes each field from `checkpoint` if that is given and has it, and otherwise adds up its terms.
+/// Logs what truncation and projection have removed. Collective. Throws BadInput if a field is not
+/// finite.
+void set_initial_fields(Job& job, const Problem& problem, const InitialFields& initial,
+                        const Checkpoint* checkpoint, Solver& solver);
+
+/// Adds up the terms of `field`, truncates and projects the sum, and adds it to the field. Other
+/// fields keep every bit. Returns the energy of the sum alone. Collective. Throws BadInput if that
+/// is not finite.
+double add_perturbation(Job& job, const Problem& problem, const FieldOutline& field,
+                        std::span<const InitialTerm> terms, Solver& solver);
+
+}  // namespace whorl

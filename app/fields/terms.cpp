@@ -1,0 +1,146 @@
+#include "app/fields/terms.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/fields/field_formula.hpp"
+#include "core/error.hpp"
+
+namespace whorl {
+namespace {
+
+/// The grid cannot tell m from m + n.
+std::vector<Wave> as_sampled(const Grid& grid, std::span<const Wave> waves) {
+  std::vector<Wave> distinct;
+  for (Wave wave : waves) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const int n = grid.n[axis];
+      wave.m[axis] = mode_number((wave.m[axis] % n + n) % n, n);
+    }
+    const auto alias = std::ranges::find(distinct, wave.m, &Wave::m);
+    if (alias == distinct.end()) {
+      distinct.push_back(wave);
+    } else {
+      alias->amplitude = alias->amplitude + wave.amplitude;
+    }
+  }
+  return distinct;
+}
+
+void add_wave(const Target& target, const Wave& wave) {
+  ModeStore& state = target.solver.state();
+  const Layout& layout = state.layout();
+  if (!layout.mx.contains(wave.m[0]) || !layout.my.contains(wave.m[1])) return;
+
+  std::vector<Complex<double>> room;
+  const ModeBlock row = ModeBlock::around(layout, wave.m, room);
+  for (int axis = 0; axis < 3; ++axis) {
+    state.get(target.first_component + axis, row);
+    row.at(wave.m) = row.at(wave.m) + wave.amplitude[axis];
+    state.set(target.first_component + axis, row);
+  }
+}
+
+/// Returns where the formula is first not finite, if anywhere.
+std::string sample(FieldFormula& formula, Range z, Range y, std::span<double> values) {
+  const std::size_t length = values.size() / z.count / y.count;
+  for (int k = z.first; k < z.end(); ++k) {
+    for (int j = y.first; j < y.end(); ++j, values = values.subspan(length)) {
+      const std::span<double> row = values.first(length);
+      formula.fill_row(j, k, row);
+      const auto bad = std::ranges::find_if(row, [](double f) { return !std::isfinite(f); });
+      if (bad == row.end()) continue;
+      return fmt::format("x = {:g}, y = {:g}, z = {:g}",
+                         formula.position(0, static_cast<int>(bad - row.begin())),
+                         formula.position(1, j), formula.position(2, k));
+    }
+  }
+  return {};
+}
+
+bool is_nothing(Complex<double> z) { return z.re == 0 && z.im == 0; }
+
+}  // namespace
+
+double Target::add_modes(int component, const std::function<void(const ModeBlock&)>& fill) const {
+  ModeStore& state = solver.state();
+  double energy = 0;
+  std::vector<Complex<double>> before;
+  for_each_block(state.layout(), [&](const ModeBlock& block) {
+    fill(block);
+    state.get(first_component + component, block.twin(before));
+    auto old = before.begin();
+    block.for_each([&](Vec3<int> m, Complex<double>& value) {
+      if (grid.retains(m)) energy += inner(value, value) * multiplicity(m) / 2;
+      value = value + *old++;
+    });
+    state.set(first_component + component, block);
+  });
+  return ranks.sum(energy);
+}
+
+void Target::edit(const std::function<void(Vec3<int> m, Vec3Hat<double>& value)>& visit) const {
+  ModeStore& state = solver.state();
+  Vec3<std::vector<Complex<double>>> parts;
+  for_each_block(state.layout(), [&](const ModeBlock& block) {
+    bool is_blank = true;
+    for (int i = 0; i < std::ssize(components); ++i) {
+      const ModeBlock part = block.twin(parts[i]);
+      state.get(first_component + i, part);
+      is_blank = is_blank && std::ranges::all_of(part.values, is_nothing);
+    }
+    if (is_blank) return;
+
+    std::size_t place = 0;
+    block.for_each([&](Vec3<int> m, Complex<double> /*blank*/) {
+      Vec3Hat<double> value{};
+      for (int i = 0; i < std::ssize(components); ++i) value[i] = parts[i][place];
+      if (!std::ranges::all_of(value, is_nothing)) visit(m, value);
+      for (int i = 0; i < std::ssize(components); ++i) parts[i][place] = value[i];
+      ++place;
+    });
+    for (int i = 0; i < std::ssize(components); ++i) {
+      state.set(first_component + i, block.twin(parts[i]));
+    }
+  });
+}
+
+void Target::report_loss(Log& log, const char* cause, double share, double round_off) const {
+  if (share > round_off) {
+    log.line("note: {} removed {:.3g}% of the energy of {}", cause, 100 * share, name);
+  }
+}
+
+/// They go straight to their modes, which spares a large grid the sampling.
+Truncated add_waves(const Target& target, std::span<const Wave> waves) {
+  Truncated energy;
+  for (const Wave& wave : as_sampled(target.grid, waves)) {
+    const double part = inner(wave.amplitude, wave.amplitude) / 2;
+    energy.sampled += part;
+    if (!target.grid.retains(wave.m)) continue;
+    energy.retained += part;
+    add_wave(target, wave);
+  }
+  return energy;
+}
+
+Truncated add_term(const Target& target, const FormulaField& term) {
+  // A source notes a fault rather than throwing: the other ranks are in the midst of a transform.
+  std::string fault;
+  std::vector<PointSource> sources;
+  for (const std::string& text : term.value) {
+    sources.emplace_back([&, formula = FieldFormula(text, target.grid)](
+                             Range z, Range y, std::span<double> values) mutable {
+      if (!fault.empty()) return;
+      if (const std::string place = sample(formula, z, y, values); !place.empty()) {
+        fault =
+            fmt::format("the formula \"{}\" of {} is not finite at {}", text, target.name, place);
+      }
+    });
+  }
+  const Truncated energy = target.solver.add_samples(target.first_component, sources);
+  if (fault = target.ranks.first_text(fault); !fault.empty()) throw BadInput("{}", fault);
+  return energy;
+}
+
+}  // namespace whorl

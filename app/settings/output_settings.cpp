@@ -1,0 +1,175 @@
+#include "app/settings/output_settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/settings/setting_codecs.hpp"
+
+namespace whorl {
+namespace {
+
+struct FieldNames {
+  std::vector<VisibleField> known;
+
+  static std::string type() { return "a list of fields"; }
+
+  std::vector<std::string> read(const Value& value) const {
+    const auto* list = value.as<Value::List>();
+    std::vector<std::string> names;
+    for (const Value& item : list != nullptr ? *list : Value::List{value}) {
+      const std::string name = name_of(item);
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    if (names.empty()) throw Mismatch("it is empty");
+    return names;
+  }
+
+  static Value write(const std::vector<std::string>& names) {
+    Value::List list;
+    for (const std::string& name : names) list.push_back({name});
+    return {list};
+  }
+
+ private:
+  /// A scalar's name has its own case, and the others may have any.
+  std::string name_of(const Value& item) const {
+    const auto* text = item.as<std::string>();
+    if (text == nullptr) throw Mismatch();
+    for (const std::string& spelling : {*text, read_word(item)}) {
+      if (std::ranges::count(known, spelling, &VisibleField::name) > 0) return spelling;
+    }
+    std::vector<std::string> names;
+    for (const VisibleField& field : known) names.push_back(field.name);
+    throw Mismatch(fmt::format("this run has no {}, but {}", to_text(item), listed(names, "and")));
+  }
+};
+
+struct Points {
+  using Point = Codec<Vec3<double>>;
+  static constexpr std::size_t most = 1024;
+
+  static std::string type() {
+    return fmt::format("a list of 1 to {} points, each [x, y, z]", most);
+  }
+
+  static std::vector<Vec3<double>> read(const Value& value) {
+    const auto* list = value.as<Value::List>();
+    if (list == nullptr || list->empty()) throw Mismatch();
+    if (list->front().as<Value::List>() == nullptr) return {Point::read(value)};
+    if (list->size() > most) throw Mismatch();
+    std::vector<Vec3<double>> points(list->size());
+    std::ranges::transform(*list, points.begin(), Point::read);
+    return points;
+  }
+
+  static Value write(const std::vector<Vec3<double>>& points) {
+    Value::List list;
+    for (const Vec3<double>& point : points) list.push_back(Point::write(point));
+    return {list};
+  }
+};
+
+void read_sequence(const Section& section, const Problem& problem, SequenceSettings& sequence) {
+  const auto key = [&](const char* name) { return sequence.name + "." + name; };
+  section.optional(sequence.every, key("every"), "how often to write one");
+  section.if_given(sequence.fields, key("fields"),
+                   "any evolved field, vorticity, current, pressure, q or dissipation; the evolved "
+                   "ones and vorticity if not given",
+                   FieldNames{visible_fields(outline(problem))});
+  section.optional(sequence.precision, key("precision"), "of the stored numbers", precisions());
+  section
+      .if_given(sequence.n, key("n"), "a grid to sample on, where that is coarser than the run's",
+                PerAxis<int>{})
+      .between(1, Grid::longest_axis);
+  if (!sequence.axis) return;
+  section.optional(*sequence.axis, key("axis"), "the axis across the plane",
+                   Choice<int>{{{"x", 0}, {"y", 1}, {"z", 2}}});
+  section.optional(sequence.at, key("at"), "the plane is that of the grid points nearest to this");
+}
+
+void read_tables(const Section& section, const Grid& grid, OutputSettings& output) {
+  const auto read_cadence = [&](Cadence& cadence, const std::string& table, const char* what) {
+    section.optional(cadence, table + ".every",
+                     fmt::format("how often {}.csv gets {}", table, what));
+  };
+  read_cadence(output.series, "series", "box means");
+  read_cadence(output.spectra, "spectra", "spectra, transfers and fluxes");
+  read_cadence(output.statistics, "statistics", "extrema, skewness and flatness");
+  read_cadence(output.pdfs, "pdfs", "probability densities");
+  section.optional(output.bins, "pdfs.bins", "between a quantity's least and greatest value")
+      .between(1, 1 << 14);
+  read_cadence(output.structure_functions, "structure_functions", "moments of increments along x");
+  read_cadence(output.profiles, "profiles", "means over each plane of z");
+  read_cadence(output.probes, "probes", "the fields at some points");
+  section.if_given(output.points, "probes.points", "where the probes are", Points{})
+      .required_if(output.probes.is_on());
+
+  constexpr double most_shells = 1e6;
+  if (output.spectra.is_on() && std::sqrt(grid.largest_k2()) / grid.shell_width() > most_shells) {
+    section.blame(
+        "spectra.every",
+        "the box is too long and thin for spectra: they would have over a million shells");
+  }
+}
+
+/// It is no mistake, so that an override can switch an output off by removing its cadence.
+void note_idle_options(const Section& section) {
+  for (const std::string output : {"pdfs", "probes", "snapshots", "slices"}) {
+    if (!section.has_keys_in(output) || section.has(output + ".every")) continue;
+    section.note(fmt::format("no {0} are written without {1}.{0}.every", output, section.name()));
+  }
+}
+
+}  // namespace
+
+std::vector<VisibleField> SequenceSettings::chosen_fields(const Outline& equations) const {
+  std::vector<VisibleField> chosen = visible_fields(equations);
+  std::erase_if(chosen, [&](const VisibleField& field) {
+    if (fields) return std::ranges::count(*fields, field.name) == 0;
+    return field.name != "vorticity" &&
+           std::ranges::count(equations.fields, field.name, &FieldOutline::name) == 0;
+  });
+  return chosen;
+}
+
+SnapshotHeader SequenceSettings::header(const Problem& problem) const {
+  SnapshotHeader header{};
+  header.is_slice = axis.has_value();
+  header.length = problem.grid.length;
+  header.precision = precision;
+  for (int i = 0; i < 3; ++i) {
+    header.n[i] = std::min(n.value_or(problem.grid.n)[i], problem.grid.n[i]);
+    header.window[i] = {0, header.n[i]};
+  }
+  if (axis) {
+    const double side = header.length[*axis];
+    const int points = header.n[*axis];
+    const auto nearest = static_cast<int>(std::lround(std::fmod(at, side) / side * points));
+    header.window[*axis] = {(nearest + points) % points, 1};
+  }
+  for (const VisibleField& field : chosen_fields(outline(problem))) {
+    std::ranges::copy(field.components, std::back_inserter(header.components));
+  }
+  return header;
+}
+
+bool OutputSettings::needs_real_space() const {
+  return std::ranges::any_of(
+      std::array{statistics, pdfs, structure_functions, profiles, snapshots.every, slices.every},
+      &Cadence::is_on);
+}
+
+void read_output(const Section& section, const Problem& problem, OutputSettings& output) {
+  section.optional(output.directory, "directory",
+                   "where the run's files go; NAME is the deck's name");
+  read_tables(section, problem.grid, output);
+  read_sequence(section, problem, output.snapshots);
+  read_sequence(section, problem, output.slices);
+  note_idle_options(section);
+  section.optional(output.checkpoints, "checkpoints.every",
+                   "how often to write one, besides at the start and the end");
+  section.optional(output.keep, "checkpoints.keep", "how many of the newest to keep; 0 writes none",
+                   KeepCodec{});
+}
+
+}  // namespace whorl

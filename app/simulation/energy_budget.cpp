@@ -1,0 +1,79 @@
+#include "app/simulation/energy_budget.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace whorl {
+
+Accounts::Accounts(const Problem& problem)
+    : equations_(outline(problem)), k_max_(problem.grid.k_max()), numbers_{{"cfl", std::nan("")}} {
+  for (const FieldOutline& field : equations_.fields) {
+    for (const char* name : {"dissipated", "injected", "exchanged", "white_injection"}) {
+      numbers_[field.prefix + name] = 0;
+    }
+  }
+}
+
+void Accounts::enter(const Step& step, double signal_rate) {
+  numbers_["cfl"] = step.dt * signal_rate;
+  for (std::size_t i = 0; i < step.budgets.size(); ++i) {
+    const std::string& prefix = equations_.fields[i].prefix;
+    const Budget& budget = step.budgets[i];
+    numbers_[prefix + "dissipated"] += budget.dissipated;
+    numbers_[prefix + "injected"] += budget.injected;
+    numbers_[prefix + "exchanged"] += budget.exchanged;
+    numbers_[prefix + "white_injection"] = budget.kicked / step.dt;
+  }
+}
+
+void Accounts::enter_perturbation(const FieldOutline& field, double energy) {
+  numbers_[field.prefix + "perturbed"] += energy;
+}
+
+void Accounts::report(const Means& means, Columns& row) const {
+  for (std::size_t i = 0; i < means.named.size(); ++i) {
+    row.add(equations_.mean_names[i], means.named[i]);
+  }
+
+  for (std::size_t i = 0; i < means.balances.size(); ++i) {
+    const std::string& prefix = equations_.fields[i].prefix;
+    const auto add_integral = [&](const char* name) {
+      row.add(prefix + name, numbers_.at(prefix + name));
+    };
+    row.add(prefix + "injection",
+            means.balances[i].injection + numbers_.at(prefix + "white_injection"));
+    add_integral("injected");
+    add_integral("dissipated");
+    if (numbers_.contains(prefix + "perturbed")) add_integral("perturbed");
+    if (means.balances.size() == 1) continue;
+    row.add(prefix + "exchange", means.balances[i].exchange);
+    add_integral("exchanged");
+  }
+
+  const double viscosity =
+      equations_.damping.viscosity > 0 ? equations_.damping.viscosity : std::nan("");
+  const double energy = row["kinetic_energy"] - mean_flow_energy_;
+  const double dissipation = row["dissipation"];
+  const double kolmogorov_scale = std::pow(power(viscosity, 3) / dissipation, 0.25);
+  row.add("Re_lambda", energy * std::sqrt(20 / (3 * viscosity * dissipation)));
+  row.add("integral_scale", 3 * pi / 4 * means.balances.front().energy_over_k / energy);
+  row.add("kolmogorov_scale", kolmogorov_scale);
+  row.add("kmax_eta", k_max_ * kolmogorov_scale);
+  row.add("cfl", numbers_.at("cfl"));
+}
+
+void Accounts::save(std::map<std::string, double>& carried) const {
+  carried.insert(numbers_.begin(), numbers_.end());
+}
+
+void Accounts::restore(const std::map<std::string, double>& carried) {
+  for (auto& [name, value] : numbers_) {
+    if (carried.contains(name)) value = carried.at(name);
+  }
+  for (const FieldOutline& field : equations_.fields) {
+    const auto perturbed = carried.find(field.prefix + "perturbed");
+    if (perturbed != carried.end()) numbers_.insert(*perturbed);
+  }
+}
+
+}  // namespace whorl

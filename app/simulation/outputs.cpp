@@ -1,0 +1,133 @@
+#include "app/simulation/outputs.hpp"
+
+#include "app/simulation/perturbation.hpp"
+#include "core/text.hpp"
+
+namespace whorl {
+namespace {
+
+/// Bytes per second that any node's disk should manage.
+constexpr double slow_disk = 100e6;
+
+}  // namespace
+
+Outputs::Outputs(Job& job, const Settings& settings, const Claim& claim, Simulation& simulation,
+                 Timings& timings)
+    : job_(job),
+      settings_(settings),
+      claim_(claim),
+      directory_(claim.directory()),
+      simulation_(simulation),
+      timings_(timings),
+      recorders_(make_recorders(job, settings, claim, simulation)) {}
+
+void Outputs::begin(const Origin* origin, const LaterOutputs& later) {
+  simulation_.series();  // throws if the fields are not finite, before any file is touched
+  if (origin != nullptr && origin->in_place) {
+    cut_back(*origin, later);
+    if (!origin->perturbation.empty()) save_perturbation();
+  } else {
+    claim_.write([&] { directory_.clear(); });
+    write_checkpoint();
+  }
+  claim_.write([&] {
+    if (!is_same_file(directory_.deck(), settings_.deck_path)) {
+      directory_.write_deck(settings_.full_deck);
+    }
+  });
+  for (const auto& recorder : recorders_) {
+    if (!recorder->cadence().is_on()) continue;
+    bool is_empty = false;
+    claim_.write([&] { is_empty = recorder->is_empty(); });
+    if (job_.ranks.any(is_empty)) record(*recorder);
+  }
+  claim_.write([&] { job_.log.keep_in(directory_.log()); });
+}
+
+void Outputs::cut_back(const Origin& origin, const LaterOutputs& later) {
+  last_checkpoint_ = simulation_.clock().step();
+  inputs_ = origin.inputs;
+  if (origin.is_named) inputs_.push_back(origin.checkpoint.path());
+  const double nodes = job_.ranks.sum(job_.ranks.node().is_root() ? 1.0 : 0.0);
+  guessed_checkpoint_ = std::max(3 * origin.read_seconds,
+                                 checkpoint_bytes(simulation_.header()) / (slow_disk * nodes));
+  guessed_snapshot_ =
+      settings_.output.snapshots.header(settings_.problem).bytes() / (slow_disk * nodes);
+
+  claim_.write([&] {
+    // Checkpoints first: after a kill, rows that no checkpoint has reached are cut again.
+    for (const Path& path : origin.later) {
+      remove_file(path);
+      job_.log.line("removed    {}", path.string());
+    }
+    for (const Origin::Damage& damage : origin.damaged) {
+      job_.log.line("set aside  {}", RunDirectory::set_aside(damage.path).string());
+    }
+    later.remove(job_.log);
+  });
+}
+
+/// The perturbed fields replace this step's checkpoint at once, so that no kill can lose them.
+void Outputs::save_perturbation() {
+  if (settings_.output.keep == 0) return;
+  claim_.write([&] {
+    job_.log.line("kept       the checkpoint from before the perturbation as {}",
+                  keep_unperturbed(directory_, simulation_.clock().step()).string());
+  });
+  last_checkpoint_.reset();
+  write_checkpoint();
+}
+
+void Outputs::write_due(const Moment& before, const Moment& now) {
+  const bool last = simulation_.clock().is_finished();
+  for (const auto& recorder : recorders_) {
+    const Cadence& cadence = recorder->cadence();
+    if (last ? cadence.is_on() : cadence.is_due(before, now)) record(*recorder);
+  }
+  if (last || settings_.output.checkpoints.is_due(before, now)) write_checkpoint();
+}
+
+void Outputs::record(Recorder& recorder) {
+  const double seconds = timed([&] { recorder.write(); });
+  timings_.count_output(recorder.name(), seconds);
+  const auto [longest, is_first] = longest_record_.try_emplace(recorder.name());
+  longest->second = std::max(longest->second, seconds);
+  if (is_first) simulation_.log_notes();
+}
+
+double Outputs::seconds_to_halt() const {
+  double seconds = longest_checkpoint_.value_or(guessed_checkpoint_);
+  for (const auto& [name, longest] : longest_record_) seconds += longest;
+  // After a restart, the first snapshot may be yet to come.
+  const SequenceSettings& snapshots = settings_.output.snapshots;
+  if (snapshots.every.is_on() && !longest_record_.contains(snapshots.name)) {
+    seconds += guessed_snapshot_;
+  }
+  return seconds;
+}
+
+void Outputs::write_checkpoint() {
+  const CheckpointHeader header = simulation_.header();
+  if (last_checkpoint_ == header.step) return;
+  const Stopwatch stopwatch;
+  claim_.write([&] {
+    job_.log.sync();
+    for (const auto& recorder : recorders_) recorder->sync();
+  });
+  if (settings_.output.keep == 0) return;
+
+  simulation_.series();  // throws, so that a field that has blown up never replaces a good one
+  const Path path = directory_.checkpoint(header.step);
+  const WriteTimes times =
+      whorl::write_checkpoint(job_.ranks, path, header, simulation_.stored_fields());
+  if (!header.permanent) claim_.write([&] { directory_.prune(settings_.output.keep, inputs_); });
+
+  last_checkpoint_ = header.step;
+  timings_.checkpoints += stopwatch.seconds();
+  longest_checkpoint_ = std::max(longest_checkpoint_.value_or(0), stopwatch.seconds());
+  job_.log.line("checkpoint {}: {} written in {}, read back in {}", path.string(),
+                readable_bytes(checkpoint_bytes(header)), readable_duration(times.write),
+                readable_duration(times.read_back));
+}
+
+}  // namespace whorl

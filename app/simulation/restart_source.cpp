@@ -1,0 +1,326 @@
+#include "app/simulation/restart_source.hpp"
+
+#include <algorithm>
+
+#include "app/simulation/perturbation.hpp"
+#include "core/format.hpp"
+#include "core/text.hpp"
+
+namespace whorl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As the root sees them, the newest first.
+std::vector<Path> checkpoints_in(const Communicator& ranks, const RunDirectory& directory) {
+  std::string names;
+  ranks.on_root([&] {
+    for (const Path& path : directory.checkpoints()) {
+      names.insert(0, path.filename().string() + "\n");
+    }
+  });
+  std::vector<Path> paths;
+  for (const std::string& name : lines_of(ranks.first_text(names))) {
+    paths.push_back(directory.checkpoint(0).replace_filename(name));
+  }
+  return paths;
+}
+
+Origin open(const Communicator& ranks, const Path& path) {
+  const Stopwatch stopwatch;
+  const Checkpoint checkpoint = Checkpoint::open_sound(ranks, path);
+  return {checkpoint, stopwatch.seconds()};
+}
+
+/// What going on would throw away, or else "".
+std::string loss(const CheckpointHeader& stored, const Problem& problem) {
+  if (!problem.grid.retains_all_of(stored.grid)) return "lowering the resolution";
+  if (problem.precision < stored.precision) return "lowering the precision";
+  if (!std::ranges::is_permutation(stored.components, outline(problem).components)) {
+    return "adding or dropping a field";
+  }
+  return {};
+}
+
+void check_is_ahead(const TimeSettings& time, const Origin& origin) {
+  const Checkpoint& checkpoint = origin.checkpoint;
+  const CheckpointHeader& stored = checkpoint.header();
+  const double now = origin.new_time.value_or(stored.time);
+  if (now <= time.end.value_or(now) && stored.step <= time.steps.value_or(stored.step)) return;
+  throw BadInput(
+      "{} is at step {}, t = {:.6g}, which is past the end; time.end and time.steps count from the "
+      "very beginning",
+      checkpoint.path().string(), stored.step, now);
+}
+
+/// Throws BadInput if the run may not go on with these settings.
+void check_suits(const Origin& origin, const Settings& settings) {
+  const CheckpointHeader& stored = origin.checkpoint.header();
+  const Problem& problem = settings.problem;
+  if (!is_same_box(problem.grid.length, stored.grid.length)) {
+    throw BadInput(
+        "the box cannot change: it is {} in {}, and grid.length is {}; initial.u.kind=file "
+        "stretches a field to another box",
+        fmt::join(stored.grid.length, " x "), origin.checkpoint.path().string(),
+        fmt::join(problem.grid.length, " x "));
+  }
+  if (!origin.in_place) return check_is_ahead(settings.time, origin);
+  const std::string lost =
+      origin.new_time ? "setting the time with time.start" : loss(stored, problem);
+  if (!lost.empty()) {
+    throw BadInput("{} needs a directory of its own; name one with output.directory", lost);
+  }
+}
+
+/// Read again, so that they have the defaults of keys that are newer than the checkpoint.
+Settings stored_settings(const Checkpoint& checkpoint) {
+  return read_settings(Deck(checkpoint.header().deck, checkpoint.path().string()));
+}
+
+bool is_finished_at(const CheckpointHeader& stored, const TimeSettings& time) {
+  Clock clock(time);
+  clock.restore(stored);
+  return clock.is_finished();
+}
+
+/// Returns how many changes of keys in `table` it has removed.
+std::size_t erase_within(std::vector<Change>& changes, const std::string& table) {
+  return std::erase_if(changes, [&](const Change& change) { return is_within(change.key, table); });
+}
+
+/// A line of history for an event at the checkpoint's step.
+std::string history_line(const CheckpointHeader& stored, const std::string& event) {
+  return fmt::format("step {}, t = {:.9g}: {}\n", stored.step, stored.time, event);
+}
+
+std::string perturbation_event(const std::string& perturbation) { return "added " + perturbation; }
+
+bool has_had(const CheckpointHeader& stored, const std::string& perturbation) {
+  return stored.history.find(": " + perturbation_event(perturbation) + "\n") != std::string::npos;
+}
+
+/// The time.start that a run began with stays in its deck, and must not set its time back again.
+void choose_time(Origin& origin, const Settings& settings) {
+  const std::optional<double> start = settings.time.start;
+  if (!start || *start == origin.checkpoint.header().time) return;
+  if (settings.overrides_start ||
+      std::ranges::count(origin.changes, "time.start", &Change::key) > 0) {
+    origin.new_time = start;
+    origin.remarks.push_back(fmt::format("note: time.start sets the time to {}", *start));
+  } else if (!origin.in_place) {
+    origin.remarks.push_back(
+        fmt::format("note: the time goes on from the checkpoint's, whose run had the same "
+                    "time.start; to set it "
+                    "back, give time.start={} on the command line",
+                    *start));
+  }
+}
+
+void choose_perturbation(Origin& origin, const Settings& settings) {
+  erase_within(origin.changes, "perturb");
+  if (settings.perturbations.empty()) return;
+  const CheckpointHeader& stored = origin.checkpoint.header();
+  if (origin.in_place && is_finished_at(stored, settings.time)) {
+    throw BadInput(
+        "the run has reached its end, so no step would follow the perturbation; give a later "
+        "time.end or time.steps too");
+  }
+
+  const std::string wanted = describe_perturbation(Deck(settings.full_deck, ""));
+  // A launch that added it and was killed before its next checkpoint is being repeated.
+  const bool is_repeat =
+      origin.in_place &&
+      stored.history.find(history_line(stored, perturbation_event(wanted))) != std::string::npos &&
+      !is_finished_at(stored, stored_settings(origin.checkpoint).time);
+  if (is_repeat) {
+    origin.remarks.emplace_back(
+        "note: an earlier launch added this perturbation at this very step, so it is not added "
+        "again");
+    return;
+  }
+  if (has_had(stored, wanted)) {
+    origin.remarks.emplace_back(
+        "note: the checkpoint's run has had this perturbation before, and gets it again");
+  }
+  origin.perturbation = wanted;
+}
+
+/// A field that the checkpoint has is never made from initial.*, so a change there is none.
+void drop_idle_initial_changes(Origin& origin, const Settings& settings) {
+  for (const FieldOutline& field : outline(settings.problem).fields) {
+    if (!origin.checkpoint.has(field.components.front())) continue;
+    const bool has_changed = erase_within(origin.changes, "initial." + field.name) > 0;
+    if (!has_changed || !settings.initial.contains(field.name)) continue;
+    origin.remarks.push_back(fmt::format(
+        "warning: initial.{0} has no effect, because {0} comes from the checkpoint; use "
+        "perturb.{0} to "
+        "add to that field, or start a new run from initial.{0} at the time that time.start gives",
+        field.name));
+  }
+}
+
+}  // namespace
+
+Origin Origin::newest_in(const Job& job, const RunDirectory& directory) {
+  std::vector<Damage> damaged;
+  for (const Path& path : checkpoints_in(job.ranks, directory)) {
+    try {
+      Origin origin = open(job.ranks, path);
+      origin.damaged = damaged;
+      return origin;
+    } catch (const DamagedFile& error) {
+      damaged.push_back({path, error.what()});
+    }
+  }
+  std::string reasons;
+  for (const Damage& damage : damaged) reasons += "\n" + damage.message;
+  throw Failure("{} has no sound checkpoint to go on from; `run --overwrite` starts afresh{}",
+                directory.path().string(), reasons);
+}
+
+Origin Origin::at(const Job& job, const Path& source) {
+  const RunDirectory directory = run_around(job, source);
+  if (job.ranks.any(job.ranks.is_root() && fs::is_directory(source))) {
+    return newest_in(job, directory);
+  }
+  Origin origin = open(job.ranks, source);
+  origin.is_named = true;
+  return origin;
+}
+
+std::optional<Origin> Origin::for_new_run(const Job& job, const std::optional<std::string>& source,
+                                          const Settings& settings) {
+  if (!source) {
+    if (settings.perturbations.empty()) return std::nullopt;
+    throw BadInput(
+        "perturb.{0} is added to the fields of a checkpoint, and this run starts from none; name "
+        "one "
+        "with --from, or add to the initial field with a further [[initial.{0}]] table",
+        settings.perturbations.begin()->first);
+  }
+  Origin origin = at(job, *source);
+  origin.adopt(settings);
+  return origin;
+}
+
+void Origin::look_ahead(const Job& job, const RunDirectory& directory) {
+  for (const Path& path : checkpoints_in(job.ranks, directory)) {
+    if (path.filename() == checkpoint.path().filename()) return;
+    try {
+      later.push_back(Checkpoint::open_sound(job.ranks, path).path());
+    } catch (const DamagedFile& error) {
+      damaged.push_back({path, error.what()});
+    }
+  }
+}
+
+void Origin::adopt(const Settings& settings) {
+  find_changes(settings);
+  choose_time(*this, settings);
+  check_suits(*this, settings);
+  choose_perturbation(*this, settings);
+  drop_idle_initial_changes(*this, settings);
+}
+
+std::string describe(const Change& change) {
+  return fmt::format("{}: {} -> {}", change.key, change.before, change.after);
+}
+
+void Origin::find_changes(const Settings& settings) {
+  const Deck deck(settings.full_deck, "");
+  changes = changes_between(Deck(stored_settings(checkpoint).full_deck, ""), deck);
+  erase_within(changes, "output.directory");
+  if (settings.perturbations.empty() || has_had(checkpoint.header(), describe_perturbation(deck))) {
+    erase_within(changes, "perturb");
+  }
+}
+
+void Origin::find_unsaved(const Job& job, const RunDirectory& directory) {
+  if (!job.ranks.is_root()) return;
+  try {
+    const Deck latest = load_deck(Communicator::self(), directory.deck(), {});
+    unsaved = changes_between(Deck(checkpoint.header().deck, ""), latest);
+    erase_within(unsaved, "perturb");
+    const std::string asked = describe_perturbation(latest);
+    if (!asked.empty() && asked != perturbation && !has_had(checkpoint.header(), asked)) {
+      unsaved.push_back({"perturb", "unset", asked});
+    }
+  } catch (const Error&) {
+    return;  // it is only a record
+  }
+  std::erase_if(unsaved, [&](const Change& change) {
+    return change.key == "output.directory" ||
+           std::ranges::count(changes, change.key, &Change::key) > 0;
+  });
+}
+
+std::vector<Change> Origin::weighty_changes() const {
+  std::vector<Change> weighty = changes;
+  std::erase_if(weighty, [](const Change& change) {
+    const std::string& key = change.key;
+    if (key == "time.start") {  // leaving it out is the same as giving 0
+      const auto is_zero = [](const std::string& value) {
+        return value == "unset" || value == "0";
+      };
+      return is_zero(change.before) && is_zero(change.after);
+    }
+    return key == "time.end" || key == "time.steps" || is_within(key, "output") ||
+           (is_within(key, "run") && key != "run.precision");
+  });
+  return weighty;
+}
+
+std::string Origin::history() const {
+  const CheckpointHeader& stored = checkpoint.header();
+  std::string text = stored.history;
+  const auto add = [&](const std::string& event) { text += history_line(stored, event); };
+  if (!in_place) add("taken from " + checkpoint.path().string());
+  for (const Change& change : changes) add(describe(change));
+  if (!perturbation.empty()) add(perturbation_event(perturbation));
+  if (new_time) add(fmt::format("set the time to {}", *new_time));
+  return text;
+}
+
+std::vector<Path> input_files(const Job& job, const Settings& settings, const Origin* origin) {
+  const Checkpoint* checkpoint = origin != nullptr ? &origin->checkpoint : nullptr;
+  std::vector<Path> paths;
+  job.ranks.on_root([&] {
+    paths = checked_input_files(settings.problem, settings.initial, checkpoint);
+    if (origin != nullptr && !origin->perturbation.empty()) {
+      std::ranges::copy(checked_input_files(settings.problem, settings.perturbations, nullptr),
+                        std::back_inserter(paths));
+    }
+    std::ranges::copy(checked_force_files(settings.problem, settings.forces, checkpoint),
+                      std::back_inserter(paths));
+  });
+  if (checkpoint != nullptr) paths.push_back(checkpoint->path());
+  return paths;
+}
+
+RunDirectory run_around(const Job& job, const Path& source) {
+  std::string found;
+  job.ranks.on_root([&] {
+    if (!fs::exists(source)) {
+      throw BadInput("cannot go on from {}: there is no such file or directory", source.string());
+    }
+    if (!fs::is_directory(source)) {
+      if (source.extension() == ".toml") {
+        throw BadInput(
+            "cannot go on from {0}: name a run's directory or a checkpoint, or use `whorl run {0} "
+            "--resume`",
+            source.string());
+      }
+      found = RunDirectory::around(source).path();
+      return;
+    }
+    const RunDirectory around =
+        RunDirectory::around(source / RunDirectory("").checkpoint(0).filename());
+    found = RunDirectory(source).holds_run() ? source : around.path();
+    if (!RunDirectory(found).holds_run()) {
+      throw BadInput("cannot go on from {}: it holds no run", source.string());
+    }
+  });
+  return RunDirectory(job.ranks.first_text(found));
+}
+
+}  // namespace whorl

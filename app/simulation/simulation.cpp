@@ -1,0 +1,158 @@
+#include "app/simulation/simulation.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace whorl {
+namespace {
+
+/// Of each field's mean, which never changes. Collective.
+std::vector<double> mean_energies(const Communicator& ranks, const Outline& equations,
+                                  const ModeStore& state) {
+  const Layout& layout = state.layout();
+  std::vector<double> energies(equations.fields.size());
+  if (layout.mx.contains(0) && layout.my.contains(0)) {
+    std::vector<Complex<double>> room;
+    const ModeBlock row = ModeBlock::around(layout, {}, room);
+    for (std::size_t i = 0; i < energies.size(); ++i) {
+      const FieldOutline& field = equations.fields[i];
+      for (int component = 0; component < field.size(); ++component) {
+        state.get(field.first_component + component, row);
+        energies[i] += inner(row.at({}), row.at({})) / 2;
+      }
+    }
+  }
+  ranks.sum(energies);
+  return energies;
+}
+
+}  // namespace
+
+Simulation::Simulation(Job& job, const Settings& settings, const Launch& launch)
+    : job_(job),
+      settings_(settings),
+      equations_(outline(settings.problem)),
+      engine_(job, settings.problem, launch, settings.run.transforms),
+      clock_(settings.time, equations_.wave_frequency),
+      accounts_(settings.problem) {
+  log_notes();
+}
+
+void Simulation::start(const Continuation& from) {
+  Solver& solver = *engine_.solver;
+  const Checkpoint* checkpoint = from.checkpoint;
+  history_ = from.history;
+  if (checkpoint != nullptr) {
+    clock_.restore(checkpoint->header());
+    accounts_.restore(checkpoint->header().carried);
+    stiff_limit_.restore(checkpoint->header().carried);
+    is_stiff_ = checkpoint->header().carried_or_zero("is_stiff") != 0;
+  }
+  if (from.time) clock_.land_on(*from.time);
+  set_initial_fields(job_, settings_.problem, settings_.initial, checkpoint, solver);
+  if (from.adds_perturbations) add_perturbations();
+  const ActiveForces forces = set_forces(job_, settings_.problem, settings_.forces, checkpoint,
+                                         now(), settings_.time, solver);
+  stored_fields_ = forces.stored;
+  force_limit_ = {forces.drives, settings_.problem.grid, settings_.time.cfl};
+  const std::vector<double> means = mean_energies(job_.ranks, equations_, solver.state());
+  accounts_.set_mean_flow_energy(means.front());
+  watch_.start(means, checkpoint != nullptr ? checkpoint->header().carried
+                                            : std::map<std::string, double>{});
+  if (!from.is_unchanged) stiff_limit_.begin_relaxation(clock_.time(), series(), means);
+  for (int i = 0; i < std::ssize(equations_.components); ++i) {
+    stored_fields_.push_back({equations_.components[i], &solver.state(), i});
+  }
+  log_notes();
+}
+
+void Simulation::add_perturbations() {
+  const Problem& problem = settings_.problem;
+  const double epsilon = problem.precision == Precision::float64
+                             ? std::numeric_limits<double>::epsilon()
+                             : std::numeric_limits<float>::epsilon();
+  for (std::size_t i = 0; i < equations_.fields.size(); ++i) {
+    const FieldOutline& field = equations_.fields[i];
+    const auto terms = settings_.perturbations.find(field.name);
+    if (terms == settings_.perturbations.end()) continue;
+    const double before = engine_.solver->energies()[i];
+    const double own = add_perturbation(job_, problem, field, terms->second, *engine_.solver);
+    // The change is not the perturbation's own energy: it includes the product with the field.
+    const double change = engine_.solver->energies()[i] - before;
+    accounts_.enter_perturbation(field, change);
+    job_.log.line(
+        "perturbed  {} by a field of energy {:.6g}, which changed its energy of {:.6g} by {:.6g}",
+        field.name, own, before, change);
+    if (own <= power(10 * epsilon, 2) * before) {
+      job_.log.line("warning: perturb.{} is so weak that round-off in {} precision may swallow it",
+                    field.name, name_of(problem.precision));
+    }
+  }
+}
+
+void Simulation::log_notes() {
+  for (const std::string& note : engine_.take_notes(job_.ranks)) job_.log.line("note: {}", note);
+}
+
+double Simulation::choose_dt(double signal_rate) {
+  const double time = clock_.time();
+  const double dt = clock_.choose_dt(signal_rate, [&](double fitted, double usual) {
+    const double limit = stiff_limit_.shorten(time, fitted);
+    if (limit == fitted) return force_limit_.shorten(time, fitted, usual);
+    is_stiff_ = true;
+    return force_limit_.shorten(time, limit, limit);
+  });
+  if (!clock_.is_adaptive()) {
+    const double limit = stiff_limit_.shorten(time, dt);
+    if (limit < dt) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
+  }
+  watch_.before_step(dt, signal_rate, force_limit_.cells_crossed(time, dt));
+  return dt;
+}
+
+/// A fixed step has the signal rate measured too, for its CFL number.
+void Simulation::step() {
+  series_.reset();
+  double signal_rate = 0;
+  const Step step = engine_.solver->adaptive_step(
+      [&](double rate) { return choose_dt(signal_rate = rate); }, now());
+  if (!step.finite) {
+    throw clock_.blow_up(Clock::When::in_step, "the fields are no longer finite");
+  }
+  clock_.advance(step.dt);
+  accounts_.enter(step, signal_rate);
+  is_stiff_ = is_stiff_ || step.scheme == Scheme::etdrk4;
+  stiffness_warnings_.after_step(step, now());
+  // The solver plans for etdrk4 when it first needs it.
+  if (step.scheme == Scheme::etdrk4 && !std::exchange(has_taken_etdrk4_, true)) log_notes();
+  watch_.after_step(step);
+}
+
+const Columns& Simulation::series() {
+  if (series_) return *series_;
+  const Means means = engine_.solver->means(clock_.time());
+  series_.emplace().add("dt", clock_.dt());
+  accounts_.report(means, *series_);
+  watch_.inspect(means.balances);
+  return *series_;
+}
+
+CheckpointHeader Simulation::header() const {
+  CheckpointHeader header{};
+  header.version = version;
+  header.grid = settings_.problem.grid;
+  header.precision = settings_.problem.precision;
+  header.components = equations_.components;
+  header.deck = settings_.full_deck;
+  header.history = history_;
+  header.permanent = settings_.output.keep == OutputSettings::keep_all;
+  clock_.save(header);
+  accounts_.save(header.carried);
+  watch_.save(header.carried);
+  stiff_limit_.save(header.carried);
+  header.carried["is_stiff"] = is_stiff_ ? 1 : 0;
+  return header;
+}
+
+}  // namespace whorl

@@ -1,0 +1,44 @@
+// The warnings that a step is too long for the decay of some modes. No step length makes the decay
+// itself wrong or unstable, but it can make what drives such a mode come out wrong.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/settings/settings.hpp"
+#include "io/file/log.hpp"
+
+namespace whorl {
+
+class StiffnessWarnings {
+ public:
+  StiffnessWarnings(Log& log, const Settings& settings);
+
+  /// Gives each warning at most once. `end` is where the step has taken the run.
+  void after_step(const Step& step, Instant end);
+
+  /// Warns once that a fixed step is longer than a StiffStepLimit would have it.
+  void fixed_step_exceeds(double limit, Index step);
+
+ private:
+  struct RandomForce {
+    std::string field;
+    Stochastic law;
+    double fastest_decay;  ///< in its band
+  };
+
+  void check_scheme(const Step& step, Instant end);
+  /// Returns whether it has warned.
+  bool check_force(const RandomForce& force, double dt, Instant end) const;
+
+  Log& log_;
+  Scheme scheme_;
+  const char* step_key_;  ///< by which a user shortens the step
+  bool has_several_fields_;
+  double fastest_decay_;
+  bool has_spoken_of_scheme_ = false;
+  bool has_warned_of_fixed_step_ = false;
+  std::vector<RandomForce> unwarned_forces_;
+};
+
+}  // namespace whorl

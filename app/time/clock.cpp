@@ -1,0 +1,132 @@
+#include "app/time/clock.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+namespace whorl {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+
+/// A remainder of less than this much of a step counts as arrived.
+constexpr double negligible = 1e-9;
+
+/// Unless the deck says otherwise, a step that has shrunk by this much will never recover.
+constexpr double hopeless_shrinkage = 1e-6;
+
+}  // namespace
+
+Clock::Clock(const TimeSettings& settings, double wave_frequency) : settings_(settings) {
+  constexpr double radians_per_step = 0.2;
+  settings_.max_dt = std::min(settings_.max_dt, radians_per_step / wave_frequency);
+  if (settings_.align) periods_.push_back(*settings_.align);
+}
+
+double Clock::remaining() const { return settings_.end ? until(*settings_.end) : never; }
+
+double Clock::slack(double dt) const {
+  // A run that starts at a negative time brings the round-off of that time with it to t = 0.
+  const double magnitude = std::max(std::abs(time_), -settings_.start.value_or(0));
+  return negligible * dt + magnitude * std::numeric_limits<double>::epsilon();
+}
+
+bool Clock::has_arrived() const { return remaining() <= (step_ > 0 ? slack(dt_) : 0); }
+
+double Clock::multiple(double period, int further) const {
+  const double product = (std::round(time_ / period) + further) * period;
+  // The user who asks for multiples of 0.1 means 0.3, and 3 * 0.1 is not that.
+  const double decimal = std::strtod(fmt::format("{:.15g}", product).c_str(), nullptr);
+  const double round_off = std::abs(product) * std::numeric_limits<double>::epsilon();
+  return std::abs(decimal - product) <= round_off ? decimal : product;
+}
+
+void Clock::land_on(double time) {
+  time_ = time;
+  time_residue_ = 0;
+}
+
+bool Clock::is_finished() const {
+  return has_arrived() || (settings_.steps && step_ >= *settings_.steps);
+}
+
+double Clock::choose_dt(double crossing_rate, const Shortening& shorten) {
+  if (settings_.dt) return fit_to_targets(*settings_.dt);
+  const double wanted = std::min(settings_.cfl / crossing_rate, settings_.max_dt);
+  require_progress(wanted, settings_.min_dt.value_or(hopeless_shrinkage *
+                                                     std::min(first_dt_, settings_.max_dt)));
+  // Fitted first, because an envelope need not be defined past the end.
+  const double fitted = fit_to_targets(wanted);
+  const double dt = shorten ? shorten(fitted, wanted) : fitted;
+  if (dt < fitted) require_progress(dt, 0);
+  if (first_dt_ == 0) first_dt_ = dt < fitted ? dt : wanted;
+  return dt;
+}
+
+void Clock::require_progress(double dt, double least) const {
+  if (dt >= least && time_ + dt > time_) return;
+  const std::string why = dt < least ? fmt::format("below time.min_dt = {:.3g}", least)
+                                     : "too little to move the time on";
+  throw blow_up(When::in_step, fmt::format("dt fell to {:.3g}, {}", dt, why));
+}
+
+BlowUp Clock::blow_up(When when, const std::string& sign) const {
+  const bool in_step = when == When::in_step;
+  return BlowUp("the run blew up {} step {}, at t = {:.6g}: {}; {}", in_step ? "in" : "by",
+                step_ + (in_step ? 1 : 0), time_, sign,
+                is_adaptive() ? "try a smaller time.cfl, more viscosity or a finer grid"
+                              : "try a smaller time.dt, or let the step adapt with time.cfl=0.5");
+}
+
+/// The targets are the end, and the multiples of `align` and of the forces' intervals.
+double Clock::fit_to_targets(double dt) const {
+  double gap = never;
+  double least = 0;
+  for (const double period : periods_) {
+    const double own_least = slack(std::min(dt, period));
+    double own_gap = until(multiple(period, 0));
+    if (own_gap <= own_least) own_gap = until(multiple(period, 1));
+    if (own_gap > own_least) gap = std::min(gap, own_gap);
+    least = std::max(least, own_least);
+  }
+  // Two fair steps rather than one and a sliver, which is what each output would report.
+  const bool leaves_sliver = gap > dt + least && gap < 1.25 * dt;
+  const double room = std::min(remaining(), gap / (leaves_sliver ? 2 : 1));
+  return room < dt * (1 - negligible) ? room : dt;
+}
+
+void Clock::advance(double dt) {
+  ++step_;
+  dt_ = dt;
+  const double increment = dt + time_residue_;  // Kahan's summation
+  const double sum = time_ + increment;
+  time_residue_ = increment - (sum - time_);
+  time_ = sum;
+  for (const double period : periods_) {
+    const double nearest = multiple(period, 0);
+    if (std::abs(until(nearest)) <= slack(dt)) land_on(nearest);
+  }
+  if (settings_.end && has_arrived()) land_on(*settings_.end);
+}
+
+double Clock::steps_left() const {
+  if (is_finished()) return 0;
+  return std::min(remaining() / dt_,
+                  settings_.steps ? static_cast<double>(*settings_.steps - step_) : never);
+}
+
+void Clock::save(CheckpointHeader& header) const {
+  header.step = step_;
+  header.time = time_;
+  header.carried.insert({{"dt", dt_}, {"first_dt", first_dt_}, {"time_residue", time_residue_}});
+}
+
+void Clock::restore(const CheckpointHeader& header) {
+  step_ = header.step;
+  time_ = header.time;
+  dt_ = header.carried_or_zero("dt");
+  first_dt_ = header.carried_or_zero("first_dt");
+  time_residue_ = header.carried_or_zero("time_residue");
+}
+
+}  // namespace whorl

@@ -1,0 +1,73 @@
+#include "app/time/force_limit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace whorl {
+namespace {
+
+/// No step is short enough for a jump, so this share of one locates it and steps over it.
+constexpr double share_for_a_jump = 1e-3;
+
+/// An envelope as the stages of a step see it: by its start, its middle and its end.
+class Glimpse {
+ public:
+  Glimpse(const Drive& drive, double time, double dt)
+      : at_([&drive, time, dt](double share) { return drive.envelope(time + share * dt); }) {}
+
+  double peak() const { return std::max({std::abs(start_), std::abs(middle_), std::abs(end_)}); }
+
+  /// Whether the parabola through those holds between them too, at points that no round period can
+  /// hide from. A sine then turns by half a radian in a step, and by more at its crests.
+  bool is_faithful() const {
+    constexpr double tolerance = 1e-3;
+    constexpr double faint = 1e-6;  // so that the far tails of a pulse cost nothing
+    return std::ranges::all_of(Array<double, 2>{1 / (1 + pi), 1 / std::sqrt(2)}, [&](double s) {
+      const double parabola =
+          start_ * (1 - s) * (1 - 2 * s) + middle_ * 4 * s * (1 - s) + end_ * s * (2 * s - 1);
+      return std::abs(at_(s) - parabola) <= tolerance * std::max(peak(), faint);
+    });
+  }
+
+ private:
+  std::function<double(double share)> at_;
+  double start_ = at_(0), middle_ = at_(0.5), end_ = at_(1);
+};
+
+/// The root mean square that a force gives a field of zeros, at most.
+double impulse(const Drive& drive, double time, double dt) {
+  const double memory = std::max(drive.correlation_time, dt / 2);
+  return dt * (drive.rms * Glimpse(drive, time, dt).peak() + std::sqrt(drive.power / memory));
+}
+
+}  // namespace
+
+ForceLimit::ForceLimit(std::vector<Drive> drives, const Grid& grid, double cfl)
+    : drives_(std::move(drives)),
+      cells_per_length_(dot(grid.inverse_spacing(), Vec3<double>{1, 1, 1})),
+      cfl_(cfl) {}
+
+double ForceLimit::cells_crossed(double time, double dt) const {
+  double speed = 0;
+  for (const Drive& drive : drives_) {
+    if (drive.effect == Drive::Effect::none) continue;
+    speed += impulse(drive, time, dt) * (drive.effect == Drive::Effect::speed ? 1 : dt / 2);
+  }
+  return speed * dt * cells_per_length_;
+}
+
+double ForceLimit::shorten(double time, double dt, double usual) const {
+  while (cells_crossed(time, dt) > cfl_) {
+    dt /= 2;
+    usual = dt;
+  }
+
+  const auto is_followed = [&](const Drive& drive) {
+    return drive.rms == 0 || Glimpse(drive, time, dt).is_faithful();
+  };
+  while (dt > usual * share_for_a_jump && !std::ranges::all_of(drives_, is_followed)) dt /= 2;
+  return dt;
+}
+
+}  // namespace whorl

@@ -1,0 +1,236 @@
+#include "io/run/run_directory.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "core/error.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+#include "io/snapshot/xdmf.hpp"
+#include "io/table/table_reader.hpp"
+
+namespace whorl {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view deck_heading = "# The full deck of this run, as whorl understood it.\n";
+const std::string damaged_suffix = ".damaged";
+
+constexpr std::array tables{"series",   "spectra", "statistics", "pdfs", "structure_functions",
+                            "profiles", "probes"};
+constexpr std::array sequences{"snapshots", "slices", "checkpoints"};
+
+/// Sorts the files of a sequence by step.
+auto order_of(const Path& path) { return std::pair(path.native().size(), path); }
+
+/// Other programs name their files like this too.
+bool is_snapshot(const Path& path) {
+  try {
+    return read_snapshot_header(path).has_value();
+  } catch (const Failure&) {
+    return false;
+  }
+}
+
+std::vector<Path> snapshots_among(std::vector<Path> paths) {
+  std::erase_if(paths, std::not_fn(is_snapshot));
+  return paths;
+}
+
+void check_not_among(const std::vector<Path>& doomed, const Path& input) {
+  for (const Path& path : doomed) {
+    if (!is_same_file(path, input)) continue;
+    throw BadInput(
+        "the run would replace its own input, {}; move that, or choose another output.directory",
+        input.string());
+  }
+}
+
+bool is_present(const Path& path) {
+  std::error_code unreachable;
+  return fs::exists(fs::symlink_status(path, unreachable));
+}
+
+bool has_header_of_a_table(const Path& path) {
+  try {
+    return !TableReader(path).columns().empty();
+  } catch (const BadInput&) {
+    return false;
+  }
+}
+
+void check_header_of_table(const Path& path) {
+  try {
+    const TableReader reader(path);
+  } catch (const BadInput& error) {
+    throw with_remedy_for_table(error);
+  }
+}
+
+/// Whether the file is called step-000001200.h5, and then `suffix`.
+bool is_named_for_a_step(const Path& path, const std::string& suffix) {
+  constexpr std::string_view prefix = "step-";
+  const std::string name = path.filename();
+  const std::size_t end = name.find_first_not_of("0123456789", prefix.size());
+  return name.starts_with(prefix) && end != std::string::npos && end >= prefix.size() + 9 &&
+         name.substr(end) == ".h5" + suffix;
+}
+
+}  // namespace
+
+RunDirectory RunDirectory::around(const Path& file) {
+  const Path folder = fs::canonical(fs::absolute(file).parent_path());
+  const Path as_typed = file.parent_path();
+  const bool is_in_run = is_named_for_a_step(file, "");
+  // As typed first: the folder may be a link to another disk.
+  if (is_in_run && as_typed.filename() == "checkpoints") {
+    return RunDirectory(as_typed.has_parent_path() ? as_typed.parent_path() : ".");
+  }
+  return RunDirectory(is_in_run && folder.filename() == "checkpoints" ? folder.parent_path()
+                                                                      : folder);
+}
+
+Path RunDirectory::file_of(const std::string& sequence, Index step) const {
+  return path_ / sequence / fmt::format("step-{:09}.h5", step);
+}
+
+std::vector<Path> RunDirectory::files_of(const std::string& sequence,
+                                         const std::string& suffix) const {
+  std::vector<Path> paths;
+  if (std::error_code absent; !fs::is_directory(path_ / sequence, absent)) return paths;
+  for (const auto& entry : fs::directory_iterator(path_ / sequence)) {
+    if (is_named_for_a_step(entry.path(), suffix)) paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths, {}, order_of);
+  return paths;
+}
+
+std::vector<Path> RunDirectory::snapshots_after(const std::string& sequence, Index step) const {
+  std::vector<Path> paths = files_of(sequence);
+  std::erase_if(paths, [last = order_of(file_of(sequence, step))](const Path& path) {
+    return order_of(path) <= last;
+  });
+  return snapshots_among(paths);
+}
+
+bool RunDirectory::has_snapshots(const std::string& sequence) const {
+  return std::ranges::any_of(files_of(sequence), is_snapshot);
+}
+
+std::vector<Path> RunDirectory::all_tables() const {
+  std::vector<Path> paths;
+  for (const char* name : tables) paths.push_back(table(name));
+  return paths;
+}
+
+std::vector<RunDirectory::Record> RunDirectory::records() const {
+  std::vector<Record> all{{log(), "whorl %"}, {deck(), deck_heading}};
+  const bool is_a_run = all.back().is_ours() || !checkpoints().empty();
+  for (const Path& path : all_tables()) {
+    all.push_back({path, path == table("series") ? "step,time,dt," : "step,time,", is_a_run});
+  }
+  for (const char* sequence : pictures) all.push_back({index_of(sequence), xdmf::beginning});
+  return all;
+}
+
+/// A kill can cut a file short anywhere.
+bool RunDirectory::Record::is_ours() const {
+  if (!is_present(path) || !fs::is_regular_file(path)) return false;
+  if (may_be_resaved && has_header_of_a_table(path)) return true;
+  const std::string start = read_start(path, beginning.size());
+  return std::ranges::equal(start, beginning.substr(0, start.size()), [](char found, char wanted) {
+    return wanted == '%' ? '0' <= found && found <= '9' : found == wanted;
+  });
+}
+
+std::vector<Path> RunDirectory::own_records() const {
+  std::vector<Path> paths = files_of("checkpoints", damaged_suffix);
+  for (const Record& record : records()) {
+    // An empty one may be where the shell has just sent the terminal's output.
+    if (record.is_ours() && !fs::is_empty(record.path)) paths.push_back(record.path);
+  }
+  std::ranges::copy(checkpoints(), std::back_inserter(paths));
+  return paths;
+}
+
+bool RunDirectory::holds_run() const {
+  return !own_records().empty() ||
+         std::ranges::any_of(pictures, [&](const char* name) { return has_snapshots(name); });
+}
+
+void RunDirectory::check_writable() const {
+  std::vector folders{path_};
+  for (const char* sequence : sequences) folders.push_back(path_ / sequence);
+  for (const Path& folder : folders) {
+    if (is_present(folder) && !fs::is_directory(folder)) {
+      throw BadInput("{} is not a directory; choose another output.directory", folder.string());
+    }
+  }
+  for (const Record& record : records()) {
+    if (!is_present(record.path) || record.is_ours()) continue;
+    if (record.may_be_resaved && fs::is_regular_file(record.path)) {
+      check_header_of_table(record.path);
+    }
+    throw BadInput(
+        "the run would replace {}, which whorl did not write, or not as it now begins; move "
+        "that, or choose another output.directory",
+        record.path.string());
+  }
+}
+
+void RunDirectory::check_spared(const Path& input) const {
+  check_not_among(own_records(), input);
+  for (const char* sequence : pictures) check_not_among(files_of(sequence), input);
+}
+
+void RunDirectory::check_spared(const Path& input, Index step) const {
+  for (const char* sequence : pictures) check_not_among(snapshots_after(sequence, step), input);
+}
+
+void RunDirectory::clear() const {
+  for (const char* sequence : pictures) {
+    for (const Path& path : snapshots_among(files_of(sequence))) remove_file(path);
+  }
+  for (const Path& path : own_records()) remove_file(path);
+  for (const Path& path : partial_files()) remove_file(path);
+}
+
+std::vector<Path> RunDirectory::partial_files() const {
+  std::vector<Path> paths;
+  for (const char* sequence : sequences) {
+    std::ranges::copy(files_of(sequence, temporary_for("")), std::back_inserter(paths));
+  }
+  for (const Record& record : records()) {
+    const Record partial{temporary_for(record.path), record.beginning, record.may_be_resaved};
+    if (partial.is_ours()) paths.push_back(partial.path);
+  }
+  return paths;
+}
+
+void RunDirectory::prune(int keep, const std::vector<Path>& inputs) const {
+  std::vector<Path> paths = checkpoints();
+  std::ranges::reverse(paths);
+  for (const Path& path : paths) {
+    bool is_spared =
+        std::ranges::any_of(inputs, [&](const Path& input) { return is_same_file(path, input); });
+    try {
+      is_spared = Checkpoint(path).header().permanent || is_spared;
+    } catch (const Failure&) {
+      continue;
+    }
+    if (keep-- <= 0 && !is_spared) remove_file(path);
+  }
+}
+
+Path RunDirectory::set_aside(const Path& damaged) {
+  Path renamed = damaged.string() + damaged_suffix;
+  move_into_place(damaged, renamed);
+  return renamed;
+}
+
+void RunDirectory::write_deck(const std::string& text) const {
+  replace_file(deck(), fmt::format("{}\n{}", deck_heading, text));
+}
+
+}  // namespace whorl

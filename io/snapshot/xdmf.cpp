@@ -1,0 +1,105 @@
+#include "io/snapshot/xdmf.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "io/snapshot/component_names.hpp"
+
+namespace whorl::xdmf {
+namespace {
+
+constexpr std::string_view opening = R"(<Xdmf Version="2.0">
+<Domain>
+<Grid Name="whorl" GridType="Collection" CollectionType="Temporal">
+)";
+constexpr std::string_view closing = "</Grid>\n</Domain>\n</Xdmf>\n";
+
+/// XDMF lists everything in z, y, x order.
+template <class T>
+std::string reversed(const Vec3<T>& values) {
+  return fmt::format("{} {} {}", values[2], values[1], values[0]);
+}
+
+std::string geometry(const SnapshotHeader& header) {
+  Vec3<double> origin{};
+  Vec3<double> spacing{};
+  for (int axis = 0; axis < 3; ++axis) {
+    origin[axis] = header.coordinate(axis, header.window[axis].first);
+    spacing[axis] = header.coordinate(axis, 1);
+  }
+  return fmt::format(R"(  <Topology TopologyType="3DCoRectMesh" Dimensions="{}"/>
+  <Geometry GeometryType="ORIGIN_DXDYDZ">
+    <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
+    <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
+  </Geometry>
+)",
+                     reversed(header.shape()), reversed(origin), reversed(spacing));
+}
+
+/// A dataset that someone has added under another sort of name could be taken for markup.
+bool is_plain(const std::string& name) {
+  return std::ranges::all_of(
+      name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
+}
+
+/// Every component, and every vector as well.
+std::string attributes(const Path& snapshot, const SnapshotHeader& header) {
+  const std::string shape = reversed(header.shape());
+  const auto data = [&](const std::string& component) {
+    return fmt::format(
+        R"(<DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}/{}:/{}</DataItem>)",
+        real_bytes(header.precision), shape, snapshot.parent_path().filename().string(),
+        snapshot.filename().string(), component);
+  };
+  const auto attribute = [](const std::string& name, const char* type, const std::string& item) {
+    return fmt::format(
+        "  <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Node\">\n    {}\n  </Attribute>\n",
+        name, type, item);
+  };
+
+  std::string text;
+  for (const auto& [field, components] : fields_among(header.components)) {
+    if (!is_plain(field)) continue;
+    std::string parts;
+    for (const std::string& component : components) {
+      text += attribute(component, "Scalar", data(component));
+      parts += "\n      " + data(component);
+    }
+    if (components.size() == 1) continue;
+    text += attribute(
+        field, "Vector",
+        fmt::format(
+            R"-(<DataItem ItemType="Function" Function="JOIN($0, $1, $2)" Dimensions="{} 3">{}
+    </DataItem>)-",
+            shape, parts));
+  }
+  return text;
+}
+
+std::string grid(const Path& snapshot, const SnapshotHeader& header) {
+  return fmt::format(
+      "<Grid Name=\"fields\" GridType=\"Uniform\">\n  <Time Value=\"{}\"/>\n{}{}</Grid>\n",
+      header.time, geometry(header), attributes(snapshot, header));
+}
+
+}  // namespace
+
+void write(const Path& path, const std::vector<Path>& snapshots) {
+  std::string grids;
+  for (const Path& snapshot : snapshots) {
+    try {
+      if (const auto header = read_snapshot_header(snapshot)) grids += grid(snapshot, *header);
+    } catch (const Failure&) {
+      continue;  // a viewer could not open it either
+    }
+  }
+  replace_file(path, fmt::format("{}{}{}{}", beginning, opening, grids, closing));
+}
+
+void append(const Path& path, const Path& snapshot, const SnapshotHeader& header) {
+  replace_ending(path, closing, grid(snapshot, header) + std::string(closing));
+}
+
+}  // namespace whorl::xdmf

@@ -1,0 +1,103 @@
+// The functor that stands between the outer passes of a SpectralTurn, with its type erased.
+#pragma once
+
+#include "solver/backend/functor.hpp"
+#include "solver/backend/lanes.hpp"
+
+namespace whorl {
+
+/// Dense arrays of either precision.
+struct DenseFields {
+  void* data;
+  Index stride;  ///< in elements
+};
+
+template <class Real>
+DenseFields dense_fields(Fields<Real> fields) {
+  return {fields.data, fields.stride};
+}
+
+/// `Hats<n_inputs> operator()(Cell, Hats<n_products>, Sums&)`, for one mode or for Lanes of them.
+/// It sees each mode of its layout once. Its results are wanted only if its `goes_on` is set.
+class ModeBody : public Functor {
+ public:
+  template <class F>
+  explicit ModeBody(const F& functor)
+      : Functor(functor),
+        n_products_(F::n_products),
+        n_inputs_(functor.goes_on ? F::n_inputs : 0),
+        n_sums_(F::Sums::size()),
+        visit_(Hot<visit_as<F>>::best()) {}
+
+  int n_products() const { return n_products_; }
+  int n_inputs() const { return n_inputs_; }
+  int n_sums() const { return n_sums_; }
+
+  /// Visits the modes of a tile of whole lines along z, one for each field, in place. It adds to
+  /// `sums`.
+  void visit(Tile tile, DenseFields fields, double* sums) const {
+    visit_(*this, tile, fields, sums);
+  }
+
+ private:
+  template <class F, class Real = typename F::Real>
+  static void visit_as(const ModeBody& self, Tile tile, DenseFields dense, double* sums) {
+    const F functor = self.as<F>();
+    const Fields<Real> fields{static_cast<Complex<Real>*>(dense.data), dense.stride};
+    const Band mz = functor.layout.mz;
+    constexpr int ahead = 4;
+    constexpr int n_lanes = Lanes<Real>::n_lanes;
+    Array<Lanes<double>, F::Sums::size()> total{};
+    for (int plane = 0; plane < mz.size(); ++plane) {
+      const int i = mz.mode(plane) + (mz.mode(plane) < 0 ? tile.length : 0);
+      for (int line = 0; line < tile.count; line += n_lanes) {
+        const Cell cell{tile.first.column + line, tile.first.row, plane};
+        const Index place = line * tile.distance + i;
+        const int count = std::min(n_lanes, tile.count - line);
+        if (plane + ahead < mz.size()) functor.prefetch({cell.column, cell.row, plane + ahead});
+        if (count == n_lanes && functor.suits_lanes(cell)) {
+          visit_lanes(functor, cell, {fields.data + place, fields.stride}, tile.distance, total);
+        } else {
+          visit_singly<F>(self, cell, count, {fields.data + place, fields.stride}, tile.distance,
+                          sums);
+        }
+      }
+    }
+    for (int field = 0; field < self.n_inputs(); ++field) {
+      for (int line = 0; line < tile.count; ++line) {
+        std::fill_n(fields[field] + line * tile.distance + mz.magnitudes.count,
+                    tile.length - mz.size(), Complex<Real>{});
+      }
+    }
+    for (int i = 0; i < total.size(); ++i) sums[i] += total[i].sum();
+  }
+
+  /// Where nothing is retained the state is zero, and without products it stays so.
+  template <class F, class Sums, class Real = typename F::Real>
+  static void visit_lanes(const F& functor, Cell cell, Fields<Real> fields, Index step,
+                          Sums& sums) {
+    for (int lane = Lanes<Real>::n_lanes - 1;
+         lane > 0 && !functor.retains({cell.column + lane, cell.row, cell.plane}); --lane) {
+      fields.store(lane * step, Array<Complex<Real>, F::n_products>{});
+    }
+    const auto products = Lanes<Real>::template load<F::n_products>(fields, 0, step);
+    Lanes<Real>::store(fields, 0, step, functor(cell, products, sums));
+  }
+
+  template <class F, class Real = typename F::Real>
+  [[gnu::noinline]] static void visit_singly(const ModeBody& self, Cell cell, int count,
+                                             Fields<Real> fields, Index step, double* sums) {
+    const F functor = self.as<F>();
+    typename F::Sums total{};
+    for (int lane = 0; lane < count; ++lane, ++cell.column) {
+      const auto products = fields.template load<F::n_products>(lane * step);
+      fields.store(lane * step, functor(cell, products, total));
+    }
+    for (int i = 0; i < total.size(); ++i) sums[i] += total[i];
+  }
+
+  int n_products_, n_inputs_, n_sums_;
+  void (*visit_)(const ModeBody&, Tile, DenseFields, double*);
+};
+
+}  // namespace whorl

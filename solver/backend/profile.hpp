@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "core/stopwatch.hpp"
+#include "solver/backend/backend.hpp"
+
+namespace whorl {
+
+enum class Phase { outer, middle, inner, exchange, outer_turn, update, forcing };
+
+inline constexpr std::array<std::string_view, 7> phase_names{
+    "outer passes (z)", "middle passes (y)",        "inner passes (x), products",
+    "exchanges",        "outer passes (z), update", "update",
+    "forcing"};
+
+/// Where the time of a step goes. Timing a phase means waiting for the device, which slows a GPU
+/// down, so it is done only while `sampling` is on.
+class Profile {
+ public:
+  using ByPhase = std::array<double, phase_names.size()>;
+
+  explicit Profile(Backend& backend) : backend_(&backend) {}
+
+  void set_sampling(bool sampling) { sampling_ = sampling; }
+  const ByPhase& seconds() const { return seconds_; }
+
+  template <class Action>
+  void time(Phase phase, const Action& action) {
+    if (!sampling_) return action();
+    seconds_.at(static_cast<std::size_t>(phase)) += timed([&] {
+      action();
+      backend_->synchronize();
+    });
+  }
+
+ private:
+  Backend* backend_;
+  bool sampling_ = false;
+  ByPhase seconds_{};
+};
+
+}  // namespace whorl

@@ -1,0 +1,45 @@
+#include "solver/diagnostics/context.hpp"
+
+namespace whorl {
+
+BoxTally& BoxTally::add(const TallyBody& body) {
+  if (!tally_) tally_ = backend_.tally(extent_, bins_, body);
+  is_sum_ = body.neutral() == Sum::neutral;
+  tally_->add(body);
+  return *this;
+}
+
+Totals BoxTally::totals(const Communicator& ranks) const {
+  std::vector<double> flat = tally_->totals();
+  is_sum_ ? ranks.sum(flat) : ranks.max(flat);
+  Totals totals;
+  for (auto first = flat.begin(); first != flat.end(); first += bins_) {
+    totals.emplace_back(first, first + bins_);
+  }
+  return totals;
+}
+
+template <class Real>
+RealSpace<Real>& Scene<Real>::real_space(Vec3<int> n) {
+  for (RealSpace<Real>& space : real_spaces_) {
+    if (space.layout().n == n) return space;
+  }
+  return real_spaces_.emplace_back(this->workspace, this->grid.k_unit(), n);
+}
+
+template <class Real>
+Fields<Real> Scene<Real>::products_of(const PointMap& map, int first_other) {
+  const auto inputs = [this](Fields<Real> fields, int input) {
+    const int component = input < 3 ? input : first_other_ + input - 3;
+    return Load(OuterMap<Real>{this->workspace.layout, fields[component], 1});
+  };
+  first_other_ = first_other;
+  Pipeline<Real>& pipeline =
+      pipelines_.try_emplace(map.type(), this->workspace, untimed_, inputs, map).first->second;
+  return pipeline.run(this->state, nullptr);
+}
+
+template class Scene<float>;
+template class Scene<double>;
+
+}  // namespace whorl

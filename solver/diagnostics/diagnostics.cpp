@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "solver/diagnostics/real_field_groups.hpp"
+#include "solver/diagnostics/tables.hpp"
+#include "solver/kernels/spectrum_kernels.hpp"
+
+namespace whorl {
+namespace {
+
+template <class Real>
+class SceneObserver final : public Observer {
+ public:
+  explicit SceneObserver(const Loan<Real>& loan) : scene_(loan) {}
+
+  Columns spectra(double time) override { return whorl::spectra(scene_, time); }
+  Columns statistics() override { return whorl::statistics(scene_); }
+  Columns pdfs(int bins) override { return whorl::pdfs(scene_, bins); }
+  Columns structure_functions() override { return whorl::structure_functions(scene_); }
+  Columns profiles() override { return whorl::profiles(scene_); }
+
+  Columns probes(std::span<const Vec3<double>> points) override {
+    Columns table;
+    table.add("probe", multiples(points.size()));
+    add_components({"x", "y", "z"}, points, table);
+    for (const FieldOutline& field : scene_.equations.fields) {
+      add_components(field.components, values_at(points, field), table);
+    }
+    return table;
+  }
+
+  void sample(const VisibleField& field, Vec3<int> n, const Window& window, Precision precision,
+              const PointSink& sink) override {
+    with_real(precision, [&]<class Stored>(Stored) { sample_as<Stored>(field, n, window, sink); });
+  }
+
+ private:
+  /// Values are rounded before they leave the back end.
+  template <class Stored>
+  void sample_as(const VisibleField& field, Vec3<int> n, const Window& window,
+                 const PointSink& sink) {
+    Backend& backend = scene_.backend;
+    RealSpace<Real>& space = scene_.real_space(n);
+    View<Real> view = view_of(scene_, field);
+    const auto number_of = [&](const std::string& name) {
+      return static_cast<int>(std::ranges::find(view.quantities, name) - view.quantities.begin());
+    };
+    // A magnitude, for one, would be derived in vain.
+    if (std::ranges::all_of(field.components, [&](const auto& name) {
+          return number_of(name) < std::ssize(view.sources);
+        })) {
+      view.derive = nullptr;
+    }
+    const Range y = overlap(window[1], space.layout().y);
+    const Extent extent{window[0].count, y.count,
+                        std::min(window[2].count, space.layout().chunk_planes)};
+    LoopCache loops(backend, extent);
+    const Buffer<Stored> points(backend, extent.cells());
+    const Memory staging =
+        backend.is_host() ? nullptr : backend.allocate_staging(points.bytes().size());
+
+    view.sweep(space, window[2], [&](const RealChunk<Real>& chunk) {
+      if (y.count == 0) return;
+      const Window part{window[0], y, overlap(window[2], chunk.z)};
+      const std::size_t bytes = sizeof(Stored) * part[0].count * y.count * part[2].count;
+      for (const std::string& component : field.components) {
+        const Arrays<Real> values = chunk.fields.from(number_of(component));
+        loops.run(
+            LoopBody(CutOut<Real, Stored>{{chunk.layout, values, chunk.z}, part, points.data()}));
+        if (staging) backend.copy(points.data(), staging.get(), bytes);
+        const void* on_host = staging ? staging.get() : points.data();
+        sink(component, part, {static_cast<const std::byte*>(on_host), bytes});
+      }
+    });
+  }
+
+  std::vector<Vec3<double>> values_at(std::span<const Vec3<double>> points,
+                                      const FieldOutline& field) {
+    const FieldView<Real> components{scene_.state.from(field.first_component), field.size()};
+    const Buffer<Vec3<double>> sums(scene_.backend, std::ssize(points));
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      scene_.mode_loops().run(
+          LoopBody(Interpolate<Real>{scene_.modes.map(), components, points[i]}),
+          reinterpret_cast<double*>(sums.data() + i));
+    }
+    std::vector<Vec3<double>> values = sums.download();
+    scene_.ranks.sum({reinterpret_cast<double*>(values.data()), 3 * values.size()});
+    return values;
+  }
+
+  static void add_components(const std::vector<std::string>& names,
+                             std::span<const Vec3<double>> vectors, Columns& table) {
+    for (int i = 0; i < std::ssize(names); ++i) {
+      std::vector<double> column;
+      for (const Vec3<double>& vector : vectors) column.push_back(vector[i]);
+      table.add(names[i], column);
+    }
+  }
+
+  Scene<Real> scene_;
+};
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<Observer> make_observer(const Loan<Real>& loan) {
+  return std::make_unique<SceneObserver<Real>>(loan);
+}
+
+template std::unique_ptr<Observer> make_observer(const Loan<float>&);
+template std::unique_ptr<Observer> make_observer(const Loan<double>&);
+
+}  // namespace whorl

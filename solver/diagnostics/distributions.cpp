@@ -1,0 +1,149 @@
+// Each quantity goes to real space twice: for its range and its mean, and then for what is measured
+// from those.
+#include <algorithm>
+#include <cmath>
+
+#include "solver/diagnostics/real_field_groups.hpp"
+#include "solver/diagnostics/tables.hpp"
+
+namespace whorl {
+namespace {
+
+struct Spread {
+  double least, most, mean;
+
+  bool is_constant() const { return least == most; }
+};
+
+template <class Real>
+class Distributions {
+ public:
+  Distributions(Scene<Real>& scene, const VisibleField& field)
+      : scene_(scene), view_(view_of(scene, field)) {
+    BoxTally extremes = scene.row_tally(count());
+    BoxTally sums = scene.row_tally(count());
+    sweep([&](const RealChunk<Real>& chunk, int i) {
+      extremes.add(TallyBody(Extremes<Real>{scene.along_rows(chunk, i, i)}));
+      sums.add(TallyBody(Moments<Real>{scene.along_rows(chunk, i, i), 0}));
+    });
+    const Totals ends = extremes.totals(scene.ranks);
+    const Totals totals = sums.totals(scene.ranks);
+    for (int i = 0; i < count(); ++i) {
+      spreads_.push_back({0 - ends[0][i], ends[1][i], totals[0][i] / points_});
+    }
+  }
+
+  void add_statistics(Columns& table) const {
+    BoxTally sums = scene_.row_tally(count());
+    sweep([&](const RealChunk<Real>& chunk, int i) {
+      sums.add(TallyBody(Moments<Real>{scene_.along_rows(chunk, i, i), spreads_[i].mean}));
+    });
+    const Totals totals = sums.totals(scene_.ranks);
+    for (int i = 0; i < count(); ++i) {
+      const std::string& name = view_.quantities[i];
+      const Spread& spread = spreads_[i];
+      const double deviation = spread.is_constant() ? 0 : std::sqrt(totals[1][i] / points_);
+      table.add(name + "_min", spread.least);
+      table.add(name + "_max", spread.most);
+      table.add(name + "_mean", spread.mean);
+      table.add(name + "_std", deviation);
+      table.add(name + "_skewness", totals[2][i] / points_ / power(deviation, 3));
+      table.add(name + "_flatness", totals[3][i] / points_ / power(deviation, 4));
+    }
+  }
+
+  void add_pdfs(int bins, Columns& table) const {
+    const auto width = [&](int i) { return (spreads_[i].most - spreads_[i].least) / bins; };
+    const Layout& layout = scene_.real_space().layout();
+    BoxTally counts(scene_.backend, {layout.n[0], layout.chunk_rows(), 1}, count() * bins);
+    sweep([&](const RealChunk<Real>& chunk, int i) {
+      counts.add(TallyBody(Histogram<Real>{scene_.along_rows(chunk, i, i * bins), bins,
+                                           spreads_[i].least, 1 / width(i)}));
+    });
+    const std::vector<double> all = counts.totals(scene_.ranks).front();
+    for (int i = 0; i < count(); ++i) {
+      std::vector<double> centres(bins);
+      std::vector<double> densities(bins);
+      for (int bin = 0; bin < bins; ++bin) {
+        centres[bin] = spreads_[i].least + (bin + 0.5) * width(i);
+        densities[bin] = all[Index{i} * bins + bin] / points_ / width(i);
+      }
+      table.add(view_.quantities[i], centres);
+      table.add(view_.quantities[i] + "_density", densities);
+    }
+  }
+
+ private:
+  int count() const { return static_cast<int>(view_.quantities.size()); }
+
+  template <class Visit>
+  void sweep(const Visit& visit) const {
+    view_.sweep(scene_.real_space(), [&](const RealChunk<Real>& chunk) {
+      for (int i = 0; i < count(); ++i) visit(chunk, i);
+    });
+  }
+
+  Scene<Real>& scene_;
+  View<Real> view_;
+  double points_ = static_cast<double>(scene_.grid.points());
+  std::vector<Spread> spreads_;
+};
+
+/// One for each view, but for the pressure's, which costs more than all the others.
+std::vector<VisibleField> described_fields(const Outline& equations) {
+  std::vector<VisibleField> fields = visible_fields(equations);
+  std::erase_if(fields, [](const VisibleField& field) {
+    return field.name == "pressure" || field.name == "dissipation";
+  });
+  return fields;
+}
+
+/// The skewness and the flatness of the longitudinal derivatives, as one sample.
+Columns pooled_derivatives(const Grid& grid, const Columns& table) {
+  Vec3<double> moments{};  // the second, third and fourth
+  double axes = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.cut()[axis] == 0) continue;
+    ++axes;
+    const char letter = "xyz"[axis];
+    const std::string name{'d', 'u', letter, '_', 'd', letter};
+    const double deviation = table[name + "_std"];
+    if (deviation == 0) continue;
+    moments =
+        moments + Vec3<double>{power(deviation, 2), power(deviation, 3) * table[name + "_skewness"],
+                               power(deviation, 4) * table[name + "_flatness"]};
+  }
+  moments = 1 / axes * moments;
+  Columns pooled;
+  pooled.add("skewness", moments[1] / std::pow(moments[0], 1.5));
+  pooled.add("flatness", moments[2] / power(moments[0], 2));
+  return pooled;
+}
+
+}  // namespace
+
+template <class Real>
+Columns statistics(Scene<Real>& scene) {
+  Columns table;
+  for (const VisibleField& field : described_fields(scene.equations)) {
+    Distributions<Real>(scene, field).add_statistics(table);
+  }
+  return join(pooled_derivatives(scene.grid, table), table);
+}
+
+template <class Real>
+Columns pdfs(Scene<Real>& scene, int bins) {
+  Columns table;
+  table.add("bin", multiples(bins));
+  for (const VisibleField& field : described_fields(scene.equations)) {
+    Distributions<Real>(scene, field).add_pdfs(bins, table);
+  }
+  return table;
+}
+
+template Columns statistics(Scene<float>&);
+template Columns statistics(Scene<double>&);
+template Columns pdfs(Scene<float>&, int);
+template Columns pdfs(Scene<double>&, int);
+
+}  // namespace whorl

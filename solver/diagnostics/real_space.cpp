@@ -1,0 +1,116 @@
+#include "solver/diagnostics/real_space.hpp"
+
+#include <algorithm>
+
+#include "solver/transform/pipelined_transpose.hpp"
+
+namespace whorl {
+namespace {
+
+/// From one real field of a chunk to the next. cuFFT wants each to be aligned.
+Index field_stride(const Layout& layout) {
+  constexpr Index unit = 32;
+  return ceil_div(Index{layout.chunk_rows()} * layout.n[0], unit) * unit;
+}
+
+}  // namespace
+
+Layout viewing_layout(Layout layout, Vec3<int> n) {
+  layout.n = n;
+  layout.z_split = Split::of(n[2], layout.z_split.parts);
+  layout.y_split = Split::of(n[1], layout.y_split.parts);
+  layout.z = layout.z_split.range(layout.among_p());
+  layout.y = layout.y_split.range(layout.among_q());
+  layout.chunk_planes = std::max(std::min(layout.chunk_planes / 8, layout.z_split.largest()), 1);
+  while (layout.batch_planes % layout.chunk_planes != 0) --layout.chunk_planes;
+  return layout;
+}
+
+template <class Real>
+RealSpace<Real>::RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3<int> n)
+    : workspace_(workspace), k_unit_(k_unit), layout_(viewing_layout(workspace.layout, n)) {
+  constexpr Precision precision = precision_of<Real>;
+  Backend& backend = workspace.backend;
+  const auto half = workspace.slot_bytes(1, 1);
+  outer_ =
+      backend.inverse_pass({precision, n[2], layout_.pitch, 1, layout_.my.size(),
+                            std::min(layout_.cut[2], n[2] / 2), layout_.used_columns()},
+                           outer_load({workspace.slots()[1]}), {half, workspace.slot_bytes(0, 1)});
+  if (layout_.z.count > 0) {
+    middle_ = backend.inverse_pass({precision, n[1], layout_.pitch, 1, layout_.chunk_planes,
+                                    std::min(layout_.cut[1], n[1] / 2), layout_.used_columns()},
+                                   middle_load(1, {}, 0),
+                                   {workspace.middle_bytes(1), workspace.chunk_in.bytes()});
+  }
+  if (layout_.z.count > 0 && layout_.y.count > 0) {
+    const InnerMap<Real> load = workspace.inner_map(layout_, Chunk::inputs, 1);
+    const Buffer<Real> points(backend, field_stride(layout_));
+    inner_ = backend.real_pass({precision, n[0], layout_.chunk_rows(), 1, Load(load)},
+                               {workspace.inner_bytes(Chunk::inputs), points.bytes()});
+  }
+  workspace.clear();
+}
+
+template <class Real>
+Multiplier<Real> RealSpace<Real>::multiplier(std::optional<int> axis) const {
+  if (!axis) return {1, {}};
+  Vec3<Real> slopes{};
+  slopes[*axis] = static_cast<Real>(k_unit_[*axis]);
+  return {0, slopes};
+}
+
+template <class Real>
+Load RealSpace<Real>::outer_load(const Source& source) const {
+  return Load(OuterView<Real>{{layout_, source.field, 1}, multiplier(source.axis)});
+}
+
+template <class Real>
+Load RealSpace<Real>::middle_load(int slot, std::optional<int> axis, int chunk) const {
+  MiddleMap<Real> map = workspace_.middle_map(layout_, chunk);
+  map.own = map.own.from(slot - 1);
+  map.batch = map.batch.from(slot - 1);
+  return Load(MiddleView<Real>{map, multiplier(axis)});
+}
+
+template <class Real>
+void RealSpace<Real>::to_points(int slot, std::optional<int> axis, int chunk, Real* points) {
+  middle_->run(middle_load(slot, axis, chunk), workspace_.chunk_in.data());
+  workspace_.exchange.wait(workspace_.start_among_q(Chunk::inputs, middle_routes_));
+  if (inner_) inner_->run(points);
+}
+
+template <class Real>
+void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, const Visit& visit) {
+  std::vector<Source> halves;
+  std::vector<int> slots;
+  for (const Source& source : sources) {
+    const Source half{source.field, source.axis == 2 ? source.axis : std::nullopt};
+    const auto found = std::ranges::find_if(halves, [&](const Source& other) {
+      return other.field == half.field && other.axis == half.axis;
+    });
+    slots.push_back(static_cast<int>(found - halves.begin()) + 1);
+    if (found != halves.end()) continue;
+    halves.push_back(half);
+    outer_->run(outer_load(half), workspace_.slots()[slots.back()]);
+  }
+
+  const Buffer<Real> points(workspace_.backend, most_real_fields * field_stride(layout_));
+  const Arrays<Real> fields{points.data(), field_stride(layout_)};
+  Relay<Real> relay(workspace_, layout_, static_cast<int>(halves.size()), 0);
+  for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
+    relay.enter(chunk);
+    if (const Range z = layout_.planes(chunk); overlap(z, planes).count > 0) {
+      for (int i = 0; i < std::ssize(sources); ++i) {
+        to_points(slots[i], sources[i].axis == 2 ? std::nullopt : sources[i].axis, chunk,
+                  fields[i]);
+      }
+      if (inner_) visit({layout_, fields, z});
+    }
+    relay.leave(chunk);
+  }
+}
+
+template class RealSpace<float>;
+template class RealSpace<double>;
+
+}  // namespace whorl

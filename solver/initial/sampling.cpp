@@ -1,0 +1,65 @@
+#include "solver/initial/sampling.hpp"
+
+#include <numeric>
+
+#include "solver/transform/pipeline.hpp"
+
+namespace whorl {
+
+template <class Real>
+Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
+                      std::span<const PointSource> sources, Fields<Real> fields) {
+  Backend& backend = workspace.backend;
+  const Layout& layout = workspace.layout;
+  const double box_points = 1.0 * layout.n[0] * layout.n[1] * layout.n[2];
+
+  // Lets `fill` set the values of each piece of a chunk, and sends them to the back end.
+  Buffer<Real> samples(backend, Index{layout.chunk_rows()} * layout.n[0]);
+  std::vector<double> values;
+  std::vector<Real> rounded;  // NOLINT(misc-const-correctness): it changes in single precision
+  const auto upload = [&](Range z, const std::function<void(Piece)>& fill) {
+    const Pieces pieces({z, layout.y}, layout.n[0] * sizeof(double));
+    for (Index i = 0, offset = 0; i < pieces.size(); ++i, offset += std::ssize(values)) {
+      values.resize(pieces[i].row_count() * layout.n[0]);
+      fill(pieces[i]);
+      if constexpr (std::is_same_v<Real, double>) {
+        samples.upload(values, offset);
+      } else {
+        rounded.assign(values.begin(), values.end());
+        samples.upload(rounded, offset);
+      }
+    }
+  };
+
+  // The start-up check reads this chunk too, and zeros would prove nothing.
+  Hash point = 0;
+  upload({0, layout.chunk_planes}, [&](Piece /*piece*/) {
+    for (double& value : values) value = uniform(mix(point++));
+  });
+
+  Profile untimed(backend);
+  Pipeline<Real> pipeline(workspace, untimed, {}, PointMap(Samples<Real>{layout, samples.data()}));
+  const auto add = backend.loop(modes.extent(), LoopBody(AddModes<Real>{modes.map(), {}, {}}));
+  const Buffer<double> retained(backend, 1);
+
+  Truncated energy;
+  for (int component = 0; component < std::ssize(sources); ++component) {
+    const Fields<Real> term = pipeline.run({}, nullptr, [&](Range z) {
+      upload(z, [&](Piece piece) {
+        sources[component](piece.planes, piece.rows, values);
+        energy.sampled += std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0) /
+                          (2 * box_points);
+      });
+    });
+    add->run(LoopBody(AddModes<Real>{modes.map(), term[0], fields[component]}), retained.data());
+    energy.retained += retained.download().front();
+  }
+  return energy;
+}
+
+template Truncated add_sampled(Workspace<float>&, const ModeTable&, std::span<const PointSource>,
+                               Fields<float>);
+template Truncated add_sampled(Workspace<double>&, const ModeTable&, std::span<const PointSource>,
+                               Fields<double>);
+
+}  // namespace whorl

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "solver/backend/spectral_fields.hpp"
+#include "solver/initial/added_fields.hpp"
+#include "solver/transform/workspace.hpp"
+
+namespace whorl {
+
+/// Streams each source through the forward half of a pipeline, and adds its retained modes to the
+/// matching one of `fields`. Returns this rank's part of the energies.
+template <class Real>
+Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
+                      std::span<const PointSource> sources, Fields<Real> fields);
+
+}  // namespace whorl

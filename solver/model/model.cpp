@@ -1,0 +1,110 @@
+#include "solver/model/model.hpp"
+
+#include "solver/kernels/equation_kernels.hpp"
+#include "solver/kernels/index_maps.hpp"
+#include "solver/kernels/real_space_kernels.hpp"
+#include "solver/kernels/spectrum_kernels.hpp"
+
+namespace whorl {
+namespace {
+
+/// Where a part's own arrays begin.
+struct Offsets {
+  int field, component, product;
+};
+
+template <class Real, class Set>
+typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offsets first) {
+  const auto right_hand_side = [=](const Terms<Real>& all) {
+    ForceTable<Real> forces = all.forces;
+    if (forces.values.data != nullptr) forces.values = forces.values.from(first.component);
+    return RightHandSide<Set, Real>{
+        modes,
+        set,
+        {all.input.from(first.component), all.input, all.products.from(first.product), forces}};
+  };
+  const auto update = [=]<class StageType>(const Terms<Real>& terms, const Registers<Real>& all,
+                                           const StageType& stage, double dt) {
+    const int own = first.component;
+    return Update<Set, Real, StageType>{
+        right_hand_side(terms),
+        {all.state.from(own), all.carry.from(own), all.result.from(own)},
+        stage,
+        dt};
+  };
+  return {
+      first.field,
+      first.product,
+      Set::fields.size(),
+      Set::mean_names.size(),
+      [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt) {
+        return std::visit(
+            [&](const auto& stage) { return LoopBody(update(terms, all, stage, dt)); }, any);
+      },
+      [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt,
+          InPass<Real> how) {
+        return std::visit(
+            [&]<class StageType>(const StageType& stage) {
+              return ModeBody(
+                  UpdateInPass<Set, Real, StageType>{update(terms, all, stage, dt), how});
+            },
+            any);
+      },
+      [=](const Terms<Real>& terms) { return LoopBody(Survey<Set, Real>{right_hand_side(terms)}); },
+      [=](const Terms<Real>& terms, Shells shells) {
+        return TallyBody(SurveyByShell<Set, Real>{{right_hand_side(terms)}, shells});
+      },
+      [=](Fields<Real> state) {
+        return LoopBody(Constrain<Set, Real>{modes, state.from(first.component)});
+      }};
+}
+
+template <class Real, class Set>
+  requires EquationSet<Set, Real>
+Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& modes) {
+  const auto inputs = [=](Fields<Real> state, int input) {
+    constexpr int n_derived = Set::n_inputs - Set::n_components;
+    if constexpr (n_derived > 0) {
+      if (input >= Set::n_components && input < Set::n_inputs) {
+        return Load(LoadDerived<Set, Real>{modes, set, state, input - Set::n_components});
+      }
+    }
+    return Load(OuterMap<Real>{modes.layout,
+                               state[input < Set::n_components ? input : input - n_derived], 1});
+  };
+  const Grid& grid = problem.grid;
+  const Resolution<Real> resolution{convert<Real>(grid.inverse_spacing()),
+                                    static_cast<Real>(grid.largest_k2())};
+  Model<Real> model{
+      {make_part<Real>(set, modes, {0, 0, 0})},
+      inputs,
+      PointMap(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
+      Set::exchanges_nonlinearly,
+      PointMap(PlainProducts<IsotropicStress<Set>, Real>{}),
+      [=](Fields<Real> state, Fields<Real> products, Fields<Real> result) {
+        return LoopBody(FindPressure<Set, Real>{modes, set, state, products, result});
+      }};
+
+  Offsets next{Set::fields.size(), Set::n_components, Set::n_products};
+  for (const NamedScalar& named : problem.scalars) {
+    PassiveScalar scalar = named.scalar;
+    scalar.damping = set.damping;
+    model.has_driven_scalars |= scalar.has_linear_terms();
+    model.parts.push_back(make_part<Real>(scalar, modes, next));
+    next = {next.field + 1, next.component + 1, next.product + PassiveScalar::n_products};
+  }
+  return model;
+}
+
+}  // namespace
+
+template <class Real>
+Model<Real> make_model(const Problem& problem, const ModeMap& modes) {
+  return std::visit([&](const auto& set) { return model_of<Real>(set, problem, modes); },
+                    problem.equations);
+}
+
+template Model<float> make_model(const Problem&, const ModeMap&);
+template Model<double> make_model(const Problem&, const ModeMap&);
+
+}  // namespace whorl

@@ -1,0 +1,79 @@
+#include "solver/planning/device.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "solver/host/host.hpp"
+
+namespace whorl {
+namespace {
+
+Device cpu_device(const Communicator& node, const std::string& reason) {
+  return {
+      std::nullopt,
+      fmt::format("CPU, {} per rank, because {}", counted(host::thread_count(), "thread"), reason),
+      node.size()};
+}
+
+std::string what_is_missing(const cuda::Survey& survey, const DeviceRequest& request) {
+  if (survey.gpus.empty()) return survey.what_is_missing;
+  if (request.index && *request.index >= std::ssize(survey.gpus)) {
+    return fmt::format("there is no GPU {}: this node shows {}, numbered from 0", *request.index,
+                       counted(std::ssize(survey.gpus), "GPU"));
+  }
+  return {};
+}
+
+/// The ranks that pass the same `text`.
+Communicator alike(const Communicator& ranks, const std::string& text) {
+  return ranks.split(static_cast<int>(std::hash<std::string>{}(text) % (1U << 31U)));
+}
+
+}  // namespace
+
+double Device::available_memory() const {
+  // What a footprint leaves out: the libraries' own needs.
+  const double reserve = gpu ? 500e6 : 50e6;
+  return std::max(
+      (gpu ? cuda::available_memory(*gpu) : host::available_memory()) / sharers - reserve, 0.0);
+}
+
+std::unique_ptr<Backend> Device::make_backend(TransformPath path) const {
+  return gpu ? cuda::make_backend(*gpu, path) : host::make_backend();
+}
+
+Device choose_device(const Communicator& ranks, const DeviceRequest& request,
+                     const std::function<cuda::Survey()>& look) {
+  const Communicator node = ranks.node();
+  if (request.kind == DeviceRequest::Kind::cpu) return cpu_device(node, "run.device asks for it");
+
+  const cuda::Survey survey = look();
+  const bool demanded = request.kind == DeviceRequest::Kind::gpu;
+  std::string missing = what_is_missing(survey, request);
+  const bool some_have_one = ranks.any(missing.empty());
+  if (some_have_one && !missing.empty()) missing += fmt::format(" ({})", ranks.whereabouts());
+  missing = ranks.first_text(missing);
+  if (!missing.empty()) {
+    // A job that was given GPUs should not crawl along on its CPUs because one node has lost them.
+    if (!demanded && !some_have_one) return cpu_device(node, missing);
+    throw BadInput("{}, but {}; run.device=cpu runs without one",
+                   demanded ? "run.device asks for a GPU" : "some ranks have a GPU", missing);
+  }
+
+  // A launcher may show each rank its own card as number 0, or some ranks the same few. So cards
+  // are told apart by identity, and the ranks that see the same ones take them in turn.
+  std::string visible;
+  for (const cuda::Gpu& gpu : survey.gpus) visible += gpu.uuid;
+  const int turn = alike(node, visible).rank();
+  const int index = request.index.value_or(turn % static_cast<int>(survey.gpus.size()));
+  const cuda::Gpu& gpu = survey.gpus[index];
+  const int sharers = alike(node, gpu.uuid).size();
+  return {index,
+          fmt::format("GPU {} ({}){}, because {}", index, gpu.name,
+                      sharers > 1 ? fmt::format(", shared by {} ranks", sharers) : "",
+                      demanded ? "run.device asks for it" : "every rank has one"),
+          sharers};
+}
+
+}  // namespace whorl

@@ -1,0 +1,124 @@
+#include "solver/planning/footprint.hpp"
+
+#include <algorithm>
+
+#include "solver/backend/lengths.hpp"
+#include "solver/diagnostics/real_space.hpp"
+#include "solver/host/host.hpp"
+#include "solver/stepping/forcing.hpp"
+
+namespace whorl {
+namespace {
+
+/// A CPU's chunk should stay in cache. A GPU's must keep the card busy for much longer than a
+/// launch takes, and beyond that only costs memory.
+constexpr Index cpu_chunk_points = Index{1} << 12;
+constexpr Index gpu_chunk_points = Index{1} << 24;
+
+constexpr int gpu_line_bytes = 128;
+
+/// A chunk is a message to each of the q ranks, which should not be small. But on several ranks
+/// the chunks together should be small beside the fields, and be many enough to overlap.
+Index chunk_points(const Grid& grid, RankGrid ranks, bool on_gpu) {
+  const Index best = on_gpu ? gpu_chunk_points : cpu_chunk_points * (ranks.q > 1 ? 4 * ranks.q : 1);
+  if (ranks.size() == 1) return best;
+  const Index together = std::min(grid.points() / 8, best + grid.points() / 16);
+  return std::min(best, together / ranks.size() / (ranks.q > 1 ? 2 : 1));  // which has two sides
+}
+
+/// cuFFT's work area in complex elements, going by what it has been seen to ask for.
+Index work_area(const Layout& layout, int fields, const WorkspaceSize& size) {
+  const auto is_awkward = [](int n) { return !has_factors_up_to(n, 127); };
+  const auto is_one_strided_kernel = [&](int n) {
+    return n <= 384 ? !is_awkward(n) : n <= 2048 && has_factors_up_to(n, 2);
+  };
+  const auto nx = layout.n[0];
+  const auto ny = layout.n[1];
+  const auto nz = layout.n[2];
+  return std::max({is_one_strided_kernel(nz) ? 0 : size.slot,
+                   is_one_strided_kernel(ny) ? 0 : size.dense_out,
+                   is_awkward(nx) ? Index{nx} * fields * layout.chunk_rows() : 0});
+}
+
+/// What the GPU back end holds besides: the turn-around's arrays, and cuFFT's work area.
+double gpu_scratch_reals(const Layout& layout, const Outline& equations,
+                         const WorkspaceSize& size) {
+  const int widest = std::max(equations.n_inputs, equations.n_products);
+  const double per_row = 1.0 * layout.n[0] * equations.n_inputs + (layout.n[0] + 2.0) * widest;
+  return per_row * layout.chunk_rows() + 2 * static_cast<double>(work_area(layout, widest, size));
+}
+
+/// What the CPU's does: two tiles for each of the four passes, and at least six for the spectral
+/// turn.
+double cpu_scratch_reals(const Layout& layout) {
+  const double width = std::min(host::tile_width, layout.used_columns());
+  return 2 * width * host::thread_count() * (4.0 * layout.n[1] + (4.0 + 6) * layout.n[2]);
+}
+
+double reals_held(const Layout& layout, const Outline& equations, Scheme scheme, bool on_gpu) {
+  const WorkspaceSize size(layout, equations.n_inputs, equations.n_products);
+  const auto fields = static_cast<double>(register_count(scheme) * equations.components.size());
+  const double complexes = fields * static_cast<double>(layout.field_size()) +
+                           static_cast<double>(size.arena()) + static_cast<double>(size.chunk_in) +
+                           static_cast<double>(size.chunk_out);
+  return 2 * complexes +
+         (on_gpu ? gpu_scratch_reals(layout, equations, size) : cpu_scratch_reals(layout));
+}
+
+/// A chunk of every field that is looked at, and one more for a snapshot's copy.
+double viewed_reals(const Layout& layout) {
+  return (most_real_fields + 1.0) * viewing_layout(layout, layout.n).chunk_rows() * layout.n[0];
+}
+
+/// The most that is held beside the steps' own arrays: while fields are sampled, while forces are
+/// set, or in the run.
+double further_reals(const Problem& problem, const Layout& layout, const Outline& equations,
+                     bool on_gpu) {
+  const ForceSize& forces = problem.forces;
+  const bool is_forced = forces.tables > 0 || forces.reach != Vec3<double>{};
+  const Layout box = clipped(layout, cut_within(problem.grid, forces.reach));
+  const double modes = is_forced ? static_cast<double>(box.field_size()) : 0;
+  const double tables = 2 * modes * forces.tables;
+  const double sum = 2 * modes * static_cast<double>(equations.components.size());
+  const double waves = on_gpu ? 0 : modes * forces.full_patterns * sizeof(Wave);
+  return std::max({problem.is_sampled ? 1.0 * layout.chunk_rows() * layout.n[0] : 0,
+                   tables + waves / static_cast<double>(real_bytes(problem.precision)),
+                   tables + sum + (problem.is_viewed ? viewed_reals(layout) : 0)});
+}
+
+}  // namespace
+
+Layout plan_layout(const Problem& problem, RankGrid ranks, int rank, bool on_gpu) {
+  return make_layout(problem.grid, ranks, rank, problem.precision,
+                     chunk_points(problem.grid, ranks, on_gpu),
+                     on_gpu ? gpu_line_bytes : cache_line_bytes);
+}
+
+double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {
+  // The first of q ranks has the largest share. The first of p may not: my = 0 has only one sign.
+  const Outline equations = outline(problem);
+  double most = 0;
+  for (int rank = 0; rank < ranks.size(); rank += ranks.q) {
+    const Layout layout = plan_layout(problem, ranks, rank, on_gpu);
+    most = std::max(most, reals_held(layout, equations, problem.scheme, on_gpu) +
+                              further_reals(problem, layout, equations, on_gpu));
+  }
+  return most * static_cast<double>(real_bytes(problem.precision));
+}
+
+std::optional<Vec3<int>> largest_grid(Problem problem, RankGrid ranks, bool on_gpu,
+                                      double available) {
+  const Vec3<int> wanted = problem.grid.n;
+  const int longest = std::ranges::max(wanted);
+  for (int n = fast_length_up_to(longest); n > 1; n = fast_length_up_to(n - 1)) {
+    for (int axis = 0; axis < 3; ++axis) {
+      problem.grid.n[axis] = fast_length_up_to(1.0 * wanted[axis] * n / longest);
+    }
+    const RankGrid most = most_ranks(problem.grid);
+    if (ranks.p > most.p || ranks.q > most.q) break;
+    if (footprint(problem, ranks, on_gpu) <= available) return problem.grid.n;
+  }
+  return std::nullopt;
+}
+
+}  // namespace whorl

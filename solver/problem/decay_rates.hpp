@@ -1,0 +1,30 @@
+// The rates at which the modes of a problem decay, for the host's decisions about stiffness.
+#pragma once
+
+#include <vector>
+
+#include "solver/problem/problem.hpp"
+
+namespace whorl {
+
+class DecayRates {
+ public:
+  explicit DecayRates(const Problem& problem);
+
+  /// The rate of one field, by its number in the Outline, at |k|^2 = k2.
+  double at(int field, double k2) const;
+
+  /// The fastest rate of that field among the retained modes in a band of |k|.
+  double fastest(int field, Interval band) const;
+
+  /// The fastest rate of any field and retained mode.
+  double fastest() const { return fastest_; }
+
+ private:
+  Equations equations_;
+  std::vector<NamedScalar> scalars_;
+  double least_k2_, largest_k2_;
+  double fastest_ = 0;
+};
+
+}  // namespace whorl

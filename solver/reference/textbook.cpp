@@ -1,0 +1,146 @@
+#include "solver/reference/textbook.hpp"
+
+#include "solver/backend/loop_cache.hpp"
+#include "solver/backend/spectral_fields.hpp"
+#include "solver/kernels/textbook_kernels.hpp"
+#include "solver/problem/decay_rates.hpp"
+
+namespace whorl {
+namespace {
+
+Extent full_modes(Vec3<int> n) { return {n[0] / 2 + 1, n[1], n[2]}; }
+
+/// Keeps every field as well aligned as the first, which the plans were made for.
+Index aligned(Index elements) { return ceil_div<Index>(elements, 16) * 16; }
+
+template <class Real>
+class FullArraySolver final : public Textbook {
+ public:
+  FullArraySolver(Backend& backend, const Problem& problem, const Layout& layout)
+      : backend_(backend),
+        grid_(problem.grid),
+        layout_(layout),
+        damping_(std::get<NavierStokes>(problem.equations).damping),
+        scheme_(problem.scheme),
+        fastest_decay_(DecayRates(problem).fastest()),
+        registers_(backend, mode_stride_ * 3 * register_count(problem.scheme)) {
+    with_stages(scheme_, [&](auto stages) { updates_.plan(update_body(stages[0], 0)); });
+  }
+
+  void step(double dt) override {
+    with_stages(scheme_of_step(scheme_, dt * fastest_decay_),
+                [&](auto stages) { take(stages, dt); });
+    backend_.synchronize();
+  }
+
+  const Layout& layout() const override { return layout_; }
+
+  void get(int component, const ModeBlock& block) const override {
+    for_each_plane(component, block, [&](Index offset, const ModeBlock& plane) {
+      const auto full = registers_.download(offset, plane_size());
+      plane.for_each([&](Vec3<int> m, Complex<double>& value) {
+        value = static_cast<Complex<double>>(full[index_in_plane(m)]);
+      });
+    });
+  }
+
+  void set(int component, const ModeBlock& block) override {
+    for_each_plane(component, block, [&](Index offset, const ModeBlock& plane) {
+      auto full = registers_.download(offset, plane_size());
+      plane.for_each([&](Vec3<int> m, Complex<double> value) {
+        full[index_in_plane(m)] =
+            grid_.retains(m) ? static_cast<Complex<Real>>(value) : Complex<Real>{};
+      });
+      registers_.upload(full, offset);
+    });
+  }
+
+ private:
+  template <class StageType>
+  void take(std::span<const StageType> stages, double dt) {
+    Fields<Real> velocity = state();
+    for (const StageType& stage : stages) {
+      curl_->run(curl_body(velocity), nullptr);
+      for (int i = 0; i < 6; ++i) transform_->inverse(work()[i], points()[i]);
+      cross_->run(cross_body(), nullptr);
+      for (int i = 0; i < 3; ++i) transform_->forward(points()[i], work()[i]);
+      updates_.run(update_body(stage, dt));
+      velocity = registers_for(stage, state(), 3).result;
+    }
+  }
+
+  Index plane_size() const { return Index{extent_.columns} * extent_.rows; }
+  Index index_in_plane(Vec3<int> m) const {
+    return Index{(m[1] + extent_.rows) % extent_.rows} * extent_.columns + m[0];
+  }
+
+  /// Calls `visit(offset in the registers, plane of the block)`.
+  template <class Visit>
+  void for_each_plane(int component, const ModeBlock& block, const Visit& visit) const {
+    const std::size_t modes = block.values.size() / block.planes.count;
+    for (int i = 0; i < block.planes.count; ++i) {
+      const int plane = block.planes.first + i;
+      const int z = (layout_.mz.mode(plane) + extent_.planes) % extent_.planes;
+      visit(component * mode_stride_ + z * plane_size(),
+            ModeBlock{layout_, {plane, 1}, block.rows, block.values.subspan(i * modes, modes)});
+    }
+  }
+
+  Fields<Real> state() const { return {registers_.data(), mode_stride_}; }
+  Fields<Real> work() const { return {work_.data(), mode_stride_}; }
+  Arrays<Real> points() const { return {points_.data(), point_stride_}; }
+
+  LoopBody curl_body(Fields<Real> velocity) const {
+    return LoopBody(TextbookCurl<Real>{{modes_.map()}, velocity, work()});
+  }
+  LoopBody cross_body() const { return LoopBody(TextbookCross<Real>{layout_, points()}); }
+  template <class StageType>
+  LoopBody update_body(const StageType& stage, double dt) const {
+    const auto scale = static_cast<Real>(1 / static_cast<double>(grid_.points()));
+    return LoopBody(TextbookUpdate<Real, StageType>{
+        {modes_.map()}, damping_, work(), registers_for(stage, state(), 3), stage, dt, scale});
+  }
+
+  Backend& backend_;
+  Grid grid_;
+  Layout layout_;
+  Damping damping_;
+  Scheme scheme_;
+  double fastest_decay_;
+  Extent extent_ = full_modes(grid_.n);
+  Index mode_stride_ = aligned(extent_.cells());
+  Index point_stride_ = aligned(grid_.points());
+
+  std::unique_ptr<BoxTransform> transform_ = backend_.box_transform(precision_of<Real>, grid_.n);
+  ModeTable modes_{backend_, grid_, layout_};
+  Buffer<Complex<Real>> registers_;
+  Buffer<Complex<Real>> work_{backend_, 6 * mode_stride_};
+  Buffer<Real> points_{backend_, 6 * point_stride_};
+
+  std::unique_ptr<Loop> curl_ = backend_.loop(extent_, curl_body({}));
+  std::unique_ptr<Loop> cross_ = backend_.loop({grid_.n[0], grid_.n[1], grid_.n[2]}, cross_body());
+  LoopCache updates_{backend_, extent_};
+};
+
+}  // namespace
+
+bool suits_textbook(const Problem& problem) {
+  const auto* flow = std::get_if<NavierStokes>(&problem.equations);
+  return flow != nullptr && !flow->has_linear_terms() && problem.scalars.empty();
+}
+
+std::unique_ptr<Textbook> make_textbook(Backend& backend, const Problem& problem,
+                                        const Layout& layout) {
+  return with_real(problem.precision, [&]<class Real>(Real) -> std::unique_ptr<Textbook> {
+    return std::make_unique<FullArraySolver<Real>>(backend, problem, layout);
+  });
+}
+
+double textbook_bytes(const Problem& problem) {
+  const auto modes = static_cast<double>(full_modes(problem.grid.n).cells());
+  const auto points = static_cast<double>(problem.grid.points());
+  const double reals = 2 * modes * (3 * register_count(problem.scheme) + 6 + 1) + 6 * points;
+  return reals * static_cast<double>(real_bytes(problem.precision));
+}
+
+}  // namespace whorl

@@ -1,0 +1,302 @@
+#include "solver/stepping/forcing.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/decomposition.hpp"
+
+namespace whorl {
+namespace {
+
+/// Null for a pattern.
+const ForcedBand* band_of(const Force& force) {
+  if (const auto* band = std::get_if<ConstantPower>(&force.law)) return band;
+  return std::get_if<Stochastic>(&force.law);
+}
+
+const Stochastic* coloured(const Force& force) {
+  const auto* law = std::get_if<Stochastic>(&force.law);
+  return law != nullptr && !law->is_white() ? law : nullptr;
+}
+
+int tables_for(const Force& force, int components) {
+  if (const auto* law = std::get_if<Stochastic>(&force.law)) return table_count(*law, components);
+  return std::holds_alternative<Pattern>(force.law) ? components : 0;
+}
+
+/// The multiples of `interval` that have been reached by `time`. A step that lands on one may miss
+/// it by round-off, or by the little that the clock lets pass.
+Index intervals_by(double time, double interval) {
+  const double count = time / interval;
+  const double slack = 2e-9 + 4 * std::numeric_limits<double>::epsilon() * std::abs(count);
+  return static_cast<Index>(std::floor(count + slack));
+}
+
+bool is_between_draws(const Stochastic& law, double time) {
+  return law.interval > 0 && intervals_by(time, law.interval) != -intervals_by(-time, law.interval);
+}
+
+/// Gives each force its place among the tables, and returns how many there are.
+int place_tables(const std::vector<Force>& forces, const Outline& equations,
+                 std::vector<ForceReport>& reports) {
+  int count = 0;
+  for (const Force& force : forces) {
+    reports.push_back({count});
+    count += tables_for(force, equations.fields[force.field].size());
+  }
+  return count;
+}
+
+Vec3<int> reach_of(const Communicator& ranks, const Grid& grid, const std::vector<Force>& forces) {
+  Vec3<double> reach{};
+  const auto take_in = [&](Vec3<int> m) {
+    for (int axis = 0; axis < 3; ++axis) {
+      reach[axis] = std::max<double>(reach[axis], magnitude(m[axis]));
+    }
+  };
+  for (const Force& force : forces) {
+    if (const ForcedBand* band = band_of(force)) {
+      take_in(cut_within(grid, band->reach()));
+    } else {
+      for (const Wave& wave : std::get<Pattern>(force.law).waves) take_in(wave.m);
+    }
+  }
+  ranks.max(reach);
+  return convert<int>(reach);
+}
+
+}  // namespace
+
+Vec3<int> cut_within(const Grid& grid, Vec3<double> reach) {
+  Vec3<int> cut{};
+  for (int axis = 0; axis < 3; ++axis) {
+    cut[axis] = static_cast<int>(
+        std::min<double>(reach[axis] / grid.k_unit()[axis] * (1 + 1e-12), grid.cut()[axis]));
+  }
+  return cut;
+}
+
+template <class Real>
+Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
+                       const Outline& equations, DecayRates decay, std::vector<Force> forces,
+                       Fields<Real> state, Instant now)
+    : backend_(backend),
+      ranks_(std::move(ranks)),
+      whole_(layout),
+      fields_(equations.fields),
+      n_components_(static_cast<int>(equations.components.size())),
+      decay_(std::move(decay)),
+      forces_(std::move(forces)),
+      mode_counts_(forces_.size()),
+      box_(clipped(layout, reach_of(ranks_, grid, forces_))),
+      modes_(backend, grid, box_),
+      tables_(backend, grid, box_, place_tables(forces_, equations, reports_)) {
+  for (std::size_t which = 0; which < forces_.size(); ++which) prepare(which, state, now);
+  // Only now, in the memory that the patterns' waves have given back.
+  sum_ = {backend, n_components_ * box_.field_size()};
+}
+
+template <class Real>
+void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, Instant now) {
+  const ForcedBand* band = band_of(forces_[which]);
+  if (band == nullptr) return store_pattern(which);
+
+  const std::vector<double> sums = measure(in_band(which, *band, state));
+  mode_counts_[which] = sums[0];
+  reports_[which].band_energy = sums[1] / 2;
+  const auto* law = std::get_if<Stochastic>(&forces_[which].law);
+  if (law == nullptr) return;
+
+  store_decay_rates(which);
+  if (law->is_white()) {
+    loops_.plan(LoopBody(Kick<Real>{random_in_band(which, {}, 0, state)}));
+  } else {
+    stir(which, {mix(draw_for(which, now, 0).key), 0, true, false}, {0, 1, 0, 0});
+  }
+}
+
+template <class Real>
+std::vector<double> Forcing<Real>::measure(const InBand<Real>& band) {
+  loops_.run(LoopBody(MeasureBand<Real>{band}), sums_.data());
+  std::vector<double> sums = sums_.download();
+  ranks_.sum(sums);
+  return sums;
+}
+
+template <class Real>
+double Forcing<Real>::fastest_gain(Fields<Real> state) {
+  double fastest = 0;
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    if (const auto* law = std::get_if<ConstantPower>(&forces_[which].law)) {
+      fastest = std::max(fastest, law->power / measure(in_band(which, *law, state))[1]);
+    }
+  }
+  return fastest;
+}
+
+template <class Real>
+double Forcing<Real>::fastest_band_decay(Fields<Real> state) {
+  double fastest = 0;
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    if (const auto* law = std::get_if<ConstantPower>(&forces_[which].law)) {
+      const std::vector<double> sums = measure(in_band(which, *law, state));
+      fastest = std::max(fastest, decay_.at(forces_[which].field, sums[2] / sums[1]));
+    }
+  }
+  return fastest;
+}
+
+template <class Real>
+void Forcing<Real>::store_pattern(std::size_t which) {
+  const std::vector<Wave> waves = std::exchange(std::get<Pattern>(forces_[which].law).waves, {});
+  for (int component = 0; component < field_of(which).size(); ++component) {
+    auto wave = waves.begin();
+    for_each_block(box_, [&](const ModeBlock& block) {
+      std::ranges::fill(block.values, Complex<double>{});
+      for (; wave != waves.end() && block.holds(wave->m); ++wave) {
+        block.at(wave->m) = wave->amplitude[component];
+      }
+      tables_.set(reports_[which].first_table + component, block);
+    });
+  }
+}
+
+template <class Real>
+int Forcing<Real>::decay_table(std::size_t which) const {
+  return reports_[which].first_table + tables_for(forces_[which], field_of(which).size()) - 1;
+}
+
+template <class Real>
+void Forcing<Real>::store_decay_rates(std::size_t which) {
+  for_each_block(box_, [&](const ModeBlock& block) {
+    block.for_each([&](Vec3<int> m, Complex<double>& value) {
+      const double k2 = make_mode<double>(m, modes_.map().k_unit).k2;
+      value = {
+          std::min<double>(decay_.at(forces_[which].field, k2), std::numeric_limits<Real>::max()),
+          0};
+    });
+    tables_.set(decay_table(which), block);
+  });
+}
+
+/// A force with an interval is that of a run which steps by it, whatever the real steps are.
+template <class Real>
+typename Forcing<Real>::Draw Forcing<Real>::draw_for(std::size_t which, Instant start,
+                                                     double dt) const {
+  const auto& law = std::get<Stochastic>(forces_[which].law);
+  const auto key = [&](Index number) {
+    return hash_of(law.seed, hash_of_text("forcing." + field_of(which).name), number);
+  };
+  if (law.interval == 0) return {key(start.step), dt, true, start.is_stiff};
+  const Index number = intervals_by(start.time, law.interval);
+  return {key(number), law.interval, intervals_by(start.time + dt, law.interval) > number,
+          law.interval * decay_.fastest() > stiffness_limit(Scheme::automatic)};
+}
+
+template <class Real>
+RandomInBand<Real> Forcing<Real>::random_in_band(std::size_t which, const Draw& draw,
+                                                 double deviation, Fields<Real> state) const {
+  return {in_band(which, std::get<Stochastic>(forces_[which].law), state), draw.key, deviation,
+          draw.heeds_decay ? tables_.fields()[decay_table(which)] : nullptr, draw.duration};
+}
+
+template <class Real>
+InBand<Real> Forcing<Real>::in_band(std::size_t which, const ForcedBand& band,
+                                    Fields<Real> state) const {
+  const FieldOutline& field = field_of(which);
+  return {modes_.map(), band, whole_, {state.from(field.first_component), field.size()}};
+}
+
+template <class Real>
+FieldView<Real> Forcing<Real>::table(std::size_t which, int number) const {
+  const int size = field_of(which).size();
+  return {tables_.fields().from(reports_[which].first_table + number * size), size};
+}
+
+template <class Real>
+void Forcing<Real>::stir(std::size_t which, const Draw& draw, Stochastic::Transition transition) {
+  const auto& law = std::get<Stochastic>(forces_[which].law);
+  const double deviation = std::sqrt(law.power / law.correlation_time / mode_counts_[which]);
+  loops_.run(LoopBody(Stir<Real>{random_in_band(which, draw, deviation, {}),
+                                 draw.duration / law.correlation_time, transition, draw.is_used_up,
+                                 table(which, 0), table(which, 1)}));
+}
+
+/// Until its interval is over, a force keeps the state that it had at the start of it. So every
+/// step within it finds the same mean, and a checkpoint needs nothing more.
+template <class Real>
+void Forcing<Real>::begin_step(Instant start, double dt) {
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    if (const Stochastic* law = coloured(forces_[which])) {
+      const Draw draw = draw_for(which, start, dt);
+      stir(which, draw, law->transition(draw.duration));
+    }
+  }
+}
+
+template <class Real>
+ForceTable<Real> Forcing<Real>::now(Fields<Real> state, double time) {
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    const Stochastic* law = coloured(forces_[which]);
+    if (law != nullptr && is_between_draws(*law, time)) {  // a restart has yet to find the mean
+      stir(which, draw_for(which, {0, time}, 0), law->transition(law->interval));
+    }
+  }
+  return add_up(state, time, false);
+}
+
+template <class Real>
+ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool within_step) {
+  const Fields<Real> sum{sum_.data(), box_.field_size()};
+  if (sum.stride > 0) sum_.zero();
+
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    const Force& force = forces_[which];
+    const FieldView<Real> total{sum.from(field_of(which).first_component), field_of(which).size()};
+    if (const auto* pattern = std::get_if<Pattern>(&force.law)) {
+      const double factor = pattern->factor * pattern->envelope(time);
+      loops_.run(LoopBody(AddTable<Real>{modes_.map(), table(which, 0), total, factor}));
+    } else if (const Stochastic* process = coloured(force)) {
+      const bool is_mean = within_step || is_between_draws(*process, time);
+      loops_.run(LoopBody(AddTable<Real>{modes_.map(), table(which, is_mean ? 1 : 0), total, 1}));
+    } else if (const auto* law = std::get_if<ConstantPower>(&force.law)) {
+      const InBand<Real> band = in_band(which, *law, state);
+      if (ranks_.size() > 1) {
+        sums_.upload(measure(band));
+      } else {  // a single GPU need not stop for it
+        loops_.run(LoopBody(MeasureBand<Real>{band}), sums_.data());
+      }
+      loops_.run(LoopBody(AddGain<Real>{band, sums_.data(), total}));
+    }
+  }
+  return {box_, sum.stride > 0 ? sum : Fields<Real>{}};
+}
+
+template <class Real>
+std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start, double dt) {
+  std::vector<KickWork> by_field(fields_.size());
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    const auto* law = std::get_if<Stochastic>(&forces_[which].law);
+    if (law == nullptr || !law->is_white()) continue;
+    KickWork& work = by_field[forces_[which].field];
+    if (law->interval > 0 && ranks_.is_root()) work.spread_out += law->power * dt;
+    const Draw draw = draw_for(which, start, dt);
+    if (!draw.is_used_up) continue;
+
+    const double deviation = std::sqrt(2 * law->power * draw.duration / mode_counts_[which]);
+    loops_.run(LoopBody(Kick<Real>{random_in_band(which, draw, deviation, state)}), sums_.data());
+    const std::vector<double> sums = sums_.download();
+    work.injected += sums[0];
+    work.dissipated += sums[1];
+    if (law->interval == 0) work.spread_out += sums[0];
+  }
+  return by_field;
+}
+
+template class Forcing<float>;
+template class Forcing<double>;
+
+}  // namespace whorl

@@ -1,0 +1,153 @@
+#include "solver/transform/pipeline.hpp"
+
+#include <utility>
+
+namespace whorl {
+
+template <class Real>
+Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs,
+                         const PointMap& map)
+    : workspace_(workspace),
+      layout_(workspace.layout),
+      profile_(profile),
+      inputs_(std::move(inputs)),
+      n_inputs_(map.n_inputs()),
+      n_products_(map.n_products()),
+      input_routes_(middle_routes(layout_, n_inputs_)),
+      product_routes_(middle_routes(layout_, n_products_)) {
+  constexpr Precision precision = precision_of<Real>;
+  Backend& backend = workspace.backend;
+  const Fields<Real> slots = workspace.slots();
+  const auto spare = workspace.slot_bytes(0, 1);
+  const auto halves = workspace.middle_bytes(std::max(n_inputs_, n_products_));
+  const PassShape outer = outer_shape();
+  const auto middle = [&](int fields) {
+    return PassShape{
+        precision,      layout_.n[1],          layout_.pitch, fields, layout_.chunk_planes,
+        layout_.cut[1], layout_.used_columns()};
+  };
+
+  for (int input = 0; input < n_inputs_; ++input) {
+    const Load sample = inputs_(slots.from(1), input);
+    std::unique_ptr<InversePass>& pass = outer_inverse_[sample.type()];
+    if (!pass) pass = backend.inverse_pass(outer, sample, {halves, spare});
+  }
+  if (n_inputs_ > 0) {
+    middle_inverse_ =
+        backend.inverse_pass(middle(n_inputs_), Load(workspace.middle_map(layout_, 0)),
+                             {halves, workspace.chunk_in.bytes()});
+  }
+
+  turn_around_ = backend.turn_around(
+      {precision, layout_.n[0], layout_.chunk_rows(),
+       Load(workspace.inner_map(layout_, Chunk::inputs, n_inputs_)), map,
+       Store(workspace.inner_map(layout_, Chunk::products, n_products_)),
+       InnerMap<Real>::last_stored(layout_)},
+      {workspace.inner_bytes(Chunk::inputs), workspace.inner_bytes(Chunk::products)});
+  middle_forward_ =
+      backend.forward_pass(middle(n_products_), Store(workspace.middle_map(layout_, 0)),
+                           {workspace.chunk_out.bytes(), halves});
+  outer_forward_ = backend.forward_pass(outer, Store(OuterMap<Real>{layout_, slots[1], 1}),
+                                        {spare, workspace.slot_bytes(1, 1)});
+  workspace.clear();
+}
+
+template <class Real>
+PassShape Pipeline<Real>::outer_shape() const {
+  return {precision_of<Real>, layout_.n[2],   layout_.pitch,         1,
+          layout_.my.size(),  layout_.cut[2], layout_.used_columns()};
+}
+
+template <class Real>
+Fields<Real> Pipeline<Real>::run(Fields<Real> state, double* peak,
+                                 const std::function<void(Range z)>& before_chunk) {
+  outer_inverse(state);
+  through_real_space(peak, before_chunk);
+  return outer_forward();
+}
+
+template <class Real>
+void Pipeline<Real>::outer_inverse(Fields<Real> state, int dense_inputs) {
+  for (int input = dense_inputs; input < n_inputs_; ++input) {
+    const Load load = inputs_(state, input);
+    profile_.time(Phase::outer, [&] {
+      outer_inverse_.at(load.type())->run(load, workspace_.slots()[input + 1]);
+    });
+  }
+}
+
+/// With exchanges among q, the next chunk's middle inverse pass hides that of this one's products,
+/// and this one's middle forward pass that of the next one's inputs.
+template <class Real>
+void Pipeline<Real>::through_real_space(double* peak,
+                                        const std::function<void(Range z)>& before_chunk) {
+  const bool looks_ahead = layout_.y_split.parts > 1;
+  Relay<Real> relay(workspace_, layout_, n_inputs_, n_products_);
+  Signal inputs;
+  for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
+    if (chunk == 0 || !looks_ahead) inputs = middle_inverse(relay, chunk);
+    if (const Range z = layout_.planes(chunk); z.count > 0) {
+      if (before_chunk) before_chunk(z);
+      wait(inputs);
+      const Signal products = turn_around(peak);
+      if (looks_ahead && chunk + 1 < layout_.chunks()) inputs = middle_inverse(relay, chunk + 1);
+      wait(products);
+      middle_forward(chunk);
+    }
+    among_ranks([&] { relay.leave(chunk); });
+  }
+}
+
+template <class Real>
+Signal Pipeline<Real>::middle_inverse(Relay<Real>& relay, int chunk) {
+  among_ranks([&] { relay.enter(chunk); });
+  if (n_inputs_ == 0 || layout_.planes(chunk).count == 0) return at_once;
+  profile_.time(Phase::middle, [&] {
+    middle_inverse_->run(Load(workspace_.middle_map(layout_, chunk)), workspace_.chunk_in.data());
+  });
+  return start_exchange(Chunk::inputs, input_routes_);
+}
+
+template <class Real>
+Signal Pipeline<Real>::turn_around(double* peak) {
+  profile_.time(Phase::inner, [&] { turn_around_->run(peak); });
+  return start_exchange(Chunk::products, product_routes_);
+}
+
+/// A chunk's products overwrite its inputs, plane for plane.
+template <class Real>
+void Pipeline<Real>::middle_forward(int chunk) {
+  profile_.time(Phase::middle, [&] {
+    middle_forward_->run(workspace_.chunk_out.data(), Store(workspace_.middle_map(layout_, chunk)));
+  });
+}
+
+template <class Real>
+Signal Pipeline<Real>::start_exchange(Chunk chunk, const Routes& routes) {
+  Signal is_done = at_once;
+  among_ranks([&] { is_done = workspace_.start_among_q(chunk, routes); });
+  return is_done;
+}
+
+template <class Real>
+void Pipeline<Real>::wait(const Signal& is_done) {
+  among_ranks([&] { workspace_.exchange.wait(is_done); });
+}
+
+/// Each pass writes to the slot that the one before has freed.
+template <class Real>
+Fields<Real> Pipeline<Real>::outer_forward() {
+  const Fields<Real> slots = workspace_.slots();
+  for (int product = 0; product < n_products_; ++product) {
+    profile_.time(Phase::outer, [&] {
+      outer_forward_->run(slots[product + 1],
+                          Store(OuterMap<Real>{layout_, slots[product], scale()}));
+    });
+  }
+  return slots;
+}
+
+template class Pipeline<float>;
+template class Pipeline<double>;
+
+}  // namespace whorl

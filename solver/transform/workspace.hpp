@@ -1,0 +1,123 @@
+// The memory and the exchanges that pipelines share. Nothing in it is live between steps.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "core/error.hpp"
+#include "solver/kernels/index_maps.hpp"
+#include "solver/transform/workspace_size.hpp"
+#include "solver/transpose/transpose.hpp"
+
+namespace whorl {
+
+/// The two buffers that a chunk passes through.
+enum class Chunk { inputs, products };
+
+template <class Real>
+struct Workspace {
+  Backend& backend;
+  Layout layout;
+  WorkspaceSize size;
+
+  Buffer<Complex<Real>> arena{backend, size.arena()};  ///< the slots, and then the batches
+  Buffer<Complex<Real>> chunk_in{backend, size.chunk_in};
+  Buffer<Complex<Real>> chunk_out{backend, size.chunk_out};
+  Exchange exchange;
+
+  Workspace(Backend& machine, const Communicator& ranks, const Layout& share, int n_inputs,
+            int n_products, const Transport& transport = {})
+      : backend(machine),
+        layout(with_countable_rows(share)),
+        size(layout, n_inputs, n_products),
+        exchange(backend, ranks, layout, layout.pitch * sizeof(Complex<Real>), transport) {}
+
+  /// After planning. Padding is transformed along with the rest, so what the trials left there
+  /// could overflow.
+  void clear() {
+    arena.zero();
+    chunk_in.zero();
+    chunk_out.zero();
+  }
+
+  Fields<Real> slots() const { return {arena.data(), size.slot}; }
+  std::span<std::byte> slot_bytes(int first, int count) const {
+    const std::size_t bytes = size.slot * sizeof(Complex<Real>);
+    return arena.bytes().subspan(first * bytes, count * bytes);
+  }
+  /// All that a MiddleMap of `fields` fields can reach.
+  std::span<std::byte> middle_bytes(int fields) const {
+    return size.batches > 0 ? arena.bytes().subspan(slot_bytes(0, 1).size())
+                            : slot_bytes(1, fields);
+  }
+
+  Fields<Real> batch(int number) const {
+    const Index place = Index{number % WorkspaceSize::most_batches} * (size.slots - 1);
+    return {slots()[size.slots] + place * size.batch, size.batch};
+  }
+
+  /// A `share` may be that of a coarser grid, with smaller chunks.
+  MiddleMap<Real> middle_map(const Layout& share, int chunk) const {
+    const int plane = chunk * share.chunk_planes;
+    return {share, slots().from(1), plane,
+            size.batches > 0 ? batch(plane / share.batch_planes) : Fields<Real>{}};
+  }
+
+  /// All that an InnerMap can reach.
+  std::span<std::byte> inner_bytes(Chunk chunk) const {
+    return ((chunk == Chunk::inputs) != size.takes_turns ? chunk_in : chunk_out).bytes();
+  }
+
+  InnerMap<Real> inner_map(const Layout& share, Chunk chunk, int fields) const {
+    const Index per_y = Index{share.chunk_planes} * fields * share.pitch;
+    const Fields<Real> blocks{inside(chunk), share.y.count * per_y};
+    return {share,
+            size.takes_turns ? blocks[share.among_q()] : dense(chunk) + share.y.first * per_y,
+            blocks};
+  }
+
+  /// The inputs inward, or the products outward.
+  Signal start_among_q(Chunk chunk, const Routes& routes) {
+    const Way way = chunk == Chunk::inputs ? Way::inward : Way::outward;
+    if (size.takes_turns && routes.own_outside.rows > 0) {
+      Complex<Real>* from = dense(chunk) + routes.own_outside.first_row * layout.pitch;
+      Complex<Real>* to = inside(chunk) + routes.own_inside.first_row * layout.pitch;
+      if (way == Way::outward) std::swap(from, to);
+      backend.copy(from, to, routes.own_outside.rows * layout.pitch * sizeof(Complex<Real>));
+    }
+    return exchange.start(Among::q, way, routes, as_bytes({dense(chunk), 0}),
+                          as_bytes({inside(chunk), 0}), 1);
+  }
+
+  /// For the first `fields` half-transformed fields.
+  Signal start_among_p(const Layout& share, int number, Way way, int fields) {
+    if (size.batches == 0 || number >= share.batches()) return at_once;
+    return exchange.start(Among::p, way, outer_routes(share, number), as_bytes(slots().from(1)),
+                          as_bytes(batch(number)), fields);
+  }
+
+ private:
+  /// The same on every rank.
+  static Layout with_countable_rows(const Layout& share) {
+    const Index rows = 2 * std::max(Index{share.n[2]} * share.my_split.largest(),
+                                    Index{share.batch_planes} * (share.cut[1] + 1));
+    if (rows > std::numeric_limits<unsigned>::max()) {
+      throw BadInput("a rank would hold more than 2^32 rows of a field; use more ranks");
+    }
+    return share;
+  }
+
+  Complex<Real>* dense(Chunk chunk) const {
+    return (chunk == Chunk::inputs ? chunk_in : chunk_out).data();
+  }
+  Complex<Real>* inside(Chunk chunk) const {
+    if (size.takes_turns) return dense(chunk == Chunk::inputs ? Chunk::products : Chunk::inputs);
+    return dense(chunk) + (chunk == Chunk::inputs ? size.dense_in : size.dense_out);
+  }
+  static Arrays<std::byte> as_bytes(Fields<Real> fields) {
+    return {reinterpret_cast<std::byte*>(fields.data),
+            fields.stride * Index{sizeof(Complex<Real>)}};
+  }
+};
+
+}  // namespace whorl

@@ -1,0 +1,130 @@
+#include "solver/transpose/transpose.hpp"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+namespace whorl {
+
+Exchange::Exchange(Backend& backend, const Communicator& ranks, const Layout& layout,
+                   std::size_t row_bytes, const Transport& transport)
+    : backend_(backend), ranks_(ranks.split(0)), row_bytes_(row_bytes), transport_(transport) {
+  const std::array sizes{layout.z_split.parts, layout.y_split.parts};
+  for (std::size_t among = 0; among < sizes.size(); ++among) {
+    const std::size_t bytes = sizes[among] > 1 ? transport.ring_bytes : 0;
+    sent_[among] = {true, backend.allocate_staging(bytes)};
+    received_[among] = {false, backend.allocate_staging(bytes)};
+  }
+}
+
+Signal Exchange::start(Among among, Way way, const Routes& routes, Arrays<std::byte> outside,
+                       Arrays<std::byte> inside, int fields) {
+  if (routes.outside.empty() || fields == 0) return at_once;
+  Queue& sent = sent_[static_cast<std::size_t>(among)];
+  Queue& received = received_[static_cast<std::size_t>(among)];
+  const Signal is_ready = backend_.mark();
+  const auto enqueue_side = [&](Queue& queue, const std::vector<RowRun>& runs,
+                                Arrays<std::byte> side) {
+    for (const RowRun& run : runs) {
+      for (Piece& piece : cut_into_pieces(run, side, fields, is_ready)) {
+        enqueue(queue, std::move(piece));
+      }
+    }
+  };
+  enqueue_side(way == Way::inward ? sent : received, routes.outside, outside);
+  enqueue_side(way == Way::inward ? received : sent, routes.inside, inside);
+  Signal is_done = [&sent, &received, last_sent = sent.total(), last_received = received.total()] {
+    return sent.finished >= last_sent && received.finished >= last_received;
+  };
+  progress();
+  return is_done;
+}
+
+/// The cuts depend on sizes alone, so both ends make the same.
+std::vector<Exchange::Piece> Exchange::cut_into_pieces(const RowRun& run, Arrays<std::byte> side,
+                                                       int fields, const Signal& is_ready) const {
+  // MPI's own gathering is a copy, which pays only for short parts, and never from a GPU.
+  constexpr std::size_t short_part = std::size_t{1} << 15U;
+  const bool gathers =
+      transport_.is_staged || (backend_.is_host() && run.rows * row_bytes_ < short_part);
+  std::vector<Piece> pieces;
+  for (int field = 0; field < fields; ++field) {
+    std::span<std::byte> rest{side[field] + run.first_row * row_bytes_, run.rows * row_bytes_};
+    while (!rest.empty()) {
+      if (pieces.empty() || pieces.back().size == transport_.piece_bytes || !gathers) {
+        pieces.push_back({run.rank, is_ready});
+      }
+      Piece& piece = pieces.back();
+      const std::size_t bytes = std::min(rest.size(), transport_.piece_bytes - piece.size);
+      piece.parts.push_back(rest.first(bytes));
+      piece.size += bytes;
+      rest = rest.subspan(bytes);
+    }
+  }
+  return pieces;
+}
+
+void Exchange::enqueue(Queue& queue, Piece piece) const {
+  if (transport_.is_staged && !queue.pieces.empty()) {
+    piece.place = queue.pieces.back().end();
+    const std::size_t left_of_lap = transport_.ring_bytes - piece.place % transport_.ring_bytes;
+    if (piece.size > left_of_lap) piece.place += left_of_lap;
+  }
+  queue.pieces.push_back(std::move(piece));
+}
+
+void Exchange::progress() {
+  for (Queue& queue : received_) advance(queue);
+  for (Queue& queue : sent_) advance(queue);
+}
+
+void Exchange::wait(const Signal& is_done) {
+  for (progress(); !is_done(); progress()) std::this_thread::yield();
+}
+
+void Exchange::advance(Queue& queue) {
+  const auto is_ready = [&](Index position) { return queue.pieces[position].is_ready(); };
+  const auto has_room = [&](Index position) {
+    return !transport_.is_staged ||
+           queue.pieces[position].end() - queue.pieces.front().place <= transport_.ring_bytes;
+  };
+  const Index most = std::min<Index>(std::ssize(queue.pieces), transport_.pieces);
+  for (Index& next = queue.under_way; next < most && has_room(next) && is_ready(next); ++next) {
+    queue.pieces[next].is_ready = start_leg(queue, queue.pieces[next], true);
+  }
+  for (Index& next = queue.on_second_leg; next < queue.under_way && is_ready(next); ++next) {
+    queue.pieces[next].is_ready = start_leg(queue, queue.pieces[next], false);
+  }
+  while (queue.on_second_leg > 0 && is_ready(0)) {
+    queue.pieces.pop_front();
+    ++queue.finished;
+    --queue.on_second_leg;
+    --queue.under_way;
+  }
+}
+
+Signal Exchange::start_leg(const Queue& queue, const Piece& piece, bool is_first) {
+  const bool is_copy = is_first == queue.sends;
+  const auto start_message = [&](std::span<const std::span<std::byte>> parts) {
+    return queue.sends ? ranks_.send(parts, piece.rank) : ranks_.receive(parts, piece.rank);
+  };
+  if (!transport_.is_staged) return is_copy ? at_once : start_message(piece.parts);
+
+  const std::span staging(
+      static_cast<std::byte*>(queue.ring.get()) + piece.place % transport_.ring_bytes, piece.size);
+  return is_copy ? copy_parts(piece, staging.data(), queue.sends) : start_message({&staging, 1});
+}
+
+Signal Exchange::copy_parts(const Piece& piece, std::byte* staging, bool is_sent) {
+  std::vector<Signal> copies;
+  for (const std::span<std::byte> part : piece.parts) {
+    copies.push_back(is_sent ? backend_.copy_out(part, staging) : backend_.copy_in(staging, part));
+    staging += part.size();
+  }
+  return [copies = std::move(copies)]() mutable {
+    while (!copies.empty() && copies.back()()) copies.pop_back();
+    return copies.empty();
+  };
+}
+
+}  // namespace whorl

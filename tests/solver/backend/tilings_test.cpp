@@ -1,0 +1,100 @@
+#include "solver/backend/tilings.hpp"
+
+#include <gtest/gtest.h>
+
+#include "solver/backend/lengths.hpp"
+#include "tests/support/gpu_models.hpp"
+
+namespace whorl::fused {
+namespace {
+
+void expect_sound(const GpuModel& gpu, const Task& task, const Tiling& tiling) {
+  SCOPED_TRACE(gpu);
+  EXPECT_GE(tiling.rounds, 2);
+  EXPECT_EQ(tiling.radices[0] * tiling.stride(0), task.length);
+  EXPECT_LE(tiling.cluster, task.card.largest_cluster);
+  EXPECT_EQ(tiling.radices[0] % tiling.cluster, 0);
+  EXPECT_EQ(tiling.stride(0) % tiling.cluster, 0);
+  EXPECT_LE(tiling.threads, 1024);
+  EXPECT_EQ(tiling.threads % (warp * tiling.groups), 0);
+  EXPECT_LE(tiling.threads * tiling.blocks, gpu.resident_threads);
+  EXPECT_LE(tiling.blocks, gpu.resident_blocks);
+  EXPECT_LE(task.shared_bytes(tiling) * tiling.blocks, task.card.shared_limit);
+
+  std::vector<bool> taken(tiling.line_size());
+  for (int position = 0; position < task.length / tiling.cluster; ++position) {
+    ASSERT_FALSE(taken.at(tiling.moved(position))) << position;
+    taken.at(tiling.moved(position)) = true;
+  }
+}
+
+template <class Visit>
+void for_each_task(Card card, int n_inputs, int n_products, const Visit& visit) {
+  for (int n = 1; n <= 2048; ++n) {
+    for (const Precision precision : {Precision::float64, Precision::float32}) {
+      SCOPED_TRACE(n);
+      visit(Task{Kernel::pass, precision, n, (n - 1) / 3, 1, 1, card});
+      visit(Task{Kernel::inner, precision, n, (n - 1) / 3, n_inputs, n_products, card});
+      visit(Task{Kernel::outer, precision, n, (n - 1) / 3, n_inputs, n_products, card});
+    }
+  }
+}
+
+/// The lengths up to which docs/performance.md promises each turn-around, as far as 2048.
+struct Promise {
+  int inner, outer;
+};
+
+void expect_covered(const GpuModel& gpu, int n_inputs, int n_products, Promise promise) {
+  for_each_task(gpu.card, n_inputs, n_products, [&](const Task& task) {
+    const std::optional<Tiling> tiling = tiling_for(task);
+    const int longest = task.kernel == Kernel::inner   ? promise.inner
+                        : task.kernel == Kernel::outer ? promise.outer
+                                                       : 2048;
+    if (task.length <= longest) {
+      EXPECT_EQ(tiling.has_value(), is_fast_length(task.length));
+    }
+    if (tiling) expect_sound(gpu, task, *tiling);
+  });
+}
+
+TEST(Tilings, CoverTheFastLengthsOfNavierStokesAndNoOther) {
+  expect_covered(a100, 3, 5, {2048, 972});
+  EXPECT_TRUE(tiling_for({Kernel::outer, Precision::float64, 1024, 341, 3, 5, a100.card}));
+  expect_covered(l40s, 3, 5, {1215, 576});
+  expect_covered(h100, 3, 5, {2048, 2048});
+  expect_covered(b200, 3, 5, {2048, 2048});
+}
+
+TEST(Tilings, CoverTheFastLengthsOfMhdAndNoOther) {
+  expect_covered(a100, 6, 8, {1280, 576});
+  expect_covered(l40s, 6, 8, {768, 324});
+  expect_covered(h100, 6, 8, {1600, 2048});
+  expect_covered(b200, 6, 8, {1600, 2048});
+}
+
+TEST(Tilings, AreSoundOrAbsentForLargeSets) {
+  for (const GpuModel& gpu : {a100, l40s, h100}) {
+    for_each_task(gpu.card, 10, 11, [&](const Task& task) {
+      if (const auto tiling = tiling_for(task)) expect_sound(gpu, task, *tiling);
+    });
+  }
+  EXPECT_FALSE(tiling_for({Kernel::inner, Precision::float64, 2048, 682, 6, 8}));
+}
+
+TEST(FastLengths, AreTheNearestWithNoFactorAboveFive) {
+  EXPECT_EQ(nearest_fast_length(512), 512);
+  EXPECT_EQ(nearest_fast_length(131), 128);
+  EXPECT_EQ(nearest_fast_length(700), 720);
+  EXPECT_EQ(nearest_fast_length(7), 8);
+}
+
+/// A tile's 384 butterflies would leave half of 256 threads idle in their second turn.
+TEST(Tilings, APassOfLength768TakesFourSmallBlocks) {
+  const Tiling tiling = tiling_for({Kernel::pass, Precision::float64, 768, 255}).value_or(Tiling{});
+  EXPECT_EQ(tiling.threads, 128);
+  EXPECT_EQ(tiling.blocks, 4);
+}
+
+}  // namespace
+}  // namespace whorl::fused

@@ -1,0 +1,370 @@
+// NVRTC needs no GPU, so any machine with the toolkit can compile all that a GPU would run.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+#include <thread>
+
+#include "core/decomposition.hpp"
+#include "solver/backend/self_test.hpp"
+#include "solver/cuda/programs.hpp"
+#include "solver/kernels/index_maps.hpp"
+#include "solver/model/model.hpp"
+#include "solver/planning/footprint.hpp"
+#include "solver/reference/textbook.hpp"
+#include "tests/support/forwarding_backend.hpp"
+#include "tests/support/gpu_models.hpp"
+
+namespace whorl::nvrtc_test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::IsSupersetOf;
+using testing::ThrowsMessage;
+
+constexpr int architecture = h100.architecture;
+
+/// Compiles on several threads, and returns the names of the files.
+std::set<std::string> compile_for(int target, const std::vector<cuda::Program>& programs) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < programs.size(); i = next++) {
+      EXPECT_FALSE(cuda::compile(programs[i], target).empty()) << programs[i].file;
+    }
+  };
+  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+
+  std::set<std::string> files;
+  for (const cuda::Program& program : programs) files.insert(program.file);
+  return files;
+}
+
+/// The CPU's back end, which notes the programs that the GPU's would need for the same plans.
+class Recorder final : public ForwardingBackend {
+ public:
+  const std::set<cuda::Program>& programs() const { return programs_; }
+
+  void forget() { programs_.clear(); }
+  /// From now on it notes the fused kernels and their twins, and no other transforms.
+  void fuse() { fuses_ = true; }
+
+  std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
+                                            const Trial& trial) override {
+    fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
+           : record(cuda::inverse_batch(shape, sample));
+    return ForwardingBackend::inverse_pass(shape, sample, trial);
+  }
+  std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
+                                            const Trial& trial) override {
+    fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
+           : record(cuda::forward_batch(shape, sample));
+    return ForwardingBackend::forward_pass(shape, sample, trial);
+  }
+  std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
+    if (fuses_) {
+      record(cuda::fused_kernel(turn, {}));
+      return ForwardingBackend::turn_around(turn, trial);
+    }
+    if (turn.map.n_inputs() > 0) record(cuda::to_real_batch(turn.to_real()));
+    if (turn.map.has_gauge()) programs_.insert(cuda::peak_kernel(turn));
+    record(cuda::from_real_batch(turn));
+    return ForwardingBackend::turn_around(turn, trial);
+  }
+  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
+                                              DenseFields dense, const Trial& trial) override {
+    if (!fuses_) return nullptr;
+    record(cuda::fused_kernel(shape, sample, {}));
+    programs_.insert(cuda::plain_turn_kernel(shape, sample));
+    return ForwardingBackend::spectral_turn(shape, sample, dense, trial);
+  }
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
+    record(cuda::to_real_batch(rows));
+    return ForwardingBackend::real_pass(rows, trial);
+  }
+  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
+    programs_.insert(cuda::tally_kernel(extent, sample));
+    return ForwardingBackend::tally(extent, bins, sample);
+  }
+  std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
+    if (!fuses_) programs_.insert(cuda::loop_kernel(extent, sample));
+    return ForwardingBackend::loop(extent, sample);
+  }
+
+ private:
+  void record(const cuda::FusedChoice& choice) {
+    if (choice.kernel) programs_.insert(choice.kernel->program);
+  }
+  void record(const cuda::Batch& batch) {
+    if (batch.load) programs_.insert(cuda::load_kernel(*batch.load));
+    if (batch.store) programs_.insert(cuda::store_kernel(*batch.store));
+    const cuda::Batch fast = cuda::for_callbacks(batch);
+    if (fast.load) programs_.insert(cuda::load_callback(*fast.load));
+    if (fast.store) programs_.insert(cuda::store_callback(*fast.store));
+  }
+
+  std::set<cuda::Program> programs_;
+  bool fuses_ = false;
+};
+
+class Nvrtc : public testing::TestWithParam<Precision> {
+ protected:
+  /// Plans a solver and its sampling. Nothing runs, so one process can stand for any rank.
+  void plan_solver(RankGrid ranks, int rank, Index chunk_points) {
+    const Layout layout = make_layout(problem.grid, ranks, rank, GetParam(), chunk_points);
+    make_solver(recorder, Communicator::self(), problem, layout)->add_samples(0, {});
+  }
+
+  /// Plans a solver with one force of each kind. Their loops are planned when they first run, so it
+  /// takes a step, whose result does not matter.
+  void plan_forced_solver() {
+    const auto solver = make_solver(recorder, Communicator::self(), problem,
+                                    make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+    const ForcedBand band{1, {1, 2.5}, {}, {}, {.axes = Axes::all()}};
+    const Pattern pattern{{{{1, 0, 0}, {{{}, {1, 0}, {}}}}}, [](double time) { return time; }};
+    solver->set_forces(
+        {{0, pattern}, {0, ConstantPower{band}}, {0, Stochastic{band, 0.5}}, {0, Stochastic{band}}},
+        {});
+    solver->step(0.01);
+    solver->means(0.01);
+  }
+
+  /// Compiles all that has been planned, and returns the names of the files.
+  std::set<std::string> compile_all() const {
+    return compile_for(architecture, {recorder.programs().begin(), recorder.programs().end()});
+  }
+
+  /// The macros of all that has been planned, which name the functors.
+  std::string planned() const {
+    std::string all;
+    for (const cuda::Program& program : recorder.programs()) {
+      for (const std::string& macro : program.macros) all += macro + "\n";
+    }
+    return all;
+  }
+
+  const std::vector<NamedScalar> scalars{{"dye", {}}, {"salt", {}}};
+  const std::vector<std::string> solver_files{
+      "load_callback.cu",   "store_callback.cu", "load_kernel.cu", "store_kernel.cu",
+      "for_each_kernel.cu", "sum_kernel.cu",     "peak_kernel.cu"};
+  Problem problem{{{20, 14, 13}}, NavierStokes{}, Scheme::rk4, GetParam()};
+  Recorder recorder;
+};
+
+TEST_P(Nvrtc, CompilesTheSolverOfOneRank) {
+  plan_solver({1, 1}, 0, problem.grid.points());
+  EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
+}
+
+TEST_P(Nvrtc, CompilesTheSolverOfUnevenPencils) {
+  plan_solver({2, 3}, 2, 400);
+  EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
+}
+
+TEST_P(Nvrtc, CompilesPassiveScalarsAndEveryForce) {
+  problem.equations = HallMhd{};
+  problem.scalars = scalars;
+  plan_forced_solver();
+  for (const char* functor :
+       {"PassiveScalar", "AddTable", "MeasureBand", "AddGain", "Stir", "Kick"}) {
+    EXPECT_THAT(planned(), HasSubstr(functor));
+  }
+  EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
+}
+
+TEST_P(Nvrtc, CompilesARandomField) {
+  const auto solver = make_solver(recorder, Communicator::self(), problem,
+                                  make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+  recorder.forget();
+  solver->add_random(0, {{.axes = Axes::all()}, 1, {1}, 16, [](const std::vector<double>& counts) {
+                           return std::vector<double>(counts.size());
+                         }});
+  EXPECT_THAT(compile_all(), testing::ElementsAre("for_each_kernel.cu", "binned_kernel.cu"));
+}
+
+TEST_P(Nvrtc, CompilesEveryOutput) {
+  problem.equations = HallMhd{};
+  problem.scalars = {scalars.front()};
+  const auto solver = make_solver(recorder, Communicator::self(), problem,
+                                  make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+  recorder.forget();
+  Observer& observer = solver->observer();
+  observer.spectra(0);
+  observer.pdfs(4);
+  observer.structure_functions();
+  observer.profiles();
+  observer.probes(std::array{Vec3<double>{}});
+  observer.sample({"pressure", {"pressure"}}, problem.grid.n, {{{0, 1}, {0, 1}, {0, 1}}},
+                  Precision::float32, [](auto&&... /*points*/) {});
+  for (const char* functor : {"SurveyByShell", "AdvectedVector", "AdvectedScalar", "Histogram",
+                              "Increments", "PlaneSums", "Interpolate", "FindPressure", "CutOut"}) {
+    EXPECT_THAT(planned(), HasSubstr(functor));
+  }
+  EXPECT_THAT(compile_all(), IsSupersetOf({"binned_kernel.cu"}));
+}
+
+TEST_P(Nvrtc, CompilesTheFusedKernels) {
+  problem.grid.n = {20, 15, 12};
+  problem.equations = HallMhd{};
+  problem.scalars = {scalars.front()};
+  recorder.fuse();
+  plan_solver({2, 3}, 2, 400);
+  EXPECT_THAT(compile_all(),
+              testing::ElementsAre("fused_forward.cu", "fused_product.cu", "fused_inverse.cu",
+                                   "fused_update.cu", "plain_update.cu"));
+}
+
+TEST_P(Nvrtc, CompilesTheTextbookSolver) {
+  make_textbook(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1));
+  EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu"}));
+}
+
+TEST_P(Nvrtc, CompilesTheTwinCheck) {
+  const Buffer<double> source(recorder, 8);
+  const Buffer<double> destination(recorder, 8);
+  int plain = 0;
+  TwinCheck(recorder).admit<int>(
+      "pass", {"callbacks", true, [] { return std::make_unique<int>(); }}, plain, GetParam(),
+      {source.bytes(), destination.bytes()}, [](int /*plan*/) {});
+  EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu", "sum_kernel.cu"}));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Nvrtc, testing::Values(Precision::float64, Precision::float32),
+                         [](const auto& test) { return std::string(name_of(test.param)); });
+
+using NvrtcSets = Nvrtc;
+
+TEST_P(NvrtcSets, CompilesEveryEquationSetWithAndWithoutScalars) {
+  const auto plan = [&](const Equations& equations) {
+    for (const auto& passive : {std::vector<NamedScalar>{}, scalars}) {
+      problem.equations = equations;
+      problem.scalars = passive;
+      plan_solver({1, 1}, 0, problem.grid.points());
+    }
+  };
+  [&]<class... Sets>(const std::variant<Sets...>&) { (plan(Sets{}), ...); }(Equations{});
+  EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
+}
+
+INSTANTIATE_TEST_SUITE_P(, NvrtcSets, testing::Values(Precision::float64),
+                         [](const auto& test) { return std::string(name_of(test.param)); });
+
+/// The programs that do not depend on a card's tilings differ only in their functors, so one of
+/// each file is compiled for the other architectures.
+TEST_P(NvrtcSets, CompilesAProgramOfEachKindForOtherGpus) {
+  const auto solver = make_solver(recorder, Communicator::self(), problem,
+                                  make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+  solver->observer().spectra(0);
+  recorder.fuse();
+  plan_solver({1, 1}, 0, problem.grid.points());
+  std::vector<cuda::Program> programs;
+  std::ranges::unique_copy(recorder.programs(), std::back_inserter(programs), {},
+                           &cuda::Program::file);
+  std::erase_if(programs, [](const auto& program) { return program.file.starts_with("fused"); });
+  for (const GpuModel& gpu : {a100, l40s, b200}) {
+    SCOPED_TRACE(gpu.architecture);
+    EXPECT_THAT(
+        compile_for(gpu.architecture, programs),
+        AllOf(IsSupersetOf(solver_files), IsSupersetOf({"binned_kernel.cu", "plain_update.cu"})));
+  }
+}
+
+/// The fused kernels of a cube in double precision, with functors that point nowhere.
+struct CubeKernels {
+  cuda::FusedChoice inner, outer, outer_of_etdrk4, forward, inverse;
+};
+
+CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
+  const Problem problem{{{n, n, n}}, equations, Scheme::rk4, Precision::float64};
+  const Layout layout = plan_layout(problem, {}, 0, true);
+  const Model<double> model = make_model<double>(problem, {layout, problem.grid.k_unit(), nullptr});
+  const InnerMap<double> rows{layout, {}};
+  const OuterMap<double> lines{layout, nullptr, 1};
+  const PassShape shape{problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]};
+  const auto outer = [&](const AnyStage& stage) {
+    return cuda::fused_kernel(
+        shape, model.parts[0].update_in_pass({}, {}, stage, 0, {1, true, false}), card);
+  };
+  return {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.products,
+                              Store(rows), InnerMap<double>::last_stored(layout)},
+                             card),
+          outer(rk4_stages[0]), outer(etdrk4_stages[0]),
+          cuda::fused_kernel(shape, Store(lines), card),
+          cuda::fused_kernel(shape, Load(lines), card)};
+}
+
+cuda::Program program_of(const cuda::FusedChoice& choice) {
+  if (!choice.kernel) throw Failure("there is no fused kernel, because {}", choice.reason);
+  return choice.kernel->program;
+}
+
+cuda::Program without_spills(const cuda::FusedChoice& choice) {
+  cuda::Program program = program_of(choice);
+  program.may_spill = false;
+  return program;
+}
+
+class NvrtcOn : public testing::TestWithParam<GpuModel> {};
+
+TEST_P(NvrtcOn, TheMainCasesCompileAndTheirTurnAroundsKeepToTheirRegisters) {
+  const CubeKernels flow = cube_kernels(NavierStokes{}, 512, GetParam().card);
+  const CubeKernels mhd = cube_kernels(Mhd{}, 256, GetParam().card);
+  EXPECT_THAT(
+      compile_for(GetParam().architecture,
+                  {without_spills(mhd.inner), without_spills(mhd.outer), without_spills(flow.inner),
+                   without_spills(flow.outer), program_of(flow.outer_of_etdrk4),
+                   program_of(flow.forward), program_of(flow.inverse)}),
+      testing::ElementsAre("fused_forward.cu", "fused_product.cu", "fused_inverse.cu",
+                           "fused_update.cu"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, NvrtcOn, testing::Values(a100, l40s, h100, b200),
+                         testing::PrintToStringParamName());
+
+std::string note_under(TransformPath path, const cuda::FusedChoice& choice) {
+  return cuda::missing_kernel_note(path, "pass", choice).value_or("");
+}
+
+TEST(MissingKernels, AreNotedUnderThePathsThatWantThem) {
+  const cuda::FusedChoice missing = cube_kernels(NavierStokes{}, 28, h100.card).forward;
+  const cuda::FusedChoice present = cube_kernels(NavierStokes{}, 30, h100.card).forward;
+  for (const TransformPath path : {TransformPath::automatic, TransformPath::fused}) {
+    EXPECT_EQ(note_under(path, missing),
+              "the pass has no fused kernel, because its length has a prime factor above 5; it "
+              "takes a slower path");
+    EXPECT_EQ(note_under(path, present), "");
+  }
+  EXPECT_EQ(note_under(TransformPath::callbacks, missing), "");
+  EXPECT_EQ(note_under(TransformPath::plain, missing), "");
+}
+
+TEST(MissingKernels, GiveTheLimitThatTheyPass) {
+  // 2 lines of 768 points, for 5 products of 16 bytes, are 122880 bytes. The overhead is 2560.
+  EXPECT_EQ(cube_kernels(NavierStokes{}, 768, l40s.card).outer.reason,
+            "its tile needs 125 kB of shared memory and this GPU allows 101 kB");
+  EXPECT_TRUE(cube_kernels(NavierStokes{}, 768, a100.card).outer.kernel);
+  EXPECT_EQ(cube_kernels(NavierStokes{}, 9000, h100.card).inner.reason, "its length is above 8192");
+}
+
+TEST(NvrtcSpills, AreSeen) {
+  cuda::Program program = without_spills(cube_kernels(NavierStokes{}, 512, h100.card).inner);
+  // Five blocks to a multiprocessor, which leaves a thread 168 registers.
+  program.macros.at(3) = "WHORL_TILING=512,171,3,8,8,8,0,0,0,0,0,1,1,64,1,5,2,8,7";
+  EXPECT_THAT([&] { cuda::compile(program, architecture); },
+              ThrowsMessage<Failure>(HasSubstr("Registers are spilled")));
+}
+
+TEST(NvrtcErrors, ABrokenProgramFailsWithTheCompilersLog) {
+  const cuda::Program broken{"for_each_kernel.cu",
+                             {"WHORL_FUNCTOR=NoSuchFunctor", "WHORL_EXTENT=1,1,1"}};
+  EXPECT_THAT([&] { cuda::compile(broken, architecture); },
+              ThrowsMessage<Failure>(AllOf(HasSubstr("for_each_kernel.cu"),
+                                           HasSubstr("\"NoSuchFunctor\" is undefined"))));
+}
+
+}  // namespace
+}  // namespace whorl::nvrtc_test

@@ -1,0 +1,66 @@
+// Counts and offsets that pass 32 bits, on grids that are never allocated.
+#include <gmock/gmock.h>
+
+#include "solver/host/host.hpp"
+#include "solver/kernels/index_maps.hpp"
+#include "solver/kernels/textbook_kernels.hpp"
+#include "solver/planning/footprint.hpp"
+#include "solver/transform/workspace.hpp"
+
+namespace whorl::large_grid_test {
+namespace {
+
+/// A cube, and how many modes it retains.
+struct Cube {
+  Index n;
+  Index half;   ///< along x
+  Index whole;  ///< along y and z
+  Index pitch;  ///< `half`, rounded up to 64 bytes
+
+  Problem problem() const {
+    const auto length = static_cast<int>(n);
+    return {{{length, length, length}}, NavierStokes{}};
+  }
+  Layout layout(RankGrid ranks = {}, int rank = 0) const {
+    return make_layout(problem().grid, ranks, rank, Precision::float64, 1);
+  }
+
+  friend std::ostream& operator<<(std::ostream& out, const Cube& cube) { return out << cube.n; }
+};
+
+using LargeGrid = testing::TestWithParam<Cube>;
+
+TEST_P(LargeGrid, TheLastModeIsAtTheEndOfItsField) {
+  const auto [n, half, whole, pitch] = GetParam();
+  const Layout layout = GetParam().layout();
+  EXPECT_EQ(GetParam().problem().grid.points(), n * n * n);
+  EXPECT_EQ(layout.field_size(), whole * whole * pitch);
+
+  const FullModeMap map{{layout, {}, nullptr}};
+  const Cell last{layout.mx.count - 1, layout.my.index(-1), layout.mz.index(-1)};
+  EXPECT_EQ(map.index(last), (whole * whole - 1) * pitch + half - 1);
+  EXPECT_EQ(map.full_index({layout.n[0] / 2, layout.n[1] - 1, layout.n[2] - 1}),
+            n * n * (n / 2 + 1) - 1);
+}
+
+TEST_P(LargeGrid, TheWorkspaceAndTheFootprintHaveTheirClosedForms) {
+  const auto [n, half, whole, pitch] = GetParam();
+  const WorkspaceSize size(GetParam().layout(), 3, 5);
+  EXPECT_EQ(size.slot, n * whole * pitch);
+  EXPECT_EQ(size.chunk_in, 3 * n * pitch);
+  EXPECT_EQ(size.chunk_out, 5 * n * pitch);
+
+  // Nine registers, six slots and eight planes.
+  const Index bytes = 16 * pitch * (9 * whole * whole + 6 * n * whole + 8 * n);
+  // Each thread has 14 tiles of 16 lines.
+  const Index tiles = Index{14} * 16 * GetParam().problem().grid.n[0] * 16 * host::thread_count();
+  EXPECT_EQ(footprint(GetParam().problem(), {}, false), static_cast<double>(bytes + tiles));
+}
+
+INSTANTIATE_TEST_SUITE_P(, LargeGrid,
+                         testing::Values(Cube{2048, 683, 1365, 684}, Cube{4096, 1366, 2731, 1368},
+                                         Cube{32768, 10923, 21845, 10924}),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace whorl::large_grid_test

@@ -1,0 +1,104 @@
+// The exchanges of grids that are never allocated: both ends agree, and the index maps look where
+// the rows land.
+#include "solver/transpose/transpose_plan.hpp"
+
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+
+#include "core/decomposition.hpp"
+#include "solver/transform/workspace.hpp"
+
+namespace whorl::routes_test {
+namespace {
+
+Layout share_of(Vec3<int> n, RankGrid ranks, int rank) {
+  return make_layout({n}, ranks, rank, Precision::float64, Index{1} << 24);
+}
+
+/// Addresses with no memory behind them.
+class Addresses {
+ public:
+  explicit Addresses(Index elements)
+      : bytes_(elements * sizeof(Complex<double>)),
+        start_(
+            mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {}
+  Addresses(const Addresses&) = delete;
+  Addresses& operator=(const Addresses&) = delete;
+  ~Addresses() { munmap(start_, bytes_); }
+
+  bool exist() const { return start_ != MAP_FAILED; }
+  Complex<double>* data() const { return static_cast<Complex<double>*>(start_); }
+
+ private:
+  std::size_t bytes_;
+  void* start_;
+};
+
+/// Returns the rows that `rank` sends.
+template <class RoutesOf>
+Index expect_both_ends_to_agree(int rank, const RoutesOf& routes_of) {
+  Index rows = 0;
+  const std::vector<RowRun> sent = routes_of(rank).outside;
+  for (std::size_t k = 0; k < sent.size(); ++k) {
+    const RowRun received = routes_of(sent[k].rank).inside.at(k);
+    EXPECT_EQ(received.rank, rank);
+    EXPECT_EQ(received.rows, sent[k].rows);
+    rows += sent[k].rows;
+  }
+  return rows;
+}
+
+TEST(Routes, CarryEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
+  for (const int n : {8192, 16384}) {
+    for (const RankGrid ranks : {RankGrid{3, 1}, {100, 7}}) {
+      const auto share = [&](int rank) { return share_of({n, n, n}, ranks, rank); };
+      for (const int rank : {0, ranks.size() / 2, ranks.size() - 1}) {
+        const Layout own = share(rank);
+        Index rows = 0;
+        for (int batch = 0; batch < own.batches(); ++batch) {
+          rows +=
+              expect_both_ends_to_agree(rank, [&](int r) { return outer_routes(share(r), batch); });
+        }
+        EXPECT_EQ(rows, Index{n - own.z.count} * own.my.size());
+        EXPECT_EQ(
+            expect_both_ends_to_agree(rank, [&](int r) { return middle_routes(share(r), 5); }),
+            Index{n - own.y.count} * own.chunk_planes * 5);
+      }
+    }
+  }
+}
+
+/// 8192 keeps |m| up to 2730, in rows of 2732. The ranks have |my| from 0 and from 1366.
+TEST(Routes, TheMiddleMapFindsTheLastRowOfASlotAndOfABatch) {
+  const Layout layout = share_of({8192, 8192, 8192}, {2, 1}, 1);
+  const WorkspaceSize size(layout, 3, 5);
+  ASSERT_EQ(size.slot, Index{8192} * 2730 * 2732);
+  ASSERT_EQ(size.batch, Index{256} * 5461 * 2732);
+  const Addresses memory(size.slot);
+  if (!memory.exist()) GTEST_SKIP() << "the address space is limited";
+
+  const MiddleMap<double> map{layout, {memory.data(), 0}, 4095, {memory.data(), 0}};
+  EXPECT_EQ(map.address({2731, 0, 0}, -1366) - memory.data(), size.slot - 1);
+  const RowRun last = outer_routes(layout, 15).inside.at(0);
+  EXPECT_EQ(last.first_row + last.rows, 256 * 2731);
+  EXPECT_EQ(map.address({0, 0, 0}, -1) - memory.data(), Index{256 * 2731 - 1} * 2732);
+}
+
+/// Each of two ranks has 16384 columns, and 32768 rows of five fields.
+TEST(Routes, TheInnerMapFindsTheLastElementOfAPlane) {
+  const Layout layout = share_of({98304, 65536, 1}, {1, 2}, 0);
+  constexpr Index block = Index{16384} * 32768 * 5;
+  const WorkspaceSize size(layout, 3, 5);
+  EXPECT_EQ(size.dense_out, 2 * block);
+  EXPECT_EQ(size.chunk_out, 2 * block);
+  const Addresses memory(2 * block);
+  if (!memory.exist()) GTEST_SKIP() << "the address space is limited";
+
+  const InnerMap<double> map{layout, nullptr, {memory.data(), block}};
+  EXPECT_EQ(map.address({0, 0, 32768 * 5 - 1}, 32767, 1) - memory.data(), 2 * block - 1);
+  const RowRun run = middle_routes(layout, 5).inside.at(0);
+  EXPECT_EQ((run.first_row + run.rows) * layout.pitch, 2 * block);
+}
+
+}  // namespace
+}  // namespace whorl::routes_test
