@@ -12,7 +12,7 @@ namespace {
 
 /// Of the bytes that the `size` ranks of an exchange send, where those are `stride` apart, and as a
 /// multiple of the time of the passes. A network is some five times slower than a node's own links.
-double exchange_cost(int size, int stride, int per_node) {
+double transpose_cost(int size, int stride, int per_node) {
   const double near = std::clamp(1.0 * per_node / stride, 1.0, 1.0 * size);
   return (0.2 * (near - 1) + (size - near)) / size;
 }
@@ -23,8 +23,8 @@ double exchange_cost(int size, int stride, int per_node) {
 double cost_of(const Grid& grid, RankGrid ranks, int per_node) {
   const bool straddles =
       per_node < ranks.size() && per_node % ranks.q != 0 && ranks.q % per_node != 0;
-  const double exchanges = exchange_cost(ranks.p, ranks.q, per_node) +
-                           1.5 * exchange_cost(ranks.q, 1, straddles ? per_node / 2 : per_node);
+  const double exchanges = transpose_cost(ranks.p, ranks.q, per_node) +
+                           1.5 * transpose_cost(ranks.q, 1, straddles ? per_node / 2 : per_node);
   const double unhidden = 2.0 * ranks.p / grid.n[2];
   const double short_runs = 1.0 / ceil_div(grid.cut()[0] + 1, ranks.q);
   return imbalance(grid, ranks) * (1 + exchanges + unhidden + short_runs);

@@ -43,7 +43,7 @@ struct ModeBlock {
     return of(layout, {{layout.mz.index(m[2]), 1}, {layout.my.index(m[1]), 1}}, room);
   }
   /// The same modes, held elsewhere.
-  ModeBlock twin(std::vector<Complex<double>>& room) const {
+  ModeBlock same_modes_in(std::vector<Complex<double>>& room) const {
     return of(layout, {planes, rows}, room);
   }
 

@@ -44,7 +44,7 @@ struct NamedScalar {
 };
 
 /// A field among all that a run evolves.
-struct FieldOutline {
+struct FieldDescription {
   std::string name;
   std::string prefix;                   ///< of its columns in a table
   std::vector<std::string> components;  ///< "ux", "uy" and "uz", or a scalar's own name
@@ -60,9 +60,9 @@ struct FieldOutline {
 };
 
 /// What can be said of an equation set and its passive scalars without knowing its type.
-struct Outline {
+struct EquationDescription {
   std::string name;
-  std::vector<FieldOutline> fields{};
+  std::vector<FieldDescription> fields{};
   std::vector<std::string> components{};
   std::vector<std::string> mean_names{};
   int n_inputs = 0, n_products = 0;
@@ -78,9 +78,10 @@ struct Outline {
   }
 };
 
-inline Outline outline(const Equations& equations, const std::vector<NamedScalar>& scalars) {
+inline EquationDescription describe_equations(const Equations& equations,
+                                              const std::vector<NamedScalar>& scalars) {
   const auto of_set = []<class Set>(const Set& set) {
-    Outline result{Set::name};
+    EquationDescription result{Set::name};
     for (const Field& field : Set::fields) {
       result.add_field(field.name, field.components, field.prefix, field.accelerates);
     }
@@ -91,7 +92,7 @@ inline Outline outline(const Equations& equations, const std::vector<NamedScalar
     result.wave_frequency = set.wave_frequency();
     return result;
   };
-  Outline result = std::visit(of_set, equations);
+  EquationDescription result = std::visit(of_set, equations);
   for (const auto& [name, scalar] : scalars) {
     result.add_field(name, 1, name + "_");
     for (const char* mean : PassiveScalar::mean_names) {

@@ -131,7 +131,7 @@ class Bench {
     solver.step(dt());
     const Profile::ByPhase& seconds = solver.profile().seconds();
     const Profile::ByPhase bytes =
-        least_traffic(problem_, seconds.at(static_cast<std::size_t>(Phase::outer_turn)) > 0);
+        least_traffic(problem_, seconds.at(static_cast<std::size_t>(Phase::fused_update)) > 0);
     const double stages = stage_count(problem_.scheme);
     std::vector<BenchPhase> phases;
     for (std::size_t i = 0; i < seconds.size(); ++i) {
@@ -146,7 +146,7 @@ class Bench {
   void measure(const std::string& name, const Communicator& ranks, const Backend& backend,
                ModeStore& fields, const std::function<void()>& prepare,
                const std::function<void()>& step) {
-    const auto components = static_cast<int>(outline(problem_).components.size());
+    const auto components = static_cast<int>(describe_equations(problem_).components.size());
     set_random_fields(problem_.grid, components, fields);
     prepare();
     step();

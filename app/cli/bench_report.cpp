@@ -72,7 +72,7 @@ void BenchReport::print_json(Log& log, const Problem& problem, const Launch& lau
   log.line("{{");
   log.line(R"(  "version": "{}",)", version);
   log.line(R"(  "device": {},)", json(launch.device.description));
-  log.line(R"(  "equations": {},)", json(outline(problem).name));
+  log.line(R"(  "equations": {},)", json(describe_equations(problem).name));
   log.line(R"(  "n": [{}],)", fmt::join(problem.grid.n, ", "));
   log.line(R"(  "precision": "{}",)", name_of(problem.precision));
   log.line(R"(  "stages": {},)", stage_count(problem.scheme));

@@ -29,7 +29,7 @@ void suggest_fast_grid(Log& log, Vec3<int> n) {
 /// The grids of the real fields that would be read from files.
 std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vector<Path>& inputs) {
   std::vector<Vec3<int>> grids;
-  for (const FieldOutline& field : outline(settings.problem).fields) {
+  for (const FieldDescription& field : describe_equations(settings.problem).fields) {
     const auto add = [&]<class Kind>(const Kind& term) {
       if constexpr (std::derived_from<Kind, FileField>) {
         // A checkpoint may have taken a file's place.
@@ -85,7 +85,7 @@ void describe_needs(Log& log, const Settings& settings, const std::vector<Vec3<i
   }
   const char* devices = on_gpu ? "GPUs" : "CPUs";
   Problem problem = settings.problem;
-  const Transport transport{settings.run.exchange == ExchangeRoute::staged};
+  const Transport transport{settings.run.exchange == TransportChoice::staged};
   const double staging = on_gpu ? 0 : transport.staging_bytes(ranks);
   const double bytes = peak_bytes(problem, files, ranks, on_gpu) + staging;
   log.line("# memory     {} per rank on {}, {:.1f} bytes per point", readable_bytes(bytes), devices,
@@ -97,7 +97,7 @@ void describe_needs(Log& log, const Settings& settings, const std::vector<Vec3<i
              readable_bytes(peak_bytes(problem, files, ranks, on_gpu) + staging));
   }
   if (ranks.size() == 1) return;
-  const Exchanged sent = exchanged_per_step(problem, ranks, on_gpu);
+  const TransposedBytes sent = transposed_per_step(problem, ranks, on_gpu);
   log.line("# exchanges  {} per step on {}, of which the busiest rank sends {}",
            readable_bytes(sent.total), devices, readable_bytes(sent.busiest));
 }
@@ -105,8 +105,9 @@ void describe_needs(Log& log, const Settings& settings, const std::vector<Vec3<i
 void describe_disk(Log& log, const Settings& settings) {
   const Problem& problem = settings.problem;
   const int keep = settings.output.keep;
-  const double bytes = checkpoint_bytes(problem.grid, problem.precision,
-                                        static_cast<int>(outline(problem).components.size()));
+  const double bytes =
+      checkpoint_bytes(problem.grid, problem.precision,
+                       static_cast<int>(describe_equations(problem).components.size()));
   if (keep == 0) {
     log.line("# disk       no checkpoints are written");
   } else if (keep == OutputSettings::keep_all) {
@@ -156,16 +157,19 @@ Exit check(Job& job, const CheckOptions& options) {
       arrange_ranks(settings, options.ranks > 0 ? options.ranks : implied,
                     options.ranks_per_node > 0 ? options.ranks_per_node : usual_per_node);
   const Grid& grid = settings.problem.grid;
-  const std::optional<Origin> origin = Origin::for_new_run(job, options.from, settings);
-  const std::vector<Path> inputs = input_files(job, settings, origin ? &*origin : nullptr);
+  const std::optional<RestartSource> restart_source =
+      RestartSource::for_new_run(job, options.from, settings);
+  const std::vector<Path> inputs =
+      input_files(job, settings, restart_source ? &*restart_source : nullptr);
 
   job.log.line("{}", settings.full_deck);
   job.log.line("# {} is valid", options.deck.path);
   for (const std::string& notice : settings.notices) job.log.line("# note: {}", notice);
-  if (origin) {
-    job.log.line("# from       {}", origin->checkpoint.path().string());
-    for (const Change& change : origin->changes) job.log.line("# changed    {}", describe(change));
-    for (const std::string& remark : origin->remarks) job.log.line("# {}", remark);
+  if (restart_source) {
+    job.log.line("# from       {}", restart_source->checkpoint.path().string());
+    for (const Change& change : restart_source->changes)
+      job.log.line("# changed    {}", describe(change));
+    for (const std::string& remark : restart_source->remarks) job.log.line("# {}", remark);
   }
   job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());
   suggest_fast_grid(job.log, grid.n);

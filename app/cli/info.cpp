@@ -24,7 +24,7 @@ void describe_build(Log& log) {
 
   if (const auto decks = shipped_folder("inputs")) log.line("decks      {}", decks->string());
 
-  const cuda::Survey survey = cuda::survey();
+  const cuda::SumMeans survey = cuda::survey();
   if (survey.gpus.empty()) log.line("GPU        none: {}", survey.what_is_missing);
   int index = 0;
   for (const cuda::Gpu& gpu : survey.gpus) {

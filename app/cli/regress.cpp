@@ -78,10 +78,10 @@ Path make_scratch(const Communicator& ranks) {
 }
 
 /// Runs one case without a word, straight and then split in the middle by a restart.
-class Trial {
+class CaseRun {
  public:
-  Trial(const Communicator& ranks, const Case& subject, const RegressOptions& options,
-        const Path& scratch)
+  CaseRun(const Communicator& ranks, const Case& subject, const RegressOptions& options,
+          const Path& scratch)
       : ranks_(ranks),
         case_(subject),
         options_(options),
@@ -168,7 +168,7 @@ bool passes(Job& job, const Case& subject, const RegressOptions& options, const 
   try {
     std::string verdict;
     job.ranks.together([&] {
-      if (has_work) verdict = Trial(team, subject, options, scratch).run();
+      if (has_work) verdict = CaseRun(team, subject, options, scratch).run();
     });
     job.log.line("{:<28} {}  {}{}", subject.name, options.update ? "updated" : "ok    ", verdict,
                  used < job.ranks.size() ? ", on " + counted(used, "rank") : "");

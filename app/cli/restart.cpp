@@ -18,11 +18,11 @@ Path target_directory(const std::vector<std::string>& overrides, const RunDirect
   }
 }
 
-Settings settings_for(const Job& job, const Origin& origin, const Path& directory,
+Settings settings_for(const Job& job, const RestartSource& restart_source, const Path& directory,
                       std::vector<std::string> overrides) {
   const auto read = [&] {
-    return read_settings(
-        Deck(origin.checkpoint.header().deck, origin.checkpoint.path().string(), overrides));
+    return read_settings(Deck(restart_source.checkpoint.header().deck,
+                              restart_source.checkpoint.path().string(), overrides));
   };
   // The checkpoint's fields already have the perturbation that its deck names.
   overrides.insert(overrides.begin(), "perturb=");
@@ -37,10 +37,11 @@ Settings settings_for(const Job& job, const Origin& origin, const Path& director
 }
 
 /// Whether the checkpoint is one of the directory's own, and not a copy that lies about in it.
-bool belongs_to(const Job& job, const Origin& origin, const RunDirectory& directory) {
+bool belongs_to(const Job& job, const RestartSource& restart_source,
+                const RunDirectory& directory) {
   bool belongs = false;
   job.ranks.on_root([&] {
-    const Path& path = origin.checkpoint.path();
+    const Path& path = restart_source.checkpoint.path();
     belongs = std::ranges::any_of(directory.checkpoints(), [&](const Path& own) {
       return own.filename() == path.filename() && is_same_file(own, path);
     });
@@ -49,11 +50,11 @@ bool belongs_to(const Job& job, const Origin& origin, const RunDirectory& direct
 }
 
 /// Going on in place removes the snapshots, slices and checkpoints after the origin.
-void check_inputs_spared(const Origin& origin, const RunDirectory& directory,
+void check_inputs_spared(const RestartSource& restart_source, const RunDirectory& directory,
                          const std::vector<Path>& inputs) {
   for (const Path& input : inputs) {
-    directory.check_spared(input, origin.checkpoint.header().step);
-    for (const Path& later : origin.later) {
+    directory.check_spared(input, restart_source.checkpoint.header().step);
+    for (const Path& later : restart_source.later) {
       if (!is_same_file(later, input)) continue;
       throw BadInput(
           "going back would remove the run's own input, {}; move that, or choose another "
@@ -66,34 +67,36 @@ void check_inputs_spared(const Origin& origin, const RunDirectory& directory,
 }  // namespace
 
 Exit restart(Job& job, const RestartOptions& options) {
-  const Claim claim(job, target_directory(options.overrides, run_around(job, options.source)));
-  const RunDirectory& directory = claim.directory();
-  Origin origin = Origin::at(job, options.source);
-  origin.in_place = belongs_to(job, origin, directory);
+  const LockedDirectory lock(job,
+                             target_directory(options.overrides, run_around(job, options.source)));
+  const RunDirectory& directory = lock.directory();
+  RestartSource restart_source = RestartSource::at(job, options.source);
+  restart_source.in_place = belongs_to(job, restart_source, directory);
 
-  const Settings settings = settings_for(job, origin, directory.path(), options.overrides);
-  origin.adopt(settings);
-  const std::vector<Path> inputs = input_files(job, settings, &origin);
-  if (!origin.in_place) {
-    claim.require_free(options.overwrite, inputs, "");
-  } else if (origin.is_named) {
-    origin.look_ahead(job, directory);
+  const Settings settings = settings_for(job, restart_source, directory.path(), options.overrides);
+  restart_source.adopt(settings);
+  const std::vector<Path> inputs = input_files(job, settings, &restart_source);
+  if (!restart_source.in_place) {
+    lock.require_free(options.overwrite, inputs, "");
+  } else if (restart_source.is_named) {
+    restart_source.look_ahead(job, directory);
   } else {
-    origin.find_unsaved(job, directory);
+    restart_source.find_unsaved(job, directory);
   }
-  if (origin.in_place) {
-    job.ranks.on_root([&] { check_inputs_spared(origin, directory, inputs); });
+  if (restart_source.in_place) {
+    job.ranks.on_root([&] { check_inputs_spared(restart_source, directory, inputs); });
     // The checkpoint itself is pruned in its turn, unless the user has named it.
-    origin.inputs = inputs;
-    std::erase(origin.inputs, origin.checkpoint.path());
+    restart_source.inputs = inputs;
+    std::erase(restart_source.inputs, restart_source.checkpoint.path());
   }
-  if (!origin.later.empty() && !options.overwrite) {
+  if (!restart_source.later.empty() && !options.overwrite) {
     throw BadInput(
         "going back to {} would remove {} after it; allow that with --overwrite, or name another "
         "output.directory",
-        origin.checkpoint.path().string(), counted(std::ssize(origin.later), "sound checkpoint"));
+        restart_source.checkpoint.path().string(),
+        counted(std::ssize(restart_source.later), "sound checkpoint"));
   }
-  return carry_out(job, settings, claim, &origin);
+  return carry_out(job, settings, lock, &restart_source);
 }
 
 }  // namespace whorl

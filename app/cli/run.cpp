@@ -62,27 +62,29 @@ bool keeps_old_default_scheme(const Deck& deck, const std::vector<Change>& chang
          });
 }
 
-Exit resume(Job& job, const Deck& given, DeckSource deck, Settings settings, const Claim& claim) {
-  Origin origin = Origin::newest_in(job, claim.directory());
-  origin.in_place = true;
-  origin.find_changes(settings);
-  std::vector<std::string> kept = moved_files(job, origin.weighty_changes());
-  if (keeps_old_default_scheme(given, origin.changes)) kept.emplace_back("time.scheme=rk4");
+Exit resume(Job& job, const Deck& given, DeckSource deck, Settings settings,
+            const LockedDirectory& lock) {
+  RestartSource restart_source = RestartSource::newest_in(job, lock.directory());
+  restart_source.in_place = true;
+  restart_source.find_changes(settings);
+  std::vector<std::string> kept = moved_files(job, restart_source.weighty_changes());
+  if (keeps_old_default_scheme(given, restart_source.changes)) kept.emplace_back("time.scheme=rk4");
   if (!kept.empty()) {
     deck.overrides.insert(deck.overrides.end(), kept.begin(), kept.end());
     settings = read_settings(load_deck(job.ranks, deck.path, deck.overrides));
-    origin.find_changes(settings);
+    restart_source.find_changes(settings);
   }
 
   std::string differences;
-  for (const Change& change : origin.weighty_changes()) differences += "\n  " + describe(change);
+  for (const Change& change : restart_source.weighty_changes())
+    differences += "\n  " + describe(change);
   if (!differences.empty()) {
     throw BadInput(
         "--resume never changes a run, and this deck differs from that of {0}:{1}\nto change the "
         "run, use `whorl restart {0} KEY=VALUE`",
-        claim.directory().path().string(), differences);
+        lock.directory().path().string(), differences);
   }
-  return carry_out(job, settings, claim, &origin);
+  return carry_out(job, settings, lock, &restart_source);
 }
 
 }  // namespace
@@ -96,15 +98,16 @@ Exit run(Job& job, const RunOptions& options) {
   if (options.resume && settings.output.keep == 0) {
     throw BadInput("--resume needs checkpoints, and output.checkpoints.keep = 0 writes none");
   }
-  const Claim claim(job, settings.output.directory);
-  if (options.resume && claim.holds_run()) return resume(job, deck, options.deck, settings, claim);
+  const LockedDirectory lock(job, settings.output.directory);
+  if (options.resume && lock.holds_run()) return resume(job, deck, options.deck, settings, lock);
 
   constexpr std::string_view remedy = "go on with --resume, ";
-  claim.require_free(options.overwrite, {options.deck.path}, remedy);
-  const std::optional<Origin> origin = Origin::for_new_run(job, options.from, settings);
-  const Origin* start = origin ? &*origin : nullptr;
-  claim.require_free(options.overwrite, input_files(job, settings, start), remedy);
-  return carry_out(job, settings, claim, start);
+  lock.require_free(options.overwrite, {options.deck.path}, remedy);
+  const std::optional<RestartSource> restart_source =
+      RestartSource::for_new_run(job, options.from, settings);
+  const RestartSource* start = restart_source ? &*restart_source : nullptr;
+  lock.require_free(options.overwrite, input_files(job, settings, start), remedy);
+  return carry_out(job, settings, lock, start);
 }
 
 }  // namespace whorl

@@ -12,12 +12,12 @@ namespace {
 /// One term of the deck, on its field.
 struct Placed {
   int field;
-  FieldOutline outline;
+  FieldDescription describe_equations;
   const ForceTerm* term;
   /// Of its components in a checkpoint. Empty if it can be made again from the deck alone.
   std::vector<std::string> datasets;
 
-  std::string key() const { return "forcing." + outline.name; }
+  std::string key() const { return "forcing." + describe_equations.name; }
   bool is_in(const Checkpoint* checkpoint) const {
     return checkpoint != nullptr && !datasets.empty() && checkpoint->has(datasets.front());
   }
@@ -37,7 +37,7 @@ std::string identity_of(const ForceTerm& term) {
 
 std::vector<Placed> place(const Problem& problem, const Forces& forces) {
   std::vector<Placed> placed;
-  const std::vector<FieldOutline> fields = outline(problem).fields;
+  const std::vector<FieldDescription> fields = describe_equations(problem).fields;
   for (int field = 0; field < std::ssize(fields); ++field) {
     const auto terms = forces.find(fields[field].name);
     if (terms == forces.end()) continue;
@@ -82,8 +82,8 @@ class LawMaker {
                 problem.grid,
                 solver,
                 placed.key(),
-                placed.outline.components,
-                static_cast<int>(outline(problem).components.size())} {}
+                placed.describe_equations.components,
+                static_cast<int>(describe_equations(problem).components.size())} {}
 
   Law operator()(const ConstantPower& law) const { return law; }
   Law operator()(const Stochastic& law) const { return law; }
@@ -114,7 +114,7 @@ class LawMaker {
     log_.line(
         "note: {} is the copy in the checkpoint; give its file another name to have that read",
         target_.name);
-    for (int i = 0; i < placed_.outline.size(); ++i) {
+    for (int i = 0; i < placed_.describe_equations.size(); ++i) {
       target_.add_modes(i, [&](const ModeBlock& block) {
         checkpoint_->get(target_.ranks, placed_.datasets[i], block);
       });
@@ -125,7 +125,7 @@ class LawMaker {
  private:
   /// Projects what has been sampled, drops its mean, and leaves out its round-off.
   std::vector<Wave> made(const Truncated& energy) const {
-    const Polarisation polarisation{placed_.outline.is_vector(), Axes::all()};
+    const Polarisation polarisation{placed_.describe_equations.is_vector(), Axes::all()};
     const Vec3<double> k_unit = target_.grid.k_unit();
     const double least = energy.sampled * (is_double_ ? 1e-29 : 1e-13);
     double removed = 0;
@@ -181,7 +181,7 @@ void check_band_energy(const Problem& problem, const Placed& placed, double band
     throw BadInput(
         "{0}: constant-power amplifies what {1} has in its band and components, and it has nothing "
         "there; give initial.{1} some energy there, or use \"stochastic\" forcing",
-        placed.key(), placed.outline.name);
+        placed.key(), placed.describe_equations.name);
   }
   if (power * fixed_dt.value_or(0) > band_energy) {
     throw BadInput(
@@ -192,22 +192,22 @@ void check_band_energy(const Problem& problem, const Placed& placed, double band
 }
 
 /// A constant-power force has none: the solver counts its gain among the signals.
-Drive drive_of(const Communicator& ranks, const Placed& placed, const Force& force) {
-  Drive drive;
-  if (placed.outline.is_vector()) drive.effect = Drive::Effect::speed;
-  if (placed.outline.accelerates) drive.effect = Drive::Effect::acceleration;
+ForceStrength strength_of(const Communicator& ranks, const Placed& placed, const Force& force) {
+  ForceStrength strength;
+  if (placed.describe_equations.is_vector()) strength.effect = ForceStrength::Effect::speed;
+  if (placed.describe_equations.accelerates) strength.effect = ForceStrength::Effect::acceleration;
   if (const auto* law = std::get_if<Stochastic>(&force.law)) {
-    drive.power = law->power;
-    drive.correlation_time = law->correlation_time;
+    strength.power = law->power;
+    strength.correlation_time = law->correlation_time;
   } else if (const auto* pattern = std::get_if<Pattern>(&force.law)) {
     double square = 0;
     for (const auto& [m, amplitude] : pattern->waves) {
       square += inner(amplitude, amplitude) * multiplicity(m);
     }
-    drive.rms = std::abs(pattern->factor) * std::sqrt(ranks.sum(square));
-    drive.envelope = pattern->envelope;
+    strength.rms = std::abs(pattern->factor) * std::sqrt(ranks.sum(square));
+    strength.envelope = pattern->envelope;
   }
-  return drive;
+  return strength;
 }
 
 /// The room that one term takes, on a field of some components.
@@ -232,7 +232,7 @@ ForceSize size_of(const Problem& problem, const Forces& forces, bool at_worst) {
   for (const Placed& placed : place(problem, forces)) {
     const ForceSize one = std::visit(
         [&](const auto& kind) {
-          return size_of_kind(problem.grid, kind, placed.outline.size(), at_worst);
+          return size_of_kind(problem.grid, kind, placed.describe_equations.size(), at_worst);
         },
         *placed.term);
     for (int axis = 0; axis < 3; ++axis) {
@@ -250,7 +250,8 @@ std::vector<Path> checked_force_files(const Problem& problem, const Forces& forc
   for (const Placed& placed : place(problem, forces)) {
     const auto* file = std::get_if<Enveloped<FileField>>(placed.term);
     if (file == nullptr) continue;
-    if (!placed.is_in(checkpoint)) check_file(*file, problem.grid, placed.outline.components);
+    if (!placed.is_in(checkpoint))
+      check_file(*file, problem.grid, placed.describe_equations.components);
     paths.insert(paths.end(), file->paths.begin(), file->paths.end());
   }
   return paths;
@@ -268,7 +269,7 @@ ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
   for (const Placed& placed : all) {
     const LawMaker maker(job, problem, placed, checkpoint, now.time, time.end, solver);
     laws.push_back({placed.field, std::visit(maker, *placed.term)});
-    active.drives.push_back(drive_of(job.ranks, placed, laws.back()));
+    active.strengths.push_back(strength_of(job.ranks, placed, laws.back()));
   }
   const std::vector<ForceReport> reports = solver.set_forces(std::move(laws), now);
 

@@ -44,7 +44,7 @@ std::vector<Path> checked_force_files(const Problem& problem, const Forces& forc
 /// What a run must know of the forces that its solver has.
 struct ActiveForces {
   std::vector<StoredField> stored;  ///< what later checkpoints must hold
-  std::vector<Drive> drives;
+  std::vector<ForceStrength> strengths;
 };
 
 /// Takes from `checkpoint`, if that is given, what it has of a force that is unchanged: a pattern

@@ -8,12 +8,12 @@
 namespace whorl {
 namespace {
 
-std::span<const InitialTerm> terms_of(const InitialFields& initial, const FieldOutline& field) {
+std::span<const InitialTerm> terms_of(const InitialFields& initial, const FieldDescription& field) {
   const auto found = initial.find(field.name);
   return found == initial.end() ? std::span<const InitialTerm>() : found->second;
 }
 
-bool stores(const Checkpoint* checkpoint, const FieldOutline& field) {
+bool stores(const Checkpoint* checkpoint, const FieldDescription& field) {
   return checkpoint != nullptr && checkpoint->has(field.components.front());
 }
 
@@ -78,7 +78,7 @@ double project(const Target& target) {
 std::vector<Path> checked_input_files(const Problem& problem, const InitialFields& initial,
                                       const Checkpoint* checkpoint) {
   std::vector<Path> paths;
-  for (const FieldOutline& field : outline(problem).fields) {
+  for (const FieldDescription& field : describe_equations(problem).fields) {
     if (stores(checkpoint, field)) continue;
     for (const InitialTerm& term : terms_of(initial, field)) {
       if (const auto* file = std::get_if<FileField>(&term)) {
@@ -102,9 +102,9 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
   const double round_off = is_double ? 1e-12 : 1e-5;
   bool is_as_it_was = checkpoint != nullptr && checkpoint->header().precision == problem.precision;
 
-  const std::vector<FieldOutline> fields = outline(problem).fields;
+  const std::vector<FieldDescription> fields = describe_equations(problem).fields;
   std::vector<std::pair<Target, double>> energies;
-  for (const FieldOutline& field : fields) {
+  for (const FieldDescription& field : fields) {
     const bool is_stored = checkpoint != nullptr && stores(checkpoint, field);
     const Target target{
         job.ranks,        problem.grid,
@@ -133,10 +133,10 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
   }
 }
 
-double add_perturbation(Job& job, const Problem& problem, const FieldOutline& field,
+double add_perturbation(Job& job, const Problem& problem, const FieldDescription& field,
                         std::span<const InitialTerm> terms, Solver& solver) {
   // It is made in the solver's spare components, so it takes no memory of its own.
-  const auto first_spare = static_cast<int>(outline(problem).components.size());
+  const auto first_spare = static_cast<int>(describe_equations(problem).components.size());
   const Target spare{job.ranks,        problem.grid, solver, "perturb." + field.name,
                      field.components, first_spare};
   const Truncated energy = add_terms(job.log, spare, terms);

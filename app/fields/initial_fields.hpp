@@ -28,7 +28,7 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
 /// Adds up the terms of `field`, truncates and projects the sum, and adds it to the field. Other
 /// fields keep every bit. Returns the energy of the sum alone. Collective. Throws BadInput if that
 /// is not finite.
-double add_perturbation(Job& job, const Problem& problem, const FieldOutline& field,
+double add_perturbation(Job& job, const Problem& problem, const FieldDescription& field,
                         std::span<const InitialTerm> terms, Solver& solver);
 
 }  // namespace whorl

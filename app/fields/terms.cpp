@@ -68,7 +68,7 @@ double Target::add_modes(int component, const std::function<void(const ModeBlock
   std::vector<Complex<double>> before;
   for_each_block(state.layout(), [&](const ModeBlock& block) {
     fill(block);
-    state.get(first_component + component, block.twin(before));
+    state.get(first_component + component, block.same_modes_in(before));
     auto old = before.begin();
     block.for_each([&](Vec3<int> m, Complex<double>& value) {
       if (grid.retains(m)) energy += inner(value, value) * multiplicity(m) / 2;
@@ -85,7 +85,7 @@ void Target::edit(const std::function<void(Vec3<int> m, Vec3Hat<double>& value)>
   for_each_block(state.layout(), [&](const ModeBlock& block) {
     bool is_blank = true;
     for (int i = 0; i < std::ssize(components); ++i) {
-      const ModeBlock part = block.twin(parts[i]);
+      const ModeBlock part = block.same_modes_in(parts[i]);
       state.get(first_component + i, part);
       is_blank = is_blank && std::ranges::all_of(part.values, is_nothing);
     }
@@ -100,7 +100,7 @@ void Target::edit(const std::function<void(Vec3<int> m, Vec3Hat<double>& value)>
       ++place;
     });
     for (int i = 0; i < std::ssize(components); ++i) {
-      state.set(first_component + i, block.twin(parts[i]));
+      state.set(first_component + i, block.same_modes_in(parts[i]));
     }
   });
 }

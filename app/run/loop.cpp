@@ -15,36 +15,38 @@ constexpr Index gpu_sampling_period = 64;
 
 class Run {
  public:
-  Run(Job& job, const Settings& settings, const Launch& launch, const Claim& claim)
+  Run(Job& job, const Settings& settings, const Launch& launch, const LockedDirectory& lock)
       : job_(job),
         settings_(settings),
         on_gpu_(launch.device.is_gpu()),
         simulation_(job, settings, launch),
-        outputs_(job, settings, claim, simulation_, timings_),
-        lookout_(settings.run.wall_limit,
-                 job.ranks.is_root() ? claim.directory().stop_file() : "") {}
+        outputs_(job, settings, lock, simulation_, timings_),
+        stop_monitor_(settings.run.wall_limit,
+                      job.ranks.is_root() ? lock.directory().stop_file() : "") {}
 
-  void begin(const Origin* origin, const LaterOutputs& later) {
-    const double seconds = timed(
-        [&] { simulation_.start(origin != nullptr ? origin->continuation() : Continuation{}); });
-    if (origin != nullptr) {
+  void begin(const RestartSource* restart_source, const LaterOutputs& later) {
+    const double seconds = timed([&] {
+      simulation_.start(restart_source != nullptr ? restart_source->continuation()
+                                                  : Continuation{});
+    });
+    if (restart_source != nullptr) {
       job_.log.line("read       {}, verified in {} and loaded in {}",
-                    readable_bytes(checkpoint_bytes(origin->checkpoint.header())),
-                    readable_duration(origin->read_seconds), readable_duration(seconds));
+                    readable_bytes(checkpoint_bytes(restart_source->checkpoint.header())),
+                    readable_duration(restart_source->read_seconds), readable_duration(seconds));
     }
     report_memory("memory");
     timings_.start_up = job_.since_launch.seconds();
-    outputs_.begin(origin, later);
+    outputs_.begin(restart_source, later);
   }
 
   /// It takes a step even if it is told to halt at once, so that resubmitting always gets further.
   Exit go() {
     agree(0);
     report_progress();
-    for (Halt halt = Halt::none; !simulation_.clock().is_finished();) {
-      if (halt != Halt::none) return halt_for(halt);
+    for (StopRequest stop = StopRequest::none; !simulation_.clock().is_finished();) {
+      if (stop != StopRequest::none) return stop_for(stop);
       const Moment before = now_;
-      halt = agree(step());
+      stop = agree(step());
       if (progress_.is_due(now_) || simulation_.clock().is_finished()) report_progress();
       outputs_.write_due(before, now_);
     }
@@ -66,13 +68,13 @@ class Run {
   }
 
   /// The one collective decision of a step: what the wall time is, and whether to halt.
-  Halt agree(double step_seconds) {
+  StopRequest agree(double step_seconds) {
     const double wall = job_.since_launch.seconds();
-    std::array votes{
-        wall, static_cast<double>(lookout_.vote(wall, step_seconds, outputs_.seconds_to_halt()))};
+    std::array votes{wall, static_cast<double>(
+                               stop_monitor_.vote(wall, step_seconds, outputs_.seconds_to_stop()))};
     job_.ranks.max(votes);
     now_ = {simulation_.clock().step(), simulation_.clock().time(), votes[0]};
-    return static_cast<Halt>(votes[1]);
+    return static_cast<StopRequest>(votes[1]);
   }
 
   void report_memory(std::string_view label) const {
@@ -86,11 +88,11 @@ class Run {
     timings_.progress += timed([&] { progress_.report(simulation_, now_); });
   }
 
-  Exit halt_for(Halt halt) {
+  Exit stop_for(StopRequest stop) {
     outputs_.write_checkpoint();
-    const Exit status = status_after(halt, settings_.output.keep != 0);
+    const Exit status = status_after(stop, settings_.output.keep != 0);
     return conclude(status, fmt::format("{} by {}", status == Exit::paused ? "paused" : "stopped",
-                                        cause_of(halt)));
+                                        cause_of(stop)));
   }
 
   Exit conclude(Exit status, std::string_view outcome) {
@@ -110,26 +112,26 @@ class Run {
   Simulation simulation_;
   Timings timings_;
   Outputs outputs_;
-  Lookout lookout_;
+  StopMonitor stop_monitor_;
   Progress progress_{job_.log};
   Moment now_;
 };
 
 /// The log is the last of a run's files to be begun, so without it there is something left to do.
-bool has_nothing_to_do(const Job& job, const Clock& clock, const Claim& claim,
-                       const Origin& origin) {
-  return clock.is_finished() && origin.damaged.empty() && origin.later.empty() &&
-         job.ranks.any(job.ranks.is_root() && std::filesystem::exists(claim.directory().log()));
+bool has_nothing_to_do(const Job& job, const Clock& clock, const LockedDirectory& lock,
+                       const RestartSource& restart_source) {
+  return clock.is_finished() && restart_source.damaged.empty() && restart_source.later.empty() &&
+         job.ranks.any(job.ranks.is_root() && std::filesystem::exists(lock.directory().log()));
 }
 
-void describe_origin(Log& log, const Origin& origin) {
-  const CheckpointHeader& stored = origin.checkpoint.header();
-  for (const Origin::Damage& damage : origin.damaged) {
+void describe_restart_source(Log& log, const RestartSource& restart_source) {
+  const CheckpointHeader& stored = restart_source.checkpoint.header();
+  for (const RestartSource::Damage& damage : restart_source.damaged) {
     log.line("warning: passed over a damaged checkpoint: {}", damage.message);
   }
-  log.line("from       {}, at step {}, t = {:.6g}", origin.checkpoint.path().string(), stored.step,
-           stored.time);
-  for (const Change& change : origin.unsaved) {
+  log.line("from       {}, at step {}, t = {:.6g}", restart_source.checkpoint.path().string(),
+           stored.step, stored.time);
+  for (const Change& change : restart_source.unsaved) {
     log.line(
         "note: an edit of deck.toml or an earlier launch changed {}, but no sound checkpoint holds "
         "that; it is undone unless given as KEY=VALUE",
@@ -151,16 +153,17 @@ bool last_launch_kept_no_checkpoint(const RunDirectory& directory) {
 
 /// A finished run takes no step. But if it was extended and then killed before its next checkpoint,
 /// it has outputs past its end, and those are removed.
-Exit leave_finished(Job& job, const Settings& settings, const Claim& claim, const Origin& origin,
-                    const LaterOutputs& later, const Clock& clock) {
-  const RunDirectory& directory = claim.directory();
-  claim.write([&] {
+Exit leave_finished(Job& job, const Settings& settings, const LockedDirectory& lock,
+                    const RestartSource& restart_source, const LaterOutputs& later,
+                    const Clock& clock) {
+  const RunDirectory& directory = lock.directory();
+  lock.write([&] {
     const bool is_stale = later.any() && !last_launch_kept_no_checkpoint(directory);
     if (is_stale) job.log.line("whorl {}: the run has outputs past its last checkpoint", version);
-    describe_origin(job.log, origin);
+    describe_restart_source(job.log, restart_source);
     if (is_stale) {
       if (!is_same_file(directory.deck(), settings.deck_path)) {
-        directory.write_deck(origin.checkpoint.header().deck);
+        directory.write_deck(restart_source.checkpoint.header().deck);
       }
       job.log.keep_in(directory.log());
       later.remove(job.log);
@@ -174,32 +177,33 @@ Exit leave_finished(Job& job, const Settings& settings, const Claim& claim, cons
   return Exit::done;
 }
 
-void describe_changes(Log& log, const Origin& origin) {
-  for (const Change& change : origin.changes) log.line("changed    {}", describe(change));
-  for (const std::string& remark : origin.remarks) log.line("{}", remark);
+void describe_changes(Log& log, const RestartSource& restart_source) {
+  for (const Change& change : restart_source.changes) log.line("changed    {}", describe(change));
+  for (const std::string& remark : restart_source.remarks) log.line("{}", remark);
 }
 
 }  // namespace
 
-Exit carry_out(Job& job, const Settings& settings, const Claim& claim, const Origin* origin) {
+Exit carry_out(Job& job, const Settings& settings, const LockedDirectory& lock,
+               const RestartSource* restart_source) {
   Clock clock(settings.time);
-  if (origin != nullptr) clock.restore(origin->checkpoint.header());
-  LaterOutputs later(claim.directory());
-  if (origin != nullptr && origin->in_place) {
+  if (restart_source != nullptr) clock.restore(restart_source->checkpoint.header());
+  LaterOutputs later(lock.directory());
+  if (restart_source != nullptr && restart_source->in_place) {
     job.ranks.on_root([&] { later.find_after(clock.step()); });
-    if (has_nothing_to_do(job, clock, claim, *origin)) {
-      return leave_finished(job, settings, claim, *origin, later, clock);
+    if (has_nothing_to_do(job, clock, lock, *restart_source)) {
+      return leave_finished(job, settings, lock, *restart_source, later, clock);
     }
   }
   const Launch launch = plan_launch(job, settings);
   describe_launch(job.log, settings, launch);
-  if (origin != nullptr) {
-    describe_origin(job.log, *origin);
-    describe_changes(job.log, *origin);
+  if (restart_source != nullptr) {
+    describe_restart_source(job.log, *restart_source);
+    describe_changes(job.log, *restart_source);
   }
   try {
-    Run run(job, settings, launch, claim);
-    run.begin(origin, later);
+    Run run(job, settings, launch, lock);
+    run.begin(restart_source, later);
     return run.go();
   } catch (const std::exception& exception) {
     job.log.record(fmt::format("whorl: {}\n", as_error(exception).what()));

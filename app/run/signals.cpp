@@ -54,9 +54,9 @@ void release_signals() {
   if (noted != 0) die_of(noted);
 }
 
-Halt signalled_halt() {
-  if (noted == 0) return Halt::none;
-  return terminates(noted) ? Halt::termination : Halt::user_signal;
+StopRequest signalled_stop() {
+  if (noted == 0) return StopRequest::none;
+  return terminates(noted) ? StopRequest::termination : StopRequest::user_signal;
 }
 
 }  // namespace whorl

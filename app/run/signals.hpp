@@ -3,7 +3,7 @@
 namespace whorl {
 
 /// Why a run should halt before its end. A later one outranks an earlier one.
-enum class Halt { none, wall_limit, user_signal, stop_file, termination };
+enum class StopRequest { none, wall_limit, user_signal, stop_file, termination };
 
 /// From now on SIGUSR1, SIGUSR2, SIGTERM and SIGINT are only noted. A second SIGINT ends the
 /// process at once. SIGXFSZ has no effect, so a file-size limit is an error like a full disk.
@@ -14,6 +14,6 @@ void catch_signals();
 void release_signals();
 
 /// What the signals that this rank has had ask for.
-Halt signalled_halt();
+StopRequest signalled_stop();
 
 }  // namespace whorl

@@ -9,14 +9,14 @@
 namespace whorl {
 
 /// One rank's view of whether the run should halt. The ranks take the weightiest of their views.
-class Lookout {
+class StopMonitor {
  public:
   /// `stop_file` is empty on all ranks but one.
-  Lookout(std::optional<double> wall_limit, Path stop_file)
+  StopMonitor(std::optional<double> wall_limit, Path stop_file)
       : wall_limit_(wall_limit), stop_file_(std::move(stop_file)) {}
 
   /// Given the seconds since the launch, and those that the last step took and a checkpoint would.
-  Halt vote(double wall, double step_seconds, double checkpoint_seconds);
+  StopRequest vote(double wall, double step_seconds, double checkpoint_seconds);
 
  private:
   std::optional<double> wall_limit_;
@@ -26,9 +26,9 @@ class Lookout {
 };
 
 /// "the wall limit"
-std::string_view cause_of(Halt halt);
+std::string_view cause_of(StopRequest stop);
 
 /// A run is paused, and asks to be resubmitted, only if it has a checkpoint to go on from.
-Exit status_after(Halt halt, bool has_checkpoint);
+Exit status_after(StopRequest stop, bool has_checkpoint);
 
 }  // namespace whorl

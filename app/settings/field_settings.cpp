@@ -13,10 +13,10 @@ namespace whorl {
 namespace {
 
 /// The fields of every equation set.
-std::vector<FieldOutline> known_fields() {
-  std::vector<FieldOutline> fields;
+std::vector<FieldDescription> known_fields() {
+  std::vector<FieldDescription> fields;
   [&]<class... Sets>(const std::variant<Sets...>&) {
-    (std::ranges::copy(outline(Sets{}, {}).fields, std::back_inserter(fields)), ...);
+    (std::ranges::copy(describe_equations(Sets{}, {}).fields, std::back_inserter(fields)), ...);
   }(Equations{});
   return fields;
 }
@@ -26,14 +26,14 @@ std::set<std::string> taken_names() {
   std::set<std::string> taken{"x",         "y",         "z",        "deck",    "step",
                               "time",      "bin",       "probe",    "kinetic", "magnetic",
                               "potential", "enstrophy", "helicity", "white"};
-  const auto take = [&](const Outline& equations) {
+  const auto take = [&](const EquationDescription& equations) {
     for (const VisibleField& field : visible_fields(equations)) {
       taken.insert({field.name, field.name + "_magnitude"});
       taken.insert(field.components.begin(), field.components.end());
     }
   };
   [&]<class... Sets>(const std::variant<Sets...>&) {
-    (take(outline(Sets{}, {})), ...);
+    (take(describe_equations(Sets{}, {})), ...);
   }(Equations{});
   for (const char component : {'x', 'y', 'z'}) {
     for (const char axis : {'x', 'y', 'z'}) taken.insert(fmt::format("du{}_d{}", component, axis));
@@ -121,7 +121,7 @@ bool has_modes(const Grid& grid, const ForcedBand& band) {
 /// Reads one field's tables, of either sort, and sees that each term suits the field and the grid.
 class TermReader {
  public:
-  TermReader(Reading& reading, const Grid& grid, const FieldOutline& field)
+  TermReader(Reading& reading, const Grid& grid, const FieldDescription& field)
       : reading_(reading), grid_(grid), field_(field) {}
 
   template <class Term>
@@ -197,20 +197,20 @@ class TermReader {
 
   Reading& reading_;
   const Grid& grid_;
-  const FieldOutline& field_;
+  const FieldDescription& field_;
 };
 
 template <class Term>
 void read_terms(Reading& reading, const Problem& problem, const std::string& table,
                 const char* meaning, std::map<std::string, std::vector<Term>>& terms) {
   std::set<std::string> read;
-  for (const FieldOutline& field : outline(problem).fields) {
+  for (const FieldDescription& field : describe_equations(problem).fields) {
     if (read.insert(field.name).second) {
       TermReader(reading, problem.grid, field).read({reading, table}, meaning, terms);
     }
   }
   // The fields of other equations are not unknown: they do not apply.
-  for (const FieldOutline& field : known_fields()) {
+  for (const FieldDescription& field : known_fields()) {
     if (!read.insert(field.name).second || reading.deck.find(table + "." + field.name) == nullptr) {
       continue;
     }
@@ -242,8 +242,9 @@ bool has_kind(const std::map<std::string, std::vector<Term>>& terms) {
 void read_physics(Reading& reading, Problem& problem) {
   const Section physics(reading, "physics");
   physics.choose(problem.equations, "equations", "what is solved", false);
-  const bool has_scalars = !reading.deck.tables_in("scalars").empty() ||
-                           !std::ranges::all_of(outline(problem).fields, &FieldOutline::is_vector);
+  const bool has_scalars =
+      !reading.deck.tables_in("scalars").empty() ||
+      !std::ranges::all_of(describe_equations(problem).fields, &FieldDescription::is_vector);
   physics.only_if(has_scalars, "equations", "theta or a passive scalar")
       .if_given(damping_of(problem.equations).hyperdiffusivity, "hyperdiffusivity",
                 "takes the place of hyperviscosity for scalars")

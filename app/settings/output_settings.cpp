@@ -75,7 +75,7 @@ void read_sequence(const Section& section, const Problem& problem, SequenceSetti
   section.if_given(sequence.fields, key("fields"),
                    "any evolved field, vorticity, current, pressure, q or dissipation; the evolved "
                    "ones and vorticity if not given",
-                   FieldNames{visible_fields(outline(problem))});
+                   FieldNames{visible_fields(describe_equations(problem))});
   section.optional(sequence.precision, key("precision"), "of the stored numbers", precisions());
   section
       .if_given(sequence.n, key("n"), "a grid to sample on, where that is coarser than the run's",
@@ -122,12 +122,13 @@ void note_idle_options(const Section& section) {
 
 }  // namespace
 
-std::vector<VisibleField> SequenceSettings::chosen_fields(const Outline& equations) const {
+std::vector<VisibleField> SequenceSettings::chosen_fields(
+    const EquationDescription& equations) const {
   std::vector<VisibleField> chosen = visible_fields(equations);
   std::erase_if(chosen, [&](const VisibleField& field) {
     if (fields) return std::ranges::count(*fields, field.name) == 0;
     return field.name != "vorticity" &&
-           std::ranges::count(equations.fields, field.name, &FieldOutline::name) == 0;
+           std::ranges::count(equations.fields, field.name, &FieldDescription::name) == 0;
   });
   return chosen;
 }
@@ -147,7 +148,7 @@ SnapshotHeader SequenceSettings::header(const Problem& problem) const {
     const auto nearest = static_cast<int>(std::lround(std::fmod(at, side) / side * points));
     header.window[*axis] = {(nearest + points) % points, 1};
   }
-  for (const VisibleField& field : chosen_fields(outline(problem))) {
+  for (const VisibleField& field : chosen_fields(describe_equations(problem))) {
     std::ranges::copy(field.components, std::back_inserter(header.components));
   }
   return header;

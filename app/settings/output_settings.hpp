@@ -21,7 +21,7 @@ struct SequenceSettings {
   std::optional<int> axis{};  ///< across a slice
   double at = 0;
 
-  std::vector<VisibleField> chosen_fields(const Outline& equations) const;
+  std::vector<VisibleField> chosen_fields(const EquationDescription& equations) const;
   /// With all that stays the same from one to the next, but for the deck and the version.
   SnapshotHeader header(const Problem& problem) const;
 };

@@ -131,9 +131,9 @@ void read_run(const Section& section, RunSettings& run, Precision& precision) {
   section.optional(
       run.exchange, "exchange",
       "direct gives MPI a GPU's pointers, and staged copies through the host; auto asks MPI",
-      Choice<ExchangeRoute>{{{"auto", ExchangeRoute::automatic},
-                             {"direct", ExchangeRoute::direct},
-                             {"staged", ExchangeRoute::staged}}});
+      Choice<TransportChoice>{{{"auto", TransportChoice::automatic},
+                               {"direct", TransportChoice::direct},
+                               {"staged", TransportChoice::staged}}});
   section.if_given(run.wall_limit, "wall_limit", "pause in time to have a checkpoint by then",
                    WallTime{});
   if (run.device.kind == DeviceRequest::Kind::cpu && run.transforms != TransformPath::automatic) {
@@ -153,7 +153,7 @@ Settings read_all(Reading& reading) {
   add_force_intervals(reading, settings.forces, settings.time);
   settings.overrides_start = Section(reading, "time").overrides("start");
   read_output({reading, "output"}, problem, settings.output);
-  problem.is_viewed = settings.output.needs_real_space();
+  problem.needs_real_space = settings.output.needs_real_space();
   read_run({reading, "run"}, settings.run, problem.precision);
   if (settings.run.wall_limit && settings.output.keep == 0) {
     reading.blame("run.wall_limit",

@@ -19,13 +19,13 @@
 namespace whorl {
 
 /// How the messages of an exchange travel.
-enum class ExchangeRoute { automatic, direct, staged };
+enum class TransportChoice { automatic, direct, staged };
 
 struct RunSettings {
   DeviceRequest device;
   TransformPath transforms = TransformPath::automatic;
   std::optional<RankGrid> ranks;
-  ExchangeRoute exchange = ExchangeRoute::automatic;
+  TransportChoice exchange = TransportChoice::automatic;
   std::optional<double> wall_limit;  ///< seconds
 };
 

@@ -15,8 +15,8 @@ constexpr double phase_per_cell = 2 * pi / 3;
 
 }  // namespace
 
-Watch::Watch(Log& log, const Problem& problem, const Outline& equations, const Clock& clock,
-             Solver& solver)
+BlowUpMonitor::BlowUpMonitor(Log& log, const Problem& problem, const EquationDescription& equations,
+                             const Clock& clock, Solver& solver)
     : log_(log),
       clock_(clock),
       solver_(solver),
@@ -25,29 +25,29 @@ Watch::Watch(Log& log, const Problem& problem, const Outline& equations, const C
       stable_phase_(stable_phase(problem.scheme)),
       round_off_(problem.precision == Precision::float64 ? 1e-24 : 1e-10) {}
 
-void Watch::start(const std::vector<double>& mean_energies,
-                  const std::map<std::string, double>& carried) {
+void BlowUpMonitor::start(const std::vector<double>& mean_energies,
+                          const std::map<std::string, double>& carried) {
   const std::vector<double> energies = solver_.energies();
-  for (std::size_t i = 0; i < ledgers_.size(); ++i) {
+  for (std::size_t i = 0; i < energies_.size(); ++i) {
     const auto carried_or = [&](const char* name, double otherwise) {
       const auto found = carried.find(fields_[i].prefix + name);
       return found != carried.end() ? found->second : otherwise;
     };
-    ledgers_[i] = {mean_energies[i], carried_or("expected_energy", energies[i]),
-                   carried_or("peak_energy", energies[i]), carried_or("unexplained_energy", 0)};
+    energies_[i] = {mean_energies[i], carried_or("expected_energy", energies[i]),
+                    carried_or("peak_energy", energies[i]), carried_or("unexplained_energy", 0)};
   }
 }
 
-void Watch::save(std::map<std::string, double>& carried) const {
-  for (std::size_t i = 0; i < ledgers_.size(); ++i) {
+void BlowUpMonitor::save(std::map<std::string, double>& carried) const {
+  for (std::size_t i = 0; i < energies_.size(); ++i) {
     const std::string& prefix = fields_[i].prefix;
-    carried.insert({{prefix + "expected_energy", ledgers_[i].expected},
-                    {prefix + "peak_energy", ledgers_[i].greatest},
-                    {prefix + "unexplained_energy", ledgers_[i].unexplained}});
+    carried.insert({{prefix + "expected_energy", energies_[i].expected},
+                    {prefix + "peak_energy", energies_[i].greatest},
+                    {prefix + "unexplained_energy", energies_[i].unexplained}});
   }
 }
 
-void Watch::before_step(double dt, double signal_rate, double forced_cfl) {
+void BlowUpMonitor::before_step(double dt, double signal_rate, double forced_cfl) {
   const double stable_cfl = stable_phase_ / phase_per_cell;
   // Friction may well hold a strong force in check, so that alone earns no warning.
   const bool is_too_long =
@@ -61,7 +61,7 @@ void Watch::before_step(double dt, double signal_rate, double forced_cfl) {
   }
 }
 
-bool Watch::exceeds(const char* measure, double value, double limit) {
+bool BlowUpMonitor::exceeds(const char* measure, double value, double limit) {
   if (value <= limit) return false;
   if (std::exchange(has_warned_of_step_, true)) return true;
   log_.line(
@@ -72,20 +72,20 @@ bool Watch::exceeds(const char* measure, double value, double limit) {
 }
 
 /// Dissipation only lowers the energy, so a gain beyond what was given is the scheme's own doing.
-void Watch::after_step(const Step& step) {
+void BlowUpMonitor::after_step(const Step& step) {
   const std::vector<double> energies =
       energies_before_ ? solver_.energies() : std::vector<double>{};
-  for (std::size_t i = 0; i < ledgers_.size(); ++i) {
+  for (std::size_t i = 0; i < energies_.size(); ++i) {
     const Budget& budget = step.budgets[i];
     const double given = budget.injected + budget.exchanged;
-    const double before = energies_before_ ? (*energies_before_)[i] : ledgers_[i].expected;
+    const double before = energies_before_ ? (*energies_before_)[i] : energies_[i].expected;
     const double booked = before + given - budget.dissipated;
     const double after = energies_before_ ? energies[i] : booked;
 
-    Ledger& ledger = ledgers_[i];
-    ledger.expected = after;
-    ledger.greatest = std::max({ledger.greatest, before, booked, after});
-    ledger.unexplained = std::max(ledger.unexplained + after - before - given, 0.0);
+    FieldEnergy& record = energies_[i];
+    record.expected = after;
+    record.greatest = std::max({record.greatest, before, booked, after});
+    record.unexplained = std::max(record.unexplained + after - before - given, 0.0);
     if (energies_before_) check_budget(i, after, std::ranges::max(energies));
   }
   if (energies_before_) energies_before_ = energies;
@@ -93,21 +93,21 @@ void Watch::after_step(const Step& step) {
 
 /// The unexplained energy is set against the greatest so far, since a wave's passes through 0. A
 /// field that is mere round-off beside the strongest may do as it likes.
-void Watch::check_budget(std::size_t field, double energy, double strongest) {
-  const Ledger& ledger = ledgers_[field];
-  const double round_off = 1e-6 * ledger.of_mean;
-  const double too_much = (ledger.greatest - ledger.of_mean) / 2 + round_off;
+void BlowUpMonitor::check_budget(std::size_t field, double energy, double strongest) {
+  const FieldEnergy& record = energies_[field];
+  const double round_off = 1e-6 * record.of_mean;
+  const double too_much = (record.greatest - record.of_mean) / 2 + round_off;
   if (!std::isfinite(energy)) {
     throw clock_.blow_up(Clock::When::by_now, fields_[field].name + " is no longer finite");
   }
-  if (energy >= round_off_ * strongest && ledger.unexplained > too_much) {
+  if (energy >= round_off_ * strongest && record.unexplained > too_much) {
     throw clock_.blow_up(Clock::When::by_now,
                          fmt::format("{} has an energy of {:.3g}, and most of it came from nowhere",
-                                     fields_[field].name, energy - ledger.of_mean));
+                                     fields_[field].name, energy - record.of_mean));
   }
 }
 
-void Watch::inspect(const std::vector<Balance>& balances) {
+void BlowUpMonitor::inspect(const std::vector<Balance>& balances) {
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     if (std::isfinite(balances[i].gradient)) continue;
     throw clock_.blow_up(Clock::When::by_now, fields_[i].name + " is no longer finite");
@@ -122,9 +122,9 @@ void Watch::inspect(const std::vector<Balance>& balances) {
 
 /// A seed of noise earns the warning too, so it can come again for a field that has far outgrown
 /// it.
-void Watch::check_resolution(std::size_t field, const Balance& balance) {
+void BlowUpMonitor::check_resolution(std::size_t field, const Balance& balance) {
   const double tail = balance.tail_gradient / balance.gradient;
-  double& at_warning = ledgers_[field].gradient_at_warning;
+  double& at_warning = energies_[field].gradient_at_warning;
   if (!(tail > heaviest_tail) || balance.gradient < 1e6 * at_warning) return;
   at_warning = balance.gradient;
   log_.line(

@@ -14,10 +14,10 @@ namespace whorl {
 
 /// It sees only numbers that all ranks share, so they all judge alike. Whether a run has blown up
 /// depends on its steps alone, and not on its outputs, its restarts or the wall clock.
-class Watch {
+class BlowUpMonitor {
  public:
-  Watch(Log& log, const Problem& problem, const Outline& equations, const Clock& clock,
-        Solver& solver);
+  BlowUpMonitor(Log& log, const Problem& problem, const EquationDescription& equations,
+                const Clock& clock, Solver& solver);
 
   /// Takes the energy of each field's mean, which cannot run away and must not hide the rest if
   /// that does, and what a checkpoint has carried. Collective.
@@ -37,7 +37,7 @@ class Watch {
 
  private:
   /// The energy of one field.
-  struct Ledger {
+  struct FieldEnergy {
     double of_mean = 0;
     double expected = 0;     ///< the last that was measured, and what the steps since have booked
     double greatest = 0;     ///< that was measured or expected
@@ -52,12 +52,12 @@ class Watch {
   Log& log_;
   const Clock& clock_;
   Solver& solver_;
-  std::vector<FieldOutline> fields_;
+  std::vector<FieldDescription> fields_;
   double wave_frequency_;
   double stable_phase_;
   double round_off_;  ///< of a mean square
 
-  std::vector<Ledger> ledgers_ = std::vector<Ledger>(fields_.size());
+  std::vector<FieldEnergy> energies_ = std::vector<FieldEnergy>(fields_.size());
   /// The energies before the present step, if that is too long. No other step can run away.
   std::optional<std::vector<double>> energies_before_;
   bool has_warned_of_step_ = false;

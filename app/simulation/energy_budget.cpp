@@ -5,16 +5,18 @@
 
 namespace whorl {
 
-Accounts::Accounts(const Problem& problem)
-    : equations_(outline(problem)), k_max_(problem.grid.k_max()), numbers_{{"cfl", std::nan("")}} {
-  for (const FieldOutline& field : equations_.fields) {
+EnergyBudget::EnergyBudget(const Problem& problem)
+    : equations_(describe_equations(problem)),
+      k_max_(problem.grid.k_max()),
+      numbers_{{"cfl", std::nan("")}} {
+  for (const FieldDescription& field : equations_.fields) {
     for (const char* name : {"dissipated", "injected", "exchanged", "white_injection"}) {
       numbers_[field.prefix + name] = 0;
     }
   }
 }
 
-void Accounts::enter(const Step& step, double signal_rate) {
+void EnergyBudget::enter(const Step& step, double signal_rate) {
   numbers_["cfl"] = step.dt * signal_rate;
   for (std::size_t i = 0; i < step.budgets.size(); ++i) {
     const std::string& prefix = equations_.fields[i].prefix;
@@ -26,11 +28,11 @@ void Accounts::enter(const Step& step, double signal_rate) {
   }
 }
 
-void Accounts::enter_perturbation(const FieldOutline& field, double energy) {
+void EnergyBudget::enter_perturbation(const FieldDescription& field, double energy) {
   numbers_[field.prefix + "perturbed"] += energy;
 }
 
-void Accounts::report(const Means& means, Columns& row) const {
+void EnergyBudget::report(const Means& means, Columns& row) const {
   for (std::size_t i = 0; i < means.named.size(); ++i) {
     row.add(equations_.mean_names[i], means.named[i]);
   }
@@ -62,15 +64,15 @@ void Accounts::report(const Means& means, Columns& row) const {
   row.add("cfl", numbers_.at("cfl"));
 }
 
-void Accounts::save(std::map<std::string, double>& carried) const {
+void EnergyBudget::save(std::map<std::string, double>& carried) const {
   carried.insert(numbers_.begin(), numbers_.end());
 }
 
-void Accounts::restore(const std::map<std::string, double>& carried) {
+void EnergyBudget::restore(const std::map<std::string, double>& carried) {
   for (auto& [name, value] : numbers_) {
     if (carried.contains(name)) value = carried.at(name);
   }
-  for (const FieldOutline& field : equations_.fields) {
+  for (const FieldDescription& field : equations_.fields) {
     const auto perturbed = carried.find(field.prefix + "perturbed");
     if (perturbed != carried.end()) numbers_.insert(*perturbed);
   }

@@ -60,7 +60,7 @@ Launch plan_launch(const Job& job, const Settings& settings) {
   }
 
   const MpiSupport support = mpi_support(job.ranks, device, [] { return early_gpu(); });
-  const auto [transport, exchange] = choose_route(settings.run.exchange, ranks, support);
+  const auto [transport, exchange] = choose_transport(settings.run.exchange, ranks, support);
   double available = 0;
   job.ranks.together([&] { available = device.available_memory(); });
   available = -job.ranks.max(-available) - (device.is_gpu() ? 0 : transport.staging_bytes(ranks));
@@ -74,7 +74,7 @@ Launch plan_launch(const Job& job, const Settings& settings) {
 
 void describe_launch(Log& log, const Settings& settings, const Launch& launch) {
   const Problem& problem = settings.problem;
-  log.line("whorl {}: {} on {} points, {} precision", version, outline(problem).name,
+  log.line("whorl {}: {} on {} points, {} precision", version, describe_equations(problem).name,
            dimensions(problem.grid.n), name_of(problem.precision));
   log.line("device     {}", launch.device.description);
   log.line("ranks      {}", describe_ranks(problem.grid, launch.ranks));

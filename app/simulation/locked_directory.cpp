@@ -4,7 +4,7 @@
 
 namespace whorl {
 
-Claim::Claim(Job& job, const Path& path) : ranks_(job.ranks), directory_(path) {
+LockedDirectory::LockedDirectory(Job& job, const Path& path) : ranks_(job.ranks), directory_(path) {
   ranks_.on_root([&] {
     directory_.check_writable();
     if (std::error_code unreachable; std::filesystem::exists(directory_.stop_file(), unreachable)) {
@@ -18,14 +18,14 @@ Claim::Claim(Job& job, const Path& path) : ranks_(job.ranks), directory_(path) {
   });
 }
 
-bool Claim::holds_run() const {
+bool LockedDirectory::holds_run() const {
   bool holds = false;
   ranks_.on_root([&] { holds = directory_.holds_run(); });
   return ranks_.any(holds);
 }
 
-void Claim::require_free(bool overwrite, const std::vector<Path>& inputs,
-                         std::string_view remedy) const {
+void LockedDirectory::require_free(bool overwrite, const std::vector<Path>& inputs,
+                                   std::string_view remedy) const {
   if (!overwrite && holds_run()) {
     throw BadInput(
         "{} already holds a run; {}replace it with --overwrite, or choose another output.directory",
@@ -36,7 +36,7 @@ void Claim::require_free(bool overwrite, const std::vector<Path>& inputs,
   });
 }
 
-void Claim::write(const std::function<void()>& action) const {
+void LockedDirectory::write(const std::function<void()>& action) const {
   ranks_.on_root([&] {
     lock_->check();
     action();

@@ -11,11 +11,11 @@ namespace whorl {
 
 /// The sole right to write in a run's directory. Unless the run writes something, it leaves no
 /// trace. Every member but `directory` is collective.
-class Claim {
+class LockedDirectory {
  public:
   /// Throws if another process has the directory, if a run could harm what is in it, or if it has
   /// a STOP file.
-  Claim(Job& job, const Path& path);
+  LockedDirectory(Job& job, const Path& path);
 
   const RunDirectory& directory() const { return directory_; }
   bool holds_run() const;

@@ -11,26 +11,26 @@ constexpr double slow_disk = 100e6;
 
 }  // namespace
 
-Outputs::Outputs(Job& job, const Settings& settings, const Claim& claim, Simulation& simulation,
-                 Timings& timings)
+Outputs::Outputs(Job& job, const Settings& settings, const LockedDirectory& lock,
+                 Simulation& simulation, Timings& timings)
     : job_(job),
       settings_(settings),
-      claim_(claim),
-      directory_(claim.directory()),
+      lock_(lock),
+      directory_(lock.directory()),
       simulation_(simulation),
       timings_(timings),
-      recorders_(make_recorders(job, settings, claim, simulation)) {}
+      recorders_(make_recorders(job, settings, lock, simulation)) {}
 
-void Outputs::begin(const Origin* origin, const LaterOutputs& later) {
+void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& later) {
   simulation_.series();  // throws if the fields are not finite, before any file is touched
-  if (origin != nullptr && origin->in_place) {
-    cut_back(*origin, later);
-    if (!origin->perturbation.empty()) save_perturbation();
+  if (restart_source != nullptr && restart_source->in_place) {
+    cut_back(*restart_source, later);
+    if (!restart_source->perturbation.empty()) save_perturbation();
   } else {
-    claim_.write([&] { directory_.clear(); });
+    lock_.write([&] { directory_.clear(); });
     write_checkpoint();
   }
-  claim_.write([&] {
+  lock_.write([&] {
     if (!is_same_file(directory_.deck(), settings_.deck_path)) {
       directory_.write_deck(settings_.full_deck);
     }
@@ -38,29 +38,29 @@ void Outputs::begin(const Origin* origin, const LaterOutputs& later) {
   for (const auto& recorder : recorders_) {
     if (!recorder->cadence().is_on()) continue;
     bool is_empty = false;
-    claim_.write([&] { is_empty = recorder->is_empty(); });
+    lock_.write([&] { is_empty = recorder->is_empty(); });
     if (job_.ranks.any(is_empty)) record(*recorder);
   }
-  claim_.write([&] { job_.log.keep_in(directory_.log()); });
+  lock_.write([&] { job_.log.keep_in(directory_.log()); });
 }
 
-void Outputs::cut_back(const Origin& origin, const LaterOutputs& later) {
+void Outputs::cut_back(const RestartSource& restart_source, const LaterOutputs& later) {
   last_checkpoint_ = simulation_.clock().step();
-  inputs_ = origin.inputs;
-  if (origin.is_named) inputs_.push_back(origin.checkpoint.path());
+  inputs_ = restart_source.inputs;
+  if (restart_source.is_named) inputs_.push_back(restart_source.checkpoint.path());
   const double nodes = job_.ranks.sum(job_.ranks.node().is_root() ? 1.0 : 0.0);
-  guessed_checkpoint_ = std::max(3 * origin.read_seconds,
+  guessed_checkpoint_ = std::max(3 * restart_source.read_seconds,
                                  checkpoint_bytes(simulation_.header()) / (slow_disk * nodes));
   guessed_snapshot_ =
       settings_.output.snapshots.header(settings_.problem).bytes() / (slow_disk * nodes);
 
-  claim_.write([&] {
+  lock_.write([&] {
     // Checkpoints first: after a kill, rows that no checkpoint has reached are cut again.
-    for (const Path& path : origin.later) {
+    for (const Path& path : restart_source.later) {
       remove_file(path);
       job_.log.line("removed    {}", path.string());
     }
-    for (const Origin::Damage& damage : origin.damaged) {
+    for (const RestartSource::Damage& damage : restart_source.damaged) {
       job_.log.line("set aside  {}", RunDirectory::set_aside(damage.path).string());
     }
     later.remove(job_.log);
@@ -70,7 +70,7 @@ void Outputs::cut_back(const Origin& origin, const LaterOutputs& later) {
 /// The perturbed fields replace this step's checkpoint at once, so that no kill can lose them.
 void Outputs::save_perturbation() {
   if (settings_.output.keep == 0) return;
-  claim_.write([&] {
+  lock_.write([&] {
     job_.log.line("kept       the checkpoint from before the perturbation as {}",
                   keep_unperturbed(directory_, simulation_.clock().step()).string());
   });
@@ -95,7 +95,7 @@ void Outputs::record(Recorder& recorder) {
   if (is_first) simulation_.log_notes();
 }
 
-double Outputs::seconds_to_halt() const {
+double Outputs::seconds_to_stop() const {
   double seconds = longest_checkpoint_.value_or(guessed_checkpoint_);
   for (const auto& [name, longest] : longest_record_) seconds += longest;
   // After a restart, the first snapshot may be yet to come.
@@ -110,7 +110,7 @@ void Outputs::write_checkpoint() {
   const CheckpointHeader header = simulation_.header();
   if (last_checkpoint_ == header.step) return;
   const Stopwatch stopwatch;
-  claim_.write([&] {
+  lock_.write([&] {
     job_.log.sync();
     for (const auto& recorder : recorders_) recorder->sync();
   });
@@ -120,7 +120,7 @@ void Outputs::write_checkpoint() {
   const Path path = directory_.checkpoint(header.step);
   const WriteTimes times =
       whorl::write_checkpoint(job_.ranks, path, header, simulation_.stored_fields());
-  if (!header.permanent) claim_.write([&] { directory_.prune(settings_.output.keep, inputs_); });
+  if (!header.permanent) lock_.write([&] { directory_.prune(settings_.output.keep, inputs_); });
 
   last_checkpoint_ = header.step;
   timings_.checkpoints += stopwatch.seconds();

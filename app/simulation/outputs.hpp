@@ -14,13 +14,13 @@ namespace whorl {
 /// All that writes is collective.
 class Outputs {
  public:
-  Outputs(Job& job, const Settings& settings, const Claim& claim, Simulation& simulation,
+  Outputs(Job& job, const Settings& settings, const LockedDirectory& lock, Simulation& simulation,
           Timings& timings);
 
   /// If the run goes on in place from `origin`, this removes the `later` outputs. Otherwise it
   /// clears the directory, and writes all that is written at the start. This is the first change to
   /// any file.
-  void begin(const Origin* origin, const LaterOutputs& later);
+  void begin(const RestartSource* restart_source, const LaterOutputs& later);
 
   /// Writes what the step from `before` to `now` has made due, and everything if it was the last.
   void write_due(const Moment& before, const Moment& now);
@@ -29,16 +29,16 @@ class Outputs {
   void write_checkpoint();
 
   /// The longest that a step's outputs and a checkpoint have taken, or else a cautious guess.
-  double seconds_to_halt() const;
+  double seconds_to_stop() const;
 
  private:
-  void cut_back(const Origin& origin, const LaterOutputs& later);
+  void cut_back(const RestartSource& restart_source, const LaterOutputs& later);
   void save_perturbation();
   void record(Recorder& recorder);
 
   Job& job_;
   const Settings& settings_;
-  const Claim& claim_;
+  const LockedDirectory& lock_;
   const RunDirectory& directory_;
   Simulation& simulation_;
   Timings& timings_;

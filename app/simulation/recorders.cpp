@@ -9,26 +9,26 @@ namespace {
 
 class TableRecorder final : public Recorder {
  public:
-  TableRecorder(const std::string& name, Cadence cadence, const Claim& claim, const Clock& clock,
-                Log& log, std::function<Columns()> measure)
+  TableRecorder(const std::string& name, Cadence cadence, const LockedDirectory& lock,
+                const Clock& clock, Log& log, std::function<Columns()> measure)
       : Recorder(name, cadence),
-        claim_(claim),
+        lock_(lock),
         clock_(clock),
         measure_(std::move(measure)),
-        table_(claim.directory().table(name), log) {}
+        table_(lock.directory().table(name), log) {}
 
   void write() override {
     const Columns rows = measure_();
     Columns times;
     times.add("time", std::vector(rows.rows(), clock_.time()));
-    claim_.write([&] { table_.add(clock_.step(), join(times, rows)); });
+    lock_.write([&] { table_.add(clock_.step(), join(times, rows)); });
   }
 
   bool is_empty() const override { return !table_.has_rows(); }
   void sync() override { table_.sync(); }
 
  private:
-  const Claim& claim_;
+  const LockedDirectory& lock_;
   const Clock& clock_;
   std::function<Columns()> measure_;
   Table table_;
@@ -37,12 +37,12 @@ class TableRecorder final : public Recorder {
 class SequenceRecorder final : public Recorder {
  public:
   SequenceRecorder(const SequenceSettings& sequence, Job& job, const Settings& settings,
-                   const Claim& claim, Simulation& simulation)
+                   const LockedDirectory& lock, Simulation& simulation)
       : Recorder(sequence.name, sequence.every),
         job_(job),
-        claim_(claim),
+        lock_(lock),
         simulation_(simulation),
-        fields_(sequence.chosen_fields(outline(settings.problem))),
+        fields_(sequence.chosen_fields(describe_equations(settings.problem))),
         header_(sequence.header(settings.problem)) {
     header_.version = version;
     header_.deck = settings.full_deck;
@@ -53,7 +53,7 @@ class SequenceRecorder final : public Recorder {
     header_.time = simulation_.clock().time();
     const Path path = directory_.file_of(name(), header_.step);
     const Stopwatch stopwatch;
-    claim_.write([&] {
+    lock_.write([&] {
       if (!std::filesystem::exists(path)) return;
       throw Failure(
           "{} is in the way, and whorl did not write it or cannot read it; move it, and go on with "
@@ -62,10 +62,10 @@ class SequenceRecorder final : public Recorder {
     });
     write_snapshot(job_.ranks, path, header_, [&](const PointSink& sink) {
       for (const VisibleField& field : fields_) {
-        simulation_.observer().sample(field, header_.n, header_.window, header_.precision, sink);
+        simulation_.diagnostics().sample(field, header_.n, header_.window, header_.precision, sink);
       }
     });
-    claim_.write([&] { add_to_index(path); });
+    lock_.write([&] { add_to_index(path); });
     if (header_.is_slice) return;
     job_.log.line("snapshot   {}: {} written in {}", path.string(), readable_bytes(header_.bytes()),
                   readable_duration(stopwatch.seconds()));
@@ -85,8 +85,8 @@ class SequenceRecorder final : public Recorder {
   }
 
   Job& job_;
-  const Claim& claim_;
-  const RunDirectory& directory_ = claim_.directory();
+  const LockedDirectory& lock_;
+  const RunDirectory& directory_ = lock_.directory();
   Simulation& simulation_;
   std::vector<VisibleField> fields_;
   SnapshotHeader header_;
@@ -97,28 +97,29 @@ class SequenceRecorder final : public Recorder {
 }  // namespace
 
 std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& settings,
-                                                      const Claim& claim, Simulation& simulation) {
+                                                      const LockedDirectory& lock,
+                                                      Simulation& simulation) {
   const OutputSettings& output = settings.output;
   const Clock& clock = simulation.clock();
-  Observer& observer = simulation.observer();
+  Diagnostics& diagnostics = simulation.diagnostics();
   std::vector<std::unique_ptr<Recorder>> recorders;
 
   const auto table = [&](const char* name, Cadence cadence, std::function<Columns()> measure) {
     recorders.push_back(
-        std::make_unique<TableRecorder>(name, cadence, claim, clock, job.log, std::move(measure)));
+        std::make_unique<TableRecorder>(name, cadence, lock, clock, job.log, std::move(measure)));
   };
   table("series", output.series, [&] { return simulation.series(); });
-  table("spectra", output.spectra, [&] { return observer.spectra(clock.time()); });
-  table("statistics", output.statistics, [&] { return observer.statistics(); });
-  table("pdfs", output.pdfs, [&] { return observer.pdfs(output.bins); });
+  table("spectra", output.spectra, [&] { return diagnostics.spectra(clock.time()); });
+  table("statistics", output.statistics, [&] { return diagnostics.statistics(); });
+  table("pdfs", output.pdfs, [&] { return diagnostics.pdfs(output.bins); });
   table("structure_functions", output.structure_functions,
-        [&] { return observer.structure_functions(); });
-  table("profiles", output.profiles, [&] { return observer.profiles(); });
-  table("probes", output.probes, [&] { return observer.probes(output.points.value()); });
+        [&] { return diagnostics.structure_functions(); });
+  table("profiles", output.profiles, [&] { return diagnostics.profiles(); });
+  table("probes", output.probes, [&] { return diagnostics.probes(output.points.value()); });
 
   for (const SequenceSettings* sequence : {&output.snapshots, &output.slices}) {
     recorders.push_back(
-        std::make_unique<SequenceRecorder>(*sequence, job, settings, claim, simulation));
+        std::make_unique<SequenceRecorder>(*sequence, job, settings, lock, simulation));
   }
   return recorders;
 }

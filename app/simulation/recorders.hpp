@@ -32,6 +32,7 @@ class Recorder {
 
 /// One for every output, also for those that the deck does not ask for.
 std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& settings,
-                                                      const Claim& claim, Simulation& simulation);
+                                                      const LockedDirectory& lock,
+                                                      Simulation& simulation);
 
 }  // namespace whorl

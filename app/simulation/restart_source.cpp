@@ -26,7 +26,7 @@ std::vector<Path> checkpoints_in(const Communicator& ranks, const RunDirectory& 
   return paths;
 }
 
-Origin open(const Communicator& ranks, const Path& path) {
+RestartSource open(const Communicator& ranks, const Path& path) {
   const Stopwatch stopwatch;
   const Checkpoint checkpoint = Checkpoint::open_sound(ranks, path);
   return {checkpoint, stopwatch.seconds()};
@@ -36,16 +36,16 @@ Origin open(const Communicator& ranks, const Path& path) {
 std::string loss(const CheckpointHeader& stored, const Problem& problem) {
   if (!problem.grid.retains_all_of(stored.grid)) return "lowering the resolution";
   if (problem.precision < stored.precision) return "lowering the precision";
-  if (!std::ranges::is_permutation(stored.components, outline(problem).components)) {
+  if (!std::ranges::is_permutation(stored.components, describe_equations(problem).components)) {
     return "adding or dropping a field";
   }
   return {};
 }
 
-void check_is_ahead(const TimeSettings& time, const Origin& origin) {
-  const Checkpoint& checkpoint = origin.checkpoint;
+void check_is_ahead(const TimeSettings& time, const RestartSource& restart_source) {
+  const Checkpoint& checkpoint = restart_source.checkpoint;
   const CheckpointHeader& stored = checkpoint.header();
-  const double now = origin.new_time.value_or(stored.time);
+  const double now = restart_source.new_time.value_or(stored.time);
   if (now <= time.end.value_or(now) && stored.step <= time.steps.value_or(stored.step)) return;
   throw BadInput(
       "{} is at step {}, t = {:.6g}, which is past the end; time.end and time.steps count from the "
@@ -54,19 +54,19 @@ void check_is_ahead(const TimeSettings& time, const Origin& origin) {
 }
 
 /// Throws BadInput if the run may not go on with these settings.
-void check_suits(const Origin& origin, const Settings& settings) {
-  const CheckpointHeader& stored = origin.checkpoint.header();
+void check_suits(const RestartSource& restart_source, const Settings& settings) {
+  const CheckpointHeader& stored = restart_source.checkpoint.header();
   const Problem& problem = settings.problem;
   if (!is_same_box(problem.grid.length, stored.grid.length)) {
     throw BadInput(
         "the box cannot change: it is {} in {}, and grid.length is {}; initial.u.kind=file "
         "stretches a field to another box",
-        fmt::join(stored.grid.length, " x "), origin.checkpoint.path().string(),
+        fmt::join(stored.grid.length, " x "), restart_source.checkpoint.path().string(),
         fmt::join(problem.grid.length, " x "));
   }
-  if (!origin.in_place) return check_is_ahead(settings.time, origin);
+  if (!restart_source.in_place) return check_is_ahead(settings.time, restart_source);
   const std::string lost =
-      origin.new_time ? "setting the time with time.start" : loss(stored, problem);
+      restart_source.new_time ? "setting the time with time.start" : loss(stored, problem);
   if (!lost.empty()) {
     throw BadInput("{} needs a directory of its own; name one with output.directory", lost);
   }
@@ -100,15 +100,15 @@ bool has_had(const CheckpointHeader& stored, const std::string& perturbation) {
 }
 
 /// The time.start that a run began with stays in its deck, and must not set its time back again.
-void choose_time(Origin& origin, const Settings& settings) {
+void choose_time(RestartSource& restart_source, const Settings& settings) {
   const std::optional<double> start = settings.time.start;
-  if (!start || *start == origin.checkpoint.header().time) return;
+  if (!start || *start == restart_source.checkpoint.header().time) return;
   if (settings.overrides_start ||
-      std::ranges::count(origin.changes, "time.start", &Change::key) > 0) {
-    origin.new_time = start;
-    origin.remarks.push_back(fmt::format("note: time.start sets the time to {}", *start));
-  } else if (!origin.in_place) {
-    origin.remarks.push_back(
+      std::ranges::count(restart_source.changes, "time.start", &Change::key) > 0) {
+    restart_source.new_time = start;
+    restart_source.remarks.push_back(fmt::format("note: time.start sets the time to {}", *start));
+  } else if (!restart_source.in_place) {
+    restart_source.remarks.push_back(
         fmt::format("note: the time goes on from the checkpoint's, whose run had the same "
                     "time.start; to set it "
                     "back, give time.start={} on the command line",
@@ -116,11 +116,11 @@ void choose_time(Origin& origin, const Settings& settings) {
   }
 }
 
-void choose_perturbation(Origin& origin, const Settings& settings) {
-  erase_within(origin.changes, "perturb");
+void choose_perturbation(RestartSource& restart_source, const Settings& settings) {
+  erase_within(restart_source.changes, "perturb");
   if (settings.perturbations.empty()) return;
-  const CheckpointHeader& stored = origin.checkpoint.header();
-  if (origin.in_place && is_finished_at(stored, settings.time)) {
+  const CheckpointHeader& stored = restart_source.checkpoint.header();
+  if (restart_source.in_place && is_finished_at(stored, settings.time)) {
     throw BadInput(
         "the run has reached its end, so no step would follow the perturbation; give a later "
         "time.end or time.steps too");
@@ -129,29 +129,29 @@ void choose_perturbation(Origin& origin, const Settings& settings) {
   const std::string wanted = describe_perturbation(Deck(settings.full_deck, ""));
   // A launch that added it and was killed before its next checkpoint is being repeated.
   const bool is_repeat =
-      origin.in_place &&
+      restart_source.in_place &&
       stored.history.find(history_line(stored, perturbation_event(wanted))) != std::string::npos &&
-      !is_finished_at(stored, stored_settings(origin.checkpoint).time);
+      !is_finished_at(stored, stored_settings(restart_source.checkpoint).time);
   if (is_repeat) {
-    origin.remarks.emplace_back(
+    restart_source.remarks.emplace_back(
         "note: an earlier launch added this perturbation at this very step, so it is not added "
         "again");
     return;
   }
   if (has_had(stored, wanted)) {
-    origin.remarks.emplace_back(
+    restart_source.remarks.emplace_back(
         "note: the checkpoint's run has had this perturbation before, and gets it again");
   }
-  origin.perturbation = wanted;
+  restart_source.perturbation = wanted;
 }
 
 /// A field that the checkpoint has is never made from initial.*, so a change there is none.
-void drop_idle_initial_changes(Origin& origin, const Settings& settings) {
-  for (const FieldOutline& field : outline(settings.problem).fields) {
-    if (!origin.checkpoint.has(field.components.front())) continue;
-    const bool has_changed = erase_within(origin.changes, "initial." + field.name) > 0;
+void drop_idle_initial_changes(RestartSource& restart_source, const Settings& settings) {
+  for (const FieldDescription& field : describe_equations(settings.problem).fields) {
+    if (!restart_source.checkpoint.has(field.components.front())) continue;
+    const bool has_changed = erase_within(restart_source.changes, "initial." + field.name) > 0;
     if (!has_changed || !settings.initial.contains(field.name)) continue;
-    origin.remarks.push_back(fmt::format(
+    restart_source.remarks.push_back(fmt::format(
         "warning: initial.{0} has no effect, because {0} comes from the checkpoint; use "
         "perturb.{0} to "
         "add to that field, or start a new run from initial.{0} at the time that time.start gives",
@@ -161,13 +161,13 @@ void drop_idle_initial_changes(Origin& origin, const Settings& settings) {
 
 }  // namespace
 
-Origin Origin::newest_in(const Job& job, const RunDirectory& directory) {
+RestartSource RestartSource::newest_in(const Job& job, const RunDirectory& directory) {
   std::vector<Damage> damaged;
   for (const Path& path : checkpoints_in(job.ranks, directory)) {
     try {
-      Origin origin = open(job.ranks, path);
-      origin.damaged = damaged;
-      return origin;
+      RestartSource restart_source = open(job.ranks, path);
+      restart_source.damaged = damaged;
+      return restart_source;
     } catch (const DamagedFile& error) {
       damaged.push_back({path, error.what()});
     }
@@ -178,18 +178,19 @@ Origin Origin::newest_in(const Job& job, const RunDirectory& directory) {
                 directory.path().string(), reasons);
 }
 
-Origin Origin::at(const Job& job, const Path& source) {
+RestartSource RestartSource::at(const Job& job, const Path& source) {
   const RunDirectory directory = run_around(job, source);
   if (job.ranks.any(job.ranks.is_root() && fs::is_directory(source))) {
     return newest_in(job, directory);
   }
-  Origin origin = open(job.ranks, source);
-  origin.is_named = true;
-  return origin;
+  RestartSource restart_source = open(job.ranks, source);
+  restart_source.is_named = true;
+  return restart_source;
 }
 
-std::optional<Origin> Origin::for_new_run(const Job& job, const std::optional<std::string>& source,
-                                          const Settings& settings) {
+std::optional<RestartSource> RestartSource::for_new_run(const Job& job,
+                                                        const std::optional<std::string>& source,
+                                                        const Settings& settings) {
   if (!source) {
     if (settings.perturbations.empty()) return std::nullopt;
     throw BadInput(
@@ -198,12 +199,12 @@ std::optional<Origin> Origin::for_new_run(const Job& job, const std::optional<st
         "with --from, or add to the initial field with a further [[initial.{0}]] table",
         settings.perturbations.begin()->first);
   }
-  Origin origin = at(job, *source);
-  origin.adopt(settings);
-  return origin;
+  RestartSource restart_source = at(job, *source);
+  restart_source.adopt(settings);
+  return restart_source;
 }
 
-void Origin::look_ahead(const Job& job, const RunDirectory& directory) {
+void RestartSource::look_ahead(const Job& job, const RunDirectory& directory) {
   for (const Path& path : checkpoints_in(job.ranks, directory)) {
     if (path.filename() == checkpoint.path().filename()) return;
     try {
@@ -214,7 +215,7 @@ void Origin::look_ahead(const Job& job, const RunDirectory& directory) {
   }
 }
 
-void Origin::adopt(const Settings& settings) {
+void RestartSource::adopt(const Settings& settings) {
   find_changes(settings);
   choose_time(*this, settings);
   check_suits(*this, settings);
@@ -226,7 +227,7 @@ std::string describe(const Change& change) {
   return fmt::format("{}: {} -> {}", change.key, change.before, change.after);
 }
 
-void Origin::find_changes(const Settings& settings) {
+void RestartSource::find_changes(const Settings& settings) {
   const Deck deck(settings.full_deck, "");
   changes = changes_between(Deck(stored_settings(checkpoint).full_deck, ""), deck);
   erase_within(changes, "output.directory");
@@ -235,7 +236,7 @@ void Origin::find_changes(const Settings& settings) {
   }
 }
 
-void Origin::find_unsaved(const Job& job, const RunDirectory& directory) {
+void RestartSource::find_unsaved(const Job& job, const RunDirectory& directory) {
   if (!job.ranks.is_root()) return;
   try {
     const Deck latest = load_deck(Communicator::self(), directory.deck(), {});
@@ -254,7 +255,7 @@ void Origin::find_unsaved(const Job& job, const RunDirectory& directory) {
   });
 }
 
-std::vector<Change> Origin::weighty_changes() const {
+std::vector<Change> RestartSource::weighty_changes() const {
   std::vector<Change> weighty = changes;
   std::erase_if(weighty, [](const Change& change) {
     const std::string& key = change.key;
@@ -270,7 +271,7 @@ std::vector<Change> Origin::weighty_changes() const {
   return weighty;
 }
 
-std::string Origin::history() const {
+std::string RestartSource::history() const {
   const CheckpointHeader& stored = checkpoint.header();
   std::string text = stored.history;
   const auto add = [&](const std::string& event) { text += history_line(stored, event); };
@@ -281,12 +282,13 @@ std::string Origin::history() const {
   return text;
 }
 
-std::vector<Path> input_files(const Job& job, const Settings& settings, const Origin* origin) {
-  const Checkpoint* checkpoint = origin != nullptr ? &origin->checkpoint : nullptr;
+std::vector<Path> input_files(const Job& job, const Settings& settings,
+                              const RestartSource* restart_source) {
+  const Checkpoint* checkpoint = restart_source != nullptr ? &restart_source->checkpoint : nullptr;
   std::vector<Path> paths;
   job.ranks.on_root([&] {
     paths = checked_input_files(settings.problem, settings.initial, checkpoint);
-    if (origin != nullptr && !origin->perturbation.empty()) {
+    if (restart_source != nullptr && !restart_source->perturbation.empty()) {
       std::ranges::copy(checked_input_files(settings.problem, settings.perturbations, nullptr),
                         std::back_inserter(paths));
     }

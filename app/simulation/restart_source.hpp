@@ -13,7 +13,7 @@
 namespace whorl {
 
 /// Every member that takes a Job is collective. None changes a file.
-struct Origin {
+struct RestartSource {
   struct Damage {
     Path path;
     std::string message;
@@ -33,13 +33,14 @@ struct Origin {
   std::vector<Path> inputs{};          ///< files that the run reads, and so must not prune
 
   /// The newest sound checkpoint. Throws Failure if there is none.
-  static Origin newest_in(const Job& job, const RunDirectory& directory);
+  static RestartSource newest_in(const Job& job, const RunDirectory& directory);
   /// The same if `source` is a directory, and otherwise that very file.
-  static Origin at(const Job& job, const Path& source);
+  static RestartSource at(const Job& job, const Path& source);
   /// That of `--from`, if it was given, once it is known to suit. Throws BadInput if it was not,
   /// and the deck has a perturbation.
-  static std::optional<Origin> for_new_run(const Job& job, const std::optional<std::string>& source,
-                                           const Settings& settings);
+  static std::optional<RestartSource> for_new_run(const Job& job,
+                                                  const std::optional<std::string>& source,
+                                                  const Settings& settings);
 
   /// Sorts the directory's checkpoints that come after this one into `later` and `damaged`.
   void look_ahead(const Job& job, const RunDirectory& directory);
@@ -69,7 +70,8 @@ RunDirectory run_around(const Job& job, const Path& source);
 
 /// The files that a new run reads, for it to spare. Throws BadInput if a field's file is
 /// not what it should be.
-std::vector<Path> input_files(const Job& job, const Settings& settings, const Origin* origin);
+std::vector<Path> input_files(const Job& job, const Settings& settings,
+                              const RestartSource* restart_source);
 
 std::string describe(const Change& change);
 

@@ -8,7 +8,7 @@ namespace whorl {
 namespace {
 
 /// Of each field's mean, which never changes. Collective.
-std::vector<double> mean_energies(const Communicator& ranks, const Outline& equations,
+std::vector<double> mean_energies(const Communicator& ranks, const EquationDescription& equations,
                                   const ModeStore& state) {
   const Layout& layout = state.layout();
   std::vector<double> energies(equations.fields.size());
@@ -16,7 +16,7 @@ std::vector<double> mean_energies(const Communicator& ranks, const Outline& equa
     std::vector<Complex<double>> room;
     const ModeBlock row = ModeBlock::around(layout, {}, room);
     for (std::size_t i = 0; i < energies.size(); ++i) {
-      const FieldOutline& field = equations.fields[i];
+      const FieldDescription& field = equations.fields[i];
       for (int component = 0; component < field.size(); ++component) {
         state.get(field.first_component + component, row);
         energies[i] += inner(row.at({}), row.at({})) / 2;
@@ -32,10 +32,10 @@ std::vector<double> mean_energies(const Communicator& ranks, const Outline& equa
 Simulation::Simulation(Job& job, const Settings& settings, const Launch& launch)
     : job_(job),
       settings_(settings),
-      equations_(outline(settings.problem)),
+      equations_(describe_equations(settings.problem)),
       engine_(job, settings.problem, launch, settings.run.transforms),
       clock_(settings.time, equations_.wave_frequency),
-      accounts_(settings.problem) {
+      energy_budget_(settings.problem) {
   log_notes();
 }
 
@@ -45,7 +45,7 @@ void Simulation::start(const Continuation& from) {
   history_ = from.history;
   if (checkpoint != nullptr) {
     clock_.restore(checkpoint->header());
-    accounts_.restore(checkpoint->header().carried);
+    energy_budget_.restore(checkpoint->header().carried);
     stiff_limit_.restore(checkpoint->header().carried);
     is_stiff_ = checkpoint->header().carried_or_zero("is_stiff") != 0;
   }
@@ -55,11 +55,11 @@ void Simulation::start(const Continuation& from) {
   const ActiveForces forces = set_forces(job_, settings_.problem, settings_.forces, checkpoint,
                                          now(), settings_.time, solver);
   stored_fields_ = forces.stored;
-  force_limit_ = {forces.drives, settings_.problem.grid, settings_.time.cfl};
+  force_limit_ = {forces.strengths, settings_.problem.grid, settings_.time.cfl};
   const std::vector<double> means = mean_energies(job_.ranks, equations_, solver.state());
-  accounts_.set_mean_flow_energy(means.front());
-  watch_.start(means, checkpoint != nullptr ? checkpoint->header().carried
-                                            : std::map<std::string, double>{});
+  energy_budget_.set_mean_flow_energy(means.front());
+  blow_up_monitor_.start(means, checkpoint != nullptr ? checkpoint->header().carried
+                                                      : std::map<std::string, double>{});
   if (!from.is_unchanged) stiff_limit_.begin_relaxation(clock_.time(), series(), means);
   for (int i = 0; i < std::ssize(equations_.components); ++i) {
     stored_fields_.push_back({equations_.components[i], &solver.state(), i});
@@ -73,14 +73,14 @@ void Simulation::add_perturbations() {
                              ? std::numeric_limits<double>::epsilon()
                              : std::numeric_limits<float>::epsilon();
   for (std::size_t i = 0; i < equations_.fields.size(); ++i) {
-    const FieldOutline& field = equations_.fields[i];
+    const FieldDescription& field = equations_.fields[i];
     const auto terms = settings_.perturbations.find(field.name);
     if (terms == settings_.perturbations.end()) continue;
     const double before = engine_.solver->energies()[i];
     const double own = add_perturbation(job_, problem, field, terms->second, *engine_.solver);
     // The change is not the perturbation's own energy: it includes the product with the field.
     const double change = engine_.solver->energies()[i] - before;
-    accounts_.enter_perturbation(field, change);
+    energy_budget_.enter_perturbation(field, change);
     job_.log.line(
         "perturbed  {} by a field of energy {:.6g}, which changed its energy of {:.6g} by {:.6g}",
         field.name, own, before, change);
@@ -107,7 +107,7 @@ double Simulation::choose_dt(double signal_rate) {
     const double limit = stiff_limit_.shorten(time, dt);
     if (limit < dt) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
   }
-  watch_.before_step(dt, signal_rate, force_limit_.cells_crossed(time, dt));
+  blow_up_monitor_.before_step(dt, signal_rate, force_limit_.cells_crossed(time, dt));
   return dt;
 }
 
@@ -121,20 +121,20 @@ void Simulation::step() {
     throw clock_.blow_up(Clock::When::in_step, "the fields are no longer finite");
   }
   clock_.advance(step.dt);
-  accounts_.enter(step, signal_rate);
+  energy_budget_.enter(step, signal_rate);
   is_stiff_ = is_stiff_ || step.scheme == Scheme::etdrk4;
   stiffness_warnings_.after_step(step, now());
   // The solver plans for etdrk4 when it first needs it.
   if (step.scheme == Scheme::etdrk4 && !std::exchange(has_taken_etdrk4_, true)) log_notes();
-  watch_.after_step(step);
+  blow_up_monitor_.after_step(step);
 }
 
 const Columns& Simulation::series() {
   if (series_) return *series_;
   const Means means = engine_.solver->means(clock_.time());
   series_.emplace().add("dt", clock_.dt());
-  accounts_.report(means, *series_);
-  watch_.inspect(means.balances);
+  energy_budget_.report(means, *series_);
+  blow_up_monitor_.inspect(means.balances);
   return *series_;
 }
 
@@ -148,8 +148,8 @@ CheckpointHeader Simulation::header() const {
   header.history = history_;
   header.permanent = settings_.output.keep == OutputSettings::keep_all;
   clock_.save(header);
-  accounts_.save(header.carried);
-  watch_.save(header.carried);
+  energy_budget_.save(header.carried);
+  blow_up_monitor_.save(header.carried);
   stiff_limit_.save(header.carried);
   header.carried["is_stiff"] = is_stiff_ ? 1 : 0;
   return header;

@@ -37,7 +37,7 @@ class Simulation {
 
   /// Throws BlowUp if a field is not finite.
   const Columns& series();
-  Observer& observer() const { return engine_.solver->observer(); }
+  Diagnostics& diagnostics() const { return engine_.solver->diagnostics(); }
 
   /// Tells the log what the back end has to say about its newest plans.
   void log_notes();
@@ -55,11 +55,11 @@ class Simulation {
 
   Job& job_;
   const Settings& settings_;
-  Outline equations_;
+  EquationDescription equations_;
   Engine engine_;
   Clock clock_;
-  Accounts accounts_;
-  Watch watch_{job_.log, settings_.problem, equations_, clock_, *engine_.solver};
+  EnergyBudget energy_budget_;
+  BlowUpMonitor blow_up_monitor_{job_.log, settings_.problem, equations_, clock_, *engine_.solver};
   StiffStepLimit stiff_limit_{settings_.problem, *engine_.solver};
   StiffnessWarnings stiffness_warnings_{job_.log, settings_};
   bool is_stiff_ = false;          ///< see Instant

@@ -26,7 +26,7 @@ StiffnessWarnings::StiffnessWarnings(Log& log, const Settings& settings)
       scheme_(settings.problem.scheme),
       step_key_(settings.time.dt ? "time.dt" : "time.max_dt") {
   const DecayRates decay(settings.problem);
-  const std::vector<FieldOutline> fields = outline(settings.problem).fields;
+  const std::vector<FieldDescription> fields = describe_equations(settings.problem).fields;
   has_several_fields_ = fields.size() > 1;
   fastest_decay_ = decay.fastest();
   for (int field = 0; field < std::ssize(fields); ++field) {

@@ -11,12 +11,12 @@ namespace {
 constexpr std::string_view on_another_gpu =
     "MPI started on another GPU than a rank computes on (WHORL_EARLY_GPU=0 starts it on none)";
 
-std::string reason_for_route(ExchangeRoute wanted, MpiSupport support) {
-  if (wanted == ExchangeRoute::direct && support == MpiSupport::not_cuda_aware) {
+std::string reason_for_transport(TransportChoice wanted, MpiSupport support) {
+  if (wanted == TransportChoice::direct && support == MpiSupport::not_cuda_aware) {
     return "run.exchange asks for it; MPI does not say that it is CUDA-aware, and will crash if it "
            "is not";
   }
-  if (wanted != ExchangeRoute::automatic) return "run.exchange asks for it";
+  if (wanted != TransportChoice::automatic) return "run.exchange asks for it";
   if (support == MpiSupport::started_on_another_gpu) return std::string(on_another_gpu);
   return fmt::format("MPI {} that it is CUDA-aware",
                      support == MpiSupport::cuda_aware ? "says" : "does not say");
@@ -34,15 +34,15 @@ MpiSupport mpi_support(const Communicator& ranks, const Device& device,
                                                  : MpiSupport::cuda_aware;
 }
 
-Route choose_route(ExchangeRoute wanted, RankGrid ranks, MpiSupport support) {
+ChosenTransport choose_transport(TransportChoice wanted, RankGrid ranks, MpiSupport support) {
   if (ranks.size() == 1) return {};
-  if (wanted == ExchangeRoute::direct && support == MpiSupport::started_on_another_gpu) {
+  if (wanted == TransportChoice::direct && support == MpiSupport::started_on_another_gpu) {
     throw BadInput("run.exchange cannot be \"direct\", because {}", on_another_gpu);
   }
   const bool on_gpu = support != MpiSupport::on_cpu;
   const bool needs_staging = on_gpu && support != MpiSupport::cuda_aware;
-  const Transport transport{wanted == ExchangeRoute::automatic ? needs_staging
-                                                               : wanted == ExchangeRoute::staged};
+  const Transport transport{
+      wanted == TransportChoice::automatic ? needs_staging : wanted == TransportChoice::staged};
   if (!on_gpu && !transport.is_staged) return {};
 
   const std::string way =
@@ -50,7 +50,7 @@ Route choose_route(ExchangeRoute wanted, RankGrid ranks, MpiSupport support) {
                                         readable_bytes(transport.staging_bytes(ranks)),
                                         on_gpu ? "pinned" : "the host's")
                           : "direct from the GPU's memory";
-  return {transport, fmt::format("{}, because {}", way, reason_for_route(wanted, support))};
+  return {transport, fmt::format("{}, because {}", way, reason_for_transport(wanted, support))};
 }
 
 }  // namespace whorl

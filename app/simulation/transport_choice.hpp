@@ -22,12 +22,12 @@ enum class MpiSupport {
 MpiSupport mpi_support(const Communicator& ranks, const Device& device,
                        const std::function<std::optional<int>()>& opened_early);
 
-struct Route {
+struct ChosenTransport {
   Transport transport;
   std::string description;  ///< how and why, or empty if there is nothing to tell
 };
 
 /// Throws BadInput if the route that is wanted could give wrong results.
-Route choose_route(ExchangeRoute wanted, RankGrid ranks, MpiSupport support);
+ChosenTransport choose_transport(TransportChoice wanted, RankGrid ranks, MpiSupport support);
 
 }  // namespace whorl

@@ -11,10 +11,10 @@ namespace {
 constexpr double share_for_a_jump = 1e-3;
 
 /// An envelope as the stages of a step see it: by its start, its middle and its end.
-class Glimpse {
+class EnvelopeSamples {
  public:
-  Glimpse(const Drive& drive, double time, double dt)
-      : at_([&drive, time, dt](double share) { return drive.envelope(time + share * dt); }) {}
+  EnvelopeSamples(const ForceStrength& strength, double time, double dt)
+      : at_([&strength, time, dt](double share) { return strength.envelope(time + share * dt); }) {}
 
   double peak() const { return std::max({std::abs(start_), std::abs(middle_), std::abs(end_)}); }
 
@@ -36,23 +36,25 @@ class Glimpse {
 };
 
 /// The root mean square that a force gives a field of zeros, at most.
-double impulse(const Drive& drive, double time, double dt) {
-  const double memory = std::max(drive.correlation_time, dt / 2);
-  return dt * (drive.rms * Glimpse(drive, time, dt).peak() + std::sqrt(drive.power / memory));
+double impulse(const ForceStrength& strength, double time, double dt) {
+  const double memory = std::max(strength.correlation_time, dt / 2);
+  return dt * (strength.rms * EnvelopeSamples(strength, time, dt).peak() +
+               std::sqrt(strength.power / memory));
 }
 
 }  // namespace
 
-ForceLimit::ForceLimit(std::vector<Drive> drives, const Grid& grid, double cfl)
-    : drives_(std::move(drives)),
+ForceLimit::ForceLimit(std::vector<ForceStrength> strengths, const Grid& grid, double cfl)
+    : strengths_(std::move(strengths)),
       cells_per_length_(dot(grid.inverse_spacing(), Vec3<double>{1, 1, 1})),
       cfl_(cfl) {}
 
 double ForceLimit::cells_crossed(double time, double dt) const {
   double speed = 0;
-  for (const Drive& drive : drives_) {
-    if (drive.effect == Drive::Effect::none) continue;
-    speed += impulse(drive, time, dt) * (drive.effect == Drive::Effect::speed ? 1 : dt / 2);
+  for (const ForceStrength& strength : strengths_) {
+    if (strength.effect == ForceStrength::Effect::none) continue;
+    speed += impulse(strength, time, dt) *
+             (strength.effect == ForceStrength::Effect::speed ? 1 : dt / 2);
   }
   return speed * dt * cells_per_length_;
 }
@@ -63,10 +65,10 @@ double ForceLimit::shorten(double time, double dt, double usual) const {
     usual = dt;
   }
 
-  const auto is_followed = [&](const Drive& drive) {
-    return drive.rms == 0 || Glimpse(drive, time, dt).is_faithful();
+  const auto is_followed = [&](const ForceStrength& strength) {
+    return strength.rms == 0 || EnvelopeSamples(strength, time, dt).is_faithful();
   };
-  while (dt > usual * share_for_a_jump && !std::ranges::all_of(drives_, is_followed)) dt /= 2;
+  while (dt > usual * share_for_a_jump && !std::ranges::all_of(strengths_, is_followed)) dt /= 2;
   return dt;
 }
 

@@ -9,7 +9,7 @@
 namespace whorl {
 
 /// What the choice of a step needs to know of one force.
-struct Drive {
+struct ForceStrength {
   /// What the forced field is to the fastest signal.
   enum class Effect { none, speed, acceleration };
 
@@ -23,7 +23,7 @@ struct Drive {
 class ForceLimit {
  public:
   ForceLimit() = default;
-  ForceLimit(std::vector<Drive> drives, const Grid& grid, double cfl);
+  ForceLimit(std::vector<ForceStrength> strengths, const Grid& grid, double cfl);
 
   /// The cells that the speed which the forces could give within a step would cross in it.
   double cells_crossed(double time, double dt) const;
@@ -33,7 +33,7 @@ class ForceLimit {
   double shorten(double time, double dt, double usual) const;
 
  private:
-  std::vector<Drive> drives_;
+  std::vector<ForceStrength> strengths_;
   double cells_per_length_ = 0;
   double cfl_ = 0;
 };

@@ -25,7 +25,7 @@ bool may_take_etdrk4(Scheme scheme) {
 
 StiffStepLimit::StiffStepLimit(const Problem& problem, Solver& solver)
     : solver_(solver),
-      fields_(outline(problem).fields),
+      fields_(describe_equations(problem).fields),
       fastest_decay_(may_take_etdrk4(problem.scheme) ? DecayRates(problem).fastest() : 0) {}
 
 void StiffStepLimit::begin_relaxation(double time, const Columns& row,

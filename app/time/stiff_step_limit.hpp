@@ -32,7 +32,7 @@ class StiffStepLimit {
 
  private:
   Solver& solver_;
-  std::vector<FieldOutline> fields_;
+  std::vector<FieldDescription> fields_;
   double fastest_decay_;  ///< 0 under rk4 and rk3, which keep their steps and warn instead
   double relaxation_start_ = 0;
   double relaxation_rate_ = 0;

@@ -51,7 +51,7 @@ std::pair<Wide, bool> largest_over(const Communicator& ranks, Wide value) {
 }
 
 /// A rank's running sums of one field.
-class Tally {
+class BinnedReduction {
  public:
   void add(const std::string& component, Vec3<int> place, double weight, Complex<double> a,
            Complex<double> b) {
@@ -107,11 +107,11 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
 
   std::vector<Complex<double>> values;
   std::vector<Complex<double>> others;
-  const auto visit = [&](const std::string& component, Tally& tally) {
+  const auto visit = [&](const std::string& component, BinnedReduction& tally) {
     for_each_dealt(ranks, pieces_of(layout), [&](Piece piece) {
       const ModeBlock block = ModeBlock::of(layout, piece, values);
       a.get(component, block);
-      b.get(component, block.twin(others));
+      b.get(component, block.same_modes_in(others));
       auto other = others.begin();
       block.for_each([&](Vec3<int> m, Complex<double> value) {
         tally.add(component, m, multiplicity(m), value, *other++);
@@ -122,7 +122,7 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
       {}, first.time, second.time, std::min(first.precision, second.precision), ""};
   for (const auto& [field, components] :
        fields_in_both(first.components, second.components, only)) {
-    Tally tally;
+    BinnedReduction tally;
     for (const std::string& component : components) {
       ranks.together([&] { visit(component, tally); });
     }
@@ -147,7 +147,7 @@ void read_piece(const RealField& field, std::size_t component, Piece piece,
 }
 
 void tally_points(const Communicator& ranks, const FieldPair& pair, std::size_t component,
-                  const std::string& name, Tally& tally) {
+                  const std::string& name, BinnedReduction& tally) {
   const Vec3<int> n = pair.a.n();
   std::vector<double> first;
   std::vector<double> second;
@@ -177,7 +177,7 @@ Comparison compare_real_fields(const Communicator& ranks, const FieldSource& a,
       pair->a.verify();
       pair->b.verify();
     });
-    Tally tally;
+    BinnedReduction tally;
     for (std::size_t i = 0; i < names.size(); ++i) {
       ranks.together([&] { tally_points(ranks, *pair, i, names[i], tally); });
     }

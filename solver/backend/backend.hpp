@@ -30,7 +30,7 @@ struct PassShape {
 
 /// Memory that a sample functor's pass reads, and memory that it writes. A back end may fill both
 /// with anything in order to try the plan out.
-struct Trial {
+struct SelfTestBuffers {
   std::span<std::byte> source, destination;
   std::span<std::byte> second_source{};  ///< which may take in the destination
   Padding padding{};                     ///< of all three, which must stay zero
@@ -51,7 +51,7 @@ class ForwardPass {
   virtual void run(void* dense, const Store& store) = 0;
 };
 
-/// The first half of a Turn.
+/// The first half of a ProductRows.
 struct RowsToReal {
   Precision precision;
   int length, rows, fields;
@@ -60,31 +60,31 @@ struct RowsToReal {
 
 /// Rows are loaded, taken to real space, mapped point by point, brought back and stored. The load
 /// and the store see field f of row r as the line {0, 0, r * fields + f}.
-struct Turn {
+struct ProductRows {
   Precision precision;
   int length, rows;
   Load load;
-  PointMap map;
+  PointKernel map;
   Store store;
   int cut = (length - 1) / 2;  ///< as in a PassShape, but below half the length
 
   RowsToReal to_real() const { return {precision, length, rows, map.n_inputs(), load}; }
 };
 
-class TurnAround {
+class RealSpaceProduct {
  public:
-  virtual ~TurnAround() = default;
+  virtual ~RealSpaceProduct() = default;
   /// Raises `*peak`, unless it is null, to the largest value of the map's gauge.
   virtual void run(double* peak) = 0;
 };
 
 /// The other turn-around: dense products are transformed forward along z, a body turns them into
 /// the next inputs mode by mode, and those are transformed back in their place.
-class SpectralTurn {
+class SpectralUpdate {
  public:
-  virtual ~SpectralTurn() = default;
+  virtual ~SpectralUpdate() = default;
   /// Writes the body's sums, as a Loop does.
-  virtual void run(const ModeBody& body, DenseFields dense, double* sums) = 0;
+  virtual void run(const ModeKernel& body, DenseFields dense, double* sums) = 0;
 };
 
 class RealPass {
@@ -104,14 +104,14 @@ class Loop {
  public:
   virtual ~Loop() = default;
   /// Writes the body's sums, if it has any. They are added in an order that never changes.
-  virtual void run(const LoopBody& body, double* sums) = 0;
+  virtual void run(const LoopKernel& body, double* sums) = 0;
 };
 
 /// Combines the values of loops by bin, in an order that never changes.
-class Tally {
+class BinnedReduction {
  public:
-  virtual ~Tally() = default;
-  virtual void add(const TallyBody& body) = 0;
+  virtual ~BinnedReduction() = default;
+  virtual void add(const BinnedKernel& body) = 0;
   /// Of all that has been added, as [value][bin].
   virtual std::vector<double> totals() = 0;
 };
@@ -157,17 +157,21 @@ class Backend {
   }
 
   virtual std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
-                                                    const Trial& trial) = 0;
+                                                    const SelfTestBuffers& buffers) = 0;
   virtual std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
-                                                    const Trial& trial) = 0;
-  virtual std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) = 0;
+                                                    const SelfTestBuffers& buffers) = 0;
+  virtual std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
+                                                               const SelfTestBuffers& buffers) = 0;
   /// Null unless the back end has something better than passes and a loop.
-  virtual std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape,
-                                                      const ModeBody& sample, DenseFields dense,
-                                                      const Trial& trial) = 0;
-  virtual std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) = 0;
-  virtual std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) = 0;
-  virtual std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) = 0;
+  virtual std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape,
+                                                          const ModeKernel& sample,
+                                                          DenseFields dense,
+                                                          const SelfTestBuffers& buffers) = 0;
+  virtual std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
+                                              const SelfTestBuffers& buffers) = 0;
+  virtual std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) = 0;
+  virtual std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
+                                                            const BinnedKernel& sample) = 0;
   virtual std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) = 0;
 
   /// What the user should know about the plans made since the last call, such as a fall-back.

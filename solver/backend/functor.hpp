@@ -92,7 +92,7 @@ class Store : public Functor {
 /// `Array<Real, n_products> operator()(int row, int x, Array<Real, n_inputs>)`, which must be
 /// pure, and optionally `Real gauge(Array<Real, n_inputs>)`, which must not be negative.
 /// If it has `n_scalars`, each is one more input, and its `flux` three more products.
-class PointMap : public Functor {
+class PointKernel : public Functor {
  public:
   /// Two rows of points in the host's memory, with their inputs and products as [field][x][row].
   struct RowPair {
@@ -104,19 +104,19 @@ class PointMap : public Functor {
   };
 
   template <class F>
-  explicit PointMap(const F& functor)
+  explicit PointKernel(const F& functor)
       : Functor(functor),
         n_inputs_(F::n_inputs),
         n_products_(F::n_products),
         apply_(Hot<apply_as<F>>::best()) {
-    if constexpr (requires { &F::gauge; }) peak_ = peak_as<F>;
+    if constexpr (requires { &F::signal_rate; }) peak_ = peak_as<F>;
     if constexpr (requires { functor.n_scalars; }) n_scalars_ = functor.n_scalars;
   }
 
   int n_inputs() const { return n_inputs_ + n_scalars_; }
   int n_products() const { return n_products_ + 3 * n_scalars_; }
   int n_scalars() const { return n_scalars_; }
-  bool has_gauge() const { return peak_ != nullptr; }
+  bool has_signal_rate() const { return peak_ != nullptr; }
 
   void apply(RowPair row) const { apply_(*this, row); }
   double peak(RowPair row) const { return peak_(*this, row); }
@@ -132,7 +132,7 @@ class PointMap : public Functor {
   }
 
   template <class F, class Real = typename F::Real>
-  static void apply_as(const PointMap& self, RowPair row) {
+  static void apply_as(const PointKernel& self, RowPair row) {
     const F functor = self.as<F>();
     const Arrays<Real> products{static_cast<Real*>(row.products), row.stride};
     WHORL_INDEPENDENT
@@ -151,26 +151,26 @@ class PointMap : public Functor {
   }
 
   template <class F>
-  static double peak_as(const PointMap& self, RowPair row) {
+  static double peak_as(const PointKernel& self, RowPair row) {
     const F functor = self.as<F>();
     double peak = 0;
     for (int x = 0; x < row.length; ++x) {
-      peak = std::max<double>(peak, functor.gauge(point<F>(row, x)));
+      peak = std::max<double>(peak, functor.signal_rate(point<F>(row, x)));
     }
     return peak;
   }
 
   int n_inputs_, n_products_;
   int n_scalars_ = 0;
-  void (*apply_)(const PointMap&, RowPair);
-  double (*peak_)(const PointMap&, RowPair) = nullptr;
+  void (*apply_)(const PointKernel&, RowPair);
+  double (*peak_)(const PointKernel&, RowPair) = nullptr;
 };
 
 /// `operator()(Cell)`, which returns nothing or an `Array<double, N>` to be summed over the loop.
-class LoopBody : public Functor {
+class LoopKernel : public Functor {
  public:
   template <class F>
-  explicit LoopBody(const F& functor) : Functor(functor), visit_(visit_as<F>) {
+  explicit LoopKernel(const F& functor) : Functor(functor), visit_(visit_as<F>) {
     if constexpr (!std::is_void_v<Result<F>>) n_sums_ = Result<F>::size();
   }
 
@@ -186,7 +186,7 @@ class LoopBody : public Functor {
   using Result = std::invoke_result_t<const F&, Cell>;
 
   template <class F>
-  static void visit_as(const LoopBody& self, Cell end, [[maybe_unused]] double* sums) {
+  static void visit_as(const LoopKernel& self, Cell end, [[maybe_unused]] double* sums) {
     const F functor = self.as<F>();
     if constexpr (std::is_void_v<Result<F>>) {
       for (int column = 0; column < end.column; ++column) functor({column, end.row, end.plane});
@@ -200,14 +200,14 @@ class LoopBody : public Functor {
   }
 
   int n_sums_ = 0;
-  void (*visit_)(const LoopBody&, Cell, double*);
+  void (*visit_)(const LoopKernel&, Cell, double*);
 };
 
 /// `Binned<N, Rule> operator()(Cell)`
-class TallyBody : public Functor {
+class BinnedKernel : public Functor {
  public:
   template <class F, class Item = std::invoke_result_t<const F&, Cell>>
-  explicit TallyBody(const F& functor)
+  explicit BinnedKernel(const F& functor)
       : Functor(functor),
         n_values_(Item::size),
         neutral_(Item::Rule::neutral),
@@ -225,7 +225,7 @@ class TallyBody : public Functor {
 
  private:
   template <class F, class Item>
-  static void visit_as(const TallyBody& self, Cell end, Arrays<double> totals) {
+  static void visit_as(const BinnedKernel& self, Cell end, Arrays<double> totals) {
     const F functor = self.as<F>();
     for (int column = 0; column < end.column; ++column) {
       const Item item = functor({column, end.row, end.plane});
@@ -239,7 +239,7 @@ class TallyBody : public Functor {
   int n_values_;
   double neutral_;
   double (*combine_)(double, double);
-  void (*visit_)(const TallyBody&, Cell, Arrays<double>);
+  void (*visit_)(const BinnedKernel&, Cell, Arrays<double>);
 };
 
 }  // namespace whorl

@@ -14,12 +14,12 @@ class LoopCache {
   LoopCache(Backend& backend, Extent extent) : backend_(&backend), extent_(extent) {}
 
   /// Lets a GPU compile it in the background.
-  void plan(const LoopBody& body) {
+  void plan(const LoopKernel& body) {
     std::unique_ptr<Loop>& loop = loops_[body.type()];
     if (!loop && extent_.cells() > 0) loop = backend_->loop(extent_, body);
   }
 
-  void run(const LoopBody& body, double* sums = nullptr) {
+  void run(const LoopKernel& body, double* sums = nullptr) {
     plan(body);
     if (extent_.cells() > 0) {
       loops_.at(body.type())->run(body, sums);

@@ -9,7 +9,7 @@
 namespace whorl {
 
 /// Counts the bytes that a back end has out.
-class MemoryLedger {
+class MemoryCounter {
  public:
   /// `memory`, counted for as long as it lives.
   Memory track(Memory memory, std::size_t bytes) {

@@ -1,4 +1,4 @@
-// The functor that stands between the outer passes of a SpectralTurn, with its type erased.
+// The functor that stands between the outer passes of a SpectralUpdate, with its type erased.
 #pragma once
 
 #include "solver/backend/functor.hpp"
@@ -19,10 +19,10 @@ DenseFields dense_fields(Fields<Real> fields) {
 
 /// `Hats<n_inputs> operator()(Cell, Hats<n_products>, Sums&)`, for one mode or for Lanes of them.
 /// It sees each mode of its layout once. Its results are wanted only if its `goes_on` is set.
-class ModeBody : public Functor {
+class ModeKernel : public Functor {
  public:
   template <class F>
-  explicit ModeBody(const F& functor)
+  explicit ModeKernel(const F& functor)
       : Functor(functor),
         n_products_(F::n_products),
         n_inputs_(functor.goes_on ? F::n_inputs : 0),
@@ -41,7 +41,7 @@ class ModeBody : public Functor {
 
  private:
   template <class F, class Real = typename F::Real>
-  static void visit_as(const ModeBody& self, Tile tile, DenseFields dense, double* sums) {
+  static void visit_as(const ModeKernel& self, Tile tile, DenseFields dense, double* sums) {
     const F functor = self.as<F>();
     const Fields<Real> fields{static_cast<Complex<Real>*>(dense.data), dense.stride};
     const Band mz = functor.layout.mz;
@@ -85,7 +85,7 @@ class ModeBody : public Functor {
   }
 
   template <class F, class Real = typename F::Real>
-  [[gnu::noinline]] static void visit_singly(const ModeBody& self, Cell cell, int count,
+  [[gnu::noinline]] static void visit_singly(const ModeKernel& self, Cell cell, int count,
                                              Fields<Real> fields, Index step, double* sums) {
     const F functor = self.as<F>();
     typename F::Sums total{};
@@ -97,7 +97,7 @@ class ModeBody : public Functor {
   }
 
   int n_products_, n_inputs_, n_sums_;
-  void (*visit_)(const ModeBody&, Tile, DenseFields, double*);
+  void (*visit_)(const ModeKernel&, Tile, DenseFields, double*);
 };
 
 }  // namespace whorl

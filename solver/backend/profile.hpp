@@ -9,7 +9,7 @@
 
 namespace whorl {
 
-enum class Phase { outer, middle, inner, exchange, outer_turn, update, forcing };
+enum class Phase { z_transform, y_transform, product, transpose, fused_update, update, forcing };
 
 inline constexpr std::array<std::string_view, 7> phase_names{
     "outer passes (z)", "middle passes (y)",        "inner passes (x), products",

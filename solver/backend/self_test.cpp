@@ -10,33 +10,33 @@ double relative_difference(const Fingerprint& a, const Fingerprint& b) {
   return sum == 0 ? 0 : std::sqrt(sum / (Fingerprint::size() - 1) / b[0]);
 }
 
-std::vector<Fingerprint> TwinCheck::outcome(Precision precision, const Trial& trial,
-                                            const std::function<void()>& run) {
+std::vector<Fingerprint> SelfTest::outcome(Precision precision, const SelfTestBuffers& buffers,
+                                           const std::function<void()>& run) {
   const Buffer<Fingerprint> result(backend_, 2);
   with_real(precision, [&]<class Real>(Real) {
     const auto reals = [](std::span<std::byte> bytes) {
       return std::span(reinterpret_cast<Real*>(bytes.data()), bytes.size() / sizeof(Real));
     };
     Hash key = 0;
-    for (const auto bytes : {trial.source, trial.second_source, trial.destination}) {
+    for (const auto bytes : {buffers.source, buffers.second_source, buffers.destination}) {
       const std::span<Real> values = reals(bytes);
-      loops_.run(
-          LoopBody(FillNoise<Real>{values.data(), std::ssize(values), mix(++key), trial.padding}),
-          nullptr);
+      loops_.run(LoopKernel(FillNoise<Real>{values.data(), std::ssize(values), mix(++key),
+                                            buffers.padding}),
+                 nullptr);
     }
     const auto take = [&](std::span<Real> values, Fingerprint* to) {
-      loops_.run(LoopBody(TakeFingerprint<Real>{values.data(), std::ssize(values)}),
+      loops_.run(LoopKernel(TakeFingerprint<Real>{values.data(), std::ssize(values)}),
                  reinterpret_cast<double*>(to));
     };
     run();
-    take(reals(trial.destination), result.data());
-    if (trial.updates_source) take(reals(trial.source), result.data() + 1);
+    take(reals(buffers.destination), result.data());
+    if (buffers.updates_source) take(reals(buffers.source), result.data() + 1);
   });
   return result.download();
 }
 
-void TwinCheck::compare(Precision precision, const std::vector<Fingerprint>& fast,
-                        const std::vector<Fingerprint>& plain) {
+void SelfTest::compare(Precision precision, const std::vector<Fingerprint>& fast,
+                       const std::vector<Fingerprint>& plain) {
   const double tolerance = precision == Precision::float64 ? 1e-13 : 1e-5;
   for (std::size_t i = 0; i < fast.size(); ++i) {
     const double difference = relative_difference(fast[i], plain[i]);
@@ -46,8 +46,8 @@ void TwinCheck::compare(Precision precision, const std::vector<Fingerprint>& fas
   }
 }
 
-void TwinCheck::reject(const std::string& name, const char* means, bool is_demanded,
-                       const std::string& reason) {
+void SelfTest::reject(const std::string& name, const char* means, bool is_demanded,
+                      const std::string& reason) {
   try {
     backend_.synchronize();
   } catch (const Failure&) {  // a fault inside a kernel leaves the device unusable

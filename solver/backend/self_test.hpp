@@ -20,7 +20,7 @@ namespace whorl {
 /// An estimate of |a - b| / |b| for the arrays behind two fingerprints. NaN if either has one.
 double relative_difference(const Fingerprint& a, const Fingerprint& b);
 
-class TwinCheck {
+class SelfTest {
  public:
   /// One way to make a fast plan.
   template <class Plan>
@@ -30,18 +30,18 @@ class TwinCheck {
     std::function<std::unique_ptr<Plan>()> make;
   };
 
-  explicit TwinCheck(Backend& backend) : backend_(backend) {}
+  explicit SelfTest(Backend& backend) : backend_(backend) {}
 
   /// The candidate's plan, if it can be made and `run` gives the same with it as with `plain`.
   /// Otherwise null.
   template <class Plan>
   std::unique_ptr<Plan> admit(const std::string& name, const Candidate<Plan>& candidate,
-                              Plan& plain, Precision precision, const Trial& trial,
+                              Plan& plain, Precision precision, const SelfTestBuffers& buffers,
                               const std::function<void(Plan&)>& run) {
     try {
       std::unique_ptr<Plan> fast = candidate.make();
-      const std::vector<Fingerprint> expected = outcome(precision, trial, [&] { run(plain); });
-      compare(precision, outcome(precision, trial, [&] { run(*fast); }), expected);
+      const std::vector<Fingerprint> expected = outcome(precision, buffers, [&] { run(plain); });
+      compare(precision, outcome(precision, buffers, [&] { run(*fast); }), expected);
       return fast;
     } catch (const Failure& failure) {
       reject(name, candidate.means, candidate.is_demanded, failure.what());
@@ -58,7 +58,7 @@ class TwinCheck {
  private:
   /// Fills the source with noise and the destination with other noise, so that an element that is
   /// not read or not written shows.
-  std::vector<Fingerprint> outcome(Precision precision, const Trial& trial,
+  std::vector<Fingerprint> outcome(Precision precision, const SelfTestBuffers& buffers,
                                    const std::function<void()>& run);
   static void compare(Precision precision, const std::vector<Fingerprint>& fast,
                       const std::vector<Fingerprint>& plain);

@@ -12,7 +12,7 @@
 
 namespace whorl::fused {
 
-enum class Kernel { pass, outer, inner };
+enum class Kernel { pass, update, product };
 
 /// A block's own shared memory is its tile and at most this: the kernel's sums, and 1 kB that the
 /// driver reserves.
@@ -59,10 +59,10 @@ constexpr bool suits_cluster(const Tiling& tiling, int size) {
 /// inputs.
 constexpr int cost_of(const Task& task, const Tiling& tiling) {
   const int bottom = tiling.radices[tiling.rounds - 1];
-  const bool is_inner = task.kernel == Kernel::inner;
-  const bool spills = is_inner && task.registers(task.n_inputs * bottom) > point_registers;
+  const bool is_product = task.kernel == Kernel::product;
+  const bool spills = is_product && task.registers(task.n_inputs * bottom) > point_registers;
   int cost = 400 * tiling.rounds + 80 * magnitude(tiling.radices[0] - 8) +
-             40 * std::max(bottom - 8, 0) + (is_inner ? bottom : -bottom) +
+             40 * std::max(bottom - 8, 0) + (is_product ? bottom : -bottom) +
              (spills ? 1000 * bottom : 0);
   for (int round = 1; round < tiling.rounds; ++round) {
     cost += 20 * std::max(tiling.radices[round] - 8, 0) + 4 * tiling.radices[round];
@@ -70,7 +70,7 @@ constexpr int cost_of(const Task& task, const Tiling& tiling) {
   // A long outer tile fits only if it is spread over several blocks.
   const bool can_spread =
       suits_cluster(tiling, 3) || suits_cluster(tiling, 4) || suits_cluster(tiling, 5);
-  return task.kernel == Kernel::outer && task.length > 256 && !can_spread ? cost + 1000 : cost;
+  return task.kernel == Kernel::update && task.length > 256 && !can_spread ? cost + 1000 : cost;
 }
 
 /// The cheapest way to go on from the rounds that `tiling` has, with `rest` of the length to go.
@@ -93,7 +93,7 @@ constexpr std::optional<Tiling> factorised(const Task& task, Tiling tiling, int 
 /// The turns that the first two warps take at shared memory, over all rounds.
 constexpr int bank_conflicts(const Task& task, const Tiling& tiling) {
   const int banks = 128 / task.element_bytes();
-  const bool along = task.kernel == Kernel::inner;
+  const bool along = task.kernel == Kernel::product;
   int turns = 0;
   for (int round = 0; round < tiling.rounds; ++round) {
     const int radix = tiling.radices[round];
@@ -177,7 +177,7 @@ constexpr Tiling pass_tiling(const Task& task, const Tiling& factors) {
 }
 
 /// While one block updates, others must keep memory busy. So a tile is spread over a cluster.
-constexpr Tiling outer_tiling(const Task& task, const Tiling& factors) {
+constexpr Tiling update_tiling(const Task& task, const Tiling& factors) {
   Tiling tiling = strided(task, factors, 128, 40 * kilobyte, 8);
   for (int bytes = 64; bytes >= 32 && task.blocks_that_fit(tiling) < 1; bytes /= 2) {
     tiling = strided(task, factors, bytes, 40 * kilobyte, 8);
@@ -206,7 +206,7 @@ constexpr Tiling outer_tiling(const Task& task, const Tiling& factors) {
 }
 
 /// The fewer warps a block has, the less its barriers cost.
-constexpr Tiling inner_tiling(const Task& task, Tiling tiling) {
+constexpr Tiling product_tiling(const Task& task, Tiling tiling) {
   tiling.width = std::max(warp * tiling.radices[0] / tiling.length, 1);
   tiling = spread_over_banks(task, tiling);
   const int registers = 32 + task.registers(20 + task.n_inputs * tiling.radices[tiling.rounds - 1]);
@@ -224,9 +224,9 @@ constexpr std::optional<Tiling> best_tiling(const Task& task) {
   const auto factors =
       factorised(task, {.length = task.length, .cut = task.cut, .threads = warp}, task.length);
   if (!factors) return std::nullopt;
-  Tiling tiling = task.kernel == Kernel::pass    ? pass_tiling(task, *factors)
-                  : task.kernel == Kernel::outer ? outer_tiling(task, *factors)
-                                                 : inner_tiling(task, *factors);
+  Tiling tiling = task.kernel == Kernel::pass     ? pass_tiling(task, *factors)
+                  : task.kernel == Kernel::update ? update_tiling(task, *factors)
+                                                  : product_tiling(task, *factors);
   tiling.blocks = std::min(tiling.blocks, 16);  // the most that every card takes
   return tiling;
 }

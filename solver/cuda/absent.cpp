@@ -4,7 +4,7 @@
 
 namespace whorl::cuda {
 
-Survey survey() {
+SumMeans survey() {
   return {{}, "this whorl was built without CUDA; rebuild it with the CUDA toolkit, 12.8 or later"};
 }
 

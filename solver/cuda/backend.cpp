@@ -10,9 +10,9 @@ namespace whorl::cuda {
 namespace {
 
 /// Fused kernels pass over the padding, and their twins transform it.
-Trial padded(Trial trial, const PassShape& shape) {
-  trial.padding = {2 * shape.columns, 2 * shape.used_columns};
-  return trial;
+SelfTestBuffers padded(SelfTestBuffers buffers, const PassShape& shape) {
+  buffers.padding = {2 * shape.columns, 2 * shape.used_columns};
+  return buffers;
 }
 
 Signal signal_after(cudaStream_t stream) {
@@ -38,7 +38,7 @@ class GpuBackend final : public Backend {
 
   bool is_host() const override { return false; }
   Memory allocate(std::size_t bytes) override { return context_.allocate(bytes); }
-  std::size_t peak_bytes() const override { return context_.ledger().peak(); }
+  std::size_t peak_bytes() const override { return context_.memory_counter().peak(); }
 
   Memory allocate_staging(std::size_t bytes) override {
     if (bytes == 0) return nullptr;
@@ -74,118 +74,124 @@ class GpuBackend final : public Backend {
   }
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
-                                            const Trial& trial) override {
-    void* dense = trial.destination.data();
+                                            const SelfTestBuffers& buffers) override {
+    void* dense = buffers.destination.data();
     const Batch batch = inverse_batch(shape, sample);
     return fastest<InversePass, FusedPass>(
-        batch.name(), fused_kernel(shape, sample, card()), padded(trial, shape),
+        batch.name(), fused_kernel(shape, sample, card()), padded(buffers, shape),
         [&](const Planner& plan) {
           return std::make_unique<StridedPass>(
-              plan(batch, {sample.bytes(), dense, dense, {}}, trial));
+              plan(batch, {sample.bytes(), dense, dense, {}}, buffers));
         },
         [&](InversePass& pass) { pass.run(sample, dense); });
   }
 
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
-                                            const Trial& trial) override {
-    void* dense = trial.source.data();
+                                            const SelfTestBuffers& buffers) override {
+    void* dense = buffers.source.data();
     const Batch batch = forward_batch(shape, sample);
     return fastest<ForwardPass, FusedPass>(
-        batch.name(), fused_kernel(shape, sample, card()), padded(trial, shape),
+        batch.name(), fused_kernel(shape, sample, card()), padded(buffers, shape),
         [&](const Planner& plan) {
           return std::make_unique<StridedPass>(
-              plan(batch, {{}, dense, dense, sample.bytes()}, trial));
+              plan(batch, {{}, dense, dense, sample.bytes()}, buffers));
         },
         [&](ForwardPass& pass) { pass.run(dense, sample); });
   }
 
-  std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
-    return fastest<TurnAround, FusedTurnAround>(
-        fmt::format("inner turn-around of length {}", turn.length), fused_kernel(turn, card()),
-        trial,
+  std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
+                                                       const SelfTestBuffers& buffers) override {
+    return fastest<RealSpaceProduct, FusedProduct>(
+        fmt::format("inner turn-around of length {}", product.length),
+        fused_kernel(product, card()), buffers,
         [&](const Planner& plan) {
-          return std::make_unique<TwoPassTurnAround>(context_, turn, trial, plan);
+          return std::make_unique<TwoPassProduct>(context_, product, buffers, plan);
         },
-        [](TurnAround& plan) { plan.run(nullptr); }, turn);
+        [](RealSpaceProduct& plan) { plan.run(nullptr); }, product);
   }
 
-  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
-                                              DenseFields dense, const Trial& trial) override {
-    return fuse<SpectralTurn, FusedSpectralTurn>(
+  std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
+                                                  DenseFields dense,
+                                                  const SelfTestBuffers& buffers) override {
+    return fuse<SpectralUpdate, FusedSpectralUpdate>(
         fmt::format("outer turn-around of length {}", shape.length),
-        fused_kernel(shape, sample, card()), trial,
-        [&] { return std::make_unique<PlainSpectralTurn>(context_, shape, sample); },
-        [&](SpectralTurn& plan) { plan.run(sample, dense, nullptr); }, sample);
+        fused_kernel(shape, sample, card()), buffers,
+        [&] { return std::make_unique<PlainSpectralUpdate>(context_, shape, sample); },
+        [&](SpectralUpdate& plan) { plan.run(sample, dense, nullptr); }, sample);
   }
 
-  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
-    return std::make_unique<CufftRealPass>(context_, rows, trial, planner(path_));
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
+                                      const SelfTestBuffers& buffers) override {
+    return std::make_unique<CufftRealPass>(context_, rows, buffers, planner(path_));
   }
 
-  std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
+  std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {
     if (sample.n_sums() > 0) return std::make_unique<SumLoop>(context_, extent, sample);
     return std::make_unique<ForEachLoop>(context_, extent, sample);
   }
 
-  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
-    return std::make_unique<WarpTally>(*this, context_, extent, bins, sample);
+  std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
+                                                    const BinnedKernel& sample) override {
+    return std::make_unique<WarpReduction>(*this, context_, extent, bins, sample);
   }
 
   std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) override {
     return std::make_unique<CufftBoxTransform>(context_, precision, n);
   }
 
-  std::vector<std::string> take_notes() override { return twin_check_.take_notes(); }
+  std::vector<std::string> take_notes() override { return self_test_.take_notes(); }
 
  private:
   fused::Card card() const { return {context_.gpu().shared_limit, context_.gpu().largest_cluster}; }
 
   /// Plans batches with cuFFT, with callbacks if `path` allows them and they pass their check.
   Planner planner(TransformPath path) {
-    return [this, path](const Batch& batch, const Operands& sample, const Trial& trial) {
+    return [this, path](const Batch& batch, const Operands& sample,
+                        const SelfTestBuffers& buffers) {
       std::unique_ptr<Transform> plain = plain_transform(context_, batch);
       // At length 1 there is no transform for a callback to ride on.
       if (path == TransformPath::plain || batch.length == 1) return plain;
-      auto fast = twin_check_.admit<Transform>(
-          batch.name(),
-          {"callbacks", path != TransformPath::automatic,
-           [&] { return callback_transform(context_, batch); }},
-          *plain, batch.precision, trial, [&](Transform& transform) { transform.run(sample); });
+      auto fast = self_test_.admit<Transform>(batch.name(),
+                                              {"callbacks", path != TransformPath::automatic,
+                                               [&] { return callback_transform(context_, batch); }},
+                                              *plain, batch.precision, buffers,
+                                              [&](Transform& transform) { transform.run(sample); });
       return fast ? std::move(fast) : std::move(plain);
     };
   }
 
   /// A `Fused` plan, made from the chosen kernel and `more`, if it is wanted and passes its check.
-  template <class Plan, class Fused, class MakeTwin, class... More>
-  std::unique_ptr<Plan> fuse(const std::string& name, const FusedChoice& choice, const Trial& trial,
-                             const MakeTwin& make_twin, const std::function<void(Plan&)>& run,
-                             const More&... more) {
-    if (const auto note = missing_kernel_note(path_, name, choice)) twin_check_.note(*note);
+  template <class Plan, class Fused, class MakeReference, class... More>
+  std::unique_ptr<Plan> fuse(const std::string& name, const FusedChoice& choice,
+                             const SelfTestBuffers& buffers, const MakeReference& make_reference,
+                             const std::function<void(Plan&)>& run, const More&... more) {
+    if (const auto note = missing_kernel_note(path_, name, choice)) self_test_.note(*note);
     const std::optional<FusedProgram>& kernel = choice.kernel;
     if (!kernel || !wants_fused_kernels(path_)) return nullptr;
     context_.compile(kernel->program);  // while cuFFT plans the twin
-    const std::unique_ptr<Plan> twin = make_twin();
-    return twin_check_.admit<Plan>(
+    const std::unique_ptr<Plan> reference = make_reference();
+    return self_test_.admit<Plan>(
         name,
         {"a fused kernel", path_ == TransformPath::fused,
          [&] { return std::make_unique<Fused>(context_, *kernel, more...); }},
-        *twin, kernel->precision, trial, run);
+        *reference, kernel->precision, buffers, run);
   }
 
   /// The same, or else what `with_cufft` makes with a Planner.
   template <class Plan, class Fused, class WithCufft, class... More>
   std::unique_ptr<Plan> fastest(const std::string& name, const FusedChoice& choice,
-                                const Trial& trial, const WithCufft& with_cufft,
+                                const SelfTestBuffers& buffers, const WithCufft& with_cufft,
                                 const std::function<void(Plan&)>& run, const More&... more) {
-    const auto make_twin = [&] { return with_cufft(planner(TransformPath::plain)); };
-    if (auto plan = fuse<Plan, Fused>(name, choice, trial, make_twin, run, more...)) return plan;
+    const auto make_reference = [&] { return with_cufft(planner(TransformPath::plain)); };
+    if (auto plan = fuse<Plan, Fused>(name, choice, buffers, make_reference, run, more...))
+      return plan;
     return with_cufft(planner(path_));
   }
 
   Context context_;
   Stream outward_ = make_stream(), inward_ = make_stream();
   TransformPath path_;
-  TwinCheck twin_check_{*this};
+  SelfTest self_test_{*this};
 };
 
 }  // namespace

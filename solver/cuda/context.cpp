@@ -24,7 +24,7 @@ Memory Context::allocate(std::size_t bytes) {
     throw Failure("cannot allocate {} on the GPU: {}; use a smaller grid or more GPUs",
                   readable_bytes(static_cast<double>(bytes)), cudaGetErrorString(code));
   }
-  Memory memory = ledger_.track(Memory(address, cudaFree), bytes);
+  Memory memory = memory_counter_.track(Memory(address, cudaFree), bytes);
   check(cudaMemsetAsync(address, 0, bytes, stream()), "cudaMemsetAsync");
   return memory;
 }

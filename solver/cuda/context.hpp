@@ -40,7 +40,7 @@ class Context {
 
   const Gpu& gpu() const { return gpu_; }
   cudaStream_t stream() const { return stream_.get(); }
-  const MemoryLedger& ledger() const { return ledger_; }
+  const MemoryCounter& memory_counter() const { return memory_counter_; }
 
   /// Zeroed.
   Memory allocate(std::size_t bytes);
@@ -57,7 +57,7 @@ class Context {
  private:
   Gpu gpu_;
   Stream stream_;
-  MemoryLedger ledger_;
+  MemoryCounter memory_counter_;
   SharedArea work_area_{*this}, real_rows_{*this}, dense_rows_{*this};
   std::map<Program, std::shared_future<Image>> images_;
 };

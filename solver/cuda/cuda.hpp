@@ -30,12 +30,12 @@ struct Gpu {
   int largest_cluster;  ///< of blocks that can reach each other's
 };
 
-struct Survey {
+struct SumMeans {
   std::vector<Gpu> gpus;
   std::string what_is_missing;  ///< if there are none
 };
 
-Survey survey();
+SumMeans survey();
 
 /// Makes a GPU of the survey this thread's, and creates its context.
 void open_gpu(int gpu);

@@ -30,12 +30,12 @@ std::string explain(cudaError_t code) {
 
 }  // namespace
 
-Survey survey() {
+SumMeans survey() {
   int count = 0;
   const cudaError_t code = cudaGetDeviceCount(&count);
   if (code != cudaSuccess || count == 0) return {{}, explain(code)};
 
-  Survey found;
+  SumMeans found;
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");

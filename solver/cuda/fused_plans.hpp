@@ -40,27 +40,27 @@ class FusedPass final : public InversePass, public ForwardPass {
   TileKernel kernel_;
 };
 
-class FusedTurnAround final : public TurnAround {
+class FusedProduct final : public RealSpaceProduct {
  public:
-  FusedTurnAround(Context& context, const FusedProgram& program, Turn turn)
-      : kernel_(context, program), turn_(std::move(turn)) {}
+  FusedProduct(Context& context, const FusedProgram& program, ProductRows product)
+      : kernel_(context, program), product_(std::move(product)) {}
 
   void run(double* peak) override {
-    kernel_.run(turn_.load.bytes().data(), turn_.map.bytes().data(), turn_.store.bytes().data(),
-                &peak);
+    kernel_.run(product_.load.bytes().data(), product_.map.bytes().data(),
+                product_.store.bytes().data(), &peak);
   }
 
  private:
   TileKernel kernel_;
-  Turn turn_;
+  ProductRows product_;
 };
 
-class FusedSpectralTurn final : public SpectralTurn {
+class FusedSpectralUpdate final : public SpectralUpdate {
  public:
-  FusedSpectralTurn(Context& context, const FusedProgram& program, const ModeBody& sample)
+  FusedSpectralUpdate(Context& context, const FusedProgram& program, const ModeKernel& sample)
       : kernel_(context, program), sums_(context, kernel_.blocks(), sample.n_sums()) {}
 
-  void run(const ModeBody& body, DenseFields dense, double* sums) override {
+  void run(const ModeKernel& body, DenseFields dense, double* sums) override {
     const void* by_block = sums_.by_block();
     kernel_.run(body.bytes().data(), &dense, &by_block);
     if (sums != nullptr) sums_.finish(kernel_.module(), sums);

@@ -10,11 +10,11 @@ namespace whorl::cuda {
 
 class ForEachLoop final : public Loop {
  public:
-  ForEachLoop(Context& context, Extent extent, const LoopBody& sample)
+  ForEachLoop(Context& context, Extent extent, const LoopKernel& sample)
       : module_(context, loop_kernel(extent, sample)),
         blocks_(Module::blocks_for(extent.cells())) {}
 
-  void run(const LoopBody& body, double* /*sums*/) override {
+  void run(const LoopKernel& body, double* /*sums*/) override {
     module_.launch("run", blocks_, {body.bytes().data()});
   }
 
@@ -29,19 +29,19 @@ class BlockSums {
   BlockSums(Context& context, unsigned blocks, int n_sums)
       : blocks_(blocks),
         by_block_(context.allocate(sizeof(double) * blocks * n_sums)),
-        halfway_(context.allocate(sizeof(double) * middle_blocks * n_sums)) {}
+        halfway_(context.allocate(sizeof(double) * y_blocks * n_sums)) {}
 
   void* by_block() const { return by_block_.get(); }
   void finish(Module& module, double* sums) const {
     if (blocks_ <= Module::most_reducing_blocks) {
       return add_up(module, by_block(), blocks_, sums, 1);
     }
-    add_up(module, by_block(), blocks_, halfway_.get(), middle_blocks);
-    add_up(module, halfway_.get(), middle_blocks, sums, 1);
+    add_up(module, by_block(), blocks_, halfway_.get(), y_blocks);
+    add_up(module, halfway_.get(), y_blocks, sums, 1);
   }
 
  private:
-  static constexpr unsigned middle_blocks = 64;
+  static constexpr unsigned y_blocks = 64;
 
   static void add_up(Module& module, const void* parts, unsigned count, const void* totals,
                      unsigned blocks) {
@@ -55,12 +55,12 @@ class BlockSums {
 
 class SumLoop final : public Loop {
  public:
-  SumLoop(Context& context, Extent extent, const LoopBody& sample)
+  SumLoop(Context& context, Extent extent, const LoopKernel& sample)
       : module_(context, loop_kernel(extent, sample)),
         blocks_(Module::blocks_for(extent.cells(), Module::most_reducing_blocks)),
         sums_(context, blocks_, sample.n_sums()) {}
 
-  void run(const LoopBody& body, double* sums) override {
+  void run(const LoopKernel& body, double* sums) override {
     const void* by_block = sums_.by_block();
     module_.launch("run", blocks_, {body.bytes().data(), static_cast<const void*>(&by_block)});
     sums_.finish(module_, sums);
@@ -72,9 +72,10 @@ class SumLoop final : public Loop {
   BlockSums sums_;
 };
 
-class WarpTally final : public Tally {
+class WarpReduction final : public BinnedReduction {
  public:
-  WarpTally(Backend& backend, Context& context, Extent extent, int bins, const TallyBody& sample)
+  WarpReduction(Backend& backend, Context& context, Extent extent, int bins,
+                const BinnedKernel& sample)
       : module_(context, tally_kernel(extent, sample)),
         bins_(bins),
         totals_(backend, Index{bins} * sample.n_values()),
@@ -86,7 +87,7 @@ class WarpTally final : public Tally {
     module_.launch("clear", Module::blocks_for(count), {address(), &count});
   }
 
-  void add(const TallyBody& body) override {
+  void add(const BinnedKernel& body) override {
     module_.launch("run", blocks_, {body.bytes().data(), address(), &bins_});
   }
 

@@ -11,8 +11,8 @@
 namespace whorl::cuda {
 
 /// Picks the way to run a batch, trying it on sample operands if need be.
-using Planner =
-    std::function<std::unique_ptr<Transform>(const Batch&, const Operands&, const Trial&)>;
+using Planner = std::function<std::unique_ptr<Transform>(const Batch&, const Operands&,
+                                                         const SelfTestBuffers&)>;
 
 class StridedPass final : public InversePass, public ForwardPass {
  public:
@@ -36,10 +36,11 @@ inline std::size_t dense_bytes(Precision precision, int length, int rows, int fi
 
 class CufftRealPass final : public RealPass {
  public:
-  CufftRealPass(Context& context, const RowsToReal& rows, const Trial& trial, const Planner& plan)
-      : dense_(context.dense_rows()), load_(rows.load), points_(trial.destination.data()) {
+  CufftRealPass(Context& context, const RowsToReal& rows, const SelfTestBuffers& buffers,
+                const Planner& plan)
+      : dense_(context.dense_rows()), load_(rows.load), points_(buffers.destination.data()) {
     dense_.reserve(dense_bytes(rows.precision, rows.length, rows.rows, rows.fields));
-    transform_ = plan(to_real_batch(rows), operands(), trial);
+    transform_ = plan(to_real_batch(rows), operands(), buffers);
   }
 
   void run(void* points) override {
@@ -60,31 +61,34 @@ class CufftRealPass final : public RealPass {
 
 /// No callback can span two transforms, so the real rows pass through memory. The products do not:
 /// the forward pass forms them as it loads.
-class TwoPassTurnAround final : public TurnAround {
+class TwoPassProduct final : public RealSpaceProduct {
  public:
-  TwoPassTurnAround(Context& context, const Turn& turn, const Trial& trial, const Planner& plan)
-      : turn_(turn), real_rows_(context.real_rows()), dense_(context.dense_rows()) {
+  TwoPassProduct(Context& context, const ProductRows& product, const SelfTestBuffers& buffers,
+                 const Planner& plan)
+      : product_(product), real_rows_(context.real_rows()), dense_(context.dense_rows()) {
     const std::size_t input_bytes =
-        real_bytes(turn.precision) * turn.length * turn.rows * turn.map.n_inputs();
+        real_bytes(product.precision) * product.length * product.rows * product.map.n_inputs();
     real_rows_.reserve(input_bytes);
-    dense_.reserve(dense_bytes(turn.precision, turn.length, turn.rows,
-                               std::max(turn.map.n_inputs(), turn.map.n_products())));
-    if (turn.map.has_gauge()) peak_.emplace(context, peak_kernel(turn));
+    dense_.reserve(dense_bytes(product.precision, product.length, product.rows,
+                               std::max(product.map.n_inputs(), product.map.n_products())));
+    if (product.map.has_signal_rate()) peak_.emplace(context, peak_kernel(product));
 
     const std::span real_rows(real_rows_.get(), input_bytes);
     if (!real_rows.empty()) {
-      to_real_.emplace(context, turn.to_real(), Trial{trial.source, real_rows}, plan);
+      to_real_.emplace(context, product.to_real(), SelfTestBuffers{buffers.source, real_rows},
+                       plan);
     }
-    const std::vector<std::byte> load = product_load(turn, real_rows_.get());
-    from_real_ = plan(from_real_batch(turn), operands(load), {real_rows, trial.destination});
+    const std::vector<std::byte> load = product_load(product, real_rows_.get());
+    from_real_ = plan(from_real_batch(product), operands(load), {real_rows, buffers.destination});
   }
 
   void run(double* peak) override {
     if (to_real_) to_real_->run(real_rows_.get());
-    const std::vector<std::byte> load = product_load(turn_, real_rows_.get());
+    const std::vector<std::byte> load = product_load(product_, real_rows_.get());
     if (peak != nullptr && peak_) {
       peak_->launch(
-          "run", Module::blocks_for(Index{turn_.rows} * turn_.length, Module::most_reducing_blocks),
+          "run",
+          Module::blocks_for(Index{product_.rows} * product_.length, Module::most_reducing_blocks),
           {load.data(), static_cast<const void*>(&peak)});
     }
     from_real_->run(operands(load));
@@ -92,10 +96,10 @@ class TwoPassTurnAround final : public TurnAround {
 
  private:
   Operands operands(std::span<const std::byte> load) const {
-    return {load, dense_.get(), dense_.get(), turn_.store.bytes()};
+    return {load, dense_.get(), dense_.get(), product_.store.bytes()};
   }
 
-  Turn turn_;
+  ProductRows product_;
   SharedArea &real_rows_, &dense_;
   std::optional<Module> peak_;
   std::optional<CufftRealPass> to_real_;
@@ -103,15 +107,15 @@ class TwoPassTurnAround final : public TurnAround {
 };
 
 /// Only ever the twin of a fused kernel, so it takes no sums.
-class PlainSpectralTurn final : public SpectralTurn {
+class PlainSpectralUpdate final : public SpectralUpdate {
  public:
-  PlainSpectralTurn(Context& context, const PassShape& shape, const ModeBody& sample)
+  PlainSpectralUpdate(Context& context, const PassShape& shape, const ModeKernel& sample)
       : shape_(shape),
-        module_(context, plain_turn_kernel(shape, sample)),
+        module_(context, plain_update_kernel(shape, sample)),
         forward_(plain_transform(context, bare(Batch::Kind::forward))),
         inverse_(plain_transform(context, bare(Batch::Kind::inverse))) {}
 
-  void run(const ModeBody& body, DenseFields dense, double* /*sums*/) override {
+  void run(const ModeKernel& body, DenseFields dense, double* /*sums*/) override {
     transform(*forward_, dense, body.n_products());
     module_.launch("run", Module::blocks_for(shape_.lines() * shape_.length),
                    {body.bytes().data(), &dense});

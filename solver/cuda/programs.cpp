@@ -19,14 +19,15 @@ DeviceFunctor on_device(const Functor& functor) {
   return {functor.type_name(), functor.layout(), {functor.bytes().begin(), functor.bytes().end()}};
 }
 
-DeviceFunctor real_rows_functor(const Turn& turn) {
-  return {fmt::format("whorl::RealRows<{}, {}, {}>", turn.map.type_name(), turn.length,
-                      turn.map.n_scalars()),
+DeviceFunctor real_rows_functor(const ProductRows& product) {
+  return {fmt::format("whorl::RealRows<{}, {}, {}>", product.map.type_name(), product.length,
+                      product.map.n_scalars()),
           {},
-          product_load(turn, nullptr)};
+          product_load(product, nullptr)};
 }
 
-Hook half_spectrum_hook(const Functor& functor, Precision precision, int length, int lines) {
+CallbackSpec half_spectrum_callback(const Functor& functor, Precision precision, int length,
+                                    int lines) {
   return {on_device(functor), {precision, length / 2 + 1, 1, 1, lines}, false, false};
 }
 
@@ -44,13 +45,13 @@ Program specialise(const char* file, const DeviceFunctor& functor, const std::ve
   return program;
 }
 
-Program hook_program(const char* file, const Hook& hook, bool is_callback) {
-  const PassShape& shape = hook.shape;
+Program callback_program(const char* file, const CallbackSpec& callback, bool is_callback) {
+  const PassShape& shape = callback.shape;
   Program program =
-      specialise(file, hook.functor, {shape.length, shape.columns, shape.fields, shape.rows});
-  program.macros.push_back(fmt::format("WHORL_STRIDED={}", hook.strided));
+      specialise(file, callback.functor, {shape.length, shape.columns, shape.fields, shape.rows});
+  program.macros.push_back(fmt::format("WHORL_STRIDED={}", callback.strided));
   program.macros.push_back(
-      fmt::format("WHORL_VALUE={}{}", real_type(shape.precision), hook.real ? "" : "2"));
+      fmt::format("WHORL_VALUE={}{}", real_type(shape.precision), callback.real ? "" : "2"));
   program.is_callback = is_callback;
   return program;
 }
@@ -79,7 +80,8 @@ FusedChoice tiled(const char* file, const Functor& functor, const PassShape& sha
   program.macros.push_back("WHORL_TILING=" + numbers_in(*tiling));
   program.macros.push_back(fmt::format("WHORL_REAL={}", real_type(shape.precision)));
   program.macros.push_back(fmt::format("WHORL_CLUSTER={}", tiling->cluster));
-  const Index lines = task.kernel == fused::Kernel::inner ? ceil_div(shape.rows, 2) : shape.lines();
+  const Index lines =
+      task.kernel == fused::Kernel::product ? ceil_div(shape.rows, 2) : shape.lines();
   return {
       FusedProgram{program, shape.precision, *tiling,
                    static_cast<unsigned>(ceil_div<Index>(lines, tiling->width) * tiling->cluster),
@@ -103,13 +105,14 @@ Batch inverse_batch(const PassShape& shape, const Load& load) {
           shape.precision,
           shape.length,
           shape.lines(),
-          Hook{on_device(load), shape, true, false},
+          CallbackSpec{on_device(load), shape, true, false},
           std::nullopt};
 }
 
 Batch forward_batch(const PassShape& shape, const Store& store) {
-  return {Batch::Kind::forward, shape.precision, shape.length,
-          shape.lines(),        std::nullopt,    Hook{on_device(store), shape, true, false}};
+  return {Batch::Kind::forward, shape.precision,
+          shape.length,         shape.lines(),
+          std::nullopt,         CallbackSpec{on_device(store), shape, true, false}};
 }
 
 Batch to_real_batch(const RowsToReal& rows) {
@@ -118,26 +121,29 @@ Batch to_real_batch(const RowsToReal& rows) {
           rows.precision,
           rows.length,
           lines,
-          half_spectrum_hook(rows.load, rows.precision, rows.length, lines),
+          half_spectrum_callback(rows.load, rows.precision, rows.length, lines),
           std::nullopt,
           rows.fields};
 }
 
-Batch from_real_batch(const Turn& turn) {
-  const int fields = turn.map.n_products();
-  const PassShape products{turn.precision, 2 * (turn.length / 2 + 1), 1, fields, turn.rows};
+Batch from_real_batch(const ProductRows& product) {
+  const int fields = product.map.n_products();
+  const PassShape products{product.precision, 2 * (product.length / 2 + 1), 1, fields,
+                           product.rows};
   return {Batch::Kind::from_real,
-          turn.precision,
-          turn.length,
+          product.precision,
+          product.length,
           products.lines(),
-          Hook{real_rows_functor(turn), products, false, true, products.length - turn.length},
-          half_spectrum_hook(turn.store, turn.precision, turn.length, turn.rows * fields)};
+          CallbackSpec{real_rows_functor(product), products, false, true,
+                       products.length - product.length},
+          half_spectrum_callback(product.store, product.precision, product.length,
+                                 product.rows * fields)};
 }
 
 /// Lays out a RealRows, which only the device's compiler instantiates.
-std::vector<std::byte> product_load(const Turn& turn, const void* real_rows) {
+std::vector<std::byte> product_load(const ProductRows& product, const void* real_rows) {
   constexpr std::size_t alignment = 16;
-  const std::span<const std::byte> map = turn.map.bytes();
+  const std::span<const std::byte> map = product.map.bytes();
   std::vector<std::byte> bytes(alignment + ceil_div(map.size(), alignment) * alignment);
   std::memcpy(bytes.data(), static_cast<const void*>(&real_rows), sizeof(real_rows));
   std::memcpy(&bytes[alignment], map.data(), map.size());
@@ -160,37 +166,44 @@ Batch for_callbacks(const Batch& batch) {
           batch.precision,
           batch.length,
           pairs.lines(),
-          Hook{load, pairs, false, false},
-          Hook{store, pairs, false, false}};
+          CallbackSpec{load, pairs, false, false},
+          CallbackSpec{store, pairs, false, false}};
 }
 
-Program load_callback(const Hook& hook) { return hook_program("load_callback.cu", hook, true); }
+Program load_callback(const CallbackSpec& callback) {
+  return callback_program("load_callback.cu", callback, true);
+}
 
-Program store_callback(const Hook& hook) { return hook_program("store_callback.cu", hook, true); }
+Program store_callback(const CallbackSpec& callback) {
+  return callback_program("store_callback.cu", callback, true);
+}
 
-Program load_kernel(const Hook& hook) {
-  Program program = hook_program("load_kernel.cu", hook, false);
-  program.macros.push_back(fmt::format("WHORL_PADDING={}", hook.padding));
+Program load_kernel(const CallbackSpec& callback) {
+  Program program = callback_program("load_kernel.cu", callback, false);
+  program.macros.push_back(fmt::format("WHORL_PADDING={}", callback.padding));
   return program;
 }
 
-Program store_kernel(const Hook& hook) { return hook_program("store_kernel.cu", hook, false); }
+Program store_kernel(const CallbackSpec& callback) {
+  return callback_program("store_kernel.cu", callback, false);
+}
 
-Program loop_kernel(Extent extent, const LoopBody& body) {
+Program loop_kernel(Extent extent, const LoopKernel& body) {
   return specialise(body.n_sums() > 0 ? "sum_kernel.cu" : "for_each_kernel.cu", on_device(body),
                     {extent.columns, extent.rows, extent.planes});
 }
 
-Program tally_kernel(Extent extent, const TallyBody& body) {
+Program tally_kernel(Extent extent, const BinnedKernel& body) {
   return specialise("binned_kernel.cu", on_device(body),
                     {extent.columns, extent.rows, extent.planes});
 }
 
-Program peak_kernel(const Turn& turn) {
-  return specialise("peak_kernel.cu", real_rows_functor(turn), {turn.length, turn.rows, 1});
+Program peak_kernel(const ProductRows& product) {
+  return specialise("peak_kernel.cu", real_rows_functor(product),
+                    {product.length, product.rows, 1});
 }
 
-Program plain_turn_kernel(const PassShape& shape, const ModeBody& body) {
+Program plain_update_kernel(const PassShape& shape, const ModeKernel& body) {
   return specialise("plain_update.cu", on_device(body), {shape.columns, shape.rows, shape.length});
 }
 
@@ -202,18 +215,18 @@ FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card
   return tiled("fused_forward.cu", store, shape, pass_task(shape, card));
 }
 
-FusedChoice fused_kernel(const PassShape& shape, const ModeBody& body, fused::Card card) {
+FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& body, fused::Card card) {
   return tiled("fused_update.cu", body, shape,
-               {fused::Kernel::outer, shape.precision, shape.length, shape.cut, body.n_inputs(),
+               {fused::Kernel::update, shape.precision, shape.length, shape.cut, body.n_inputs(),
                 body.n_products(), card});
 }
 
-FusedChoice fused_kernel(const Turn& turn, fused::Card card) {
-  const PointMap& map = turn.map;
-  FusedChoice choice =
-      tiled("fused_product.cu", turn.load, {turn.precision, turn.length, 1, 1, turn.rows},
-            {fused::Kernel::inner, turn.precision, turn.length, turn.cut, map.n_inputs(),
-             map.n_products(), card});
+FusedChoice fused_kernel(const ProductRows& product, fused::Card card) {
+  const PointKernel& map = product.map;
+  FusedChoice choice = tiled("fused_product.cu", product.load,
+                             {product.precision, product.length, 1, 1, product.rows},
+                             {fused::Kernel::product, product.precision, product.length,
+                              product.cut, map.n_inputs(), map.n_products(), card});
   if (choice.kernel) {
     choice.kernel->program.macros.push_back(fmt::format(
         "WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(), map.n_scalars()));

@@ -21,7 +21,7 @@ struct DeviceFunctor {
 };
 
 /// The load or the store of a batch of transforms.
-struct Hook {
+struct CallbackSpec {
   DeviceFunctor functor;
   PassShape shape;  ///< as the functor sees it
   bool strided;     ///< whether the dense array is [i][line] or [line][i]
@@ -39,7 +39,7 @@ struct Batch {
   Precision precision;
   int length;
   Index lines;
-  std::optional<Hook> load, store;
+  std::optional<CallbackSpec> load, store;
   int fields = 1;  ///< that take turns in the lines of a `to_real`
 
   bool strided() const { return kind == Kind::inverse || kind == Kind::forward; }
@@ -52,23 +52,23 @@ Batch forward_batch(const PassShape& shape, const Store& store);
 /// The two halves of a turn-around. The second runs in place, so its dense rows are padded to the
 /// length of their spectra.
 Batch to_real_batch(const RowsToReal& rows);
-Batch from_real_batch(const Turn& turn);
+Batch from_real_batch(const ProductRows& product);
 /// The functor of the second's load, given where the halves meet.
-std::vector<std::byte> product_load(const Turn& turn, const void* real_rows);
+std::vector<std::byte> product_load(const ProductRows& product, const void* real_rows);
 
 /// The same work in the form that is fastest with callbacks. A `to_real` becomes `paired`: complex
 /// transforms in place, whose store's functor is the address of the real rows.
 Batch for_callbacks(const Batch& batch);
 
-Program load_callback(const Hook& hook);
-Program store_callback(const Hook& hook);
-Program load_kernel(const Hook& hook);
-Program store_kernel(const Hook& hook);
-Program loop_kernel(Extent extent, const LoopBody& body);
-Program tally_kernel(Extent extent, const TallyBody& body);
+Program load_callback(const CallbackSpec& callback);
+Program store_callback(const CallbackSpec& callback);
+Program load_kernel(const CallbackSpec& callback);
+Program store_kernel(const CallbackSpec& callback);
+Program loop_kernel(Extent extent, const LoopKernel& body);
+Program tally_kernel(Extent extent, const BinnedKernel& body);
 /// Takes a `product_load`.
-Program peak_kernel(const Turn& turn);
-Program plain_turn_kernel(const PassShape& shape, const ModeBody& body);
+Program peak_kernel(const ProductRows& product);
+Program plain_update_kernel(const PassShape& shape, const ModeKernel& body);
 
 struct FusedProgram {
   Program program;
@@ -86,8 +86,8 @@ struct FusedChoice {
 
 FusedChoice fused_kernel(const PassShape& shape, const Load& load, fused::Card card);
 FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card card);
-FusedChoice fused_kernel(const PassShape& shape, const ModeBody& body, fused::Card card);
-FusedChoice fused_kernel(const Turn& turn, fused::Card card);
+FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& body, fused::Card card);
+FusedChoice fused_kernel(const ProductRows& product, fused::Card card);
 
 constexpr bool wants_fused_kernels(TransformPath path) {
   return path == TransformPath::automatic || path == TransformPath::fused;

@@ -13,12 +13,13 @@ namespace {
 /// waits for it in device memory.
 class Callback {
  public:
-  Callback(Context& context, const Program& program, const Hook& hook, cufftXtCallbackType type)
+  Callback(Context& context, const Program& program, const CallbackSpec& callback,
+           cufftXtCallbackType type)
       : context_(&context),
         type_(type),
         image_(context.compile(program)),
         // The device reads it in whole words.
-        functor_(context.allocate(ceil_div<std::size_t>(hook.functor.bytes.size(), 8) * 8)) {}
+        functor_(context.allocate(ceil_div<std::size_t>(callback.functor.bytes.size(), 8) * 8)) {}
 
   void attach(CufftPlan& plan, const char* symbol) const {
     plan.attach(image_.get(), symbol, type_, functor_.get());
@@ -41,15 +42,15 @@ class Callback {
   std::vector<std::byte> published_;
 };
 
-cufftXtCallbackType load_type(const Hook& hook) {
-  const bool wide = hook.shape.precision == Precision::float64;
-  if (hook.real) return wide ? CUFFT_CB_LD_REAL_DOUBLE : CUFFT_CB_LD_REAL;
+cufftXtCallbackType load_type(const CallbackSpec& callback) {
+  const bool wide = callback.shape.precision == Precision::float64;
+  if (callback.real) return wide ? CUFFT_CB_LD_REAL_DOUBLE : CUFFT_CB_LD_REAL;
   return wide ? CUFFT_CB_LD_COMPLEX_DOUBLE : CUFFT_CB_LD_COMPLEX;
 }
 
-cufftXtCallbackType store_type(const Hook& hook) {
-  return hook.shape.precision == Precision::float64 ? CUFFT_CB_ST_COMPLEX_DOUBLE
-                                                    : CUFFT_CB_ST_COMPLEX;
+cufftXtCallbackType store_type(const CallbackSpec& callback) {
+  return callback.shape.precision == Precision::float64 ? CUFFT_CB_ST_COMPLEX_DOUBLE
+                                                        : CUFFT_CB_ST_COMPLEX;
 }
 
 class CallbackTransform final : public Transform {
@@ -81,7 +82,7 @@ class CallbackTransform final : public Transform {
 };
 
 /// A load or a store as a kernel.
-struct HookKernel {
+struct CallbackAsKernel {
   Module module;
   Index elements;
 
@@ -107,7 +108,7 @@ class PlainTransform final : public Transform {
   }
 
  private:
-  std::optional<HookKernel> load_, store_;
+  std::optional<CallbackAsKernel> load_, store_;
   std::optional<CufftPlan> plan_;
 };
 

@@ -2,15 +2,15 @@
 
 namespace whorl {
 
-BoxTally& BoxTally::add(const TallyBody& body) {
-  if (!tally_) tally_ = backend_.tally(extent_, bins_, body);
+BoxReduction& BoxReduction::add(const BinnedKernel& body) {
+  if (!reduction_) reduction_ = backend_.binned_reduction(extent_, bins_, body);
   is_sum_ = body.neutral() == Sum::neutral;
-  tally_->add(body);
+  reduction_->add(body);
   return *this;
 }
 
-Totals BoxTally::totals(const Communicator& ranks) const {
-  std::vector<double> flat = tally_->totals();
+Totals BoxReduction::totals(const Communicator& ranks) const {
+  std::vector<double> flat = reduction_->totals();
   is_sum_ ? ranks.sum(flat) : ranks.max(flat);
   Totals totals;
   for (auto first = flat.begin(); first != flat.end(); first += bins_) {
@@ -20,7 +20,7 @@ Totals BoxTally::totals(const Communicator& ranks) const {
 }
 
 template <class Real>
-RealSpace<Real>& Scene<Real>::real_space(Vec3<int> n) {
+RealSpace<Real>& DiagnosticsContext<Real>::real_space(Vec3<int> n) {
   for (RealSpace<Real>& space : real_spaces_) {
     if (space.layout().n == n) return space;
   }
@@ -28,10 +28,10 @@ RealSpace<Real>& Scene<Real>::real_space(Vec3<int> n) {
 }
 
 template <class Real>
-Fields<Real> Scene<Real>::products_of(const PointMap& map, int first_other) {
+Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& map, int first_other) {
   const auto inputs = [this](Fields<Real> fields, int input) {
     const int component = input < 3 ? input : first_other_ + input - 3;
-    return Load(OuterMap<Real>{this->workspace.layout, fields[component], 1});
+    return Load(ZMap<Real>{this->workspace.layout, fields[component], 1});
   };
   first_other_ = first_other;
   Pipeline<Real>& pipeline =
@@ -39,7 +39,7 @@ Fields<Real> Scene<Real>::products_of(const PointMap& map, int first_other) {
   return pipeline.run(this->state, nullptr);
 }
 
-template class Scene<float>;
-template class Scene<double>;
+template class DiagnosticsContext<float>;
+template class DiagnosticsContext<double>;
 
 }  // namespace whorl

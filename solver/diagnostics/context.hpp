@@ -17,11 +17,11 @@ namespace whorl {
 
 /// What a solver lends between steps.
 template <class Real>
-struct Loan {
+struct SolverResources {
   Backend& backend;
   const Communicator& ranks;
   const Grid& grid;
-  const Outline& equations;
+  const EquationDescription& equations;
   const ModeTable& modes;
   const Model<Real>& model;
   Workspace<Real>& workspace;
@@ -34,18 +34,18 @@ struct Loan {
 };
 
 template <class Real>
-std::unique_ptr<Observer> make_observer(const Loan<Real>& loan);
+std::unique_ptr<Diagnostics> make_diagnostics(const SolverResources<Real>& resources);
 
 /// Totals over all ranks, as [value][bin].
 using Totals = std::vector<std::vector<double>>;
 
 /// A tally that is planned when its first body comes. Every rank must add to it.
-class BoxTally {
+class BoxReduction {
  public:
-  BoxTally(Backend& backend, Extent extent, int bins)
+  BoxReduction(Backend& backend, Extent extent, int bins)
       : backend_(backend), extent_(extent), bins_(bins) {}
 
-  BoxTally& add(const TallyBody& body);
+  BoxReduction& add(const BinnedKernel& body);
   Totals totals(const Communicator& ranks) const;
 
  private:
@@ -53,25 +53,26 @@ class BoxTally {
   Extent extent_;
   int bins_;
   bool is_sum_ = true;
-  std::unique_ptr<Tally> tally_;
+  std::unique_ptr<BinnedReduction> reduction_;
 };
 
 /// Whatever plans on first use spoils the workspace.
 template <class Real>
-class Scene : public Loan<Real> {
+class DiagnosticsContext : public SolverResources<Real> {
  public:
-  explicit Scene(const Loan<Real>& loan) : Loan<Real>(loan) {}
+  explicit DiagnosticsContext(const SolverResources<Real>& resources)
+      : SolverResources<Real>(resources) {}
 
   RealSpace<Real>& real_space(Vec3<int> n);
   RealSpace<Real>& real_space() { return real_space(this->grid.n); }
 
   /// The products of a map whose inputs are u, and then the state from `first_other` on.
-  Fields<Real> products_of(const PointMap& map, int first_other);
+  Fields<Real> products_of(const PointKernel& map, int first_other);
 
   LoopCache& mode_loops() { return mode_loops_; }
 
   /// For bodies that are AlongRows, on the run's grid.
-  BoxTally row_tally(int bins, int planes = 1) {
+  BoxReduction row_reduction(int bins, int planes = 1) {
     return {this->backend, {lanes_, real_space().layout().chunk_rows(), planes}, bins};
   }
   AlongRows<Real> along_rows(RealChunk<Real> chunk, int field, int first_bin) const {
@@ -89,7 +90,7 @@ class Scene : public Loan<Real> {
   int first_other_ = 0;
 };
 
-extern template class Scene<float>;
-extern template class Scene<double>;
+extern template class DiagnosticsContext<float>;
+extern template class DiagnosticsContext<double>;
 
 }  // namespace whorl

@@ -8,21 +8,21 @@ namespace whorl {
 namespace {
 
 template <class Real>
-class SceneObserver final : public Observer {
+class SpectralDiagnostics final : public Diagnostics {
  public:
-  explicit SceneObserver(const Loan<Real>& loan) : scene_(loan) {}
+  explicit SpectralDiagnostics(const SolverResources<Real>& resources) : context_(resources) {}
 
-  Columns spectra(double time) override { return whorl::spectra(scene_, time); }
-  Columns statistics() override { return whorl::statistics(scene_); }
-  Columns pdfs(int bins) override { return whorl::pdfs(scene_, bins); }
-  Columns structure_functions() override { return whorl::structure_functions(scene_); }
-  Columns profiles() override { return whorl::profiles(scene_); }
+  Columns spectra(double time) override { return whorl::spectra(context_, time); }
+  Columns statistics() override { return whorl::statistics(context_); }
+  Columns pdfs(int bins) override { return whorl::pdfs(context_, bins); }
+  Columns structure_functions() override { return whorl::structure_functions(context_); }
+  Columns profiles() override { return whorl::profiles(context_); }
 
   Columns probes(std::span<const Vec3<double>> points) override {
     Columns table;
     table.add("probe", multiples(points.size()));
     add_components({"x", "y", "z"}, points, table);
-    for (const FieldOutline& field : scene_.equations.fields) {
+    for (const FieldDescription& field : context_.equations.fields) {
       add_components(field.components, values_at(points, field), table);
     }
     return table;
@@ -38,17 +38,17 @@ class SceneObserver final : public Observer {
   template <class Stored>
   void sample_as(const VisibleField& field, Vec3<int> n, const Window& window,
                  const PointSink& sink) {
-    Backend& backend = scene_.backend;
-    RealSpace<Real>& space = scene_.real_space(n);
-    View<Real> view = view_of(scene_, field);
+    Backend& backend = context_.backend;
+    RealSpace<Real>& space = context_.real_space(n);
+    RealFieldGroup<Real> group = real_fields_of(context_, field);
     const auto number_of = [&](const std::string& name) {
-      return static_cast<int>(std::ranges::find(view.quantities, name) - view.quantities.begin());
+      return static_cast<int>(std::ranges::find(group.quantities, name) - group.quantities.begin());
     };
     // A magnitude, for one, would be derived in vain.
     if (std::ranges::all_of(field.components, [&](const auto& name) {
-          return number_of(name) < std::ssize(view.sources);
+          return number_of(name) < std::ssize(group.sources);
         })) {
-      view.derive = nullptr;
+      group.derive = nullptr;
     }
     const Range y = overlap(window[1], space.layout().y);
     const Extent extent{window[0].count, y.count,
@@ -58,14 +58,14 @@ class SceneObserver final : public Observer {
     const Memory staging =
         backend.is_host() ? nullptr : backend.allocate_staging(points.bytes().size());
 
-    view.sweep(space, window[2], [&](const RealChunk<Real>& chunk) {
+    group.sweep(space, window[2], [&](const RealChunk<Real>& chunk) {
       if (y.count == 0) return;
       const Window part{window[0], y, overlap(window[2], chunk.z)};
       const std::size_t bytes = sizeof(Stored) * part[0].count * y.count * part[2].count;
       for (const std::string& component : field.components) {
         const Arrays<Real> values = chunk.fields.from(number_of(component));
         loops.run(
-            LoopBody(CutOut<Real, Stored>{{chunk.layout, values, chunk.z}, part, points.data()}));
+            LoopKernel(CutOut<Real, Stored>{{chunk.layout, values, chunk.z}, part, points.data()}));
         if (staging) backend.copy(points.data(), staging.get(), bytes);
         const void* on_host = staging ? staging.get() : points.data();
         sink(component, part, {static_cast<const std::byte*>(on_host), bytes});
@@ -74,16 +74,16 @@ class SceneObserver final : public Observer {
   }
 
   std::vector<Vec3<double>> values_at(std::span<const Vec3<double>> points,
-                                      const FieldOutline& field) {
-    const FieldView<Real> components{scene_.state.from(field.first_component), field.size()};
-    const Buffer<Vec3<double>> sums(scene_.backend, std::ssize(points));
+                                      const FieldDescription& field) {
+    const FieldView<Real> components{context_.state.from(field.first_component), field.size()};
+    const Buffer<Vec3<double>> sums(context_.backend, std::ssize(points));
     for (std::size_t i = 0; i < points.size(); ++i) {
-      scene_.mode_loops().run(
-          LoopBody(Interpolate<Real>{scene_.modes.map(), components, points[i]}),
+      context_.mode_loops().run(
+          LoopKernel(Interpolate<Real>{context_.modes.map(), components, points[i]}),
           reinterpret_cast<double*>(sums.data() + i));
     }
     std::vector<Vec3<double>> values = sums.download();
-    scene_.ranks.sum({reinterpret_cast<double*>(values.data()), 3 * values.size()});
+    context_.ranks.sum({reinterpret_cast<double*>(values.data()), 3 * values.size()});
     return values;
   }
 
@@ -96,17 +96,17 @@ class SceneObserver final : public Observer {
     }
   }
 
-  Scene<Real> scene_;
+  DiagnosticsContext<Real> context_;
 };
 
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Observer> make_observer(const Loan<Real>& loan) {
-  return std::make_unique<SceneObserver<Real>>(loan);
+std::unique_ptr<Diagnostics> make_diagnostics(const SolverResources<Real>& resources) {
+  return std::make_unique<SpectralDiagnostics<Real>>(resources);
 }
 
-template std::unique_ptr<Observer> make_observer(const Loan<float>&);
-template std::unique_ptr<Observer> make_observer(const Loan<double>&);
+template std::unique_ptr<Diagnostics> make_diagnostics(const SolverResources<float>&);
+template std::unique_ptr<Diagnostics> make_diagnostics(const SolverResources<double>&);
 
 }  // namespace whorl

@@ -19,12 +19,12 @@ struct VisibleField {
 };
 
 /// The evolved fields, and then those that are derived from them.
-std::vector<VisibleField> visible_fields(const Outline& equations);
+std::vector<VisibleField> visible_fields(const EquationDescription& equations);
 
 /// Every member is collective, gives all ranks the same table, and leaves the state as it is.
-class Observer {
+class Diagnostics {
  public:
-  virtual ~Observer() = default;
+  virtual ~Diagnostics() = default;
 
   /// Only forces care about the time.
   virtual Columns spectra(double time) = 0;

@@ -18,27 +18,27 @@ struct Spread {
 template <class Real>
 class Distributions {
  public:
-  Distributions(Scene<Real>& scene, const VisibleField& field)
-      : scene_(scene), view_(view_of(scene, field)) {
-    BoxTally extremes = scene.row_tally(count());
-    BoxTally sums = scene.row_tally(count());
+  Distributions(DiagnosticsContext<Real>& context, const VisibleField& field)
+      : context_(context), view_(real_fields_of(context, field)) {
+    BoxReduction extremes = context.row_reduction(count());
+    BoxReduction sums = context.row_reduction(count());
     sweep([&](const RealChunk<Real>& chunk, int i) {
-      extremes.add(TallyBody(Extremes<Real>{scene.along_rows(chunk, i, i)}));
-      sums.add(TallyBody(Moments<Real>{scene.along_rows(chunk, i, i), 0}));
+      extremes.add(BinnedKernel(Extremes<Real>{context.along_rows(chunk, i, i)}));
+      sums.add(BinnedKernel(Moments<Real>{context.along_rows(chunk, i, i), 0}));
     });
-    const Totals ends = extremes.totals(scene.ranks);
-    const Totals totals = sums.totals(scene.ranks);
+    const Totals ends = extremes.totals(context.ranks);
+    const Totals totals = sums.totals(context.ranks);
     for (int i = 0; i < count(); ++i) {
       spreads_.push_back({0 - ends[0][i], ends[1][i], totals[0][i] / points_});
     }
   }
 
   void add_statistics(Columns& table) const {
-    BoxTally sums = scene_.row_tally(count());
+    BoxReduction sums = context_.row_reduction(count());
     sweep([&](const RealChunk<Real>& chunk, int i) {
-      sums.add(TallyBody(Moments<Real>{scene_.along_rows(chunk, i, i), spreads_[i].mean}));
+      sums.add(BinnedKernel(Moments<Real>{context_.along_rows(chunk, i, i), spreads_[i].mean}));
     });
-    const Totals totals = sums.totals(scene_.ranks);
+    const Totals totals = sums.totals(context_.ranks);
     for (int i = 0; i < count(); ++i) {
       const std::string& name = view_.quantities[i];
       const Spread& spread = spreads_[i];
@@ -54,13 +54,13 @@ class Distributions {
 
   void add_pdfs(int bins, Columns& table) const {
     const auto width = [&](int i) { return (spreads_[i].most - spreads_[i].least) / bins; };
-    const Layout& layout = scene_.real_space().layout();
-    BoxTally counts(scene_.backend, {layout.n[0], layout.chunk_rows(), 1}, count() * bins);
+    const Layout& layout = context_.real_space().layout();
+    BoxReduction counts(context_.backend, {layout.n[0], layout.chunk_rows(), 1}, count() * bins);
     sweep([&](const RealChunk<Real>& chunk, int i) {
-      counts.add(TallyBody(Histogram<Real>{scene_.along_rows(chunk, i, i * bins), bins,
-                                           spreads_[i].least, 1 / width(i)}));
+      counts.add(BinnedKernel(PdfBins<Real>{context_.along_rows(chunk, i, i * bins), bins,
+                                            spreads_[i].least, 1 / width(i)}));
     });
-    const std::vector<double> all = counts.totals(scene_.ranks).front();
+    const std::vector<double> all = counts.totals(context_.ranks).front();
     for (int i = 0; i < count(); ++i) {
       std::vector<double> centres(bins);
       std::vector<double> densities(bins);
@@ -78,19 +78,19 @@ class Distributions {
 
   template <class Visit>
   void sweep(const Visit& visit) const {
-    view_.sweep(scene_.real_space(), [&](const RealChunk<Real>& chunk) {
+    view_.sweep(context_.real_space(), [&](const RealChunk<Real>& chunk) {
       for (int i = 0; i < count(); ++i) visit(chunk, i);
     });
   }
 
-  Scene<Real>& scene_;
-  View<Real> view_;
-  double points_ = static_cast<double>(scene_.grid.points());
+  DiagnosticsContext<Real>& context_;
+  RealFieldGroup<Real> view_;
+  double points_ = static_cast<double>(context_.grid.points());
   std::vector<Spread> spreads_;
 };
 
 /// One for each view, but for the pressure's, which costs more than all the others.
-std::vector<VisibleField> described_fields(const Outline& equations) {
+std::vector<VisibleField> described_fields(const EquationDescription& equations) {
   std::vector<VisibleField> fields = visible_fields(equations);
   std::erase_if(fields, [](const VisibleField& field) {
     return field.name == "pressure" || field.name == "dissipation";
@@ -123,27 +123,27 @@ Columns pooled_derivatives(const Grid& grid, const Columns& table) {
 }  // namespace
 
 template <class Real>
-Columns statistics(Scene<Real>& scene) {
+Columns statistics(DiagnosticsContext<Real>& context) {
   Columns table;
-  for (const VisibleField& field : described_fields(scene.equations)) {
-    Distributions<Real>(scene, field).add_statistics(table);
+  for (const VisibleField& field : described_fields(context.equations)) {
+    Distributions<Real>(context, field).add_statistics(table);
   }
-  return join(pooled_derivatives(scene.grid, table), table);
+  return join(pooled_derivatives(context.grid, table), table);
 }
 
 template <class Real>
-Columns pdfs(Scene<Real>& scene, int bins) {
+Columns pdfs(DiagnosticsContext<Real>& context, int bins) {
   Columns table;
   table.add("bin", multiples(bins));
-  for (const VisibleField& field : described_fields(scene.equations)) {
-    Distributions<Real>(scene, field).add_pdfs(bins, table);
+  for (const VisibleField& field : described_fields(context.equations)) {
+    Distributions<Real>(context, field).add_pdfs(bins, table);
   }
   return table;
 }
 
-template Columns statistics(Scene<float>&);
-template Columns statistics(Scene<double>&);
-template Columns pdfs(Scene<float>&, int);
-template Columns pdfs(Scene<double>&, int);
+template Columns statistics(DiagnosticsContext<float>&);
+template Columns statistics(DiagnosticsContext<double>&);
+template Columns pdfs(DiagnosticsContext<float>&, int);
+template Columns pdfs(DiagnosticsContext<double>&, int);
 
 }  // namespace whorl

@@ -7,15 +7,15 @@ namespace {
 /// Over each plane, the means of a component's departure from its `centres`, of the square of that,
 /// and of its product with that of uz. The centres are [component][z].
 template <class Real>
-Totals plane_means(Scene<Real>& scene, int component, const double* centres) {
-  const Vec3<int> n = scene.grid.n;
+Totals plane_means(DiagnosticsContext<Real>& context, int component, const double* centres) {
+  const Vec3<int> n = context.grid.n;
   const Arrays<const double> of{centres, n[2]};
-  BoxTally sums = scene.row_tally(n[2]);
-  const View<Real> view{{}, {{scene.state[component]}, {scene.state[2]}}};
-  view.sweep(scene.real_space(), [&](const RealChunk<Real>& chunk) {
-    sums.add(TallyBody(PlaneSums<Real>{scene.along_rows(chunk, 0, 0), of[component], of[2]}));
+  BoxReduction sums = context.row_reduction(n[2]);
+  const RealFieldGroup<Real> group{{}, {{context.state[component]}, {context.state[2]}}};
+  group.sweep(context.real_space(), [&](const RealChunk<Real>& chunk) {
+    sums.add(BinnedKernel(PlaneSums<Real>{context.along_rows(chunk, 0, 0), of[component], of[2]}));
   });
-  Totals totals = sums.totals(scene.ranks);
+  Totals totals = sums.totals(context.ranks);
   for (std::vector<double>& column : totals) {
     for (double& sum : column) sum /= 1.0 * n[0] * n[1];
   }
@@ -25,21 +25,21 @@ Totals plane_means(Scene<Real>& scene, int component, const double* centres) {
 }  // namespace
 
 template <class Real>
-Columns profiles(Scene<Real>& scene) {
-  const std::vector<std::string>& names = scene.equations.components;
-  const int planes = scene.grid.n[2];
-  Buffer<double> centres(scene.backend, std::ssize(names) * planes);
+Columns profiles(DiagnosticsContext<Real>& context) {
+  const std::vector<std::string>& names = context.equations.components;
+  const int planes = context.grid.n[2];
+  Buffer<double> centres(context.backend, std::ssize(names) * planes);
   // The means come first, or a weak fluctuation would drown in their squares.
   Totals means;
   for (int i = 0; i < std::ssize(names); ++i) {
-    means.push_back(plane_means(scene, i, centres.data()).front());
+    means.push_back(plane_means(context, i, centres.data()).front());
     centres.upload(means.back(), Index{i} * planes);
   }
 
   Columns table;
-  table.add("z", multiples(planes, scene.grid.length[2] / planes));
+  table.add("z", multiples(planes, context.grid.length[2] / planes));
   for (int i = 0; i < std::ssize(names); ++i) {
-    const Totals moments = plane_means(scene, i, centres.data());
+    const Totals moments = plane_means(context, i, centres.data());
     table.add(names[i], means[i]);
     table.add(names[i] + "_variance", moments[1]);
     table.add(names[i] + "_flux", moments[2]);
@@ -47,7 +47,7 @@ Columns profiles(Scene<Real>& scene) {
   return table;
 }
 
-template Columns profiles(Scene<float>&);
-template Columns profiles(Scene<double>&);
+template Columns profiles(DiagnosticsContext<float>&);
+template Columns profiles(DiagnosticsContext<double>&);
 
 }  // namespace whorl

@@ -9,11 +9,11 @@
 namespace whorl {
 
 template <class Real>
-struct View {
+struct RealFieldGroup {
   /// Of the fields of its chunks: first the sources, and then what `derive` makes of them.
   std::vector<std::string> quantities;
   std::vector<typename RealSpace<Real>::Source> sources;
-  std::function<LoopBody(const RealChunk<Real>&)> derive{};
+  std::function<LoopKernel(const RealChunk<Real>&)> derive{};
 
   void sweep(RealSpace<Real>& space, Range planes,
              const typename RealSpace<Real>::Visit& visit) const {
@@ -30,6 +30,6 @@ struct View {
 /// The view that holds a visible field's components. That of `q` has the velocity gradients and the
 /// dissipation too. It may use the spare fields, so it is good until the next one is made.
 template <class Real>
-View<Real> view_of(Scene<Real>& scene, const VisibleField& field);
+RealFieldGroup<Real> real_fields_of(DiagnosticsContext<Real>& context, const VisibleField& field);
 
 }  // namespace whorl

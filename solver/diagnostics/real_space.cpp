@@ -15,7 +15,7 @@ Index field_stride(const Layout& layout) {
 
 }  // namespace
 
-Layout viewing_layout(Layout layout, Vec3<int> n) {
+Layout diagnostic_layout(Layout layout, Vec3<int> n) {
   layout.n = n;
   layout.z_split = Split::of(n[2], layout.z_split.parts);
   layout.y_split = Split::of(n[1], layout.y_split.parts);
@@ -28,25 +28,25 @@ Layout viewing_layout(Layout layout, Vec3<int> n) {
 
 template <class Real>
 RealSpace<Real>::RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3<int> n)
-    : workspace_(workspace), k_unit_(k_unit), layout_(viewing_layout(workspace.layout, n)) {
+    : workspace_(workspace), k_unit_(k_unit), layout_(diagnostic_layout(workspace.layout, n)) {
   constexpr Precision precision = precision_of<Real>;
   Backend& backend = workspace.backend;
   const auto half = workspace.slot_bytes(1, 1);
-  outer_ =
+  inverse_z_ =
       backend.inverse_pass({precision, n[2], layout_.pitch, 1, layout_.my.size(),
                             std::min(layout_.cut[2], n[2] / 2), layout_.used_columns()},
-                           outer_load({workspace.slots()[1]}), {half, workspace.slot_bytes(0, 1)});
+                           z_load({workspace.slots()[1]}), {half, workspace.slot_bytes(0, 1)});
   if (layout_.z.count > 0) {
-    middle_ = backend.inverse_pass({precision, n[1], layout_.pitch, 1, layout_.chunk_planes,
-                                    std::min(layout_.cut[1], n[1] / 2), layout_.used_columns()},
-                                   middle_load(1, {}, 0),
-                                   {workspace.middle_bytes(1), workspace.chunk_in.bytes()});
+    inverse_y_ = backend.inverse_pass({precision, n[1], layout_.pitch, 1, layout_.chunk_planes,
+                                       std::min(layout_.cut[1], n[1] / 2), layout_.used_columns()},
+                                      y_load(1, {}, 0),
+                                      {workspace.y_map_bytes(1), workspace.chunk_in.bytes()});
   }
   if (layout_.z.count > 0 && layout_.y.count > 0) {
-    const InnerMap<Real> load = workspace.inner_map(layout_, Chunk::inputs, 1);
+    const XMap<Real> load = workspace.x_map(layout_, Chunk::inputs, 1);
     const Buffer<Real> points(backend, field_stride(layout_));
-    inner_ = backend.real_pass({precision, n[0], layout_.chunk_rows(), 1, Load(load)},
-                               {workspace.inner_bytes(Chunk::inputs), points.bytes()});
+    inverse_x_ = backend.real_pass({precision, n[0], layout_.chunk_rows(), 1, Load(load)},
+                                   {workspace.x_map_bytes(Chunk::inputs), points.bytes()});
   }
   workspace.clear();
 }
@@ -60,23 +60,23 @@ Multiplier<Real> RealSpace<Real>::multiplier(std::optional<int> axis) const {
 }
 
 template <class Real>
-Load RealSpace<Real>::outer_load(const Source& source) const {
-  return Load(OuterView<Real>{{layout_, source.field, 1}, multiplier(source.axis)});
+Load RealSpace<Real>::z_load(const Source& source) const {
+  return Load(ZDerivative<Real>{{layout_, source.field, 1}, multiplier(source.axis)});
 }
 
 template <class Real>
-Load RealSpace<Real>::middle_load(int slot, std::optional<int> axis, int chunk) const {
-  MiddleMap<Real> map = workspace_.middle_map(layout_, chunk);
+Load RealSpace<Real>::y_load(int slot, std::optional<int> axis, int chunk) const {
+  YMap<Real> map = workspace_.y_map(layout_, chunk);
   map.own = map.own.from(slot - 1);
   map.batch = map.batch.from(slot - 1);
-  return Load(MiddleView<Real>{map, multiplier(axis)});
+  return Load(YDerivative<Real>{map, multiplier(axis)});
 }
 
 template <class Real>
 void RealSpace<Real>::to_points(int slot, std::optional<int> axis, int chunk, Real* points) {
-  middle_->run(middle_load(slot, axis, chunk), workspace_.chunk_in.data());
-  workspace_.exchange.wait(workspace_.start_among_q(Chunk::inputs, middle_routes_));
-  if (inner_) inner_->run(points);
+  inverse_y_->run(y_load(slot, axis, chunk), workspace_.chunk_in.data());
+  workspace_.transpose.wait(workspace_.start_among_q(Chunk::inputs, yx_plan_));
+  if (inverse_x_) inverse_x_->run(points);
 }
 
 template <class Real>
@@ -91,22 +91,22 @@ void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, co
     slots.push_back(static_cast<int>(found - halves.begin()) + 1);
     if (found != halves.end()) continue;
     halves.push_back(half);
-    outer_->run(outer_load(half), workspace_.slots()[slots.back()]);
+    inverse_z_->run(z_load(half), workspace_.slots()[slots.back()]);
   }
 
   const Buffer<Real> points(workspace_.backend, most_real_fields * field_stride(layout_));
   const Arrays<Real> fields{points.data(), field_stride(layout_)};
-  Relay<Real> relay(workspace_, layout_, static_cast<int>(halves.size()), 0);
+  PipelinedTranspose<Real> zy_transpose(workspace_, layout_, static_cast<int>(halves.size()), 0);
   for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
-    relay.enter(chunk);
+    zy_transpose.enter(chunk);
     if (const Range z = layout_.planes(chunk); overlap(z, planes).count > 0) {
       for (int i = 0; i < std::ssize(sources); ++i) {
         to_points(slots[i], sources[i].axis == 2 ? std::nullopt : sources[i].axis, chunk,
                   fields[i]);
       }
-      if (inner_) visit({layout_, fields, z});
+      if (inverse_x_) visit({layout_, fields, z});
     }
-    relay.leave(chunk);
+    zy_transpose.leave(chunk);
   }
 }
 

@@ -17,7 +17,7 @@ namespace whorl {
 inline constexpr int most_real_fields = 11;
 
 /// The same modes, with the points of a grid of `n`, which is no finer.
-Layout viewing_layout(Layout layout, Vec3<int> n);
+Layout diagnostic_layout(Layout layout, Vec3<int> n);
 
 template <class Real>
 class RealSpace {
@@ -44,17 +44,17 @@ class RealSpace {
  private:
   Multiplier<Real> multiplier(std::optional<int> axis) const;
   void to_points(int slot, std::optional<int> axis, int chunk, Real* points);
-  Load outer_load(const Source& source) const;
-  Load middle_load(int slot, std::optional<int> axis, int chunk) const;
+  Load z_load(const Source& source) const;
+  Load y_load(int slot, std::optional<int> axis, int chunk) const;
 
   Workspace<Real>& workspace_;
   Vec3<double> k_unit_;
   Layout layout_;
-  Routes middle_routes_ = middle_routes(layout_, 1);
+  TransposePlan yx_plan_ = plan_yx_transpose(layout_, 1);
   LoopCache loops_{workspace_.backend, {layout_.n[0], layout_.chunk_rows(), 1}};
 
-  std::unique_ptr<InversePass> outer_, middle_;
-  std::unique_ptr<RealPass> inner_;  ///< null on a rank that has no points of a coarse grid
+  std::unique_ptr<InversePass> inverse_z_, inverse_y_;
+  std::unique_ptr<RealPass> inverse_x_;  ///< null on a rank that has no points of a coarse grid
 };
 
 extern template class RealSpace<float>;

@@ -21,15 +21,15 @@ Spectrum flux_of(Spectrum transfer) {
 template <class Real>
 class Spectra {
  public:
-  explicit Spectra(Scene<Real>& scene) : scene_(scene) {}
+  explicit Spectra(DiagnosticsContext<Real>& context) : context_(context) {}
 
   Columns measure(double time) {
-    survey(time);
-    const std::vector<FieldOutline>& fields = scene_.equations.fields;
+    sum_means(time);
+    const std::vector<FieldDescription>& fields = context_.equations.fields;
     table_.add("k", multiples(bins_, shells_.width));
     for (std::size_t i = 0; i < fields.size(); ++i) add_field(fields[i], i);
     for (std::size_t i = 0; i < means_.size(); ++i) {
-      const std::string& name = scene_.equations.mean_names[i];
+      const std::string& name = context_.equations.mean_names[i];
       if (!table_.has(name)) add_density(name, means_[i]);
     }
     table_.add("modes", modes_);
@@ -41,14 +41,16 @@ class Spectra {
   }
 
  private:
-  Totals by_shell(const TallyBody& body) const {
-    return BoxTally(scene_.backend, scene_.modes.extent(), bins_).add(body).totals(scene_.ranks);
+  Totals by_shell(const BinnedKernel& body) const {
+    return BoxReduction(context_.backend, context_.modes.extent(), bins_)
+        .add(body)
+        .totals(context_.ranks);
   }
 
-  void survey(double time) {
-    const Terms<Real> terms = scene_.terms(time);
-    for (const auto& part : scene_.model.parts) {
-      const Totals totals = by_shell(part.survey_by_shell(terms, shells_));
+  void sum_means(double time) {
+    const Terms<Real> terms = context_.terms(time);
+    for (const auto& part : context_.model.parts) {
+      const Totals totals = by_shell(part.sum_means_by_shell(terms, shells_));
       means_.insert(means_.end(), totals.begin(), totals.begin() + part.n_means);
       for (auto sum = totals.begin() + part.n_means; sum != totals.end(); sum += n_balance) {
         injection_.push_back(sum[0]);
@@ -58,19 +60,19 @@ class Spectra {
   }
 
   template <class Advected>
-  Totals advection(const FieldOutline& field) const {
+  Totals advection(const FieldDescription& field) const {
     const Fields<Real> products =
-        scene_.products_of(PointMap(PlainProducts<Advected, Real>{}), field.first_component);
-    return by_shell(TallyBody(TransferByShell<Advected, Real>{
-        scene_.modes.map(), shells_, scene_.state.from(field.first_component), products}));
+        context_.products_of(PointKernel(PlainProducts<Advected, Real>{}), field.first_component);
+    return by_shell(BinnedKernel(TransferByShell<Advected, Real>{
+        context_.modes.map(), shells_, context_.state.from(field.first_component), products}));
   }
 
-  Totals energy(const FieldOutline& field, Vec3<double> axes) const {
-    return by_shell(
-        TallyBody(EnergyByShell<Real>{scene_.modes.map(),
-                                      shells_,
-                                      axes,
-                                      {scene_.state.from(field.first_component), field.size()}}));
+  Totals energy(const FieldDescription& field, Vec3<double> axes) const {
+    return by_shell(BinnedKernel(
+        EnergyByShell<Real>{context_.modes.map(),
+                            shells_,
+                            axes,
+                            {context_.state.from(field.first_component), field.size()}}));
   }
 
   void add_density(const std::string& name, Spectrum sums) {
@@ -83,7 +85,7 @@ class Spectra {
     table_.add(prefix + "flux", flux_of(transfer));
   }
 
-  void add_field(const FieldOutline& field, std::size_t number) {
+  void add_field(const FieldDescription& field, std::size_t number) {
     const bool is_velocity = number == 0;
     const std::string prefix = field.full_prefix();
     const Totals whole = energy(field, {1, 1, 1});
@@ -107,16 +109,16 @@ class Spectra {
   /// Where a set's nonlinear term passes energy between fields, its exchange has advection in it.
   Spectrum conversion(std::size_t number, const Spectrum& transfer) const {
     Spectrum result = exchange_[number];
-    if (scene_.model.exchanges_nonlinearly &&
-        std::cmp_less(number, scene_.model.parts.front().n_fields)) {
+    if (context_.model.exchanges_nonlinearly &&
+        std::cmp_less(number, context_.model.parts.front().n_fields)) {
       std::ranges::transform(result, transfer, result.begin(), std::minus());
     }
     return result;
   }
 
-  Scene<Real>& scene_;
-  Shells shells_{scene_.grid.shell_width()};
-  int bins_ = shells_.of(std::sqrt(scene_.grid.largest_k2())) + 2;
+  DiagnosticsContext<Real>& context_;
+  Shells shells_{context_.grid.shell_width()};
+  int bins_ = shells_.of(std::sqrt(context_.grid.largest_k2())) + 2;
   Totals means_, injection_, exchange_;  ///< the last two by field
   Spectrum modes_;
   Columns table_;
@@ -125,11 +127,11 @@ class Spectra {
 }  // namespace
 
 template <class Real>
-Columns spectra(Scene<Real>& scene, double time) {
-  return Spectra<Real>(scene).measure(time);
+Columns spectra(DiagnosticsContext<Real>& context, double time) {
+  return Spectra<Real>(context).measure(time);
 }
 
-template Columns spectra(Scene<float>&, double);
-template Columns spectra(Scene<double>&, double);
+template Columns spectra(DiagnosticsContext<float>&, double);
+template Columns spectra(DiagnosticsContext<double>&, double);
 
 }  // namespace whorl

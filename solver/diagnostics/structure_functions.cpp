@@ -19,7 +19,7 @@ std::vector<int> separations_along(int length) {
   return separations;
 }
 
-std::string stem_of(const FieldOutline& field, int component) {
+std::string stem_of(const FieldDescription& field, int component) {
   constexpr std::array directions{"longitudinal", "transverse_y", "transverse_z"};
   return field.prefix + (field.is_vector() ? directions.at(component) : "increment");
 }
@@ -27,11 +27,11 @@ std::string stem_of(const FieldOutline& field, int component) {
 }  // namespace
 
 template <class Real>
-Columns structure_functions(Scene<Real>& scene) {
-  const Grid& grid = scene.grid;
+Columns structure_functions(DiagnosticsContext<Real>& context) {
+  const Grid& grid = context.grid;
   const std::vector<int> cells = separations_along(grid.n[0]);
   const auto count = static_cast<int>(cells.size());
-  Buffer<int> separations(scene.backend, count);
+  Buffer<int> separations(context.backend, count);
   separations.upload(cells);
 
   Columns table;
@@ -39,15 +39,16 @@ Columns structure_functions(Scene<Real>& scene) {
   for (double& distance : distances) distance = distance * grid.length[0] / grid.n[0];
   table.add("r", distances);
 
-  for (const FieldOutline& field : scene.equations.fields) {
+  for (const FieldDescription& field : context.equations.fields) {
     for (int component = 0; component < field.size(); ++component) {
-      BoxTally sums = scene.row_tally(count, count);
-      const View<Real> view{{}, {{scene.state[field.first_component + component]}}};
-      view.sweep(scene.real_space(), [&](const RealChunk<Real>& chunk) {
-        sums.add(TallyBody(Increments<Real>{scene.along_rows(chunk, 0, 0), separations.data()}));
+      BoxReduction sums = context.row_reduction(count, count);
+      const RealFieldGroup<Real> group{{}, {{context.state[field.first_component + component]}}};
+      group.sweep(context.real_space(), [&](const RealChunk<Real>& chunk) {
+        sums.add(
+            BinnedKernel(Increments<Real>{context.along_rows(chunk, 0, 0), separations.data()}));
       });
 
-      Totals totals = sums.totals(scene.ranks);
+      Totals totals = sums.totals(context.ranks);
       for (int i = 0; i < 2 * n_orders; ++i) {
         for (double& sum : totals[i]) sum /= static_cast<double>(grid.points());
         table.add(fmt::format("{}_{}{}", stem_of(field, component), i < n_orders ? "" : "abs_",
@@ -59,7 +60,7 @@ Columns structure_functions(Scene<Real>& scene) {
   return table;
 }
 
-template Columns structure_functions(Scene<float>&);
-template Columns structure_functions(Scene<double>&);
+template Columns structure_functions(DiagnosticsContext<float>&);
+template Columns structure_functions(DiagnosticsContext<double>&);
 
 }  // namespace whorl

@@ -1,4 +1,4 @@
-// The tables of an Observer, each of which has a file of its own.
+// The tables of an Diagnostics, each of which has a file of its own.
 #pragma once
 
 #include "solver/diagnostics/context.hpp"
@@ -6,18 +6,18 @@
 namespace whorl {
 
 template <class Real>
-Columns spectra(Scene<Real>& scene, double time);
+Columns spectra(DiagnosticsContext<Real>& context, double time);
 
 template <class Real>
-Columns statistics(Scene<Real>& scene);
+Columns statistics(DiagnosticsContext<Real>& context);
 
 template <class Real>
-Columns pdfs(Scene<Real>& scene, int bins);
+Columns pdfs(DiagnosticsContext<Real>& context, int bins);
 
 template <class Real>
-Columns structure_functions(Scene<Real>& scene);
+Columns structure_functions(DiagnosticsContext<Real>& context);
 
 template <class Real>
-Columns profiles(Scene<Real>& scene);
+Columns profiles(DiagnosticsContext<Real>& context);
 
 }  // namespace whorl

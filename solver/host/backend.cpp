@@ -46,10 +46,10 @@ class HostBackend final : public Backend {
 
   bool is_host() const override { return true; }
   Memory allocate(std::size_t bytes) override {
-    return ledger_.track(host::allocate(bytes), bytes);
+    return memory_counter_.track(host::allocate(bytes), bytes);
   }
   Memory allocate_staging(std::size_t bytes) override { return allocate(bytes); }
-  std::size_t peak_bytes() const override { return ledger_.peak(); }
+  std::size_t peak_bytes() const override { return memory_counter_.peak(); }
   void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
   void copy(const void* from, void* to, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
@@ -57,30 +57,33 @@ class HostBackend final : public Backend {
   void synchronize() override {}
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& /*sample*/,
-                                            const Trial& /*trial*/) override {
+                                            const SelfTestBuffers& /*buffers*/) override {
     return make_plan<InversePass, TiledPass>(shape.precision, *this, shape, FFTW_BACKWARD);
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& /*sample*/,
-                                            const Trial& /*trial*/) override {
+                                            const SelfTestBuffers& /*buffers*/) override {
     return make_plan<ForwardPass, TiledPass>(shape.precision, *this, shape, FFTW_FORWARD);
   }
-  std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& /*trial*/) override {
-    return make_plan<TurnAround, RowTurnAround>(turn.precision, *this, turn);
+  std::unique_ptr<RealSpaceProduct> real_space_product(
+      const ProductRows& product, const SelfTestBuffers& /*buffers*/) override {
+    return make_plan<RealSpaceProduct, RowProduct>(product.precision, *this, product);
   }
-  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
-                                              DenseFields /*dense*/,
-                                              const Trial& /*trial*/) override {
+  std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
+                                                  DenseFields /*dense*/,
+                                                  const SelfTestBuffers& /*buffers*/) override {
     if (!fuses_) return nullptr;
-    return make_plan<SpectralTurn, TiledSpectralTurn>(shape.precision, *this, shape, sample);
+    return make_plan<SpectralUpdate, TiledSpectralUpdate>(shape.precision, *this, shape, sample);
   }
-  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& /*trial*/) override {
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
+                                      const SelfTestBuffers& /*buffers*/) override {
     return make_plan<RealPass, RowRealPass>(rows.precision, *this, rows);
   }
-  std::unique_ptr<Loop> loop(Extent extent, const LoopBody& /*sample*/) override {
+  std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& /*sample*/) override {
     return std::make_unique<RowLoop>(extent);
   }
-  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
-    return std::make_unique<RowTally>(extent, bins, sample);
+  std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
+                                                    const BinnedKernel& sample) override {
+    return std::make_unique<RowReduction>(extent, bins, sample);
   }
   std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) override {
     return make_plan<BoxTransform, FftwBoxTransform>(precision, *this, n);
@@ -88,7 +91,7 @@ class HostBackend final : public Backend {
 
  private:
   bool fuses_;
-  MemoryLedger ledger_;
+  MemoryCounter memory_counter_;
 };
 
 }  // namespace

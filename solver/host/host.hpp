@@ -20,7 +20,7 @@ class Runtime {
 /// The most lines in a tile.
 inline constexpr int tile_width = 16;
 
-/// Tests clear `fuses`, to be without a SpectralTurn like a GPU with callbacks.
+/// Tests clear `fuses`, to be without a SpectralUpdate like a GPU with callbacks.
 std::unique_ptr<Backend> make_backend(bool fuses = true);
 
 int thread_count();

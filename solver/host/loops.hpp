@@ -14,7 +14,7 @@ class RowLoop final : public Loop {
  public:
   explicit RowLoop(Extent extent) : extent_(extent) {}
 
-  void run(const LoopBody& body, double* sums) override {
+  void run(const LoopKernel& body, double* sums) override {
     const int n = body.n_sums();
     const Index rows = Index{extent_.rows} * extent_.planes;
     row_sums_.resize(rows * n);
@@ -40,16 +40,16 @@ class RowLoop final : public Loop {
 };
 
 /// Each worker has bins of its own.
-class RowTally final : public Tally {
+class RowReduction final : public BinnedReduction {
  public:
-  RowTally(Extent extent, int bins, const TallyBody& sample)
+  RowReduction(Extent extent, int bins, const BinnedKernel& sample)
       : extent_(extent),
         bins_(bins),
         sample_(sample),
         by_worker_(thread_count(), std::vector(Index{bins} * sample.n_values(), sample.neutral())) {
   }
 
-  void add(const TallyBody& body) override {
+  void add(const BinnedKernel& body) override {
     share_out(Index{extent_.rows} * extent_.planes, [&](int worker, Index first, Index end) {
       for (Index row = first; row < end; ++row) {
         body.visit(extent_.columns, static_cast<int>(row % extent_.rows),
@@ -69,7 +69,7 @@ class RowTally final : public Tally {
  private:
   Extent extent_;
   int bins_;
-  TallyBody sample_;
+  BinnedKernel sample_;
   std::vector<std::vector<double>> by_worker_;
 };
 

@@ -120,21 +120,21 @@ class TiledPass final : public InversePass, public ForwardPass {
 
 /// All fields of a tile stay in cache from the forward transforms to the inverse ones.
 template <class Real>
-class TiledSpectralTurn final : public SpectralTurn {
+class TiledSpectralUpdate final : public SpectralUpdate {
  public:
-  TiledSpectralTurn(Backend& backend, const PassShape& shape, const ModeBody& sample)
+  TiledSpectralUpdate(Backend& backend, const PassShape& shape, const ModeKernel& sample)
       : tiles_(shape),
         fields_(backend, tiles_.size() * (std::max(sample.n_products(), sample.n_inputs()) + 1)),
         forward_(tiles_, fields_[0], fields_[0] + tiles_.size(), FFTW_FORWARD),
         inverse_(tiles_, fields_[0], fields_[0] + tiles_.size(), FFTW_BACKWARD) {}
 
-  void run(const ModeBody& body, DenseFields dense, double* sums) override {
+  void run(const ModeKernel& body, DenseFields dense, double* sums) override {
     const Fields<Real> fields{static_cast<Complex<Real>*>(dense.data), dense.stride};
     const int n = body.n_sums();
     tile_sums_.assign(tiles_.count() * n, 0);
     share_out(tiles_.count(), [&](int worker, Index first, Index end) {
       for (Index t = first; t < end; ++t) {
-        turn(tiles_[t], body, fields, fields_[worker], &tile_sums_[t * n]);
+        product(tiles_[t], body, fields, fields_[worker], &tile_sums_[t * n]);
       }
     });
     std::fill_n(sums, n, 0);
@@ -142,8 +142,8 @@ class TiledSpectralTurn final : public SpectralTurn {
   }
 
  private:
-  void turn(Tile tile, const ModeBody& body, Fields<Real> dense, Complex<Real>* scratch,
-            double* sums) const {
+  void product(Tile tile, const ModeKernel& body, Fields<Real> dense, Complex<Real>* scratch,
+               double* sums) const {
     const Fields<Real> modes{scratch + tiles_.size(), tiles_.size()};
     for (int field = 0; field < body.n_products(); ++field) {
       tiles_.gather(dense[field], tile, scratch);

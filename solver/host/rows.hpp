@@ -43,12 +43,12 @@ class RowRealPass final : public RealPass {
 /// Two real rows a and b of a field ride one complex transform, as a + i b: FFTW's real transforms
 /// are far less well vectorised. An odd row out is its own partner.
 template <class Real>
-class RowTurnAround final : public TurnAround {
+class RowProduct final : public RealSpaceProduct {
   using Value = Complex<Real>;
 
  public:
-  RowTurnAround(Backend& backend, Turn turn)
-      : turn_(std::move(turn)),
+  RowProduct(Backend& backend, ProductRows product)
+      : product_(std::move(product)),
         halves_(backend, 2 * kept_),
         padded_(backend, length_),
         spectrum_(backend, length_),
@@ -59,14 +59,14 @@ class RowTurnAround final : public TurnAround {
 
   void run(double* peak) override {
     std::vector<double> peaks(thread_count());
-    share_out(ceil_div(turn_.rows, 2), [&](int worker, Index first, Index end) {
+    share_out(ceil_div(product_.rows, 2), [&](int worker, Index first, Index end) {
       for (auto pair = static_cast<int>(first); pair < end; ++pair) {
-        const PointMap::RowPair rows{2 * pair,        std::min(2 * pair + 1, turn_.rows - 1),
-                                     2 * length_,     2 * stride_,
-                                     inputs_[worker], products_[worker]};
+        const PointKernel::RowPair rows{2 * pair,        std::min(2 * pair + 1, product_.rows - 1),
+                                        2 * length_,     2 * stride_,
+                                        inputs_[worker], products_[worker]};
         for (int field = 0; field < n_inputs_; ++field) to_real_space(rows, field, worker);
-        if (peak != nullptr) peaks[worker] = std::max(peaks[worker], turn_.map.peak(rows));
-        turn_.map.apply(rows);
+        if (peak != nullptr) peaks[worker] = std::max(peaks[worker], product_.map.peak(rows));
+        product_.map.apply(rows);
         for (int field = 0; field < n_products_; ++field) from_real_space(rows, field, worker);
       }
     });
@@ -74,22 +74,22 @@ class RowTurnAround final : public TurnAround {
   }
 
  private:
-  void to_real_space(const PointMap::RowPair& rows, int field, int worker) const {
+  void to_real_space(const PointKernel::RowPair& rows, int field, int worker) const {
     Value* a = halves_[worker];
     Value* b = a + kept_;
-    turn_.load.gather(Tile::of_row(rows.first * n_inputs_ + field, kept_), a);
-    turn_.load.gather(Tile::of_row(rows.second * n_inputs_ + field, kept_), b);
+    product_.load.gather(Tile::of_row(rows.first * n_inputs_ + field, kept_), a);
+    product_.load.gather(Tile::of_row(rows.second * n_inputs_ + field, kept_), b);
     join_(a, b, {length_, kept_}, padded_[worker]);
     inverse_.run(padded_[worker], inputs_[worker] + Index{field} * stride_);
   }
 
-  void from_real_space(const PointMap::RowPair& rows, int field, int worker) const {
+  void from_real_space(const PointKernel::RowPair& rows, int field, int worker) const {
     Value* a = halves_[worker];
     Value* b = a + kept_;
     forward_.run(products_[worker] + Index{field} * stride_, spectrum_[worker]);
     part_(spectrum_[worker], {length_, kept_}, a, b);
-    turn_.store.scatter(Tile::of_row(rows.second * n_products_ + field, kept_), b);
-    turn_.store.scatter(Tile::of_row(rows.first * n_products_ + field, kept_), a);
+    product_.store.scatter(Tile::of_row(rows.second * n_products_ + field, kept_), b);
+    product_.store.scatter(Tile::of_row(rows.first * n_products_ + field, kept_), a);
   }
 
   struct Sizes {
@@ -137,11 +137,11 @@ class RowTurnAround final : public TurnAround {
 
   decltype(&join_rows) join_ = Hot<join_rows>::best();
   decltype(&part_rows) part_ = Hot<part_rows>::best();
-  Turn turn_;
-  int n_inputs_ = turn_.map.n_inputs();
-  int n_products_ = turn_.map.n_products();
-  int length_ = turn_.length;
-  int kept_ = turn_.cut + 1;
+  ProductRows product_;
+  int n_inputs_ = product_.map.n_inputs();
+  int n_products_ = product_.map.n_products();
+  int length_ = product_.length;
+  int kept_ = product_.cut + 1;
   /// From one field's line to the next: aligned, and not a large power of two.
   int stride_ = (ceil_div(length_, 8) + 1) * 8;
   Scratch<Value> halves_, padded_, spectrum_, inputs_, products_;

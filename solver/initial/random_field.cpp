@@ -9,12 +9,12 @@ void add_random_field(Backend& backend, const Communicator& ranks, const ModeTab
                       const RandomModes& law, Fields<Real> fields) {
   const InShells in_shells{modes.map(), law.shells, law.polarisation, law.band};
   Buffer<double> moduli(backend, law.n_shells);
-  const LoopBody add(AddRandomModes<Real>{
+  const LoopKernel add(AddRandomModes<Real>{
       in_shells, law.key, moduli.data(), {fields, law.polarisation.is_vector ? 3 : 1}});
   const auto loop = backend.loop(modes.extent(), add);
 
-  const TallyBody count(CountByShell{in_shells});
-  const auto census = backend.tally(modes.extent(), law.n_shells, count);
+  const BinnedKernel count(CountByShell{in_shells});
+  const auto census = backend.binned_reduction(modes.extent(), law.n_shells, count);
   census->add(count);
   std::vector<double> counts = census->totals();
   ranks.sum(counts);

@@ -58,11 +58,11 @@ double Resampler::transform_share(const Layout& layout, const PointSource& sourc
 }
 
 double Resampler::transform(const PointSource& source) {
-  Parts outward;
-  Parts inward;
+  Parts to_spectral_space;
+  Parts to_real_space;
   ranks_.together([&] {
-    outward = parts_of(plan_.sent(), ranks_.size());
-    inward = parts_of(bundles_, ranks_.size());
+    to_spectral_space = parts_of(plan_.sent(), ranks_.size());
+    to_real_space = parts_of(bundles_, ranks_.size());
   });
   received_ = std::vector<Complex<double>>();  // gives the last field's memory back
   std::vector<Complex<double>> sent;
@@ -71,7 +71,7 @@ double Resampler::transform(const PointSource& source) {
 
   const int planes = 2 * plan_.cut()[2] + 1;
   received_.resize(lines_in(bundles_) * planes);
-  ranks_.all_to_all(sent.data(), outward, received_.data(), inward,
+  ranks_.all_to_all(sent.data(), to_spectral_space, received_.data(), to_real_space,
                     planes * sizeof(Complex<double>));
   return ranks_.sum(energy);
 }

@@ -38,8 +38,9 @@ Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
   });
 
   Profile untimed(backend);
-  Pipeline<Real> pipeline(workspace, untimed, {}, PointMap(Samples<Real>{layout, samples.data()}));
-  const auto add = backend.loop(modes.extent(), LoopBody(AddModes<Real>{modes.map(), {}, {}}));
+  Pipeline<Real> pipeline(workspace, untimed, {},
+                          PointKernel(Samples<Real>{layout, samples.data()}));
+  const auto add = backend.loop(modes.extent(), LoopKernel(AddModes<Real>{modes.map(), {}, {}}));
   const Buffer<double> retained(backend, 1);
 
   Truncated energy;
@@ -51,7 +52,7 @@ Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
                           (2 * box_points);
       });
     });
-    add->run(LoopBody(AddModes<Real>{modes.map(), term[0], fields[component]}), retained.data());
+    add->run(LoopKernel(AddModes<Real>{modes.map(), term[0], fields[component]}), retained.data());
     energy.retained += retained.download().front();
   }
   return energy;

@@ -26,7 +26,7 @@ struct LoadDerived : ModeMap {
 
   void prefetch(Line line, int i, int lines) const {
     for (int field = 0; field < Set::n_components; ++field) {
-      OuterMap<Real>{layout, state[field], 1}.prefetch(line, i, lines);
+      ZMap<Real>{layout, state[field], 1}.prefetch(line, i, lines);
     }
   }
 };
@@ -52,7 +52,7 @@ struct Products {
   }
 
   /// Its peak sets the adaptive step.
-  Real gauge(const Array<Real, n_inputs>& point) const {
+  Real signal_rate(const Array<Real, n_inputs>& point) const {
     return equations.signal_rate(resolution, point);
   }
 };

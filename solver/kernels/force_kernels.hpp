@@ -99,7 +99,7 @@ struct RandomInBand : InBand<Real> {
 
 /// One step of an Ornstein-Uhlenbeck force.
 template <class Real>
-struct Stir : RandomInBand<Real> {
+struct AdvanceOrnsteinUhlenbeck : RandomInBand<Real> {
   double correlation_times;  ///< in the step
   Stochastic::Transition step;
   bool moves_on;  ///< whether `force` takes its value at the end of the step

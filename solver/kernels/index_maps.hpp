@@ -12,7 +12,7 @@ namespace whorl {
 
 /// The outer passes along z, which start and end in a spectral field. Only the store scales.
 template <class Real>
-struct OuterMap {
+struct ZMap {
   Layout layout;
   Complex<Real>* field;
   Real scale;
@@ -39,7 +39,7 @@ struct OuterMap {
 
 /// The middle passes along y, over one chunk: a line's row is its plane in the chunk.
 template <class Real>
-struct MiddleMap {
+struct YMap {
   Layout layout;
   Fields<Real> own;  ///< the dense side of the outer passes, which is [z][my][column]
   int first_plane;
@@ -86,7 +86,7 @@ struct MiddleMap {
 
 /// The inner passes along x, over one chunk: a line's row counts [local y][plane][field].
 template <class Real>
-struct InnerMap {
+struct XMap {
   Layout layout;
   Complex<Real>* own;     ///< on the dense side of the middle passes, from this rank's first y
   Fields<Real> others{};  ///< the other ranks' modes, as [rank among q][row][its mx]

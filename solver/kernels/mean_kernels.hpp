@@ -23,7 +23,7 @@ inline constexpr Index n_balance = 5;
 
 /// Sums the means that the set names, and then the members of each field's Balance.
 template <class Set, class Real>
-struct Survey : RightHandSide<Set, Real> {
+struct SumMeans : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
   static constexpr int n_sums = Set::mean_names.size() + n_balance * Base::n_fields;
 

@@ -58,8 +58,8 @@ struct RealRows {
     return product;
   }
 
-  Real gauge(Cell cell) const {
-    return map.gauge(inputs(cell.row).template load<Map::n_inputs>(cell.column));
+  Real signal_rate(Cell cell) const {
+    return map.signal_rate(inputs(cell.row).template load<Map::n_inputs>(cell.column));
   }
 };
 

@@ -17,7 +17,7 @@ struct Multiplier {
 
 /// The load of the outer pass. It drops the modes that the layout's grid is too coarse for.
 template <class Real>
-struct OuterView : OuterMap<Real> {
+struct ZDerivative : ZMap<Real> {
   Multiplier<Real> multiplier;
 
   Complex<Real> load(Line line, int i) const {
@@ -33,13 +33,13 @@ struct OuterView : OuterMap<Real> {
 
 /// The load of the middle pass, where it is not too late for a derivative along x or y.
 template <class Real>
-struct MiddleView : MiddleMap<Real> {
+struct YDerivative : YMap<Real> {
   Multiplier<Real> multiplier;
 
   Complex<Real> load(Line line, int i) const {
     const Layout& share = this->layout;
     return multiplier.of({share.mx.first + line.column, mode_number(i, share.n[1]), 0}) *
-           MiddleMap<Real>::load(line, i);
+           YMap<Real>::load(line, i);
   }
 };
 

@@ -6,7 +6,7 @@
 namespace whorl {
 
 /// The weights of the state, the carried sum and dt times the slope.
-struct Blend {
+struct StageWeights {
   double state, carry, slope;
 };
 
@@ -17,10 +17,10 @@ struct Blend {
 ///
 /// Values only ever move forward in time, so every factor lies in [0, 1] however stiff the mode.
 struct Stage {
-  Blend carry, result;
-  double lag;     ///< from the state's time to this stage's, in steps
-  double span;    ///< from this stage's time to the next one's
-  bool in_place;  ///< whether the result replaces the state, or goes to a register of its own
+  StageWeights carry, result;
+  double state_offset;  ///< from the state's time to this stage's, in steps
+  double next_offset;   ///< from this stage's time to the next one's
+  bool in_place;        ///< whether the result replaces the state, or goes to a register of its own
 
   /// The scheme's quadrature weights for the state as it was, and for the result.
   double state_weight, result_weight;
@@ -73,20 +73,22 @@ struct StageAtMode {
   template <class Finish>
   Values advance(double dt, const Values& slope, const Rates& rates, const Finish& finish) const {
     using Exact = Complex<Wide<Number>>;
-    const Rates lag = decay_factors(rates, stage.lag * dt);
-    const Rates span = stage.span == stage.lag ? lag : decay_factors(rates, stage.span * dt);
-    const auto blend = [&](const Blend& weights) {
-      Values blended{};
+    const Rates state_offset = decay_factors(rates, stage.state_offset * dt);
+    const Rates next_offset = stage.next_offset == stage.state_offset
+                                  ? state_offset
+                                  : decay_factors(rates, stage.next_offset * dt);
+    const auto combine = [&](const StageWeights& weights) {
+      Values combined{};
       for (int i = 0; i < N; ++i) {
-        const Exact sum = weights.state * lag[i] * static_cast<Exact>(state[i]) +
+        const Exact sum = weights.state * state_offset[i] * static_cast<Exact>(state[i]) +
                           weights.carry * static_cast<Exact>(carry[i]) +
                           weights.slope * dt * static_cast<Exact>(slope[i]);
-        blended[i] = static_cast<Complex<Number>>(span[i] * sum);
+        combined[i] = static_cast<Complex<Number>>(next_offset[i] * sum);
       }
-      return blended;
+      return combined;
     };
-    if (stage.writes_carry()) store_modes(registers.carry, index, blend(stage.carry));
-    return finish(blend(stage.result));
+    if (stage.writes_carry()) store_modes(registers.carry, index, combine(stage.carry));
+    return finish(combine(stage.result));
   }
 };
 

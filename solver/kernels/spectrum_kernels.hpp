@@ -8,14 +8,14 @@
 namespace whorl {
 
 template <class Set, class Real>
-struct SurveyByShell : Survey<Set, Real> {
+struct SumMeansByShell : SumMeans<Set, Real> {
   Shells shells;
 
   auto operator()(Cell cell) const {
-    using Item = Binned<Survey<Set, Real>::n_sums>;
+    using Item = Binned<SumMeans<Set, Real>::n_sums>;
     if (!this->retains(cell)) return Item{};
     return Item{shells.of(sqrt(this->template mode<double>(cell).k2)),
-                Survey<Set, Real>::operator()(cell)};
+                SumMeans<Set, Real>::operator()(cell)};
   }
 };
 

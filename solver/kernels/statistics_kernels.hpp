@@ -56,7 +56,7 @@ struct Moments : AlongRows<Real> {
 
 /// Its loop has a column for every x.
 template <class Real>
-struct Histogram : AlongRows<Real> {
+struct PdfBins : AlongRows<Real> {
   int bins;
   double least, bins_per_unit;
 

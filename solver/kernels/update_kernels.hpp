@@ -174,7 +174,7 @@ struct InPass {
   bool keeps_result;  ///< even where the set's own next update will not read it
 };
 
-/// The same, as the body of a SpectralTurn. Most stages' results need never be stored.
+/// The same, as the body of a SpectralUpdate. Most stages' results need never be stored.
 template <class Set, class RealType, class StageType>
 struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
   using Real = RealType;

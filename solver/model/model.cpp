@@ -39,23 +39,25 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
       Set::mean_names.size(),
       [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt) {
         return std::visit(
-            [&](const auto& stage) { return LoopBody(update(terms, all, stage, dt)); }, any);
+            [&](const auto& stage) { return LoopKernel(update(terms, all, stage, dt)); }, any);
       },
       [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt,
           InPass<Real> how) {
         return std::visit(
             [&]<class StageType>(const StageType& stage) {
-              return ModeBody(
+              return ModeKernel(
                   UpdateInPass<Set, Real, StageType>{update(terms, all, stage, dt), how});
             },
             any);
       },
-      [=](const Terms<Real>& terms) { return LoopBody(Survey<Set, Real>{right_hand_side(terms)}); },
+      [=](const Terms<Real>& terms) {
+        return LoopKernel(SumMeans<Set, Real>{right_hand_side(terms)});
+      },
       [=](const Terms<Real>& terms, Shells shells) {
-        return TallyBody(SurveyByShell<Set, Real>{{right_hand_side(terms)}, shells});
+        return BinnedKernel(SumMeansByShell<Set, Real>{{right_hand_side(terms)}, shells});
       },
       [=](Fields<Real> state) {
-        return LoopBody(Constrain<Set, Real>{modes, state.from(first.component)});
+        return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
       }};
 }
 
@@ -69,8 +71,8 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
         return Load(LoadDerived<Set, Real>{modes, set, state, input - Set::n_components});
       }
     }
-    return Load(OuterMap<Real>{modes.layout,
-                               state[input < Set::n_components ? input : input - n_derived], 1});
+    return Load(
+        ZMap<Real>{modes.layout, state[input < Set::n_components ? input : input - n_derived], 1});
   };
   const Grid& grid = problem.grid;
   const Resolution<Real> resolution{convert<Real>(grid.inverse_spacing()),
@@ -78,11 +80,11 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
   Model<Real> model{
       {make_part<Real>(set, modes, {0, 0, 0})},
       inputs,
-      PointMap(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
+      PointKernel(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
       Set::exchanges_nonlinearly,
-      PointMap(PlainProducts<IsotropicStress<Set>, Real>{}),
+      PointKernel(PlainProducts<IsotropicStress<Set>, Real>{}),
       [=](Fields<Real> state, Fields<Real> products, Fields<Real> result) {
-        return LoopBody(FindPressure<Set, Real>{modes, set, state, products, result});
+        return LoopKernel(FindPressure<Set, Real>{modes, set, state, products, result});
       }};
 
   Offsets next{Set::fields.size(), Set::n_components, Set::n_products};

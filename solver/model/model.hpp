@@ -16,24 +16,26 @@ struct Model {
   /// The set, or one scalar. Each function takes the arrays of the whole state.
   struct Part {
     int first_field, first_product, n_fields, n_means;
-    std::function<LoopBody(const Terms<Real>&, const Registers<Real>&, const AnyStage&, double dt)>
+    std::function<LoopKernel(const Terms<Real>&, const Registers<Real>&, const AnyStage&,
+                             double dt)>
         update;
-    std::function<ModeBody(const Terms<Real>&, const Registers<Real>&, const AnyStage&, double dt,
-                           InPass<Real>)>
+    std::function<ModeKernel(const Terms<Real>&, const Registers<Real>&, const AnyStage&, double dt,
+                             InPass<Real>)>
         update_in_pass;
-    std::function<LoopBody(const Terms<Real>&)> survey;
-    std::function<TallyBody(const Terms<Real>&, Shells)> survey_by_shell;
-    std::function<LoopBody(Fields<Real> state)> constrain;
+    std::function<LoopKernel(const Terms<Real>&)> sum_means;
+    std::function<BinnedKernel(const Terms<Real>&, Shells)> sum_means_by_shell;
+    std::function<LoopKernel(Fields<Real> state)> constrain;
   };
 
   std::vector<Part> parts;  ///< the set comes first
   std::function<Load(Fields<Real> state, int input)> inputs;
-  PointMap products;
+  PointKernel products;
   bool exchanges_nonlinearly;  ///< and so whether a survey needs the products
 
-  PointMap isotropic_stress;
+  PointKernel isotropic_stress;
   /// Turns `result` from the isotropic stress into the pressure.
-  std::function<LoopBody(Fields<Real> state, Fields<Real> products, Fields<Real> result)> pressure;
+  std::function<LoopKernel(Fields<Real> state, Fields<Real> products, Fields<Real> result)>
+      pressure;
 
   bool has_driven_scalars = false;  ///< whose updates read the velocity
 };

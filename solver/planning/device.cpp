@@ -16,7 +16,7 @@ Device cpu_device(const Communicator& node, const std::string& reason) {
       node.size()};
 }
 
-std::string what_is_missing(const cuda::Survey& survey, const DeviceRequest& request) {
+std::string what_is_missing(const cuda::SumMeans& survey, const DeviceRequest& request) {
   if (survey.gpus.empty()) return survey.what_is_missing;
   if (request.index && *request.index >= std::ssize(survey.gpus)) {
     return fmt::format("there is no GPU {}: this node shows {}, numbered from 0", *request.index,
@@ -44,11 +44,11 @@ std::unique_ptr<Backend> Device::make_backend(TransformPath path) const {
 }
 
 Device choose_device(const Communicator& ranks, const DeviceRequest& request,
-                     const std::function<cuda::Survey()>& look) {
+                     const std::function<cuda::SumMeans()>& look) {
   const Communicator node = ranks.node();
   if (request.kind == DeviceRequest::Kind::cpu) return cpu_device(node, "run.device asks for it");
 
-  const cuda::Survey survey = look();
+  const cuda::SumMeans survey = look();
   const bool demanded = request.kind == DeviceRequest::Kind::gpu;
   std::string missing = what_is_missing(survey, request);
   const bool some_have_one = ranks.any(missing.empty());

@@ -33,6 +33,6 @@ struct Device {
 /// A GPU for each of a node's ranks, shared if there are fewer. Collective. Throws BadInput if a
 /// GPU is demanded and some rank has none.
 Device choose_device(const Communicator& ranks, const DeviceRequest& request,
-                     const std::function<cuda::Survey()>& look = cuda::survey);
+                     const std::function<cuda::SumMeans()>& look = cuda::survey);
 
 }  // namespace whorl

@@ -5,7 +5,7 @@
 namespace whorl {
 
 std::optional<int> early_gpu(const Environment& environment,
-                             const std::function<cuda::Survey()>& look) {
+                             const std::function<cuda::SumMeans()>& look) {
   const std::optional<bool> wanted = read_switch(environment, "WHORL_EARLY_GPU");
   const std::optional<PlaceOnNode> place = place_on_node(environment);
   if (!place || !wanted.value_or(place->ranks > 1)) return std::nullopt;

@@ -16,7 +16,7 @@ namespace whorl {
 /// card for each, so that a job on the cores of a node with GPUs does not fill them with contexts.
 /// WHORL_EARLY_GPU overrules that, and this throws BadInput unless it is 0 or 1.
 std::optional<int> early_gpu(const Environment& environment = std::getenv,
-                             const std::function<cuda::Survey()>& look = cuda::survey);
+                             const std::function<cuda::SumMeans()>& look = cuda::survey);
 
 /// Does not throw: whatever goes wrong here does so again in a launch on GPUs, where the ranks can
 /// report it together.

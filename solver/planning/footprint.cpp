@@ -41,7 +41,7 @@ Index work_area(const Layout& layout, int fields, const WorkspaceSize& size) {
 }
 
 /// What the GPU back end holds besides: the turn-around's arrays, and cuFFT's work area.
-double gpu_scratch_reals(const Layout& layout, const Outline& equations,
+double gpu_scratch_reals(const Layout& layout, const EquationDescription& equations,
                          const WorkspaceSize& size) {
   const int widest = std::max(equations.n_inputs, equations.n_products);
   const double per_row = 1.0 * layout.n[0] * equations.n_inputs + (layout.n[0] + 2.0) * widest;
@@ -55,7 +55,8 @@ double cpu_scratch_reals(const Layout& layout) {
   return 2 * width * host::thread_count() * (4.0 * layout.n[1] + (4.0 + 6) * layout.n[2]);
 }
 
-double reals_held(const Layout& layout, const Outline& equations, Scheme scheme, bool on_gpu) {
+double reals_held(const Layout& layout, const EquationDescription& equations, Scheme scheme,
+                  bool on_gpu) {
   const WorkspaceSize size(layout, equations.n_inputs, equations.n_products);
   const auto fields = static_cast<double>(register_count(scheme) * equations.components.size());
   const double complexes = fields * static_cast<double>(layout.field_size()) +
@@ -66,14 +67,14 @@ double reals_held(const Layout& layout, const Outline& equations, Scheme scheme,
 }
 
 /// A chunk of every field that is looked at, and one more for a snapshot's copy.
-double viewed_reals(const Layout& layout) {
-  return (most_real_fields + 1.0) * viewing_layout(layout, layout.n).chunk_rows() * layout.n[0];
+double diagnostic_reals(const Layout& layout) {
+  return (most_real_fields + 1.0) * diagnostic_layout(layout, layout.n).chunk_rows() * layout.n[0];
 }
 
 /// The most that is held beside the steps' own arrays: while fields are sampled, while forces are
 /// set, or in the run.
-double further_reals(const Problem& problem, const Layout& layout, const Outline& equations,
-                     bool on_gpu) {
+double further_reals(const Problem& problem, const Layout& layout,
+                     const EquationDescription& equations, bool on_gpu) {
   const ForceSize& forces = problem.forces;
   const bool is_forced = forces.tables > 0 || forces.reach != Vec3<double>{};
   const Layout box = clipped(layout, cut_within(problem.grid, forces.reach));
@@ -83,7 +84,7 @@ double further_reals(const Problem& problem, const Layout& layout, const Outline
   const double waves = on_gpu ? 0 : modes * forces.full_patterns * sizeof(Wave);
   return std::max({problem.is_sampled ? 1.0 * layout.chunk_rows() * layout.n[0] : 0,
                    tables + waves / static_cast<double>(real_bytes(problem.precision)),
-                   tables + sum + (problem.is_viewed ? viewed_reals(layout) : 0)});
+                   tables + sum + (problem.needs_real_space ? diagnostic_reals(layout) : 0)});
 }
 
 }  // namespace
@@ -96,7 +97,7 @@ Layout plan_layout(const Problem& problem, RankGrid ranks, int rank, bool on_gpu
 
 double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {
   // The first of q ranks has the largest share. The first of p may not: my = 0 has only one sign.
-  const Outline equations = outline(problem);
+  const EquationDescription equations = describe_equations(problem);
   double most = 0;
   for (int rank = 0; rank < ranks.size(); rank += ranks.q) {
     const Layout layout = plan_layout(problem, ranks, rank, on_gpu);

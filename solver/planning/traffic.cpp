@@ -15,7 +15,7 @@ Profile::ByPhase least_traffic(const Problem& problem, bool is_fused) {
   const double half = row * (2 * cut[1] + 1) * n[2];
   const double chunks = row * n[1] * n[2];
 
-  const Outline equations = outline(problem);
+  const EquationDescription equations = describe_equations(problem);
   const double inputs = equations.n_inputs;
   const double products = equations.n_products;
   const double state = modes * static_cast<double>(equations.components.size());
@@ -32,25 +32,25 @@ Profile::ByPhase least_traffic(const Problem& problem, bool is_fused) {
 
   Profile::ByPhase bytes{};
   const auto of = [&](Phase phase) -> double& { return bytes.at(static_cast<std::size_t>(phase)); };
-  of(Phase::middle) = (inputs + products) * (half + chunks);
-  of(Phase::inner) = (inputs + products) * chunks;
+  of(Phase::y_transform) = (inputs + products) * (half + chunks);
+  of(Phase::product) = (inputs + products) * chunks;
   if (is_fused) {
-    of(Phase::outer) = share * inputs * (modes + half);
-    of(Phase::outer_turn) = (products + (1 - share) * inputs) * half + registers;
+    of(Phase::z_transform) = share * inputs * (modes + half);
+    of(Phase::fused_update) = (products + (1 - share) * inputs) * half + registers;
   } else {
-    of(Phase::outer) = (inputs + products) * (modes + half);
+    of(Phase::z_transform) = (inputs + products) * (modes + half);
     of(Phase::update) = products * modes + registers;
   }
   return bytes;
 }
 
-Exchanged exchanged_per_step(const Problem& problem, RankGrid ranks, bool on_gpu) {
-  const Outline equations = outline(problem);
+TransposedBytes transposed_per_step(const Problem& problem, RankGrid ranks, bool on_gpu) {
+  const EquationDescription equations = describe_equations(problem);
   const double inputs = equations.n_inputs;
   const double products = equations.n_products;
   const double stages = stage_count(problem.scheme);
 
-  Exchanged bytes;
+  TransposedBytes bytes;
   for (int rank = 0; rank < ranks.size(); rank += ranks.q) {
     // These q ranks differ only in how many y they have.
     const Layout own = plan_layout(problem, ranks, rank, on_gpu);

@@ -12,12 +12,12 @@ namespace whorl {
 Profile::ByPhase least_traffic(const Problem& problem, bool is_fused);
 
 /// Bytes that ranks send to other ranks.
-struct Exchanged {
+struct TransposedBytes {
   double total = 0;
   double busiest = 0;  ///< by the rank that sends most
 };
 
 /// In one step, padding included.
-Exchanged exchanged_per_step(const Problem& problem, RankGrid ranks, bool on_gpu);
+TransposedBytes transposed_per_step(const Problem& problem, RankGrid ranks, bool on_gpu);
 
 }  // namespace whorl

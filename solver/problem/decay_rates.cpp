@@ -32,7 +32,7 @@ DecayRates::DecayRates(const Problem& problem)
       least_k2_(power(problem.grid.shell_width(), 2)),
       largest_k2_(largest_retained_k2(problem.grid)) {
   for (NamedScalar& named : scalars_) named.scalar.damping = damping_of(equations_);
-  const auto n_fields = static_cast<int>(outline(problem).fields.size());
+  const auto n_fields = static_cast<int>(describe_equations(problem).fields.size());
   for (int field = 0; field < n_fields; ++field) {
     fastest_ = std::max(fastest_, fastest(field, Interval{}));
   }

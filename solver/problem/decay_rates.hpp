@@ -11,7 +11,7 @@ class DecayRates {
  public:
   explicit DecayRates(const Problem& problem);
 
-  /// The rate of one field, by its number in the Outline, at |k|^2 = k2.
+  /// The rate of one field, by its number in the EquationDescription, at |k|^2 = k2.
   double at(int field, double k2) const;
 
   /// The fastest rate of that field among the retained modes in a band of |k|.

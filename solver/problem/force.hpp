@@ -28,7 +28,7 @@ struct Pattern {
 };
 
 struct Force {
-  int field;  ///< among those of the Outline
+  int field;  ///< among those of the EquationDescription
   std::variant<Pattern, ConstantPower, Stochastic> law;
 };
 

@@ -17,13 +17,13 @@ struct Problem {
   Scheme scheme = Scheme::automatic;
   Precision precision = Precision::float64;
   std::vector<NamedScalar> scalars{};
-  bool is_viewed = false;   ///< whether to allow memory for outputs in real space
-  bool is_sampled = false;  ///< and for a field or a force that is given there
-  ForceSize forces{};       ///< and for forces
+  bool needs_real_space = false;  ///< whether to allow memory for outputs in real space
+  bool is_sampled = false;        ///< and for a field or a force that is given there
+  ForceSize forces{};             ///< and for forces
 };
 
-inline Outline outline(const Problem& problem) {
-  return outline(problem.equations, problem.scalars);
+inline EquationDescription describe_equations(const Problem& problem) {
+  return describe_equations(problem.equations, problem.scalars);
 }
 
 }  // namespace whorl

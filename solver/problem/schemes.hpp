@@ -32,7 +32,7 @@ inline constexpr std::array<Stage, 4> rk4_stages{{
 /// carry <- a carry + dt slope, then state <- state + b carry.
 constexpr Stage low_storage_stage(double a, double b, double weight, double time,
                                   double next_time) {
-  return {next_time == 1 ? Blend{} : Blend{0, a, 1},
+  return {next_time == 1 ? StageWeights{} : StageWeights{0, a, 1},
           {1, b * a, b},
           0,
           next_time - time,

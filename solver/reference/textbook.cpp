@@ -24,7 +24,7 @@ class FullArraySolver final : public Textbook {
         scheme_(problem.scheme),
         fastest_decay_(DecayRates(problem).fastest()),
         registers_(backend, mode_stride_ * 3 * register_count(problem.scheme)) {
-    with_stages(scheme_, [&](auto stages) { updates_.plan(update_body(stages[0], 0)); });
+    with_stages(scheme_, [&](auto stages) { updates_.plan(update_kernel(stages[0], 0)); });
   }
 
   void step(double dt) override {
@@ -60,11 +60,11 @@ class FullArraySolver final : public Textbook {
   void take(std::span<const StageType> stages, double dt) {
     Fields<Real> velocity = state();
     for (const StageType& stage : stages) {
-      curl_->run(curl_body(velocity), nullptr);
+      curl_->run(curl_kernel(velocity), nullptr);
       for (int i = 0; i < 6; ++i) transform_->inverse(work()[i], points()[i]);
-      cross_->run(cross_body(), nullptr);
+      cross_->run(cross_kernel(), nullptr);
       for (int i = 0; i < 3; ++i) transform_->forward(points()[i], work()[i]);
-      updates_.run(update_body(stage, dt));
+      updates_.run(update_kernel(stage, dt));
       velocity = registers_for(stage, state(), 3).result;
     }
   }
@@ -90,14 +90,14 @@ class FullArraySolver final : public Textbook {
   Fields<Real> work() const { return {work_.data(), mode_stride_}; }
   Arrays<Real> points() const { return {points_.data(), point_stride_}; }
 
-  LoopBody curl_body(Fields<Real> velocity) const {
-    return LoopBody(TextbookCurl<Real>{{modes_.map()}, velocity, work()});
+  LoopKernel curl_kernel(Fields<Real> velocity) const {
+    return LoopKernel(TextbookCurl<Real>{{modes_.map()}, velocity, work()});
   }
-  LoopBody cross_body() const { return LoopBody(TextbookCross<Real>{layout_, points()}); }
+  LoopKernel cross_kernel() const { return LoopKernel(TextbookCross<Real>{layout_, points()}); }
   template <class StageType>
-  LoopBody update_body(const StageType& stage, double dt) const {
+  LoopKernel update_kernel(const StageType& stage, double dt) const {
     const auto scale = static_cast<Real>(1 / static_cast<double>(grid_.points()));
-    return LoopBody(TextbookUpdate<Real, StageType>{
+    return LoopKernel(TextbookUpdate<Real, StageType>{
         {modes_.map()}, damping_, work(), registers_for(stage, state(), 3), stage, dt, scale});
   }
 
@@ -117,8 +117,9 @@ class FullArraySolver final : public Textbook {
   Buffer<Complex<Real>> work_{backend_, 6 * mode_stride_};
   Buffer<Real> points_{backend_, 6 * point_stride_};
 
-  std::unique_ptr<Loop> curl_ = backend_.loop(extent_, curl_body({}));
-  std::unique_ptr<Loop> cross_ = backend_.loop({grid_.n[0], grid_.n[1], grid_.n[2]}, cross_body());
+  std::unique_ptr<Loop> curl_ = backend_.loop(extent_, curl_kernel({}));
+  std::unique_ptr<Loop> cross_ =
+      backend_.loop({grid_.n[0], grid_.n[1], grid_.n[2]}, cross_kernel());
   LoopCache updates_{backend_, extent_};
 };
 

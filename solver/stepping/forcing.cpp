@@ -40,7 +40,7 @@ bool is_between_draws(const Stochastic& law, double time) {
 }
 
 /// Gives each force its place among the tables, and returns how many there are.
-int place_tables(const std::vector<Force>& forces, const Outline& equations,
+int place_tables(const std::vector<Force>& forces, const EquationDescription& equations,
                  std::vector<ForceReport>& reports) {
   int count = 0;
   for (const Force& force : forces) {
@@ -81,8 +81,8 @@ Vec3<int> cut_within(const Grid& grid, Vec3<double> reach) {
 
 template <class Real>
 Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
-                       const Outline& equations, DecayRates decay, std::vector<Force> forces,
-                       Fields<Real> state, Instant now)
+                       const EquationDescription& equations, DecayRates decay,
+                       std::vector<Force> forces, Fields<Real> state, Instant now)
     : backend_(backend),
       ranks_(std::move(ranks)),
       whole_(layout),
@@ -112,7 +112,7 @@ void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, Instant now) 
 
   store_decay_rates(which);
   if (law->is_white()) {
-    loops_.plan(LoopBody(Kick<Real>{random_in_band(which, {}, 0, state)}));
+    loops_.plan(LoopKernel(Kick<Real>{random_in_band(which, {}, 0, state)}));
   } else {
     stir(which, {mix(draw_for(which, now, 0).key), 0, true, false}, {0, 1, 0, 0});
   }
@@ -120,7 +120,7 @@ void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, Instant now) 
 
 template <class Real>
 std::vector<double> Forcing<Real>::measure(const InBand<Real>& band) {
-  loops_.run(LoopBody(MeasureBand<Real>{band}), sums_.data());
+  loops_.run(LoopKernel(MeasureBand<Real>{band}), sums_.data());
   std::vector<double> sums = sums_.download();
   ranks_.sum(sums);
   return sums;
@@ -206,7 +206,7 @@ RandomInBand<Real> Forcing<Real>::random_in_band(std::size_t which, const Draw& 
 template <class Real>
 InBand<Real> Forcing<Real>::in_band(std::size_t which, const ForcedBand& band,
                                     Fields<Real> state) const {
-  const FieldOutline& field = field_of(which);
+  const FieldDescription& field = field_of(which);
   return {modes_.map(), band, whole_, {state.from(field.first_component), field.size()}};
 }
 
@@ -220,9 +220,9 @@ template <class Real>
 void Forcing<Real>::stir(std::size_t which, const Draw& draw, Stochastic::Transition transition) {
   const auto& law = std::get<Stochastic>(forces_[which].law);
   const double deviation = std::sqrt(law.power / law.correlation_time / mode_counts_[which]);
-  loops_.run(LoopBody(Stir<Real>{random_in_band(which, draw, deviation, {}),
-                                 draw.duration / law.correlation_time, transition, draw.is_used_up,
-                                 table(which, 0), table(which, 1)}));
+  loops_.run(LoopKernel(AdvanceOrnsteinUhlenbeck<Real>{
+      random_in_band(which, draw, deviation, {}), draw.duration / law.correlation_time, transition,
+      draw.is_used_up, table(which, 0), table(which, 1)}));
 }
 
 /// Until its interval is over, a force keeps the state that it had at the start of it. So every
@@ -258,18 +258,18 @@ ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool wit
     const FieldView<Real> total{sum.from(field_of(which).first_component), field_of(which).size()};
     if (const auto* pattern = std::get_if<Pattern>(&force.law)) {
       const double factor = pattern->factor * pattern->envelope(time);
-      loops_.run(LoopBody(AddTable<Real>{modes_.map(), table(which, 0), total, factor}));
+      loops_.run(LoopKernel(AddTable<Real>{modes_.map(), table(which, 0), total, factor}));
     } else if (const Stochastic* process = coloured(force)) {
       const bool is_mean = within_step || is_between_draws(*process, time);
-      loops_.run(LoopBody(AddTable<Real>{modes_.map(), table(which, is_mean ? 1 : 0), total, 1}));
+      loops_.run(LoopKernel(AddTable<Real>{modes_.map(), table(which, is_mean ? 1 : 0), total, 1}));
     } else if (const auto* law = std::get_if<ConstantPower>(&force.law)) {
       const InBand<Real> band = in_band(which, *law, state);
       if (ranks_.size() > 1) {
         sums_.upload(measure(band));
       } else {  // a single GPU need not stop for it
-        loops_.run(LoopBody(MeasureBand<Real>{band}), sums_.data());
+        loops_.run(LoopKernel(MeasureBand<Real>{band}), sums_.data());
       }
-      loops_.run(LoopBody(AddGain<Real>{band, sums_.data(), total}));
+      loops_.run(LoopKernel(AddGain<Real>{band, sums_.data(), total}));
     }
   }
   return {box_, sum.stride > 0 ? sum : Fields<Real>{}};
@@ -287,7 +287,7 @@ std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start,
     if (!draw.is_used_up) continue;
 
     const double deviation = std::sqrt(2 * law->power * draw.duration / mode_counts_[which]);
-    loops_.run(LoopBody(Kick<Real>{random_in_band(which, draw, deviation, state)}), sums_.data());
+    loops_.run(LoopKernel(Kick<Real>{random_in_band(which, draw, deviation, state)}), sums_.data());
     const std::vector<double> sums = sums_.download();
     work.injected += sums[0];
     work.dissipated += sums[1];

@@ -24,8 +24,8 @@ class Forcing {
  public:
   /// An Ornstein-Uhlenbeck force starts from its stationary law.
   Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
-          const Outline& equations, DecayRates decay, std::vector<Force> forces, Fields<Real> state,
-          Instant now);
+          const EquationDescription& equations, DecayRates decay, std::vector<Force> forces,
+          Fields<Real> state, Instant now);
 
   const std::vector<ForceReport>& reports() const { return reports_; }
   ModeStore& tables() { return tables_; }
@@ -62,7 +62,9 @@ class Forcing {
   ForceTable<Real> add_up(Fields<Real> state, double time, bool within_step);
   void stir(std::size_t which, const Draw& draw, Stochastic::Transition transition);
 
-  const FieldOutline& field_of(std::size_t which) const { return fields_[forces_[which].field]; }
+  const FieldDescription& field_of(std::size_t which) const {
+    return fields_[forces_[which].field];
+  }
   Draw draw_for(std::size_t which, Instant start, double dt) const;
   RandomInBand<Real> random_in_band(std::size_t which, const Draw& draw, double deviation,
                                     Fields<Real> state) const;
@@ -74,7 +76,7 @@ class Forcing {
   Backend& backend_;
   Communicator ranks_;
   Layout whole_;
-  std::vector<FieldOutline> fields_;
+  std::vector<FieldDescription> fields_;
   int n_components_;
   DecayRates decay_;
   std::vector<Force> forces_;

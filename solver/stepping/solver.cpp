@@ -26,7 +26,7 @@ class SpectralSolver final : public Solver {
       : backend_(backend),
         ranks_(std::move(ranks)),
         grid_(problem.grid),
-        equations_(outline(problem)),
+        equations_(describe_equations(problem)),
         scheme_(problem.scheme),
         decay_(problem),
         modes_(backend, problem.grid, layout),
@@ -35,11 +35,11 @@ class SpectralSolver final : public Solver {
         workspace_(backend, ranks_, layout, equations_.n_inputs, equations_.n_products, transport) {
     // These compile while the transforms are being planned.
     for (const Part& part : model_.parts) {
-      loops_.plan(part.survey({}));
+      loops_.plan(part.sum_means({}));
       loops_.plan(part.constrain({}));
     }
-    loops_.plan(energy_body(equations_.fields.front()));
-    mirror_loop_.plan(hermitian_body());
+    loops_.plan(energy_kernel(equations_.fields.front()));
+    mirror_loop_.plan(hermitian_kernel());
     pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products);
     plan_stages(scheme_of_step(scheme_, 0), fields());
   }
@@ -74,21 +74,21 @@ class SpectralSolver final : public Solver {
     return forcing_->reports();
   }
 
-  Observer& observer() override {
-    if (!observer_) {
-      observer_ = make_observer<Real>({backend_, ranks_, grid_, equations_, modes_, model_,
-                                       workspace_, fields(), fields().from(n_components_),
-                                       [this] { return pipeline_->run(fields(), nullptr); },
-                                       [this](double time) { return terms_at(time); }});
+  Diagnostics& diagnostics() override {
+    if (!diagnostics_) {
+      diagnostics_ = make_diagnostics<Real>({backend_, ranks_, grid_, equations_, modes_, model_,
+                                             workspace_, fields(), fields().from(n_components_),
+                                             [this] { return pipeline_->run(fields(), nullptr); },
+                                             [this](double time) { return terms_at(time); }});
     }
-    return *observer_;
+    return *diagnostics_;
   }
 
   Means means(double time) override {
     const Terms<Real> terms = terms_at(time);
     Means means;
     for (const Part& part : model_.parts) {
-      const std::vector<double> sums = sum_over_box(part.survey(terms));
+      const std::vector<double> sums = sum_over_box(part.sum_means(terms));
       means.named.insert(means.named.end(), sums.begin(), sums.begin() + part.n_means);
       for (auto sum = sums.begin() + part.n_means; sum != sums.end(); sum += n_balance) {
         means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4]});
@@ -99,8 +99,8 @@ class SpectralSolver final : public Solver {
 
   std::vector<double> energies() override {
     std::vector<double> energies;
-    for (const FieldOutline& field : equations_.fields) {
-      energies.push_back(sum_over_box(energy_body(field)).front());
+    for (const FieldDescription& field : equations_.fields) {
+      energies.push_back(sum_over_box(energy_kernel(field)).front());
     }
     return energies;
   }
@@ -122,8 +122,8 @@ class SpectralSolver final : public Solver {
   }
 
   void plan_stages(Scheme scheme, Fields<Real> spare) {
-    stage_ends_.try_emplace(scheme, model_, workspace_, profile_, *pipeline_, loops_, scheme, spare,
-                            n_components_);
+    stage_updates_.try_emplace(scheme, model_, workspace_, profile_, *pipeline_, loops_, scheme,
+                               spare, n_components_);
   }
 
   /// The first stage's products do not depend on dt, so the peak is taken on the way through.
@@ -133,14 +133,15 @@ class SpectralSolver final : public Solver {
     const double dt = rule(needs_rate ? signal_rate() : 0);
 
     const Scheme scheme = scheme_of_step(scheme_, dt * decay_.fastest());
-    if (!stage_ends_.contains(scheme)) {  // a run that never gets stiff need not plan for that
+    if (!stage_updates_.contains(scheme)) {  // a run that never gets stiff need not plan for that
       plan_stages(scheme, fields().from(n_components_));
       form_first_products(nullptr);
     }
     now.is_stiff = now.is_stiff || scheme == Scheme::etdrk4;
 
     force([&] { forcing_->begin_step(now, dt); });
-    with_stages(scheme, [&](auto stages) { take(stages, stage_ends_.at(scheme), now.time, dt); });
+    with_stages(scheme,
+                [&](auto stages) { take(stages, stage_updates_.at(scheme), now.time, dt); });
     std::vector<KickWork> kicks(n_fields_);
     force([&] { kicks = forcing_->end_step(fields(), now, dt); });
     profile_.time(Phase::update, [&] { make_hermitian(); });
@@ -148,19 +149,20 @@ class SpectralSolver final : public Solver {
   }
 
   void form_first_products(double* peak) {
-    pipeline_->outer_inverse(fields());
+    pipeline_->inverse_z(fields());
     pipeline_->through_real_space(peak);
   }
 
   template <class StageType>
-  void take(std::span<const StageType> stages, StageEnd<Real>& stage_end, double time, double dt) {
+  void take(std::span<const StageType> stages, StageUpdate<Real>& stage_update, double time,
+            double dt) {
     Fields<Real> input = fields();
     double* sums = stage_sums_.data();
     for (const StageType& stage : stages) {
       Terms<Real> terms{input, input, {}, {}};
       force([&] { terms.forces = forcing_->at_stage(input, time + stage.time * dt); });
       const Registers<Real> registers = registers_for(stage, fields(), n_components_);
-      stage_end.run(terms, registers, stage, dt, sums);
+      stage_update.run(terms, registers, stage, dt, sums);
       sums += n_budget * n_fields_;
       input = registers.result;
       if (!stage.is_last()) pipeline_->through_real_space(nullptr);
@@ -201,16 +203,18 @@ class SpectralSolver final : public Solver {
     return step;
   }
 
-  LoopBody energy_body(const FieldOutline& field) const {
-    return LoopBody(
+  LoopKernel energy_kernel(const FieldDescription& field) const {
+    return LoopKernel(
         SumEnergy<Real>{modes_.map(), fields().from(field.first_component), field.size()});
   }
-  LoopBody hermitian_body() const { return LoopBody(MakeHermitian<Real>{modes_.map(), fields()}); }
+  LoopKernel hermitian_kernel() const {
+    return LoopKernel(MakeHermitian<Real>{modes_.map(), fields()});
+  }
   void make_hermitian() {
-    if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_body());
+    if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_kernel());
   }
 
-  std::vector<double> sum_over_box(const LoopBody& body) {
+  std::vector<double> sum_over_box(const LoopKernel& body) {
     loops_.run(body, box_sums_.data());
     std::vector<double> sums = box_sums_.download(0, body.n_sums());
     ranks_.sum(sums);
@@ -220,7 +224,7 @@ class SpectralSolver final : public Solver {
   Backend& backend_;
   Communicator ranks_;
   Grid grid_;
-  Outline equations_;
+  EquationDescription equations_;
   int n_components_ = static_cast<int>(equations_.components.size());
   Index n_fields_ = std::ssize(equations_.fields);
   Scheme scheme_;
@@ -238,9 +242,9 @@ class SpectralSolver final : public Solver {
   LoopCache loops_{backend_, modes_.extent()};
   LoopCache mirror_loop_{backend_, {n_components_, modes_.extent().rows, modes_.extent().planes}};
   std::optional<Pipeline<Real>> pipeline_;
-  std::map<Scheme, StageEnd<Real>> stage_ends_;
+  std::map<Scheme, StageUpdate<Real>> stage_updates_;
   std::optional<Forcing<Real>> forcing_;
-  std::unique_ptr<Observer> observer_;
+  std::unique_ptr<Diagnostics> diagnostics_;
 };
 
 }  // namespace

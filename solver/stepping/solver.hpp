@@ -41,7 +41,7 @@ struct Balance {
 };
 
 struct Means {
-  std::vector<double> named;  ///< as the Outline names them
+  std::vector<double> named;  ///< as the EquationDescription names them
   std::vector<Balance> balances;
 };
 
@@ -81,7 +81,7 @@ class Solver {
   /// The fastest decay rate of a band that a constant-power force amplifies, or 0. A StepRule may
   /// call this too.
   virtual double decay_of_amplified_bands() = 0;
-  virtual Observer& observer() = 0;
+  virtual Diagnostics& diagnostics() = 0;
 
  private:
   virtual Step advance(const StepRule& rule, bool needs_rate, Instant now) = 0;

@@ -6,21 +6,21 @@ namespace whorl {
 
 template <class Real>
 Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs,
-                         const PointMap& map)
+                         const PointKernel& map)
     : workspace_(workspace),
       layout_(workspace.layout),
       profile_(profile),
       inputs_(std::move(inputs)),
       n_inputs_(map.n_inputs()),
       n_products_(map.n_products()),
-      input_routes_(middle_routes(layout_, n_inputs_)),
-      product_routes_(middle_routes(layout_, n_products_)) {
+      input_plan_(plan_yx_transpose(layout_, n_inputs_)),
+      product_plan_(plan_yx_transpose(layout_, n_products_)) {
   constexpr Precision precision = precision_of<Real>;
   Backend& backend = workspace.backend;
   const Fields<Real> slots = workspace.slots();
   const auto spare = workspace.slot_bytes(0, 1);
-  const auto halves = workspace.middle_bytes(std::max(n_inputs_, n_products_));
-  const PassShape outer = outer_shape();
+  const auto halves = workspace.y_map_bytes(std::max(n_inputs_, n_products_));
+  const PassShape outer = z_shape();
   const auto middle = [&](int fields) {
     return PassShape{
         precision,      layout_.n[1],          layout_.pitch, fields, layout_.chunk_planes,
@@ -29,31 +29,29 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
 
   for (int input = 0; input < n_inputs_; ++input) {
     const Load sample = inputs_(slots.from(1), input);
-    std::unique_ptr<InversePass>& pass = outer_inverse_[sample.type()];
+    std::unique_ptr<InversePass>& pass = inverse_z_[sample.type()];
     if (!pass) pass = backend.inverse_pass(outer, sample, {halves, spare});
   }
   if (n_inputs_ > 0) {
-    middle_inverse_ =
-        backend.inverse_pass(middle(n_inputs_), Load(workspace.middle_map(layout_, 0)),
-                             {halves, workspace.chunk_in.bytes()});
+    inverse_y_ = backend.inverse_pass(middle(n_inputs_), Load(workspace.y_map(layout_, 0)),
+                                      {halves, workspace.chunk_in.bytes()});
   }
 
-  turn_around_ = backend.turn_around(
+  product_ = backend.real_space_product(
       {precision, layout_.n[0], layout_.chunk_rows(),
-       Load(workspace.inner_map(layout_, Chunk::inputs, n_inputs_)), map,
-       Store(workspace.inner_map(layout_, Chunk::products, n_products_)),
-       InnerMap<Real>::last_stored(layout_)},
-      {workspace.inner_bytes(Chunk::inputs), workspace.inner_bytes(Chunk::products)});
-  middle_forward_ =
-      backend.forward_pass(middle(n_products_), Store(workspace.middle_map(layout_, 0)),
-                           {workspace.chunk_out.bytes(), halves});
-  outer_forward_ = backend.forward_pass(outer, Store(OuterMap<Real>{layout_, slots[1], 1}),
-                                        {spare, workspace.slot_bytes(1, 1)});
+       Load(workspace.x_map(layout_, Chunk::inputs, n_inputs_)), map,
+       Store(workspace.x_map(layout_, Chunk::products, n_products_)),
+       XMap<Real>::last_stored(layout_)},
+      {workspace.x_map_bytes(Chunk::inputs), workspace.x_map_bytes(Chunk::products)});
+  forward_y_ = backend.forward_pass(middle(n_products_), Store(workspace.y_map(layout_, 0)),
+                                    {workspace.chunk_out.bytes(), halves});
+  forward_z_ = backend.forward_pass(outer, Store(ZMap<Real>{layout_, slots[1], 1}),
+                                    {spare, workspace.slot_bytes(1, 1)});
   workspace.clear();
 }
 
 template <class Real>
-PassShape Pipeline<Real>::outer_shape() const {
+PassShape Pipeline<Real>::z_shape() const {
   return {precision_of<Real>, layout_.n[2],   layout_.pitch,         1,
           layout_.my.size(),  layout_.cut[2], layout_.used_columns()};
 }
@@ -61,18 +59,17 @@ PassShape Pipeline<Real>::outer_shape() const {
 template <class Real>
 Fields<Real> Pipeline<Real>::run(Fields<Real> state, double* peak,
                                  const std::function<void(Range z)>& before_chunk) {
-  outer_inverse(state);
+  inverse_z(state);
   through_real_space(peak, before_chunk);
-  return outer_forward();
+  return forward_z();
 }
 
 template <class Real>
-void Pipeline<Real>::outer_inverse(Fields<Real> state, int dense_inputs) {
+void Pipeline<Real>::inverse_z(Fields<Real> state, int dense_inputs) {
   for (int input = dense_inputs; input < n_inputs_; ++input) {
     const Load load = inputs_(state, input);
-    profile_.time(Phase::outer, [&] {
-      outer_inverse_.at(load.type())->run(load, workspace_.slots()[input + 1]);
-    });
+    profile_.time(Phase::z_transform,
+                  [&] { inverse_z_.at(load.type())->run(load, workspace_.slots()[input + 1]); });
   }
 }
 
@@ -82,66 +79,65 @@ template <class Real>
 void Pipeline<Real>::through_real_space(double* peak,
                                         const std::function<void(Range z)>& before_chunk) {
   const bool looks_ahead = layout_.y_split.parts > 1;
-  Relay<Real> relay(workspace_, layout_, n_inputs_, n_products_);
+  PipelinedTranspose<Real> zy_transpose(workspace_, layout_, n_inputs_, n_products_);
   Signal inputs;
   for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
-    if (chunk == 0 || !looks_ahead) inputs = middle_inverse(relay, chunk);
+    if (chunk == 0 || !looks_ahead) inputs = inverse_y(zy_transpose, chunk);
     if (const Range z = layout_.planes(chunk); z.count > 0) {
       if (before_chunk) before_chunk(z);
       wait(inputs);
-      const Signal products = turn_around(peak);
-      if (looks_ahead && chunk + 1 < layout_.chunks()) inputs = middle_inverse(relay, chunk + 1);
+      const Signal products = real_space_product(peak);
+      if (looks_ahead && chunk + 1 < layout_.chunks()) inputs = inverse_y(zy_transpose, chunk + 1);
       wait(products);
-      middle_forward(chunk);
+      forward_y(chunk);
     }
-    among_ranks([&] { relay.leave(chunk); });
+    among_ranks([&] { zy_transpose.leave(chunk); });
   }
 }
 
 template <class Real>
-Signal Pipeline<Real>::middle_inverse(Relay<Real>& relay, int chunk) {
-  among_ranks([&] { relay.enter(chunk); });
+Signal Pipeline<Real>::inverse_y(PipelinedTranspose<Real>& zy_transpose, int chunk) {
+  among_ranks([&] { zy_transpose.enter(chunk); });
   if (n_inputs_ == 0 || layout_.planes(chunk).count == 0) return at_once;
-  profile_.time(Phase::middle, [&] {
-    middle_inverse_->run(Load(workspace_.middle_map(layout_, chunk)), workspace_.chunk_in.data());
+  profile_.time(Phase::y_transform, [&] {
+    inverse_y_->run(Load(workspace_.y_map(layout_, chunk)), workspace_.chunk_in.data());
   });
-  return start_exchange(Chunk::inputs, input_routes_);
+  return start_transpose(Chunk::inputs, input_plan_);
 }
 
 template <class Real>
-Signal Pipeline<Real>::turn_around(double* peak) {
-  profile_.time(Phase::inner, [&] { turn_around_->run(peak); });
-  return start_exchange(Chunk::products, product_routes_);
+Signal Pipeline<Real>::real_space_product(double* peak) {
+  profile_.time(Phase::product, [&] { product_->run(peak); });
+  return start_transpose(Chunk::products, product_plan_);
 }
 
 /// A chunk's products overwrite its inputs, plane for plane.
 template <class Real>
-void Pipeline<Real>::middle_forward(int chunk) {
-  profile_.time(Phase::middle, [&] {
-    middle_forward_->run(workspace_.chunk_out.data(), Store(workspace_.middle_map(layout_, chunk)));
+void Pipeline<Real>::forward_y(int chunk) {
+  profile_.time(Phase::y_transform, [&] {
+    forward_y_->run(workspace_.chunk_out.data(), Store(workspace_.y_map(layout_, chunk)));
   });
 }
 
 template <class Real>
-Signal Pipeline<Real>::start_exchange(Chunk chunk, const Routes& routes) {
+Signal Pipeline<Real>::start_transpose(Chunk chunk, const TransposePlan& transpose_plan) {
   Signal is_done = at_once;
-  among_ranks([&] { is_done = workspace_.start_among_q(chunk, routes); });
+  among_ranks([&] { is_done = workspace_.start_among_q(chunk, transpose_plan); });
   return is_done;
 }
 
 template <class Real>
 void Pipeline<Real>::wait(const Signal& is_done) {
-  among_ranks([&] { workspace_.exchange.wait(is_done); });
+  among_ranks([&] { workspace_.transpose.wait(is_done); });
 }
 
 /// Each pass writes to the slot that the one before has freed.
 template <class Real>
-Fields<Real> Pipeline<Real>::outer_forward() {
+Fields<Real> Pipeline<Real>::forward_z() {
   const Fields<Real> slots = workspace_.slots();
   for (int product = 0; product < n_products_; ++product) {
-    profile_.time(Phase::outer, [&] {
-      outer_forward_->run(slots[product + 1],
-                          Store(OuterMap<Real>{layout_, slots[product], scale()}));
+    profile_.time(Phase::z_transform, [&] {
+      forward_z_->run(slots[product + 1], Store(ZMap<Real>{layout_, slots[product], scale()}));
     });
   }
   return slots;

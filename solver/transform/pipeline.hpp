@@ -1,7 +1,8 @@
 // From retained modes to real space and back, skipping every line that is known to be zero:
 //
 //   outer inverse pass along z                                      for each input
-//   for each chunk of z planes, as a Relay brings it from the p ranks and takes it back:
+//   for each chunk of z planes, as a PipelinedTranspose brings it from the p ranks and takes it
+//   back:
 //     middle inverse pass along y, and an exchange among q ranks
 //     inner turn-around along x, with the products in between
 //     an exchange among q ranks, and the middle forward pass
@@ -26,7 +27,7 @@ class Pipeline {
   using Inputs = std::function<Load(Fields<Real> state, int input)>;
 
   /// `inputs` may be empty if the map has none. Planning spoils the workspace.
-  Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointMap& map);
+  Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& map);
 
   /// Returns the coefficients of the products, which stay in the workspace until its next use.
   /// Raises `*peak`, unless it is null, to the largest gauge. Tells `before_chunk`, if given, which
@@ -36,27 +37,27 @@ class Pipeline {
 
   /// The three parts of `run`. The first `dense_inputs` may have been transformed already, in the
   /// place of the dense products.
-  void outer_inverse(Fields<Real> state, int dense_inputs = 0);
+  void inverse_z(Fields<Real> state, int dense_inputs = 0);
   void through_real_space(double* peak, const std::function<void(Range z)>& before_chunk = {});
-  Fields<Real> outer_forward();
+  Fields<Real> forward_z();
 
-  /// In place of the last part, for a SpectralTurn: the products as dense arrays, yet to be
+  /// In place of the last part, for a SpectralUpdate: the products as dense arrays, yet to be
   /// transformed along z and scaled.
   Fields<Real> dense_products() const { return workspace_.slots().from(1); }
-  PassShape outer_shape() const;
+  PassShape z_shape() const;
   Real scale() const { return static_cast<Real>(1.0 / layout_.n[0] / layout_.n[1] / layout_.n[2]); }
 
  private:
   /// These two return the signal of the exchange among q that follows.
-  Signal middle_inverse(Relay<Real>& relay, int chunk);
-  Signal turn_around(double* peak);
-  void middle_forward(int chunk);
+  Signal inverse_y(PipelinedTranspose<Real>& zy_transpose, int chunk);
+  Signal real_space_product(double* peak);
+  void forward_y(int chunk);
 
-  Signal start_exchange(Chunk chunk, const Routes& routes);
+  Signal start_transpose(Chunk chunk, const TransposePlan& transpose_plan);
   void wait(const Signal& is_done);
   template <class Action>
   void among_ranks(const Action& action) {
-    if (layout_.z_split.parts * layout_.y_split.parts > 1) profile_.time(Phase::exchange, action);
+    if (layout_.z_split.parts * layout_.y_split.parts > 1) profile_.time(Phase::transpose, action);
   }
 
   Workspace<Real>& workspace_;
@@ -64,12 +65,12 @@ class Pipeline {
   Profile& profile_;
   Inputs inputs_;
   int n_inputs_, n_products_;
-  Routes input_routes_, product_routes_;
+  TransposePlan input_plan_, product_plan_;
 
-  std::map<std::type_index, std::unique_ptr<InversePass>> outer_inverse_;  ///< by type of load
-  std::unique_ptr<InversePass> middle_inverse_;
-  std::unique_ptr<TurnAround> turn_around_;
-  std::unique_ptr<ForwardPass> middle_forward_, outer_forward_;
+  std::map<std::type_index, std::unique_ptr<InversePass>> inverse_z_;  ///< by type of load
+  std::unique_ptr<InversePass> inverse_y_;
+  std::unique_ptr<RealSpaceProduct> product_;
+  std::unique_ptr<ForwardPass> forward_y_, forward_z_;
 };
 
 extern template class Pipeline<float>;

@@ -15,11 +15,11 @@ namespace whorl {
 /// Every rank enters and leaves each of the layout's chunks in order, even an empty one. It may
 /// enter one before it leaves the last.
 template <class Real>
-class Relay {
+class PipelinedTranspose {
   static_assert(WorkspaceSize::most_batches == 3, "it fetches two batches ahead");
 
  public:
-  Relay(Workspace<Real>& workspace, const Layout& layout, int n_inputs, int n_products)
+  PipelinedTranspose(Workspace<Real>& workspace, const Layout& layout, int n_inputs, int n_products)
       : workspace_(workspace), layout_(layout), n_inputs_(n_inputs), n_products_(n_products) {}
 
   /// Before its middle inverse pass.
@@ -28,7 +28,7 @@ class Relay {
       fetch(0);
       fetch(1);
     }
-    workspace_.exchange.wait(arrivals_[chunk / per_batch_ % 2]);
+    workspace_.transpose.wait(arrivals_[chunk / per_batch_ % 2]);
   }
 
   /// After its middle forward pass. After the last, all products are home.
@@ -37,14 +37,16 @@ class Relay {
     if ((chunk + 1) % per_batch_ != 0 && !is_last) return;
     const int batch = chunk / per_batch_;
     const Signal earlier = std::exchange(
-        departure_, workspace_.start_among_p(layout_, batch, Way::outward, n_products_));
-    workspace_.exchange.wait(is_last ? departure_ : earlier);
+        departure_,
+        workspace_.start_among_p(layout_, batch, Direction::to_spectral_space, n_products_));
+    workspace_.transpose.wait(is_last ? departure_ : earlier);
     fetch(batch + 2);  // to where the earlier one was
   }
 
  private:
   void fetch(int batch) {
-    arrivals_[batch % 2] = workspace_.start_among_p(layout_, batch, Way::inward, n_inputs_);
+    arrivals_[batch % 2] =
+        workspace_.start_among_p(layout_, batch, Direction::to_real_space, n_inputs_);
   }
 
   Workspace<Real>& workspace_;

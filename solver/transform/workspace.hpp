@@ -23,14 +23,14 @@ struct Workspace {
   Buffer<Complex<Real>> arena{backend, size.arena()};  ///< the slots, and then the batches
   Buffer<Complex<Real>> chunk_in{backend, size.chunk_in};
   Buffer<Complex<Real>> chunk_out{backend, size.chunk_out};
-  Exchange exchange;
+  Transpose transpose;
 
   Workspace(Backend& machine, const Communicator& ranks, const Layout& share, int n_inputs,
             int n_products, const Transport& transport = {})
       : backend(machine),
         layout(with_countable_rows(share)),
         size(layout, n_inputs, n_products),
-        exchange(backend, ranks, layout, layout.pitch * sizeof(Complex<Real>), transport) {}
+        transpose(backend, ranks, layout, layout.pitch * sizeof(Complex<Real>), transport) {}
 
   /// After planning. Padding is transformed along with the rest, so what the trials left there
   /// could overflow.
@@ -45,8 +45,8 @@ struct Workspace {
     const std::size_t bytes = size.slot * sizeof(Complex<Real>);
     return arena.bytes().subspan(first * bytes, count * bytes);
   }
-  /// All that a MiddleMap of `fields` fields can reach.
-  std::span<std::byte> middle_bytes(int fields) const {
+  /// All that a YMap of `fields` fields can reach.
+  std::span<std::byte> y_map_bytes(int fields) const {
     return size.batches > 0 ? arena.bytes().subspan(slot_bytes(0, 1).size())
                             : slot_bytes(1, fields);
   }
@@ -57,43 +57,46 @@ struct Workspace {
   }
 
   /// A `share` may be that of a coarser grid, with smaller chunks.
-  MiddleMap<Real> middle_map(const Layout& share, int chunk) const {
+  YMap<Real> y_map(const Layout& share, int chunk) const {
     const int plane = chunk * share.chunk_planes;
     return {share, slots().from(1), plane,
             size.batches > 0 ? batch(plane / share.batch_planes) : Fields<Real>{}};
   }
 
-  /// All that an InnerMap can reach.
-  std::span<std::byte> inner_bytes(Chunk chunk) const {
-    return ((chunk == Chunk::inputs) != size.takes_turns ? chunk_in : chunk_out).bytes();
+  /// All that an XMap can reach.
+  std::span<std::byte> x_map_bytes(Chunk chunk) const {
+    return ((chunk == Chunk::inputs) != size.swaps_buffers ? chunk_in : chunk_out).bytes();
   }
 
-  InnerMap<Real> inner_map(const Layout& share, Chunk chunk, int fields) const {
+  XMap<Real> x_map(const Layout& share, Chunk chunk, int fields) const {
     const Index per_y = Index{share.chunk_planes} * fields * share.pitch;
-    const Fields<Real> blocks{inside(chunk), share.y.count * per_y};
+    const Fields<Real> blocks{real_side(chunk), share.y.count * per_y};
     return {share,
-            size.takes_turns ? blocks[share.among_q()] : dense(chunk) + share.y.first * per_y,
+            size.swaps_buffers ? blocks[share.among_q()] : dense(chunk) + share.y.first * per_y,
             blocks};
   }
 
   /// The inputs inward, or the products outward.
-  Signal start_among_q(Chunk chunk, const Routes& routes) {
-    const Way way = chunk == Chunk::inputs ? Way::inward : Way::outward;
-    if (size.takes_turns && routes.own_outside.rows > 0) {
-      Complex<Real>* from = dense(chunk) + routes.own_outside.first_row * layout.pitch;
-      Complex<Real>* to = inside(chunk) + routes.own_inside.first_row * layout.pitch;
-      if (way == Way::outward) std::swap(from, to);
-      backend.copy(from, to, routes.own_outside.rows * layout.pitch * sizeof(Complex<Real>));
+  Signal start_among_q(Chunk chunk, const TransposePlan& transpose_plan) {
+    const Direction direction =
+        chunk == Chunk::inputs ? Direction::to_real_space : Direction::to_spectral_space;
+    if (size.swaps_buffers && transpose_plan.own_spectral_side.rows > 0) {
+      Complex<Real>* from =
+          dense(chunk) + transpose_plan.own_spectral_side.first_row * layout.pitch;
+      Complex<Real>* to = real_side(chunk) + transpose_plan.own_real_side.first_row * layout.pitch;
+      if (direction == Direction::to_spectral_space) std::swap(from, to);
+      backend.copy(from, to,
+                   transpose_plan.own_spectral_side.rows * layout.pitch * sizeof(Complex<Real>));
     }
-    return exchange.start(Among::q, way, routes, as_bytes({dense(chunk), 0}),
-                          as_bytes({inside(chunk), 0}), 1);
+    return transpose.start(Among::q, direction, transpose_plan, as_bytes({dense(chunk), 0}),
+                           as_bytes({real_side(chunk), 0}), 1);
   }
 
   /// For the first `fields` half-transformed fields.
-  Signal start_among_p(const Layout& share, int number, Way way, int fields) {
+  Signal start_among_p(const Layout& share, int number, Direction direction, int fields) {
     if (size.batches == 0 || number >= share.batches()) return at_once;
-    return exchange.start(Among::p, way, outer_routes(share, number), as_bytes(slots().from(1)),
-                          as_bytes(batch(number)), fields);
+    return transpose.start(Among::p, direction, plan_zy_transpose(share, number),
+                           as_bytes(slots().from(1)), as_bytes(batch(number)), fields);
   }
 
  private:
@@ -110,8 +113,8 @@ struct Workspace {
   Complex<Real>* dense(Chunk chunk) const {
     return (chunk == Chunk::inputs ? chunk_in : chunk_out).data();
   }
-  Complex<Real>* inside(Chunk chunk) const {
-    if (size.takes_turns) return dense(chunk == Chunk::inputs ? Chunk::products : Chunk::inputs);
+  Complex<Real>* real_side(Chunk chunk) const {
+    if (size.swaps_buffers) return dense(chunk == Chunk::inputs ? Chunk::products : Chunk::inputs);
     return dense(chunk) + (chunk == Chunk::inputs ? size.dense_in : size.dense_out);
   }
   static Arrays<std::byte> as_bytes(Fields<Real> fields) {

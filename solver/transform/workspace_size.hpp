@@ -23,22 +23,23 @@ struct WorkspaceSize {
   /// A single chunk, as of a plane flow, has nothing to overlap its exchanges among q with, and is
   /// large. So the two buffers take turns as their sides, at the price of copying a rank's own
   /// part.
-  bool takes_turns;
+  bool swaps_buffers;
 
   WorkspaceSize(const Layout& layout, int n_inputs, int n_products)
       : slots(std::max(n_inputs, n_products) + 1),
         slot(Index{layout.n[2]} * layout.plane_size()),
         batches(layout.z_split.parts > 1 ? std::min(layout.batches(), most_batches) : 0),
         batch(Index{layout.batch_planes} * (2 * layout.cut[1] + 1) * layout.pitch),
-        takes_turns(layout.y_split.parts > 1 && layout.chunks() == 1) {
+        swaps_buffers(layout.y_split.parts > 1 && layout.chunks() == 1) {
     const int q = layout.y_split.parts;
     const Index per_y = Index{layout.pitch} * layout.chunk_planes;
-    const Index inside = q > 1 ? per_y * q * layout.y.count : 0;
+    const Index real_side = q > 1 ? per_y * q * layout.y.count : 0;
     dense_in = per_y * layout.n[1] * n_inputs;
     dense_out = per_y * layout.n[1] * n_products;
-    chunk_in = dense_in + inside * n_inputs;
-    chunk_out = dense_out + inside * n_products;
-    if (takes_turns) chunk_in = chunk_out = std::max(per_y * layout.n[1], inside) * (slots - 1);
+    chunk_in = dense_in + real_side * n_inputs;
+    chunk_out = dense_out + real_side * n_products;
+    if (swaps_buffers)
+      chunk_in = chunk_out = std::max(per_y * layout.n[1], real_side) * (slots - 1);
   }
 
   Index arena() const { return slots * slot + batch * batches * (slots - 1); }

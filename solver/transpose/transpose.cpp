@@ -6,8 +6,8 @@
 
 namespace whorl {
 
-Exchange::Exchange(Backend& backend, const Communicator& ranks, const Layout& layout,
-                   std::size_t row_bytes, const Transport& transport)
+Transpose::Transpose(Backend& backend, const Communicator& ranks, const Layout& layout,
+                     std::size_t row_bytes, const Transport& transport)
     : backend_(backend), ranks_(ranks.split(0)), row_bytes_(row_bytes), transport_(transport) {
   const std::array sizes{layout.z_split.parts, layout.y_split.parts};
   for (std::size_t among = 0; among < sizes.size(); ++among) {
@@ -17,9 +17,9 @@ Exchange::Exchange(Backend& backend, const Communicator& ranks, const Layout& la
   }
 }
 
-Signal Exchange::start(Among among, Way way, const Routes& routes, Arrays<std::byte> outside,
-                       Arrays<std::byte> inside, int fields) {
-  if (routes.outside.empty() || fields == 0) return at_once;
+Signal Transpose::start(Among among, Direction direction, const TransposePlan& transpose_plan,
+                        Arrays<std::byte> spectral_side, Arrays<std::byte> real_side, int fields) {
+  if (transpose_plan.spectral_side.empty() || fields == 0) return at_once;
   Queue& sent = sent_[static_cast<std::size_t>(among)];
   Queue& received = received_[static_cast<std::size_t>(among)];
   const Signal is_ready = backend_.mark();
@@ -31,8 +31,10 @@ Signal Exchange::start(Among among, Way way, const Routes& routes, Arrays<std::b
       }
     }
   };
-  enqueue_side(way == Way::inward ? sent : received, routes.outside, outside);
-  enqueue_side(way == Way::inward ? received : sent, routes.inside, inside);
+  enqueue_side(direction == Direction::to_real_space ? sent : received,
+               transpose_plan.spectral_side, spectral_side);
+  enqueue_side(direction == Direction::to_real_space ? received : sent, transpose_plan.real_side,
+               real_side);
   Signal is_done = [&sent, &received, last_sent = sent.total(), last_received = received.total()] {
     return sent.finished >= last_sent && received.finished >= last_received;
   };
@@ -41,8 +43,8 @@ Signal Exchange::start(Among among, Way way, const Routes& routes, Arrays<std::b
 }
 
 /// The cuts depend on sizes alone, so both ends make the same.
-std::vector<Exchange::Piece> Exchange::cut_into_pieces(const RowRun& run, Arrays<std::byte> side,
-                                                       int fields, const Signal& is_ready) const {
+std::vector<Transpose::Piece> Transpose::cut_into_pieces(const RowRun& run, Arrays<std::byte> side,
+                                                         int fields, const Signal& is_ready) const {
   // MPI's own gathering is a copy, which pays only for short parts, and never from a GPU.
   constexpr std::size_t short_part = std::size_t{1} << 15U;
   const bool gathers =
@@ -64,7 +66,7 @@ std::vector<Exchange::Piece> Exchange::cut_into_pieces(const RowRun& run, Arrays
   return pieces;
 }
 
-void Exchange::enqueue(Queue& queue, Piece piece) const {
+void Transpose::enqueue(Queue& queue, Piece piece) const {
   if (transport_.is_staged && !queue.pieces.empty()) {
     piece.place = queue.pieces.back().end();
     const std::size_t left_of_lap = transport_.ring_bytes - piece.place % transport_.ring_bytes;
@@ -73,16 +75,16 @@ void Exchange::enqueue(Queue& queue, Piece piece) const {
   queue.pieces.push_back(std::move(piece));
 }
 
-void Exchange::progress() {
+void Transpose::progress() {
   for (Queue& queue : received_) advance(queue);
   for (Queue& queue : sent_) advance(queue);
 }
 
-void Exchange::wait(const Signal& is_done) {
+void Transpose::wait(const Signal& is_done) {
   for (progress(); !is_done(); progress()) std::this_thread::yield();
 }
 
-void Exchange::advance(Queue& queue) {
+void Transpose::advance(Queue& queue) {
   const auto is_ready = [&](Index position) { return queue.pieces[position].is_ready(); };
   const auto has_room = [&](Index position) {
     return !transport_.is_staged ||
@@ -103,7 +105,7 @@ void Exchange::advance(Queue& queue) {
   }
 }
 
-Signal Exchange::start_leg(const Queue& queue, const Piece& piece, bool is_first) {
+Signal Transpose::start_leg(const Queue& queue, const Piece& piece, bool is_first) {
   const bool is_copy = is_first == queue.sends;
   const auto start_message = [&](std::span<const std::span<std::byte>> parts) {
     return queue.sends ? ranks_.send(parts, piece.rank) : ranks_.receive(parts, piece.rank);
@@ -115,7 +117,7 @@ Signal Exchange::start_leg(const Queue& queue, const Piece& piece, bool is_first
   return is_copy ? copy_parts(piece, staging.data(), queue.sends) : start_message({&staging, 1});
 }
 
-Signal Exchange::copy_parts(const Piece& piece, std::byte* staging, bool is_sent) {
+Signal Transpose::copy_parts(const Piece& piece, std::byte* staging, bool is_sent) {
   std::vector<Signal> copies;
   for (const std::span<std::byte> part : piece.parts) {
     copies.push_back(is_sent ? backend_.copy_out(part, staging) : backend_.copy_in(staging, part));

@@ -19,20 +19,20 @@ namespace whorl {
 enum class Among { p, q };
 
 /// Towards real space, or back.
-enum class Way { inward, outward };
+enum class Direction { to_real_space, to_spectral_space };
 
-class Exchange {
+class Transpose {
  public:
   /// Collective.
-  Exchange(Backend& backend, const Communicator& ranks, const Layout& layout, std::size_t row_bytes,
-           const Transport& transport);
+  Transpose(Backend& backend, const Communicator& ranks, const Layout& layout,
+            std::size_t row_bytes, const Transport& transport);
 
   /// Moves the rows of some fields, once the work that is queued on the back end is done. The ranks
   /// that take part must start their exchanges in the same order. Until it has signalled, neither
   /// side may be written, nor the receiving one read, and no rank may wait for another but through
   /// `wait`.
-  Signal start(Among among, Way way, const Routes& routes, Arrays<std::byte> outside,
-               Arrays<std::byte> inside, int fields);
+  Signal start(Among among, Direction direction, const TransposePlan& transpose_plan,
+               Arrays<std::byte> spectral_side, Arrays<std::byte> real_side, int fields);
 
   void wait(const Signal& is_done);
 

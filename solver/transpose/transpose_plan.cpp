@@ -4,18 +4,19 @@ namespace whorl {
 namespace {
 
 template <class Outside, class Inside>
-Routes round_the_ranks(int own, int ranks, const Outside& outside, const Inside& inside) {
-  Routes routes{{}, {}, outside(own), inside(own)};
+TransposePlan round_the_ranks(int own, int ranks, const Outside& spectral_side,
+                              const Inside& real_side) {
+  TransposePlan transpose_plan{{}, {}, spectral_side(own), real_side(own)};
   for (int k = 1; k < ranks; ++k) {
-    routes.outside.push_back(outside((own + k) % ranks));
-    routes.inside.push_back(inside((own + ranks - k) % ranks));
+    transpose_plan.spectral_side.push_back(spectral_side((own + k) % ranks));
+    transpose_plan.real_side.push_back(real_side((own + ranks - k) % ranks));
   }
-  return routes;
+  return transpose_plan;
 }
 
 }  // namespace
 
-Routes outer_routes(const Layout& layout, int batch) {
+TransposePlan plan_zy_transpose(const Layout& layout, int batch) {
   const auto rank = [&](int among_p) { return among_p * layout.y_split.parts + layout.among_q(); };
   const auto planes = [&](Range z) {
     return overlap({z.first + batch * layout.batch_planes, layout.batch_planes}, z);
@@ -34,7 +35,7 @@ Routes outer_routes(const Layout& layout, int batch) {
       });
 }
 
-Routes middle_routes(const Layout& layout, int fields) {
+TransposePlan plan_yx_transpose(const Layout& layout, int fields) {
   const int first_rank = layout.among_p() * layout.y_split.parts;
   const Index per_y = Index{layout.chunk_planes} * fields;
   return round_the_ranks(

@@ -16,15 +16,15 @@ struct RowRun {
 /// Both sides of an exchange. On the way to real space, a rank's k-th run goes from the outside
 /// to the k-th rank after it, and the k-th rank before it fills the inside. So no rank is the first
 /// choice of all, and all agree on the order.
-struct Routes {
-  std::vector<RowRun> outside;  ///< the dense side of the pass nearer to spectral space
-  std::vector<RowRun> inside;   ///< what the index map of the pass nearer to real space addresses
-  RowRun own_outside, own_inside;  ///< what is sent nowhere
+struct TransposePlan {
+  std::vector<RowRun> spectral_side;  ///< the dense side of the pass nearer to spectral space
+  std::vector<RowRun> real_side;  ///< what the index map of the pass nearer to real space addresses
+  RowRun own_spectral_side, own_real_side;  ///< what is sent nowhere
 };
 
 /// Among the p ranks, for one batch of one field.
-Routes outer_routes(const Layout& layout, int batch);
+TransposePlan plan_zy_transpose(const Layout& layout, int batch);
 /// Among the q ranks, for one chunk of `fields` fields.
-Routes middle_routes(const Layout& layout, int fields);
+TransposePlan plan_yx_transpose(const Layout& layout, int fields);
 
 }  // namespace whorl

@@ -111,7 +111,7 @@ TEST(Deck, NumbersMayBeFormulasAndWordsAnyCase) {
                                          "physics.viscosity=1/1600", "time.scheme=RK3"});
   EXPECT_EQ(settings.problem.grid.n, (Vec3<int>{128, 128, 128}));
   EXPECT_EQ(settings.problem.grid.length, (Vec3<double>{2 * pi, pi, 3}));
-  EXPECT_EQ(outline(settings.problem).damping.viscosity, 1.0 / 1600);
+  EXPECT_EQ(describe_equations(settings.problem).damping.viscosity, 1.0 / 1600);
   EXPECT_EQ(settings.problem.scheme, Scheme::rk3);
 }
 
@@ -137,7 +137,7 @@ TEST(Deck, TheFullDeckReadsBackAsItself) {
        "run.ranks=[2,3]", "output.series.every=100 s", "time.steps=1e12"});
   const Settings second = settings_of({}, first.full_deck);
   EXPECT_EQ(second.full_deck, first.full_deck);
-  EXPECT_EQ(outline(second.problem).damping.viscosity, 1.0 / 3);
+  EXPECT_EQ(describe_equations(second.problem).damping.viscosity, 1.0 / 3);
   EXPECT_EQ(second.output.directory, "a \"b\"\\c");
   EXPECT_EQ(second.initial.at("u").size(), 2);
   EXPECT_EQ(second.time.steps, 1'000'000'000'000);

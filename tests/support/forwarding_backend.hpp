@@ -22,28 +22,32 @@ class ForwardingBackend : public Backend {
   void synchronize() override {}
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
-                                            const Trial& trial) override {
+                                            const SelfTestBuffers& trial) override {
     return host_->inverse_pass(shape, sample, trial);
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
-                                            const Trial& trial) override {
+                                            const SelfTestBuffers& trial) override {
     return host_->forward_pass(shape, sample, trial);
   }
-  std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
-    return host_->turn_around(turn, trial);
+  std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
+                                                       const SelfTestBuffers& trial) override {
+    return host_->real_space_product(product, trial);
   }
-  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
-                                              DenseFields dense, const Trial& trial) override {
-    return host_->spectral_turn(shape, sample, dense, trial);
+  std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
+                                                  DenseFields dense,
+                                                  const SelfTestBuffers& trial) override {
+    return host_->spectral_update(shape, sample, dense, trial);
   }
-  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
+                                      const SelfTestBuffers& trial) override {
     return host_->real_pass(rows, trial);
   }
-  std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
+  std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {
     return host_->loop(extent, sample);
   }
-  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
-    return host_->tally(extent, bins, sample);
+  std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
+                                                    const BinnedKernel& sample) override {
+    return host_->binned_reduction(extent, bins, sample);
   }
   std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) override {
     return host_->box_transform(precision, n);

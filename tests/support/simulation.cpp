@@ -47,7 +47,7 @@ Grid uneven_box(Vec3<int> n, Truncation truncation) { return {n, {5, 7, 4}, trun
 FieldSet random_fields(const Problem& problem) {
   FieldSet fields;
   unsigned seed = 0;
-  for (const FieldOutline& field : outline(problem).fields) {
+  for (const FieldDescription& field : describe_equations(problem).fields) {
     ++seed;
     fields.push_back(field.is_vector() ? random_flow(problem.grid, seed)
                                        : random_scalar(problem.grid, seed));
@@ -105,14 +105,14 @@ Simulation::Simulation(Backend& backend, const Problem& problem, const Sharing& 
 
 void Simulation::set_fields(const FieldSet& fields) {
   std::size_t next = 0;
-  for (const FieldOutline& field : outline(problem_).fields) {
+  for (const FieldDescription& field : describe_equations(problem_).fields) {
     write_modes(solver_->state(), fields.at(next++), {field.first_component, field.size()});
   }
 }
 
 FieldSet Simulation::fields() const {
   FieldSet all;
-  for (const FieldOutline& field : outline(problem_).fields) {
+  for (const FieldDescription& field : describe_equations(problem_).fields) {
     all.push_back(read_modes(solver_->state(), ranks_, {field.first_component, field.size()}));
   }
   return all;
@@ -143,7 +143,7 @@ double Simulation::advance(double time, int steps) {
 }
 
 double Simulation::mean(const std::string& name) const {
-  const std::vector<std::string> names = outline(problem_).mean_names;
+  const std::vector<std::string> names = describe_equations(problem_).mean_names;
   return solver_->means(0).named.at(std::ranges::find(names, name) - names.begin());
 }
 

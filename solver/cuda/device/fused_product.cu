@@ -6,10 +6,11 @@ namespace whorl {
 
 WHORL_TILE_KERNEL run(const Complex<Real>* roots, Functor load, WHORL_MAP map, Functor store,
                       double* peak) {
-  const fused::InnerTile<tiling, WHORL_MAP, Block> tile{
+  const fused::XTile<tiling, WHORL_MAP, Block> tile{
       {roots}, Array<int, 4>{WHORL_EXTENT}[2], static_cast<int>(blockIdx.x)};
   Real highest = 0;
-  tile.turn(with_constants(load), map, with_constants(store), peak != nullptr, highest);
+  tile.real_space_product(with_constants(load), map, with_constants(store), peak != nullptr,
+                          highest);
   if (peak != nullptr) raise_peak(peak, highest);
 }
 

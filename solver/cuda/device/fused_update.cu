@@ -11,7 +11,7 @@ namespace whorl {
 WHORL_TILE_KERNEL run(const Complex<Real>* roots, Functor body, Fields<Real> dense,
                       Sums* by_block) {
   Sums sums{};
-  strided_tile(roots).turn(with_constants(body), dense, sums);
+  strided_tile(roots).spectral_update(with_constants(body), dense, sums);
   store_block_total(sums, by_block + blockIdx.x);
 }
 

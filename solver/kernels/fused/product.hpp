@@ -25,15 +25,16 @@ struct WithScalars {
     return map(row, x, own)[which];
   }
 
-  Real gauge(const Array<Real, n_inputs>& point) const {
-    if constexpr (requires { &Map::gauge; }) return map.gauge(split<Map::n_inputs>(point).first);
+  Real signal_rate(const Array<Real, n_inputs>& point) const {
+    if constexpr (requires { &Map::signal_rate; })
+      return map.signal_rate(split<Map::n_inputs>(point).first);
     return 0;
   }
 };
 
 /// `Map` is a WithScalars.
 template <Tiling Plan, class Map, class Block>
-struct InnerTile {
+struct XTile {
   using Real = typename Map::Real;
   using Value = Complex<Real>;
   static_assert(Plan.cluster == 1 && Plan.groups == 1);
@@ -43,17 +44,17 @@ struct InnerTile {
   int rows;
   int number;
 
-  /// Raises `peak` to the largest gauge, if that `is_gauged`.
+  /// Raises `peak` to the largest gauge, if that `has_signal_rate`.
   template <class Load, class Store>
-  void turn(const Load& load, const Map& map, const Store& store, bool is_gauged,
-            Real& peak) const {
+  void real_space_product(const Load& load, const Map& map, const Store& store,
+                          bool has_signal_rate, Real& peak) const {
     const auto all = [](const Top& /*top*/) { return true; };
     fft.template enter<inverse, Map::n_inputs>(all, [&](int field, const Top& top, int k) {
       return Top::can_be_retained(k) ? load_pair(load, field, top.line, top.element(k)) : Value{};
     });
     fft.template descend<inverse, Map::n_inputs>();
     Fft::template for_each<Bottom>(
-        [&](const Bottom& butterfly) { multiply(butterfly, map, is_gauged, peak); });
+        [&](const Bottom& butterfly) { multiply(butterfly, map, has_signal_rate, peak); });
     fft.template ascend<forward, Map::n_products>();
 
     // Parting the rows takes the modes m and -m together. A thread keeps the one, and shares the
@@ -111,7 +112,7 @@ struct InnerTile {
 
   /// The inputs at a butterfly's points are all in registers, and each product is transformed as
   /// soon as it is formed.
-  void multiply(const Bottom& butterfly, const Map& map, bool is_gauged, Real& peak) const {
+  void multiply(const Bottom& butterfly, const Map& map, bool has_signal_rate, Real& peak) const {
     Array<Array<Real, Map::n_inputs>, Bottom::radix> a{};
     Array<Array<Real, Map::n_inputs>, Bottom::radix> b{};
     WHORL_UNROLLED
@@ -123,10 +124,10 @@ struct InnerTile {
         b[k][field] = values[k].im;
       }
     }
-    if (is_gauged) {
+    if (has_signal_rate) {
       WHORL_UNROLLED
       for (int k = 0; k < Bottom::radix; ++k) {
-        peak = greater(peak, greater(map.gauge(a[k]), map.gauge(b[k])));
+        peak = greater(peak, greater(map.signal_rate(a[k]), map.signal_rate(b[k])));
       }
     }
     WHORL_UNROLLED

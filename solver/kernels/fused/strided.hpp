@@ -57,9 +57,9 @@ struct StridedTile {
     });
   }
 
-  /// A SpectralTurn. It adds to `sums`.
+  /// A SpectralUpdate. It adds to `sums`.
   template <class Body>
-  void turn(const Body& body, Fields<Real> dense, typename Body::Sums& sums) const {
+  void spectral_update(const Body& body, Fields<Real> dense, typename Body::Sums& sums) const {
     enter<forward, Body::n_products>([&](int field, const Top& top, int k) {
       return dense[field][offset(top.line, top.element(k))];
     });

@@ -7,7 +7,7 @@
 
 #include "solver/host/host.hpp"
 
-namespace whorl::twin_check_test {
+namespace whorl::self_test_test {
 namespace {
 
 using testing::AllOf;
@@ -23,13 +23,13 @@ struct Plan {
   Fault fault;
 };
 
-class Twins : public testing::TestWithParam<Precision> {
+class SelfTests : public testing::TestWithParam<Precision> {
  protected:
   /// More than the check's loop covers in one stride.
   static constexpr Index size = 300'000;
 
   /// The fault of the plan that `check` chooses, between a sound one and one with `fault`.
-  Fault chosen(TwinCheck& check, Fault fault, bool demanded = false) const {
+  Fault chosen(SelfTest& check, Fault fault, bool demanded = false) const {
     return with_real(GetParam(), [&]<class Real>(Real) {
       const Buffer<Real> source(*backend, size + 1);
       const Buffer<Real> destination(*backend, size);
@@ -60,7 +60,7 @@ class Twins : public testing::TestWithParam<Precision> {
   }
 
   void expect_fall_back(Fault fault, const std::string& reason) const {
-    TwinCheck check(*backend);
+    SelfTest check(*backend);
     EXPECT_EQ(chosen(check, fault), Fault::none);
     EXPECT_THAT(check.take_notes(),
                 ElementsAre(AllOf(HasSubstr("test pass cannot use callbacks"),
@@ -71,39 +71,41 @@ class Twins : public testing::TestWithParam<Precision> {
   std::unique_ptr<Backend> backend = host::make_backend();
 };
 
-TEST_P(Twins, AFastPlanThatAgreesToRoundOffIsChosen) {
-  TwinCheck check(*backend);
+TEST_P(SelfTests, AFastPlanThatAgreesToRoundOffIsChosen) {
+  SelfTest check(*backend);
   EXPECT_EQ(chosen(check, Fault::round_off), Fault::round_off);
   EXPECT_THAT(check.take_notes(), IsEmpty());
 }
 
-TEST_P(Twins, EachNoteIsGivenOnce) {
-  TwinCheck check(*backend);
+TEST_P(SelfTests, EachNoteIsGivenOnce) {
+  SelfTest check(*backend);
   for (const char* text : {"first", "second", "first"}) check.note(text);
   EXPECT_THAT(check.take_notes(), ElementsAre("first", "second"));
   check.note("second");
   EXPECT_THAT(check.take_notes(), IsEmpty());
 }
 
-TEST_P(Twins, OneThatSkipsItsLoadFallsBack) { expect_fall_back(Fault::no_load, "differs"); }
+TEST_P(SelfTests, OneThatSkipsItsLoadFallsBack) { expect_fall_back(Fault::no_load, "differs"); }
 
-TEST_P(Twins, OneThatSkipsASingleStoreFallsBack) {
+TEST_P(SelfTests, OneThatSkipsASingleStoreFallsBack) {
   expect_fall_back(Fault::lost_element, "differs");
 }
 
-TEST_P(Twins, OneThatSwapsTwoElementsFallsBack) {
+TEST_P(SelfTests, OneThatSwapsTwoElementsFallsBack) {
   expect_fall_back(Fault::swapped_pair, "differs");
 }
 
-TEST_P(Twins, OneThatGivesNanFallsBack) { expect_fall_back(Fault::nan, "differs"); }
+TEST_P(SelfTests, OneThatGivesNanFallsBack) { expect_fall_back(Fault::nan, "differs"); }
 
-TEST_P(Twins, OneThatCannotBeMadeFallsBack) { expect_fall_back(Fault::no_plan, "no such plan"); }
+TEST_P(SelfTests, OneThatCannotBeMadeFallsBack) {
+  expect_fall_back(Fault::no_plan, "no such plan");
+}
 
-TEST_P(Twins, OneThatUpdatesItsSourceWronglyFallsBack) {
+TEST_P(SelfTests, OneThatUpdatesItsSourceWronglyFallsBack) {
   const Buffer<double> source(*backend, 8);
   const Buffer<double> destination(*backend, 8);
   const auto is_admitted = [&](Fault fault) {
-    TwinCheck check(*backend);
+    SelfTest check(*backend);
     Plan plain{Fault::none};
     const auto update = [&](Plan& plan) {
       if (plan.fault == Fault::none) source.data()[5] = 0;
@@ -116,8 +118,8 @@ TEST_P(Twins, OneThatUpdatesItsSourceWronglyFallsBack) {
   EXPECT_FALSE(is_admitted(Fault::lost_element));
 }
 
-TEST_P(Twins, AFaultIsAnErrorIfTheFastPlanIsDemanded) {
-  TwinCheck check(*backend);
+TEST_P(SelfTests, AFaultIsAnErrorIfTheFastPlanIsDemanded) {
+  SelfTest check(*backend);
   EXPECT_EQ(chosen(check, Fault::round_off, true), Fault::round_off);
   for (const Fault fault : {Fault::no_load, Fault::lost_element, Fault::nan, Fault::no_plan}) {
     EXPECT_THAT([&] { chosen(check, fault, true); },
@@ -125,8 +127,8 @@ TEST_P(Twins, AFaultIsAnErrorIfTheFastPlanIsDemanded) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Twins, testing::Values(Precision::float64, Precision::float32),
+INSTANTIATE_TEST_SUITE_P(, SelfTests, testing::Values(Precision::float64, Precision::float32),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
 }  // namespace
-}  // namespace whorl::twin_check_test
+}  // namespace whorl::self_test_test

@@ -34,8 +34,8 @@ void for_each_task(Card card, int n_inputs, int n_products, const Visit& visit) 
     for (const Precision precision : {Precision::float64, Precision::float32}) {
       SCOPED_TRACE(n);
       visit(Task{Kernel::pass, precision, n, (n - 1) / 3, 1, 1, card});
-      visit(Task{Kernel::inner, precision, n, (n - 1) / 3, n_inputs, n_products, card});
-      visit(Task{Kernel::outer, precision, n, (n - 1) / 3, n_inputs, n_products, card});
+      visit(Task{Kernel::product, precision, n, (n - 1) / 3, n_inputs, n_products, card});
+      visit(Task{Kernel::update, precision, n, (n - 1) / 3, n_inputs, n_products, card});
     }
   }
 }
@@ -48,9 +48,9 @@ struct Promise {
 void expect_covered(const GpuModel& gpu, int n_inputs, int n_products, Promise promise) {
   for_each_task(gpu.card, n_inputs, n_products, [&](const Task& task) {
     const std::optional<Tiling> tiling = tiling_for(task);
-    const int longest = task.kernel == Kernel::inner   ? promise.inner
-                        : task.kernel == Kernel::outer ? promise.outer
-                                                       : 2048;
+    const int longest = task.kernel == Kernel::product  ? promise.inner
+                        : task.kernel == Kernel::update ? promise.outer
+                                                        : 2048;
     if (task.length <= longest) {
       EXPECT_EQ(tiling.has_value(), is_fast_length(task.length));
     }
@@ -60,7 +60,7 @@ void expect_covered(const GpuModel& gpu, int n_inputs, int n_products, Promise p
 
 TEST(Tilings, CoverTheFastLengthsOfNavierStokesAndNoOther) {
   expect_covered(a100, 3, 5, {2048, 972});
-  EXPECT_TRUE(tiling_for({Kernel::outer, Precision::float64, 1024, 341, 3, 5, a100.card}));
+  EXPECT_TRUE(tiling_for({Kernel::update, Precision::float64, 1024, 341, 3, 5, a100.card}));
   expect_covered(l40s, 3, 5, {1215, 576});
   expect_covered(h100, 3, 5, {2048, 2048});
   expect_covered(b200, 3, 5, {2048, 2048});
@@ -79,7 +79,7 @@ TEST(Tilings, AreSoundOrAbsentForLargeSets) {
       if (const auto tiling = tiling_for(task)) expect_sound(gpu, task, *tiling);
     });
   }
-  EXPECT_FALSE(tiling_for({Kernel::inner, Precision::float64, 2048, 682, 6, 8}));
+  EXPECT_FALSE(tiling_for({Kernel::product, Precision::float64, 2048, 682, 6, 8}));
 }
 
 TEST(FastLengths, AreTheNearestWithNoFactorAboveFive) {

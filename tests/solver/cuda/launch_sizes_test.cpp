@@ -16,7 +16,7 @@ TEST(LaunchSizes, ALoopHasAThreadForEachCellUntilTheBlocksRunOut) {
 }
 
 TEST(LaunchSizes, AFusedPassHasATileForEachLineOrIsNotOffered) {
-  const Load load(OuterMap<double>{});
+  const Load load(ZMap<double>{});
   const auto kernel = fused_kernel({Precision::float64, 256, 21848, 1, 43691, 85}, load, {}).kernel;
   if (!kernel) FAIL() << "there is none for 65536 x 65536 x 256 points";
   EXPECT_EQ(kernel->blocks,

@@ -54,43 +54,47 @@ class Recorder final : public ForwardingBackend {
   void fuse() { fuses_ = true; }
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
-                                            const Trial& trial) override {
+                                            const SelfTestBuffers& buffers) override {
     fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
            : record(cuda::inverse_batch(shape, sample));
-    return ForwardingBackend::inverse_pass(shape, sample, trial);
+    return ForwardingBackend::inverse_pass(shape, sample, buffers);
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
-                                            const Trial& trial) override {
+                                            const SelfTestBuffers& buffers) override {
     fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
            : record(cuda::forward_batch(shape, sample));
-    return ForwardingBackend::forward_pass(shape, sample, trial);
+    return ForwardingBackend::forward_pass(shape, sample, buffers);
   }
-  std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
+  std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
+                                                       const SelfTestBuffers& buffers) override {
     if (fuses_) {
-      record(cuda::fused_kernel(turn, {}));
-      return ForwardingBackend::turn_around(turn, trial);
+      record(cuda::fused_kernel(product, {}));
+      return ForwardingBackend::real_space_product(product, buffers);
     }
-    if (turn.map.n_inputs() > 0) record(cuda::to_real_batch(turn.to_real()));
-    if (turn.map.has_gauge()) programs_.insert(cuda::peak_kernel(turn));
-    record(cuda::from_real_batch(turn));
-    return ForwardingBackend::turn_around(turn, trial);
+    if (product.map.n_inputs() > 0) record(cuda::to_real_batch(product.to_real()));
+    if (product.map.has_signal_rate()) programs_.insert(cuda::peak_kernel(product));
+    record(cuda::from_real_batch(product));
+    return ForwardingBackend::real_space_product(product, buffers);
   }
-  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
-                                              DenseFields dense, const Trial& trial) override {
+  std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
+                                                  DenseFields dense,
+                                                  const SelfTestBuffers& buffers) override {
     if (!fuses_) return nullptr;
     record(cuda::fused_kernel(shape, sample, {}));
-    programs_.insert(cuda::plain_turn_kernel(shape, sample));
-    return ForwardingBackend::spectral_turn(shape, sample, dense, trial);
+    programs_.insert(cuda::plain_update_kernel(shape, sample));
+    return ForwardingBackend::spectral_update(shape, sample, dense, buffers);
   }
-  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
+                                      const SelfTestBuffers& buffers) override {
     record(cuda::to_real_batch(rows));
-    return ForwardingBackend::real_pass(rows, trial);
+    return ForwardingBackend::real_pass(rows, buffers);
   }
-  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
+  std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
+                                                    const BinnedKernel& sample) override {
     programs_.insert(cuda::tally_kernel(extent, sample));
-    return ForwardingBackend::tally(extent, bins, sample);
+    return ForwardingBackend::binned_reduction(extent, bins, sample);
   }
-  std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
+  std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {
     if (!fuses_) programs_.insert(cuda::loop_kernel(extent, sample));
     return ForwardingBackend::loop(extent, sample);
   }
@@ -169,8 +173,8 @@ TEST_P(Nvrtc, CompilesPassiveScalarsAndEveryForce) {
   problem.equations = HallMhd{};
   problem.scalars = scalars;
   plan_forced_solver();
-  for (const char* functor :
-       {"PassiveScalar", "AddTable", "MeasureBand", "AddGain", "Stir", "Kick"}) {
+  for (const char* functor : {"PassiveScalar", "AddTable", "MeasureBand", "AddGain",
+                              "AdvanceOrnsteinUhlenbeck", "Kick"}) {
     EXPECT_THAT(planned(), HasSubstr(functor));
   }
   EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
@@ -192,15 +196,15 @@ TEST_P(Nvrtc, CompilesEveryOutput) {
   const auto solver = make_solver(recorder, Communicator::self(), problem,
                                   make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
   recorder.forget();
-  Observer& observer = solver->observer();
-  observer.spectra(0);
-  observer.pdfs(4);
-  observer.structure_functions();
-  observer.profiles();
-  observer.probes(std::array{Vec3<double>{}});
-  observer.sample({"pressure", {"pressure"}}, problem.grid.n, {{{0, 1}, {0, 1}, {0, 1}}},
-                  Precision::float32, [](auto&&... /*points*/) {});
-  for (const char* functor : {"SurveyByShell", "AdvectedVector", "AdvectedScalar", "Histogram",
+  Diagnostics& diagnostics = solver->diagnostics();
+  diagnostics.spectra(0);
+  diagnostics.pdfs(4);
+  diagnostics.structure_functions();
+  diagnostics.profiles();
+  diagnostics.probes(std::array{Vec3<double>{}});
+  diagnostics.sample({"pressure", {"pressure"}}, problem.grid.n, {{{0, 1}, {0, 1}, {0, 1}}},
+                     Precision::float32, [](auto&&... /*points*/) {});
+  for (const char* functor : {"SumMeansByShell", "AdvectedVector", "AdvectedScalar", "PdfBins",
                               "Increments", "PlaneSums", "Interpolate", "FindPressure", "CutOut"}) {
     EXPECT_THAT(planned(), HasSubstr(functor));
   }
@@ -223,13 +227,13 @@ TEST_P(Nvrtc, CompilesTheTextbookSolver) {
   EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu"}));
 }
 
-TEST_P(Nvrtc, CompilesTheTwinCheck) {
+TEST_P(Nvrtc, CompilesTheSelfTest) {
   const Buffer<double> source(recorder, 8);
   const Buffer<double> destination(recorder, 8);
   int plain = 0;
-  TwinCheck(recorder).admit<int>(
-      "pass", {"callbacks", true, [] { return std::make_unique<int>(); }}, plain, GetParam(),
-      {source.bytes(), destination.bytes()}, [](int /*plan*/) {});
+  SelfTest(recorder).admit<int>("pass", {"callbacks", true, [] { return std::make_unique<int>(); }},
+                                plain, GetParam(), {source.bytes(), destination.bytes()},
+                                [](int /*plan*/) {});
   EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu", "sum_kernel.cu"}));
 }
 
@@ -258,7 +262,7 @@ INSTANTIATE_TEST_SUITE_P(, NvrtcSets, testing::Values(Precision::float64),
 TEST_P(NvrtcSets, CompilesAProgramOfEachKindForOtherGpus) {
   const auto solver = make_solver(recorder, Communicator::self(), problem,
                                   make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
-  solver->observer().spectra(0);
+  solver->diagnostics().spectra(0);
   recorder.fuse();
   plan_solver({1, 1}, 0, problem.grid.points());
   std::vector<cuda::Program> programs;
@@ -282,15 +286,15 @@ CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
   const Problem problem{{{n, n, n}}, equations, Scheme::rk4, Precision::float64};
   const Layout layout = plan_layout(problem, {}, 0, true);
   const Model<double> model = make_model<double>(problem, {layout, problem.grid.k_unit(), nullptr});
-  const InnerMap<double> rows{layout, {}};
-  const OuterMap<double> lines{layout, nullptr, 1};
+  const XMap<double> rows{layout, {}};
+  const ZMap<double> lines{layout, nullptr, 1};
   const PassShape shape{problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]};
   const auto outer = [&](const AnyStage& stage) {
     return cuda::fused_kernel(
         shape, model.parts[0].update_in_pass({}, {}, stage, 0, {1, true, false}), card);
   };
   return {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.products,
-                              Store(rows), InnerMap<double>::last_stored(layout)},
+                              Store(rows), XMap<double>::last_stored(layout)},
                              card),
           outer(rk4_stages[0]), outer(etdrk4_stages[0]),
           cuda::fused_kernel(shape, Store(lines), card),

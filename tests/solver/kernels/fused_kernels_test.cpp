@@ -119,7 +119,7 @@ void expect_passes() {
   SCOPED_TRACE(N);
   const AlongZ<tiling(Kernel::pass, N)> lines;
   Values modes = noise(lines.layout.field_size(), 0);
-  const OuterMap<double> map{lines.layout, modes.data(), 1.0 / N};
+  const ZMap<double> map{lines.layout, modes.data(), 1.0 / N};
   Values expected(lines.dense_size);
   lines.cpu->inverse_pass(lines.shape, Load(map), {})->run(Load(map), expected.data());
 
@@ -133,9 +133,9 @@ void expect_passes() {
 }
 
 template <int N, Card Gpu = Card{}>
-void expect_outer_turn() {
+void expect_spectral_update() {
   SCOPED_TRACE(N);
-  const AlongZ<tiling(Kernel::outer, N, 3, 5, Gpu)> lines;
+  const AlongZ<tiling(Kernel::update, N, 3, 5, Gpu)> lines;
   using Body = UpdateInPass<NavierStokes, double, Stage>;
   struct Outcome {
     Values registers, dense;
@@ -154,11 +154,11 @@ void expect_outer_turn() {
     return result;
   };
   const Outcome expected = outcome([&](const Body& body, Fields<double> dense, Body::Sums& sums) {
-    lines.cpu->spectral_turn(lines.shape, ModeBody(body), {}, {})
-        ->run(ModeBody(body), dense_fields(dense), sums.begin());
+    lines.cpu->spectral_update(lines.shape, ModeKernel(body), {}, {})
+        ->run(ModeKernel(body), dense_fields(dense), sums.begin());
   });
   const Outcome actual = outcome([&](const Body& body, Fields<double> dense, Body::Sums& sums) {
-    lines.for_each_tile(5, [&](const auto& tile) { tile.turn(body, dense, sums); });
+    lines.for_each_tile(5, [&](const auto& tile) { tile.spectral_update(body, dense, sums); });
   });
   expect_same(actual.dense, expected.dense, 3 * lines.dense_size);
   expect_same(actual.registers, expected.registers);
@@ -167,22 +167,22 @@ void expect_outer_turn() {
 
 /// With a passive scalar, and an odd number of rows.
 template <int N>
-void expect_inner_turn() {
+void expect_product() {
   SCOPED_TRACE(N);
   constexpr int rows = 7;
-  constexpr Tiling plan = tiling(Kernel::inner, N, 4, 8);
+  constexpr Tiling plan = tiling(Kernel::product, N, 4, 8);
   Layout layout = make_layout({{N, rows, 1}}, {}, 0, Precision::float64, 1);
   layout.pitch = layout.mx.count;
   Values inputs = noise(Index{4} * rows * layout.pitch, 0);
-  const InnerMap<double> load{layout, inputs.data()};
+  const XMap<double> load{layout, inputs.data()};
   const Products<NavierStokes, double> map{{}, {{1, 2, 3}, 0}, 1};
 
   Values expected(Index{8} * rows * layout.pitch);
   double expected_peak = 0;
   const auto cpu = host::make_backend();
-  cpu->turn_around({Precision::float64, N, rows, Load(load), PointMap(map),
-                    Store(InnerMap<double>{layout, expected.data()}), plan.cut},
-                   {})
+  cpu->real_space_product({Precision::float64, N, rows, Load(load), PointKernel(map),
+                           Store(XMap<double>{layout, expected.data()}), plan.cut},
+                          {})
       ->run(&expected_peak);
 
   using Map = WithScalars<Products<NavierStokes, double>, 1>;
@@ -191,8 +191,8 @@ void expect_inner_turn() {
   const Values table = roots(N);
   for (int tile = 0; 2 * plan.width * tile < rows; ++tile) {
     Cluster::begin(plan, Map::n_products);
-    InnerTile<plan, Map, Cluster>{{table.data()}, rows, tile}.turn(
-        load, {map}, InnerMap<double>{layout, actual.data()}, true, peak);
+    XTile<plan, Map, Cluster>{{table.data()}, rows, tile}.real_space_product(
+        load, {map}, XMap<double>{layout, actual.data()}, true, peak);
   }
   expect_same(actual, expected);
   EXPECT_NEAR(peak / expected_peak, 1, 1e-14);
@@ -227,17 +227,17 @@ TEST(FusedKernels, PassesAgreeWithFftw) {
   expect_passes<2048>();
 }
 
-TEST(FusedKernels, TheOuterTurnAgreesWithFftw) {
-  expect_outer_turn<5>();
-  expect_outer_turn<96>();
-  expect_outer_turn<512>();
-  expect_outer_turn<270, l40s.card>();  // a narrow tile, without a cluster
+TEST(FusedKernels, TheSpectralUpdateAgreesWithFftw) {
+  expect_spectral_update<5>();
+  expect_spectral_update<96>();
+  expect_spectral_update<512>();
+  expect_spectral_update<270, l40s.card>();  // a narrow tile, without a cluster
 }
 
-TEST(FusedKernels, TheInnerTurnAgreesWithFftw) {
-  expect_inner_turn<4>();
-  expect_inner_turn<90>();
-  expect_inner_turn<768>();
+TEST(FusedKernels, TheRealSpaceProductAgreesWithFftw) {
+  expect_product<4>();
+  expect_product<90>();
+  expect_product<768>();
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ Problem cube_of(int n) { return {{{n, n, n}}, NavierStokes{}}; }
 TEST(LargeShare, ForcesAndOutputsTakeMemoryAsTheShareDoesAndNotAsTheGrid) {
   const auto bytes = [](int n, RankGrid ranks, bool on_gpu) {
     Problem problem = cube_of(n);
-    problem.is_viewed = problem.is_sampled = true;
+    problem.needs_real_space = problem.is_sampled = true;
     problem.forces = {{1e9, 1e9, 1e9}, 9, 1};
     return footprint(problem, ranks, on_gpu) - footprint(cube_of(n), ranks, on_gpu);
   };
@@ -57,9 +57,9 @@ TEST(LargeShare, TheLastPointOfAPlaneFlowIsTalliedAndCutOut) {
   values[points - 1] = 7;
 
   const Layout layout = make_layout({{n, n, 1}}, {}, 0, Precision::float32, 1);
-  const RealChunk<float> chunk{viewing_layout(layout, layout.n), {values, points}, {0, 1}};
+  const RealChunk<float> chunk{diagnostic_layout(layout, layout.n), {values, points}, {0, 1}};
   EXPECT_EQ((Moments<float>{{chunk, 1, 0}, 0}({0, n - 1, 0}).values[1]), 49);
-  EXPECT_EQ((Histogram<float>{{chunk, 1, 0}, 10, 0, 1}({n - 1, n - 1, 0}).bin), 7);
+  EXPECT_EQ((PdfBins<float>{{chunk, 1, 0}, 10, 0, 1}({n - 1, n - 1, 0}).bin), 7);
   CutOut<float, float>{chunk, {{{0, n}, {0, n}, {0, 1}}}, values + points}({n - 1, n - 1, 0});
   EXPECT_EQ(values[2 * points - 1], 7);
   munmap(addresses, bytes);
@@ -90,23 +90,23 @@ TEST(LargeShare, ResamplingPassesEachModeOnceAndBetweenFewRanks) {
   }
 }
 
-TEST(Exchanged, OneRankSendsNothing) {
-  EXPECT_EQ(exchanged_per_step(cube_of(64), {}, false).total, 0);
+TEST(TransposedBytes, OneRankSendsNothing) {
+  EXPECT_EQ(transposed_per_step(cube_of(64), {}, false).total, 0);
 }
 
 /// In each of 4 stages, 3 inputs and 5 products. A rank keeps one part in p, and one in q.
-TEST(Exchanged, EvenSharesSendAllButTheirOwnPart) {
+TEST(TransposedBytes, EvenSharesSendAllButTheirOwnPart) {
   constexpr double n = 12288;
   constexpr double cut = 4095;
-  const Exchanged bytes = exchanged_per_step(cube_of(12288), {256, 128}, false);
+  const TransposedBytes bytes = transposed_per_step(cube_of(12288), {256, 128}, false);
   const double row = (cut + 1) * 16;
   EXPECT_DOUBLE_EQ(bytes.total, 4 * 8 * row * n * ((2 * cut + 1) * 255 / 256 + n * 127 / 128));
   EXPECT_NEAR(bytes.busiest * 32768 / bytes.total, 1, 1e-3);
 }
 
 /// The first has 4 planes and my = 0 and +-1, and the second 3 planes and my = +-2.
-TEST(Exchanged, UnevenSlabsSendWhatTheOtherHasRoomFor) {
-  const Exchanged bytes = exchanged_per_step({{{12, 7, 7}}, NavierStokes{}}, {2, 1}, false);
+TEST(TransposedBytes, UnevenSlabsSendWhatTheOtherHasRoomFor) {
+  const TransposedBytes bytes = transposed_per_step({{{12, 7, 7}}, NavierStokes{}}, {2, 1}, false);
   constexpr int first = 3 * 3 * 3 + 5 * 4 * 2;
   constexpr int second = 3 * 4 * 2 + 5 * 3 * 3;
   EXPECT_EQ(bytes.total, 4 * (first + second) * 4 * 16);

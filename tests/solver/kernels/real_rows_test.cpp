@@ -32,7 +32,7 @@ void expect_pairs_to_give_the_real_rows() {
   constexpr double untouched = 7;
   std::vector<double> rows(Index{Rows + 1} * fields * length, untouched);
 
-  const LoadPair<InnerMap<double>, length, fields, Rows> load{{layout, modes.data()}};
+  const LoadPair<XMap<double>, length, fields, Rows> load{{layout, modes.data()}};
   const StorePair<double, length, fields, Rows> store{rows.data()};
   for (int line = 0; line < ceil_div(Rows, 2) * fields; ++line) {
     const Line pair{0, line % fields, line / fields};

@@ -20,7 +20,7 @@ class Binding : public testing::Test {
 
   Device choose(const Views& views, const DeviceRequest& request = {}) const {
     return choose_device(world, request, [&] {
-      cuda::Survey survey{{}, "this rank is shown none"};
+      cuda::SumMeans survey{{}, "this rank is shown none"};
       for (const char card : views.at(world.rank())) {
         survey.gpus.push_back({"", 90, 0, {card}, 0, 0});
       }

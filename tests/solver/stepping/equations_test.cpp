@@ -107,7 +107,7 @@ TEST_P(EquationSets, AStepEqualsOneBuiltOnTheDirectSumOverTriadsAndKeepsTheMeans
 
   double worst = 0;
   for (std::size_t f = 0; f < start.size(); ++f) {
-    SCOPED_TRACE(outline(problem).fields.at(f).name);
+    SCOPED_TRACE(describe_equations(problem).fields.at(f).name);
     ASSERT_GT(relative_error(decayed(problem, start[f], dt, f), expected[f]), 0.03);
     ASSERT_NE(start[f].at({0, 0, 0}), Amplitude{});
 

@@ -2,7 +2,7 @@
 #include "solver/host/host.hpp"
 #include "tests/support/simulation.hpp"
 
-namespace whorl::stage_end_test {
+namespace whorl::stage_update_test {
 namespace {
 
 void expect_the_same_either_way(const Problem& problem) {
@@ -21,7 +21,7 @@ void expect_the_same_either_way(const Problem& problem) {
   EXPECT_NEAR(fused.second / apart.second, 1, 1e-14);
 }
 
-TEST(StageEnd, IsTheSameInOneGoAsInSeparatePasses) {
+TEST(StageUpdate, IsTheSameInOneGoAsInSeparatePasses) {
   const NavierStokes flow{{.viscosity = 0.05}};
   const std::vector<NamedScalar> scalars{{"dye", {0.02}}, {"salt", {0.03, {1, 0, 2}}}};
   for (const Scheme scheme : {Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {
@@ -34,7 +34,7 @@ TEST(StageEnd, IsTheSameInOneGoAsInSeparatePasses) {
   }
 }
 
-TEST(RanksStageEnd, AllTakeSeparatePassesIfOneMust_cpu) {
+TEST(RanksStageUpdate, AllTakeSeparatePassesIfOneMust_cpu) {
   const Communicator world = Communicator::world();
   const Problem problem{uneven_box({12, 22, 9}), NavierStokes{{.viscosity = 0.05}}};
   const auto evolve = [&](bool fuses, const Sharing& sharing) {
@@ -49,4 +49,4 @@ TEST(RanksStageEnd, AllTakeSeparatePassesIfOneMust_cpu) {
 }
 
 }  // namespace
-}  // namespace whorl::stage_end_test
+}  // namespace whorl::stage_update_test

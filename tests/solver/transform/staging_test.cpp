@@ -39,10 +39,10 @@ TEST(Staging, ModesAndPointsAreThoseOfTheHost) {
       });
     });
     for (const Precision precision : {Precision::float32, Precision::float64}) {
-      solver->observer().sample({"u", {"ux", "uy", "uz"}}, problem.grid.n,
-                                {{{0, 45}, {0, 9}, {0, 8}}}, precision,
-                                [&](const std::string& /*component*/, const Window& /*window*/,
-                                    std::span<const std::byte> bytes) { keep(bytes); });
+      solver->diagnostics().sample({"u", {"ux", "uy", "uz"}}, problem.grid.n,
+                                   {{{0, 45}, {0, 9}, {0, 8}}}, precision,
+                                   [&](const std::string& /*component*/, const Window& /*window*/,
+                                       std::span<const std::byte> bytes) { keep(bytes); });
     }
     return seen;
   };

@@ -8,7 +8,7 @@
 #include "core/decomposition.hpp"
 #include "solver/transform/workspace.hpp"
 
-namespace whorl::routes_test {
+namespace whorl::transpose_plan_test {
 namespace {
 
 Layout share_of(Vec3<int> n, RankGrid ranks, int rank) {
@@ -35,12 +35,12 @@ class Addresses {
 };
 
 /// Returns the rows that `rank` sends.
-template <class RoutesOf>
-Index expect_both_ends_to_agree(int rank, const RoutesOf& routes_of) {
+template <class PlansOf>
+Index expect_both_ends_to_agree(int rank, const PlansOf& plans_of) {
   Index rows = 0;
-  const std::vector<RowRun> sent = routes_of(rank).outside;
+  const std::vector<RowRun> sent = plans_of(rank).spectral_side;
   for (std::size_t k = 0; k < sent.size(); ++k) {
-    const RowRun received = routes_of(sent[k].rank).inside.at(k);
+    const RowRun received = plans_of(sent[k].rank).real_side.at(k);
     EXPECT_EQ(received.rank, rank);
     EXPECT_EQ(received.rows, sent[k].rows);
     rows += sent[k].rows;
@@ -48,7 +48,7 @@ Index expect_both_ends_to_agree(int rank, const RoutesOf& routes_of) {
   return rows;
 }
 
-TEST(Routes, CarryEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
+TEST(TransposePlan, CarryEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
   for (const int n : {8192, 16384}) {
     for (const RankGrid ranks : {RankGrid{3, 1}, {100, 7}}) {
       const auto share = [&](int rank) { return share_of({n, n, n}, ranks, rank); };
@@ -56,12 +56,12 @@ TEST(Routes, CarryEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
         const Layout own = share(rank);
         Index rows = 0;
         for (int batch = 0; batch < own.batches(); ++batch) {
-          rows +=
-              expect_both_ends_to_agree(rank, [&](int r) { return outer_routes(share(r), batch); });
+          rows += expect_both_ends_to_agree(
+              rank, [&](int r) { return plan_zy_transpose(share(r), batch); });
         }
         EXPECT_EQ(rows, Index{n - own.z.count} * own.my.size());
         EXPECT_EQ(
-            expect_both_ends_to_agree(rank, [&](int r) { return middle_routes(share(r), 5); }),
+            expect_both_ends_to_agree(rank, [&](int r) { return plan_yx_transpose(share(r), 5); }),
             Index{n - own.y.count} * own.chunk_planes * 5);
       }
     }
@@ -69,7 +69,7 @@ TEST(Routes, CarryEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
 }
 
 /// 8192 keeps |m| up to 2730, in rows of 2732. The ranks have |my| from 0 and from 1366.
-TEST(Routes, TheMiddleMapFindsTheLastRowOfASlotAndOfABatch) {
+TEST(TransposePlan, TheYMapFindsTheLastRowOfASlotAndOfABatch) {
   const Layout layout = share_of({8192, 8192, 8192}, {2, 1}, 1);
   const WorkspaceSize size(layout, 3, 5);
   ASSERT_EQ(size.slot, Index{8192} * 2730 * 2732);
@@ -77,15 +77,15 @@ TEST(Routes, TheMiddleMapFindsTheLastRowOfASlotAndOfABatch) {
   const Addresses memory(size.slot);
   if (!memory.exist()) GTEST_SKIP() << "the address space is limited";
 
-  const MiddleMap<double> map{layout, {memory.data(), 0}, 4095, {memory.data(), 0}};
+  const YMap<double> map{layout, {memory.data(), 0}, 4095, {memory.data(), 0}};
   EXPECT_EQ(map.address({2731, 0, 0}, -1366) - memory.data(), size.slot - 1);
-  const RowRun last = outer_routes(layout, 15).inside.at(0);
+  const RowRun last = plan_zy_transpose(layout, 15).real_side.at(0);
   EXPECT_EQ(last.first_row + last.rows, 256 * 2731);
   EXPECT_EQ(map.address({0, 0, 0}, -1) - memory.data(), Index{256 * 2731 - 1} * 2732);
 }
 
 /// Each of two ranks has 16384 columns, and 32768 rows of five fields.
-TEST(Routes, TheInnerMapFindsTheLastElementOfAPlane) {
+TEST(TransposePlan, TheXMapFindsTheLastElementOfAPlane) {
   const Layout layout = share_of({98304, 65536, 1}, {1, 2}, 0);
   constexpr Index block = Index{16384} * 32768 * 5;
   const WorkspaceSize size(layout, 3, 5);
@@ -94,11 +94,11 @@ TEST(Routes, TheInnerMapFindsTheLastElementOfAPlane) {
   const Addresses memory(2 * block);
   if (!memory.exist()) GTEST_SKIP() << "the address space is limited";
 
-  const InnerMap<double> map{layout, nullptr, {memory.data(), block}};
+  const XMap<double> map{layout, nullptr, {memory.data(), block}};
   EXPECT_EQ(map.address({0, 0, 32768 * 5 - 1}, 32767, 1) - memory.data(), 2 * block - 1);
-  const RowRun run = middle_routes(layout, 5).inside.at(0);
+  const RowRun run = plan_yx_transpose(layout, 5).real_side.at(0);
   EXPECT_EQ((run.first_row + run.rows) * layout.pitch, 2 * block);
 }
 
 }  // namespace
-}  // namespace whorl::routes_test
+}  // namespace whorl::transpose_plan_test

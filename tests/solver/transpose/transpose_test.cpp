@@ -10,7 +10,7 @@
 #include "tests/support/forwarding_backend.hpp"
 #include "tests/support/simulation.hpp"
 
-namespace whorl::exchange_test {
+namespace whorl::transpose_test {
 namespace {
 
 int& messages_sent() {
@@ -34,23 +34,24 @@ class Deferred final : public Plan {
   std::shared_ptr<Plan> plan_;
 };
 
-class DeferredTally final : public Tally {
+class DeferredReduction final : public BinnedReduction {
  public:
-  DeferredTally(Backend& backend, Work& queue, std::unique_ptr<Tally> tally)
-      : backend_(backend), queue_(queue), tally_(std::move(tally)) {}
+  DeferredReduction(Backend& backend, Work& queue,
+                    std::unique_ptr<BinnedReduction> binned_reduction)
+      : backend_(backend), queue_(queue), reduction_(std::move(binned_reduction)) {}
 
-  void add(const TallyBody& body) override {
-    queue_.emplace_back([tally = tally_, body] { tally->add(body); });
+  void add(const BinnedKernel& body) override {
+    queue_.emplace_back([binned_reduction = reduction_, body] { binned_reduction->add(body); });
   }
   std::vector<double> totals() override {
     backend_.synchronize();
-    return tally_->totals();
+    return reduction_->totals();
   }
 
  private:
   Backend& backend_;
   Work& queue_;
-  std::shared_ptr<Tally> tally_;
+  std::shared_ptr<BinnedReduction> reduction_;
 };
 
 /// It does nothing until the host asks, and then one piece of work at a time.
@@ -81,30 +82,34 @@ class Sluggard final : public ForwardingBackend {
   }
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
-                                            const Trial& trial) override {
-    return defer<const Load&, void*>(ForwardingBackend::inverse_pass(shape, sample, trial));
+                                            const SelfTestBuffers& buffers) override {
+    return defer<const Load&, void*>(ForwardingBackend::inverse_pass(shape, sample, buffers));
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
-                                            const Trial& trial) override {
-    return defer<void*, const Store&>(ForwardingBackend::forward_pass(shape, sample, trial));
+                                            const SelfTestBuffers& buffers) override {
+    return defer<void*, const Store&>(ForwardingBackend::forward_pass(shape, sample, buffers));
   }
-  std::unique_ptr<TurnAround> turn_around(const Turn& turn, const Trial& trial) override {
-    return defer<double*>(ForwardingBackend::turn_around(turn, trial));
+  std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& turn,
+                                                       const SelfTestBuffers& buffers) override {
+    return defer<double*>(ForwardingBackend::real_space_product(turn, buffers));
   }
-  std::unique_ptr<SpectralTurn> spectral_turn(const PassShape& shape, const ModeBody& sample,
-                                              DenseFields dense, const Trial& trial) override {
-    return defer<const ModeBody&, DenseFields, double*>(
-        ForwardingBackend::spectral_turn(shape, sample, dense, trial));
+  std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
+                                                  DenseFields dense,
+                                                  const SelfTestBuffers& buffers) override {
+    return defer<const ModeKernel&, DenseFields, double*>(
+        ForwardingBackend::spectral_update(shape, sample, dense, buffers));
   }
-  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows, const Trial& trial) override {
-    return defer<void*>(ForwardingBackend::real_pass(rows, trial));
+  std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
+                                      const SelfTestBuffers& buffers) override {
+    return defer<void*>(ForwardingBackend::real_pass(rows, buffers));
   }
-  std::unique_ptr<Tally> tally(Extent extent, int bins, const TallyBody& sample) override {
-    return std::make_unique<DeferredTally>(*this, queue_,
-                                           ForwardingBackend::tally(extent, bins, sample));
+  std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
+                                                    const BinnedKernel& sample) override {
+    return std::make_unique<DeferredReduction>(
+        *this, queue_, ForwardingBackend::binned_reduction(extent, bins, sample));
   }
-  std::unique_ptr<Loop> loop(Extent extent, const LoopBody& sample) override {
-    return defer<const LoopBody&, double*>(ForwardingBackend::loop(extent, sample));
+  std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {
+    return defer<const LoopKernel&, double*>(ForwardingBackend::loop(extent, sample));
   }
 
  private:
@@ -146,7 +151,7 @@ std::pair<FieldSet, std::vector<std::vector<double>>> after_a_step(Backend& back
     return uniform(hash_of(component, i[0], i[1], i[2]));
   });
   flow.advance(0.01, 1);
-  return {flow.fields(), flow->observer().statistics().values};
+  return {flow.fields(), flow->diagnostics().statistics().values};
 }
 
 TEST(Overlap, WorkGoesOnDuringExchangesAndChangesNoBit) {
@@ -179,7 +184,7 @@ int messages_for_three_fields(std::size_t bytes, bool is_staged) {
   const Communicator world = Communicator::world();
   const auto backend = host::make_backend();
   const Layout layout = make_layout({{24, 24, 24}}, {6, 1}, world.rank(), Precision::float64, 1);
-  Exchange exchange(*backend, world, layout, bytes, {is_staged});
+  Transpose exchange(*backend, world, layout, bytes, {is_staged});
 
   const int neighbour = world.rank() ^ 1;
   const RowRun run{.rank = neighbour, .first_row = 1, .rows = 1};
@@ -187,7 +192,7 @@ int messages_for_three_fields(std::size_t bytes, bool is_staged) {
   std::vector<std::byte> outside(3 * stride, static_cast<std::byte>(1 + world.rank()));
   std::vector<std::byte> inside(outside.size());
   const int before = messages_sent();
-  exchange.wait(exchange.start(Among::p, Way::inward, {{run}, {run}, {}, {}},
+  exchange.wait(exchange.start(Among::p, Direction::to_real_space, {{run}, {run}, {}, {}},
                                {outside.data(), stride}, {inside.data(), stride}, 3));
   EXPECT_EQ(std::ranges::count(inside, static_cast<std::byte>(1 + neighbour)), 3 * bytes);
   return messages_sent() - before;
@@ -201,11 +206,11 @@ TEST(Overlap, ShortFieldsShareAMessageAndLongOnesAreCopiedOnlyToBeStaged) {
 }
 
 }  // namespace
-}  // namespace whorl::exchange_test
+}  // namespace whorl::transpose_test
 
 // NOLINTNEXTLINE(readability-*): it stands in for MPI's, through the profiling interface
 int MPI_Isend(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm ranks,
               MPI_Request* request) {
-  ++whorl::exchange_test::messages_sent();
+  ++whorl::transpose_test::messages_sent();
   return PMPI_Isend(buffer, count, type, to, tag, ranks, request);
 }
