@@ -31,7 +31,8 @@ RealFieldGroup<Real> velocity_gradients(const DiagnosticsContext<Real>& context)
   RealFieldGroup<Real> group;
   for (int component = 0; component < 3; ++component) {
     for (int axis = 0; axis < 3; ++axis) {
-      group.quantities.push_back(fmt::format("du{}_d{}", axis_letters[component], axes[axis]));
+      group.quantities.push_back(
+          fmt::format("du{}_d{}", axis_letters[component], axis_letters[axis]));
       group.sources.push_back({context.state[component], axis});
     }
   }
