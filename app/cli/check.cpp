@@ -37,8 +37,9 @@ std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vecto
           return std::ranges::count(inputs, path) > 0 && std::filesystem::exists(path);
         };
         if (!std::ranges::all_of(term.paths, is_read)) return;
-        if (const auto n = grid_of(term, settings.problem.grid, field.components))
+        if (const auto n = grid_of(term, settings.problem.grid, field.components)) {
           grids.push_back(*n);
+        }
       }
     };
     const auto add_all = [&](const auto& terms) {

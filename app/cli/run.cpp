@@ -11,8 +11,9 @@ namespace {
 /// Returns the input files in a key's value, which is one path or a list. Inputs are recorded with
 /// absolute paths, but the name of a dataset may look like one too.
 std::vector<Path> input_paths(const std::string& key, const std::string& text) {
-  if (key.ends_with(".dataset") || (!text.starts_with("\"/") && !text.starts_with("[\"/")))
+  if (key.ends_with(".dataset") || (!text.starts_with("\"/") && !text.starts_with("[\"/"))) {
     return {};
+  }
   return field_keys::Paths{{{}, "", false}}.read(Deck("path = " + text, "").find("path")->value);
 }
 

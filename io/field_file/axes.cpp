@@ -55,7 +55,8 @@ std::string usual_order(std::size_t count, const std::optional<Vec3<int>>& grid)
 std::optional<ArrayAxes> complete_axes(const std::vector<Dimension>& dimensions, std::string named,
                                        const std::optional<Vec3<int>>& grid) {
   const auto count = [&](std::string_view letters) {
-    return std::ranges::count_if(named, [&](char c) { return letters.find(c) != letters.npos; });
+    return std::ranges::count_if(named,
+                                 [&](char c) { return letters.find(c) != std::string_view::npos; });
   };
   for (const char letter : {'x', 'y', 'z', 'c', 't'}) {
     if (std::ranges::count(named, letter) > 1) return std::nullopt;

@@ -139,8 +139,9 @@ std::vector<int> npy_shape(std::string_view entry) {
   std::istringstream sizes(std::string(entry.substr(1, entry.find(')') - 1)));
   std::vector<int> shape;
   for (std::string text; std::getline(sizes, text, ',') && !trimmed(text).empty();) {
-    if (!(std::istringstream(text) >> shape.emplace_back()))
+    if (!(std::istringstream(text) >> shape.emplace_back())) {
       throw Failure("{}", damaged_npy_header);
+    }
   }
   if (shape.empty() || std::ranges::min(shape) < 1) {
     throw Failure("its array has the shape ({}), and is no field", fmt::join(shape, ", "));

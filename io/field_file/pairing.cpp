@@ -113,7 +113,7 @@ FieldNames fields_in_both(std::vector<std::string> a, std::vector<std::string> b
   std::ranges::sort(a);
   std::ranges::sort(b);
   if (a.empty() && b.empty()) throw BadInput("neither holds a field");
-  const FieldNames in_a = fields_among(a);
+  FieldNames in_a = fields_among(a);
   const FieldNames in_b = fields_among(b);
   if (!only && a == b) return in_a;
   if (only && in_a.contains(*only) && in_b.contains(*only) && in_a.at(*only) == in_b.at(*only)) {

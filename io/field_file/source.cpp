@@ -33,8 +33,9 @@ std::string distinct_letters(const Value& value, std::string_view allowed) {
   const std::string letters = read_word(value);
   if (letters.empty() || letters.find_first_not_of(allowed) != std::string::npos) throw Mismatch();
   for (const char letter : allowed) {
-    if (std::ranges::count(letters, letter) > 1)
+    if (std::ranges::count(letters, letter) > 1) {
       throw Mismatch(fmt::format("{} comes twice", letter));
+    }
   }
   return letters;
 }
