@@ -1,3 +1,4 @@
+// Columns carries named numbers from the diagnostics to the CSV tables.
 #pragma once
 
 #include <algorithm>
@@ -7,23 +8,23 @@
 
 namespace whorl {
 
-/// Some rows of a table. A value that is not finite is undefined.
+/// Some rows of a table, stored by column. A value that is not finite counts as undefined.
 struct Columns {
   std::vector<std::string> names;
-  std::vector<std::vector<double>> values;  ///< by column, all of one length
+  std::vector<std::vector<double>> values;  ///< one vector per column, all of equal length
 
   void add(std::string name, std::vector<double> column) {
     names.push_back(std::move(name));
     values.push_back(std::move(column));
   }
-  /// To a table of one row.
+  /// Adds a column to a table that has a single row.
   void add(std::string name, double value) { add(std::move(name), std::vector{value}); }
 
   bool has(const std::string& name) const { return std::ranges::count(names, name) > 0; }
   const std::vector<double>& column(const std::string& name) const {
     return values.at(std::ranges::find(names, name) - names.begin());
   }
-  /// In the first row.
+  /// Returns the named column's value in the first row.
   double operator[](const std::string& name) const { return column(name).front(); }
   std::size_t rows() const { return values.front().size(); }
 };
@@ -34,7 +35,7 @@ inline Columns join(Columns left, const Columns& right) {
   return left;
 }
 
-/// 0, `spacing`, 2 `spacing`, ...
+/// Returns `count` values: 0, `spacing`, 2 `spacing`, ...
 inline std::vector<double> multiples(std::size_t count, double spacing = 1) {
   std::vector<double> column(count);
   for (std::size_t i = 0; i < count; ++i) column[i] = static_cast<double>(i) * spacing;

@@ -1,3 +1,4 @@
+// This file implements Communicator with MPI calls, and checks the return code of each.
 #include "core/communicator.hpp"
 
 #include <array>
@@ -21,7 +22,8 @@ bool& abandoned() {
   return any;
 }
 
-/// A message on its way. Only an error abandons one, and then its buffer is about to go.
+/// A non-blocking message in progress. A Request is destroyed unfinished only when an error unwinds
+/// the stack, which frees the message's buffer too, so the destructor records that.
 class Request {
  public:
   Request() = default;
@@ -41,7 +43,8 @@ class Request {
   MPI_Request handle_ = MPI_REQUEST_NULL;
 };
 
-/// Parts of one array, as MPI is told of them. It need not outlast the call that starts them.
+/// Describes parts of one array to MPI as a single message. The description may be destroyed as
+/// soon as the send or receive has started.
 struct Message {
   std::byte* start;
   int count;
@@ -211,7 +214,7 @@ void Communicator::on_root(const std::function<void()>& action) const {
 }
 
 void Communicator::spread(const std::optional<Error>& error) const {
-  // The exit status as one character, then the message.
+  // The report is the exit status as one character, followed by the message.
   const std::string report =
       first_text(error ? static_cast<char>(error->status()) + std::string(error->what()) : "");
   if (!report.empty()) throw Error(static_cast<Exit>(report.front()), report.substr(1));

@@ -1,3 +1,5 @@
+// This file chooses the grid of ranks from a simple model of time and memory, and sizes each rank's
+// rows, chunks and batches.
 #include "core/decomposition.hpp"
 
 #include <algorithm>
@@ -10,16 +12,17 @@
 namespace whorl {
 namespace {
 
-/// Of the bytes that the `size` ranks of an exchange send, where those are `stride` apart, and as a
-/// multiple of the time of the passes. A network is some five times slower than a node's own links.
+/// Estimates the time of a transpose among `size` ranks that are `stride` apart, as a multiple of
+/// the time of the FFTs. The network is taken to be five times slower than the links within a node.
 double transpose_cost(int size, int stride, int per_node) {
   const double near = std::clamp(1.0 * per_node / stride, 1.0, 1.0 * size);
   return (0.2 * (near - 1) + (size - near)) / size;
 }
 
-/// The exchange among q ranks carries half as much again, because y is padded by then. With few
-/// planes, a rank has no work to hide its exchanges behind. With few columns, its strided passes
-/// read in short runs.
+/// Estimates the relative time of a step. The transpose among q ranks moves 1.5 times as much data
+/// as the one among p, because y has been padded by then. A rank with few planes has too little
+/// work to overlap with its transposes, and a rank with few columns reads memory in short runs
+/// during its strided FFTs.
 double cost_of(const Grid& grid, RankGrid ranks, int per_node) {
   const bool straddles =
       per_node < ranks.size() && per_node % ranks.q != 0 && ranks.q % per_node != 0;
@@ -30,23 +33,25 @@ double cost_of(const Grid& grid, RankGrid ranks, int per_node) {
   return imbalance(grid, ranks) * (1 + exchanges + unhidden + short_runs);
 }
 
-/// Roughly the memory of a rank's chunks, over that of its fields. A chunk is at least a plane, and
-/// pencils hold it twice, on either side of an exchange.
+/// Estimates the memory of a rank's chunk buffers, divided by the memory of its fields. A chunk is
+/// at least one plane, and pencils hold two copies of it, one on either side of a transpose.
 double thinness(const Grid& grid, RankGrid ranks) {
   return (ranks.q > 1 ? 4.0 : 2.0) * ranks.p / grid.n[2];
 }
 
-/// Slabs of 16 planes, or pencils of 32.
+/// The acceptable thinness, which corresponds to slabs of 16 planes or pencils of 32.
 constexpr double fair_thinness = 0.125;
 
-/// The factor by which thin and uneven shares raise the memory, or the most that does not matter.
+/// Returns the factor by which thin and uneven shares raise the memory use. All acceptable
+/// arrangements get the same value, so that the choice among them depends on speed alone.
 double waste(const Grid& grid, RankGrid ranks) {
   constexpr double fair_imbalance = 1.05;
   return std::max(imbalance(grid, ranks) * (1 + thinness(grid, ranks)),
                   fair_imbalance * (1 + fair_thinness));
 }
 
-/// Slabs have only one exchange, and all but one batch of it hides behind the passes.
+/// Returns whether slabs are thick and even enough to use. They are preferred because they need
+/// only one transpose, and all but one batch of that overlaps with the FFTs.
 bool slabs_balance(const Grid& grid, int ranks) {
   const RankGrid slabs{ranks, 1};
   return ranks <= most_ranks(grid).p && thinness(grid, slabs) <= fair_thinness &&
@@ -68,8 +73,9 @@ std::optional<RankGrid> best_arrangement(const Grid& grid, int ranks, int per_no
   return best;
 }
 
-/// Rows are less well aligned than is wanted if they are so short that the padding would cost more.
-/// It costs pencils the most, which send it in both exchanges.
+/// Returns the length of a row, padded to `alignment` bytes. Short rows get a smaller alignment,
+/// since the padding would cost more than it gains. Pencils tolerate less padding than slabs,
+/// because they send it in both transposes.
 int padded_pitch(const Split& mx_split, Precision precision, int alignment) {
   const int columns = mx_split.largest();
   const int most_padding = columns / (mx_split.parts > 1 ? 16 : 8);
@@ -81,7 +87,8 @@ int padded_pitch(const Split& mx_split, Precision precision, int alignment) {
   return columns;
 }
 
-/// The last chunk is filled up with empty planes, so prefer a size that leaves few.
+/// Chooses the number of z planes in a chunk. The last chunk is filled up with empty planes, which
+/// are transformed too, so this prefers a size that leaves few of them.
 int chunk_planes(int planes, Index points_per_plane, Index chunk_points) {
   const int most = static_cast<int>(std::clamp<Index>(chunk_points / points_per_plane, 1, planes));
   const auto transformed = [&](int size) { return ceil_div(planes, size) * size; };
@@ -92,8 +99,9 @@ int chunk_planes(int planes, Index points_per_plane, Index chunk_points) {
   return best;
 }
 
-/// The more batches, the less of an exchange is left unhidden, and the less memory it takes. But
-/// messages should be large.
+/// Chooses the number of z planes in a batch of the transpose. With more batches, more of the
+/// transpose overlaps with the FFTs and its buffers are smaller, but MPI is slow with small
+/// messages.
 int batch_planes(const Layout& layout, Precision precision) {
   constexpr double good_message = 512 * 1024;
   const double to_each = 2.0 * layout.my_split.largest() * layout.z_split.largest() * layout.pitch *
@@ -137,8 +145,10 @@ void check_ranks(const Grid& grid, RankGrid wanted, int ranks) {
   }
   const Index needed = static_cast<Index>(wanted.p) * wanted.q;
   if (needed != ranks) {
-    throw BadInput("run.ranks = [{}, {}] needs {}, not {}; change one, or use \"auto\"", wanted.p,
-                   wanted.q, counted(needed, "rank"), ranks);
+    throw BadInput(
+        "run.ranks = [{}, {}] needs {}, not {}; change run.ranks or the number of ranks, or use "
+        "\"auto\"",
+        wanted.p, wanted.q, counted(needed, "rank"), ranks);
   }
 }
 
@@ -150,7 +160,7 @@ double imbalance(const Grid& grid, RankGrid ranks) {
   const double y = excess(grid.n[1], ranks.q);
   const double my = excess(grid.cut()[1] + 1, ranks.p);
   const double mx = excess(grid.cut()[0] + 1, ranks.q);
-  return (my * mx + z * mx + z * y) / 3;  // the outer, middle and inner passes
+  return (my * mx + z * mx + z * y) / 3;  // the z, y and x transforms
 }
 
 Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,

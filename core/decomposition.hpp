@@ -1,4 +1,5 @@
-// How a grid is dealt to ranks. Arithmetic only: nothing here allocates or communicates.
+// This file decomposes a grid into slabs or pencils, one for each rank. It only does arithmetic:
+// nothing here allocates or communicates.
 #pragma once
 
 #include "core/grid.hpp"
@@ -7,41 +8,44 @@
 
 namespace whorl {
 
-/// Rank r sits at (r / q, r % q), so the q ranks that exchange most often tend to share a node.
+/// A p x q grid of ranks: slabs if q = 1, and otherwise pencils. Rank r sits at (r / q, r % q), so
+/// the q ranks that transpose most often tend to share a node.
 struct RankGrid {
   int p = 1, q = 1;
 
   int size() const { return p * q; }
 };
 
-/// The largest p and q at which every rank has both points and modes.
+/// Returns the largest p and q for which every rank has both grid points and modes.
 RankGrid most_ranks(const Grid& grid);
 
-/// The fastest way to arrange `ranks`, which fill nodes in order, of those that waste little
-/// memory: slabs while they balance. Throws BadInput if some rank would be left without work.
+/// Returns the fastest arrangement of `ranks` among those that waste little memory. Slabs are
+/// chosen as long as they balance the load. Ranks are assumed to fill the nodes in order,
+/// `per_node` to each. Throws BadInput if some rank would be left without work.
 RankGrid choose_ranks(const Grid& grid, int ranks, int per_node);
 
-/// The most ranks, up to `ranks`, that can be arranged.
+/// Returns the largest number of ranks, up to `ranks`, over which the grid can be split.
 int usable_ranks(const Grid& grid, int ranks);
 
 /// Throws BadInput unless the user's arrangement suits the grid and the number of ranks.
 void check_ranks(const Grid& grid, RankGrid wanted, int ranks);
 
-/// The busiest rank's work over the mean: 1 if the grid divides evenly.
+/// Returns the busiest rank's work divided by the mean, which is 1 if the grid divides evenly.
 double imbalance(const Grid& grid, RankGrid ranks);
 
 inline constexpr int cache_line_bytes = 64;
 
-/// The share of `rank`, with chunks of at most about `chunk_points` but at least one plane, and
-/// with rows that start on multiples of `alignment` bytes.
+/// Returns the points and modes that `rank` holds. A chunk has at most about `chunk_points` points,
+/// but at least one plane. Rows start on multiples of `alignment` bytes, if that takes little
+/// padding.
 Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,
                    Index chunk_points, int alignment = cache_line_bytes);
 
-/// The same for any `cut` below half of `n`.
+/// This overload takes the largest retained mode numbers directly. `cut` must be below half of `n`.
 Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precision precision,
                    Index chunk_points, int alignment = cache_line_bytes);
 
-/// The same rank's share of the modes up to a lower `cut`. It may be empty.
+/// Returns the part of a rank's layout that has the modes up to a lower `cut`. It may be empty.
 Layout clipped(Layout layout, Vec3<int> cut);
 
 }  // namespace whorl

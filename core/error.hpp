@@ -1,4 +1,5 @@
-// Every error is one of these exceptions. `main` turns it into a message and an exit status.
+// This file defines the exceptions that report every error. `main` turns one into a message and an
+// exit status.
 #pragma once
 
 #include <stdexcept>
@@ -29,14 +30,14 @@ class ErrorWith : public Error {
       : Error(Status, fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-/// A file, a device or a library let us down.
+/// A file, a device or a library has failed.
 using Failure = ErrorWith<Exit::failure>;
-/// The request cannot be met as it stands. Thrown only before anything is written.
+/// The user's request is invalid or cannot be met. This is thrown only before anything is written.
 using BadInput = ErrorWith<Exit::bad_input>;
-/// The solution is no longer meaningful.
+/// The solution has become numerically unstable, and is no longer meaningful.
 using BlowUp = ErrorWith<Exit::blew_up>;
 
-/// Any exception, as the user should see it.
+/// Converts any exception to an Error with a message for the user.
 inline Error as_error(const std::exception& exception) {
   if (const auto* error = dynamic_cast<const Error*>(&exception)) return *error;
   if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {

@@ -1,10 +1,11 @@
+// Handle releases a C library's resource automatically, as std::unique_ptr does for memory.
 #pragma once
 
 #include <utility>
 
 namespace whorl {
 
-/// The sole owner of a C library's handle, which it passes to `Release` in the end.
+/// The sole owner of a C library's handle. The destructor passes the handle to `Release`.
 template <class T, auto Release>
 class Handle {
  public:
@@ -25,7 +26,7 @@ class Handle {
 
   T get() const { return value_; }
 
-  /// Gives the handle up, for a caller who wants to see whether releasing it fails.
+  /// Gives up ownership, so that the caller can release the handle and check for failure.
   T take() {
     owns_ = false;
     return value_;

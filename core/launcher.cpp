@@ -1,3 +1,5 @@
+// This file recognises Open MPI's mpirun, MPICH's mpiexec and Slurm's srun by the environment
+// variables that they set.
 #include "core/launcher.hpp"
 
 #include <unistd.h>
@@ -10,7 +12,8 @@
 namespace whorl {
 namespace {
 
-/// Slurm counts the ranks of each node, as in "4(x2),3", and gives the first nodes the most.
+/// Returns the number with which `text` begins. Slurm lists the ranks per node as in "4(x2),3", and
+/// the first number is the largest.
 std::optional<int> leading_number(const char* text) {
   if (text == nullptr) return std::nullopt;
   int number = 0;
@@ -32,16 +35,18 @@ constexpr Launcher srun{"srun", "SLURM_STEP_NUM_TASKS",
                         "Use srun --mpi=pmix for Open MPI or srun --mpi=pmi2 for MPICH, or else "
                         "the mpirun that belongs to that MPI"};
 
-/// Whether this process was started by hand in the shell of `srun -n 4 --pty bash`. It then has the
-/// variables of all four tasks, but is the only one that runs whorl. Only task 0 has the terminal.
+/// Returns whether this process was started by hand in the shell of `srun -n 4 --pty bash`. Its
+/// variables then describe four tasks, but it is the only one that runs whorl. Only task 0 has the
+/// terminal.
 bool is_started_from_srun_shell(const Environment& environment) {
   return environment("SLURM_PTY_PORT") != nullptr &&
          leading_number(environment("SLURM_PROCID")).value_or(0) == 0 &&
          leading_number(environment("SLURM_TASK_PID")) != getpid();
 }
 
-/// The launcher that started this process, or null. An mpirun comes before Slurm, because it starts
-/// its daemons with srun, and its ranks inherit the variables of that step.
+/// Returns the launcher that started this process, or null. The check for mpirun comes before the
+/// one for Slurm, because mpirun starts its daemons with srun, and its ranks inherit srun's
+/// variables.
 const Launcher* find_launcher(const Environment& environment) {
   const auto size = [&](const Launcher& launcher) {
     return leading_number(environment(launcher.size_variable));

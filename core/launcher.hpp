@@ -8,17 +8,18 @@
 
 namespace whorl {
 
-/// The value of an environment variable, or null.
+/// A function that returns the value of an environment variable, or null if it is not set.
 using Environment = std::function<const char*(const char*)>;
 
-/// The value of a variable that may be 0 or 1, if it is set. Throws BadInput for any other.
+/// Reads a variable that may be 0 or 1. Returns nothing if it is not set, and throws BadInput for
+/// any other value.
 std::optional<bool> read_switch(const Environment& environment, const char* name);
 
 struct PlaceOnNode {
   int rank, ranks;
 };
 
-/// This rank's number among the ranks of its node, if the launcher gives it.
+/// Returns this rank's number among the ranks of its node, if the launcher gives it.
 std::optional<PlaceOnNode> place_on_node(const Environment& environment);
 
 /// Throws BadInput if the launcher has started several processes but MPI has not connected them.

@@ -1,3 +1,4 @@
+// This file starts MPI, and shuts the job down with a single message when a rank fails.
 #include "core/mpi_session.hpp"
 
 #include <dlfcn.h>
@@ -12,7 +13,8 @@
 #include "core/stopwatch.hpp"
 
 #ifdef WHORL_SANITIZE
-/// Open MPI leaks from plug-ins that it has unloaded by the end, which no suppression can name.
+/// Turns leak detection off. Open MPI leaks memory from plug-ins that it unloads before the program
+/// ends, so no suppression can name them.
 extern "C" const char* __asan_default_options() {
   return "detect_leaks=0:allocator_may_return_null=1";
 }
@@ -35,14 +37,14 @@ MpiSession::MpiSession() {
 }
 
 MpiSession::~MpiSession() {
-  // A launcher kills the other ranks when one exits with an error, so none leaves early.
+  // A launcher kills all ranks when one exits with an error, so every rank waits for the others.
   MPI_Barrier(MPI_COMM_WORLD);
   failed_.reset();
   MPI_Finalize();
 }
 
 bool MpiSession::all_ranks_failed() const {
-  // Lower ranks give up first, so that when several fail, one of them reports it.
+  // Lower ranks time out first, so that only one rank reports the error when several fail.
   const double patience = 3 + std::log2(1 + failed_->rank());
   MPI_Request meeting = MPI_REQUEST_NULL;
   if (MPI_Ibarrier(failed_->handle(), &meeting) != MPI_SUCCESS) return false;
@@ -72,7 +74,8 @@ std::string MpiSession::library() {
   return description.substr(0, description.find_first_of(",\n"));
 }
 
-/// The questions are looked up now, because the library need not be the one of the build.
+/// The query functions are looked up at run time, because the MPI library in use may differ from
+/// the one that whorl was built with.
 bool MpiSession::is_cuda_aware() {
   if (void* of_mpich = dlsym(RTLD_DEFAULT, "MPIX_GPU_query_support")) {
     constexpr int cuda = 0;  // MPIX_GPU_SUPPORT_CUDA
@@ -82,7 +85,7 @@ bool MpiSession::is_cuda_aware() {
   } else if (void* of_open_mpi = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support")) {
     return reinterpret_cast<int (*)()>(of_open_mpi)() != 0;
   }
-  // Cray's derives from MPICH, but it is this variable that turns its support on.
+  // Cray's MPI derives from MPICH, but its GPU support is turned on by this variable.
   const char* of_cray = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
   return of_cray != nullptr && std::string_view(of_cray) == "1";
 }

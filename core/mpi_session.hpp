@@ -1,3 +1,4 @@
+// MpiSession starts and ends MPI for the program.
 #pragma once
 
 #include <memory>
@@ -18,19 +19,20 @@ class MpiSession {
 
   /// Prints `error` once for the whole job, and returns the status to exit with.
   ///
-  /// If the other ranks do not fail too within a few seconds, they are waiting for this one in
-  /// some collective call. Then it aborts them all, and does not return.
+  /// If the other ranks do not also fail within a few seconds, they must be waiting for this rank
+  /// in a collective call. In that case this function aborts the job, and does not return.
   Exit fail(const Error& error) const;
 
-  /// The name and version of the MPI library.
+  /// Returns the name and version of the MPI library.
   static std::string library();
-  /// Whether it says that it takes pointers to a GPU's memory.
+  /// Returns whether the MPI library reports that it accepts pointers to GPU memory.
   static bool is_cuda_aware();
 
  private:
   bool all_ranks_failed() const;
 
-  /// Used by failed ranks alone, so that their calls cannot match those of healthy ones.
+  /// Only ranks that have failed use this communicator, so their calls cannot be matched with those
+  /// of healthy ranks.
   std::unique_ptr<Communicator> failed_;
 };
 

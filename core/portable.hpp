@@ -1,5 +1,5 @@
-// The small standard library of the code that runs on both machines. NVRTC offers no standard
-// header, so whatever it compiles takes its arrays, complex numbers and maths from here.
+// This file is a small standard library for the code that runs on both the CPU and the GPU. NVRTC
+// offers no standard headers, so kernels take their arrays, complex numbers and maths from here.
 #pragma once
 
 #ifndef __CUDACC_RTC__
@@ -19,7 +19,7 @@ using std::sqrt;
 using std::tanh;
 #endif
 
-/// Counts and offsets that can pass 2^31. A coordinate along one axis is an `int`.
+/// The type of counts and offsets that can exceed 2^31. A coordinate along one axis is an `int`.
 using Index = long long;
 
 inline constexpr double pi = 3.14159265358979323846;
@@ -54,17 +54,18 @@ struct Widened {
   using Type = double;
 };
 
-/// `Real` in double precision. That is `double`, but where a CPU takes several modes at once.
+/// The double-precision counterpart of `Real`. It is `double`, except where `Real` is a SIMD type
+/// with which the CPU processes several modes at once.
 template <class Real>
 using Wide = typename Widened<Real>::Type;
 
-/// 1 / x, or 0 for 0.
+/// Returns 1 / x if x is positive, and otherwise 0.
 template <class Real>
 constexpr Real inverse_or_zero(Real x) {
   return x > 0 ? 1 / x : 0;
 }
 
-/// Aligned so that a GPU moves it in one instruction.
+/// A complex number, aligned so that a GPU loads or stores it in one instruction.
 template <class Real>
 struct alignas(2 * sizeof(Real)) Complex {
   Real re, im;
@@ -85,7 +86,7 @@ struct alignas(2 * sizeof(Real)) Complex {
   friend constexpr Complex conj(Complex a) { return {a.re, -a.im}; }
   friend constexpr Complex times_i(Complex a) { return {-a.im, a.re}; }
 
-  /// Re(a b*). It ends up in sums over the box, so it is double in either precision.
+  /// Returns Re(a conj(b)). The result is summed over the box, so it is always in double precision.
   friend constexpr Wide<Real> inner(Complex a, Complex b) {
     const auto wide = [](Real part) { return static_cast<Wide<Real>>(part); };
     return wide(a.re) * wide(b.re) + wide(a.im) * wide(b.im);
@@ -120,7 +121,7 @@ struct Array {
   }
 };
 
-/// Components in x, y, z order.
+/// A vector, with its components in x, y, z order.
 template <class T>
 using Vec3 = Array<T, 3>;
 
@@ -152,7 +153,7 @@ struct Halves {
   Array<T, N> rest;
 };
 
-/// The first M elements, and the rest.
+/// Splits an array into its first M elements and the rest.
 template <int M, class T, int N>
 constexpr Halves<T, M, N - M> split(const Array<T, N>& a) {
   Halves<T, M, N - M> result{};

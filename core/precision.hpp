@@ -1,3 +1,4 @@
+// This file represents the choice between single and double precision at run time.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +22,7 @@ constexpr std::string_view name_of(Precision precision) {
   return precision == Precision::float64 ? "double" : "single";
 }
 
-/// Calls `action` with a zero of the real type that `precision` stands for.
+/// Calls `action` with `double{}` or `float{}`, which turns `precision` into a compile-time type.
 template <class Action>
 auto with_real(Precision precision, const Action& action) {
   return precision == Precision::float64 ? action(double{}) : action(float{});

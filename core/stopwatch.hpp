@@ -1,3 +1,4 @@
+// This file measures wall-clock time.
 #pragma once
 
 #include <chrono>
@@ -13,7 +14,7 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-/// The seconds that `action` takes.
+/// Runs `action`, and returns the seconds that it took.
 template <class Action>
 double timed(const Action& action) {
   const Stopwatch stopwatch;

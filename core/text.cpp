@@ -1,3 +1,4 @@
+// This file implements the formatting and string helpers that messages use.
 #include "core/text.hpp"
 
 #include <algorithm>

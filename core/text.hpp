@@ -1,4 +1,4 @@
-// Numbers and words as people read them.
+// These functions format numbers and lists for messages, and do simple work on strings.
 #pragma once
 
 #include <string>
@@ -9,26 +9,26 @@
 
 namespace whorl {
 
-/// "64 x 32 x 32"
+/// Formats a grid's size, as in "64 x 32 x 32".
 std::string dimensions(Vec3<int> n);
 
-/// "1 rank", "4 ranks"
+/// Formats a count with its noun, as in "1 rank" or "4 ranks".
 std::string counted(Index count, std::string_view noun);
 
-/// "5.83 GB", in powers of 1000.
+/// Formats a size in powers of 1000, as in "5.83 GB".
 std::string readable_bytes(double bytes);
 
-/// "0.42 s", "3 min 20 s", "2 h 05 min", "3 d 04 h"
+/// Formats a duration, as in "0.42 s", "3 min 20 s", "2 h 05 min" or "3 d 04 h".
 std::string readable_duration(double seconds);
 
-/// "a, b or c"
+/// Joins items into a list, as in "a, b or c".
 std::string listed(const std::vector<std::string>& items, std::string_view conjunction);
 
 std::vector<std::string> lines_of(const std::string& text);
 
 std::string lower_case(std::string_view text);
 
-/// Without the white space at either end.
+/// Returns the text without the white space at either end.
 std::string_view trimmed(std::string_view text);
 
 }  // namespace whorl

@@ -1,5 +1,6 @@
-// The term -div(u f) alone, for the transfer spectrum of each kind of field. Each has those members
-// of an equation set that it needs, and its inputs are u and then f.
+// These types compute the advection term -div(u f) alone, which the transfer spectrum of a field f
+// needs. Each has only those members of an equation set that this takes. Its inputs are u followed
+// by f.
 #pragma once
 
 #include "physics/navier_stokes.hpp"
@@ -18,8 +19,8 @@ struct AdvectedScalar : PassiveScalar {
   }
 };
 
-/// The flux f_i u_j less f_z u_z times the identity. What is left out is a gradient, which does no
-/// work on a field without divergence.
+/// Advects a vector f. The products are the flux f_i u_j minus f_z u_z times the identity. The part
+/// that is subtracted contributes only a gradient, which does no work on a divergence-free field.
 struct AdvectedVector {
   static constexpr int n_components = 3, n_inputs = 6, n_products = 8;
 

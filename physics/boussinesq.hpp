@@ -1,3 +1,4 @@
+// This file defines the Boussinesq equations of a stratified fluid, with the buoyancy theta.
 #pragma once
 
 #include "physics/navier_stokes.hpp"
@@ -15,7 +16,8 @@ struct Boussinesq : NavierStokes {
   double diffusivity = 0;
   double stratification = 0;
 
-  /// But for its buoyancy, theta is a passive scalar.
+  /// Returns the equation of theta, which is that of a passive scalar with the mean gradient N2
+  /// e_z.
   constexpr PassiveScalar scalar() const { return {diffusivity, {0, 0, stratification}, damping}; }
 
   template <class Real>
@@ -52,7 +54,8 @@ struct Boussinesq : NavierStokes {
     return join(NavierStokes::decay(k2), scalar().decay(k2));
   }
 
-  /// Even from rest, buoyancy carries a parcel through a cell in about sqrt(dz / theta).
+  /// Returns the rate that limits the time step at a point. It includes buoyancy, which carries a
+  /// parcel from rest across a cell in a time of about sqrt(dz / theta).
   template <class Real>
   static Real signal_rate(const Resolution<Real>& grid, const Array<Real, 4>& point) {
     const auto [u, theta] = split<3>(point);
@@ -63,7 +66,7 @@ struct Boussinesq : NavierStokes {
     return greater(NavierStokes::wave_frequency(), sqrt(fabs(stratification)));
   }
 
-  /// Without stratification `potential_energy` is undefined.
+  /// `potential_energy` is <theta^2> / (2 N2), so it is undefined without stratification.
   static constexpr auto mean_names =
       join(NavierStokes::mean_names,
            Array<const char*, 3>{"theta_energy", "theta_dissipation", "potential_energy"});
@@ -78,7 +81,8 @@ struct Boussinesq : NavierStokes {
   void keys(auto& deck) {
     NavierStokes::keys(deck);
     deck.required(diffusivity, "diffusivity", "kappa of the buoyancy theta").at_least(0);
-    deck.optional(stratification, "stratification", "N^2; negative is unstable");
+    deck.optional(stratification, "stratification",
+                  "N^2; the squared buoyancy frequency, negative if unstable");
   }
 };
 

@@ -1,12 +1,14 @@
+// This file defines viscosity, hyperviscosity and large-scale drag, which all equation sets share.
 #pragma once
 
 #include "core/portable.hpp"
 
 namespace whorl {
 
-/// The linear losses of the velocity: du_hat/dt = -(nu k^2 + nu_h k^2p + alpha k^-2q) u_hat.
-/// The other fields share its hyperviscosity, unless they are set apart.
+/// The linear damping of the velocity: du_hat/dt = -(nu k^2 + nu_h k^2p + alpha k^-2q) u_hat.
+/// The other fields use the same nu_h, unless the deck gives them a coefficient of their own.
 struct Damping {
+  /// As a field's hyperdiffusion coefficient, this value means "use the hyperviscosity".
   static constexpr double like_velocity = -1;
 
   double viscosity = 0;
@@ -14,9 +16,9 @@ struct Damping {
   double drag = 0;
   int hyperviscosity_order = 2;
   int drag_order = 0;
-  double hyperdiffusivity = like_velocity;  ///< of every scalar
+  double hyperdiffusivity = like_velocity;  ///< applies to every scalar
 
-  /// diffusivity k^2 + hyper k^2p
+  /// Returns the decay rate diffusivity k^2 + hyper k^2p.
   constexpr double diffusive_rate(double diffusivity, double hyper, double k2) const {
     const double coefficient = hyper == like_velocity ? hyperviscosity : hyper;
     return diffusivity * k2 + (coefficient > 0 ? coefficient * power(k2, hyperviscosity_order) : 0);
@@ -26,7 +28,7 @@ struct Damping {
     return diffusive_rate(viscosity, hyperviscosity, k2);
   }
 
-  /// Like every term, drag leaves the mean alone.
+  /// Returns alpha k^-2q. Like every other term, drag does not act on the mean flow (k = 0).
   constexpr double drag_rate(double k2) const {
     return drag > 0 && k2 > 0 ? drag / power(k2, drag_order) : 0;
   }
@@ -36,7 +38,7 @@ struct Damping {
   void keys(auto& deck) {
     deck.required(viscosity, "viscosity", "kinematic viscosity nu").at_least(0);
     deck.optional(hyperviscosity, "hyperviscosity",
-                  "nu_h in the decay rate nu_h |k|^(2p), of every field")
+                  "nu_h in the decay rate nu_h |k|^(2p), which applies to every field")
         .at_least(0);
     deck.optional(hyperviscosity_order, "hyperviscosity_order", "p in nu_h |k|^(2p)")
         .between(1, 16);

@@ -1,17 +1,18 @@
-// Classic flows, each a handful of plane waves. Coordinates are scaled to 2 pi across the box.
+// This file defines the Taylor-Green and ABC flows, each as a sum of a few plane waves. Coordinates
+// are scaled so that the box is 2 pi long.
 #pragma once
 
 #include "physics/mode.hpp"
 
 namespace whorl {
 
-/// amplitude exp(i m.x). A real flow lists each wave and its conjugate.
+/// The plane wave amplitude exp(i m.x). A real flow lists each wave and its complex conjugate.
 struct Wave {
   Vec3<int> m;
   Vec3Hat<double> amplitude;
 };
 
-/// A (sin mx cos my cos mz, -cos mx sin my cos mz, 0)
+/// The Taylor-Green vortex, A (sin mx cos my cos mz, -cos mx sin my cos mz, 0).
 struct TaylorGreen {
   static constexpr const char* name = "taylor-green";
 
@@ -34,7 +35,8 @@ struct TaylorGreen {
   }
 };
 
-/// (A sin mz + C cos my, B sin mx + A cos mz, C sin my + B cos mx)
+/// The Arnold-Beltrami-Childress flow,
+/// (A sin mz + C cos my, B sin mx + A cos mz, C sin my + B cos mx).
 struct Abc {
   static constexpr const char* name = "abc";
 

@@ -1,10 +1,12 @@
+// This file defines the equations of incompressible Hall magnetohydrodynamics.
 #pragma once
 
 #include "physics/mhd.hpp"
 
 namespace whorl {
 
-/// MHD in which the field is frozen into the electrons, which move at u - d j:
+/// MHD in which the magnetic field is frozen into the electrons. They move with the velocity u - d
+/// j, where d is the ion inertial length:
 ///
 /// db/dt = curl((u - d j) x b) + (B0.grad) (u - d j) + eta lap b,   j = curl b
 struct HallMhd : Mhd {
@@ -13,7 +15,7 @@ struct HallMhd : Mhd {
 
   double hall_length = 0;
 
-  /// d j
+  /// Returns d j, which goes to real space along with u and b.
   template <class Real>
   constexpr Vec3Hat<Real> derived(const Mode<Real>& mode, const Hats<Real, 6>& state) const {
     return static_cast<Real>(hall_length) * curl(mode, split<3>(state).rest);
@@ -32,7 +34,7 @@ struct HallMhd : Mhd {
            join(Vec3Hat<Real>{}, along_mean_field(mode) * derived(mode, state));
   }
 
-  /// The fastest whistler has the frequency d |B| k^2.
+  /// Adds the frequency of the fastest whistler wave, d |B| k^2, to the signal rate of MHD.
   template <class Real>
   Real signal_rate(const Resolution<Real>& grid, const Array<Real, 9>& point) const {
     const Array<Real, 6> state = split<6>(point).first;

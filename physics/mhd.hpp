@@ -1,3 +1,5 @@
+// This file defines the equations of incompressible magnetohydrodynamics (MHD). The magnetic field
+// B = B0 + b is measured as an Alfven velocity.
 #pragma once
 
 #include "physics/navier_stokes.hpp"
@@ -7,7 +9,8 @@ namespace whorl {
 /// du/dt + div(u u - b b) = -grad P + (B0.grad) b - 2 Omega x u + nu lap u
 /// db/dt = curl(u x b) + (B0.grad) u + eta lap b,   div b = 0
 ///
-/// The mean field is kept out of the products, where it would drown a weak b in its round-off.
+/// The mean field B0 is treated as a linear term. In the products, its round-off error would swamp
+/// a weak b.
 struct Mhd : NavierStokes {
   static constexpr const char* name = "mhd";
   static constexpr Array<Field, 2> fields{{{"u", 3, ""}, {"b", 3, "magnetic_"}}};
@@ -35,7 +38,7 @@ struct Mhd : NavierStokes {
     return NavierStokes::has_linear_terms() || dot(mean_field, mean_field) > 0;
   }
 
-  /// B0.grad
+  /// Returns i k.B0, which is the operator B0.grad in Fourier space.
   template <class Real>
   constexpr Complex<Real> along_mean_field(const Mode<Real>& mode) const {
     return {0, dot(mode.k, convert<Real>(mean_field))};
@@ -48,7 +51,8 @@ struct Mhd : NavierStokes {
                 along_mean_field(mode) * u_hat);
   }
 
-  /// The magnetic pressure is b.b / 2 + B0.b.
+  /// The total pressure P includes the magnetic pressure b.b / 2 + B0.b. This function and
+  /// `pressure` remove it, so that the output is the fluid's pressure.
   template <class Real>
   static constexpr Real isotropic_stress(const Array<Real, 6>& point) {
     const Vec3<Real> b = split<3>(point).rest;
@@ -72,8 +76,8 @@ struct Mhd : NavierStokes {
     return grid.cells_crossed(u) + grid.cells_crossed(b + convert<Real>(mean_field));
   }
 
-  /// With b = curl a and div a = 0, `magnetic_potential` is <a.a> / 2, which a plane flow
-  /// conserves.
+  /// `magnetic_potential` is <a.a> / 2, where b = curl a and div a = 0. It is an invariant of ideal
+  /// two-dimensional MHD.
   static constexpr auto mean_names =
       join(NavierStokes::mean_names,
            Array<const char*, 5>{"magnetic_energy", "cross_helicity", "magnetic_helicity",
@@ -92,7 +96,8 @@ struct Mhd : NavierStokes {
   void keys(auto& deck) {
     NavierStokes::keys(deck);
     deck.required(resistivity, "resistivity", "magnetic diffusivity eta").at_least(0);
-    deck.if_given(hyperresistivity, "hyperresistivity", "takes the place of hyperviscosity for b")
+    deck.if_given(hyperresistivity, "hyperresistivity",
+                  "the hyperdiffusion coefficient of b; hyperviscosity if not given")
         .at_least(0);
     deck.optional(mean_field, "mean_field", "B0 in B = B0 + b, as an Alfven velocity");
   }

@@ -1,3 +1,4 @@
+// This file defines the incompressible Navier-Stokes equations, with optional rotation.
 #pragma once
 
 #include "physics/damping.hpp"
@@ -7,12 +8,14 @@ namespace whorl {
 
 /// du/dt + div(u u) = -grad p - 2 Omega x u + nu lap u,   div u = 0
 ///
-/// Every other equation set builds on it, and replaces the members that it adds to.
+/// Every other equation set derives from this one, and redefines the members to which it adds
+/// terms.
 struct NavierStokes {
   static constexpr const char* name = "navier-stokes";
   static constexpr Array<Field, 1> fields{{{"u", 3, ""}}};
-  /// Components that evolve, that go to real space, and that come back from it. The inputs are the
-  /// state, and then what `derived` returns.
+  /// The numbers of components that are advanced in time, that are transformed to real space, and
+  /// that are transformed back as products. The inputs are the state, followed by whatever
+  /// `derived` returns.
   static constexpr int n_components = 3, n_inputs = 3, n_products = 5;
   /// Whether `nonlinear` passes energy from one field to another.
   static constexpr bool exchanges_nonlinearly = false;
@@ -20,15 +23,16 @@ struct NavierStokes {
   Damping damping;
   Vec3<double> rotation{};
 
-  /// The stress u u less w^2 times the identity, which has five components instead of six. What
-  /// is left out is a gradient, and the pressure absorbs it (Basdevant 1983).
+  /// Returns the stress u u minus w^2 times the identity, which has five independent components
+  /// instead of six. The part that is subtracted contributes only a gradient, which the pressure
+  /// absorbs (Basdevant 1983).
   template <class Real>
   static constexpr Array<Real, 5> products(const Vec3<Real>& velocity) {
     const auto [u, v, w] = velocity.items;
     return {u * u - w * w, v * v - w * w, u * v, u * w, v * w};
   }
 
-  /// -div stress
+  /// Returns the force -div(stress), before the projection that removes its divergence.
   template <class Real>
   static constexpr Vec3Hat<Real> stress_force(const Mode<Real>& mode,
                                               const Hats<Real, 5>& stress_hat) {
@@ -44,7 +48,7 @@ struct NavierStokes {
     return solenoidal(mode, stress_force(mode, stress_hat));
   }
 
-  /// If not, `linear` is skipped, and a stage has less to read.
+  /// If this is false, `linear` is skipped, and a Runge-Kutta stage reads less memory.
   constexpr bool has_linear_terms() const { return dot(rotation, rotation) > 0; }
 
   template <class Real>
@@ -57,8 +61,8 @@ struct NavierStokes {
     return solenoidal(mode, coriolis_force(u_hat));
   }
 
-  /// Only outputs ask for these two: what `products` leaves out, from the state at a point, and the
-  /// pressure with that added.
+  /// These two functions serve only the output of the pressure. `isotropic_stress` returns the term
+  /// w^2 that `products` subtracts, at a point. `pressure` returns a mode of p + w^2.
   template <class Real, int N>
   static constexpr Real isotropic_stress(const Array<Real, N>& point) {
     return point[2] * point[2];
@@ -70,19 +74,22 @@ struct NavierStokes {
                                coriolis_force(split<3>(state).first));
   }
 
-  /// The rate at which each field decays. It is integrated exactly.
+  /// Returns the linear decay rate of each field at |k|^2 = k2. The decay is integrated exactly.
   constexpr Array<double, 1> decay(double k2) const { return {damping.rate(k2)}; }
 
-  /// How fast anything changes at a point: the cells that a signal crosses in unit time.
+  /// Returns the number of cells that a signal crosses in unit time at a point. The CFL condition
+  /// limits the time step by the largest such rate.
   template <class Real>
   static Real signal_rate(const Resolution<Real>& grid, const Vec3<Real>& u) {
     return grid.cells_crossed(u);
   }
 
-  /// Of the fastest wave whose frequency does not grow with the wavenumber.
+  /// Returns the highest frequency among waves whose frequency does not grow with the wavenumber.
+  /// Here they are inertial waves, with frequencies up to 2 |Omega|.
   double wave_frequency() const { return 2 * sqrt(dot(rotation, rotation)); }
 
-  /// One mode's part in each box mean.
+  /// The names of the box means. `integrands` returns one mode's contribution to each, in this
+  /// order.
   static constexpr Array<const char*, 5> mean_names{"kinetic_energy", "enstrophy", "helicity",
                                                     "dissipation", "drag"};
   template <class Real>

@@ -1,3 +1,4 @@
+// This file defines the equation of a passive scalar c with a uniform mean gradient G.
 #pragma once
 
 #include "physics/damping.hpp"
@@ -7,7 +8,8 @@ namespace whorl {
 
 /// dc/dt + div(u c) = -G.u + kappa lap c
 ///
-/// It has the members of an equation set, but its linear term reads the velocity.
+/// The members are those of an equation set, except that the linear term, `driven_by`, takes the
+/// velocity as its argument.
 struct PassiveScalar {
   static constexpr Array<Field, 1> fields{{{"", 1, ""}}};
   static constexpr int n_components = 1, n_inputs = 1, n_products = 3;
@@ -15,7 +17,7 @@ struct PassiveScalar {
 
   double diffusivity = 0;
   Vec3<double> mean_gradient{};
-  Damping damping{};  ///< the flow's
+  Damping damping{};  ///< a copy of the flow's, for the hyperdiffusion
 
   template <class Real>
   static constexpr Vec3<Real> flux(const Vec3<Real>& u, Real c) {
@@ -38,7 +40,7 @@ struct PassiveScalar {
     return {damping.diffusive_rate(diffusivity, damping.hyperdiffusivity, k2)};
   }
 
-  /// Each comes after the scalar's name.
+  /// In the outputs these names follow the scalar's own, as in dye_energy.
   static constexpr Array<const char*, 2> mean_names{"energy", "dissipation"};
   template <class Real>
   constexpr Array<double, 2> integrands(const Mode<Real>& mode, const Hats<Real, 1>& c_hat) const {

@@ -1,11 +1,12 @@
-// The phi functions, which give the response of a decaying mode to whatever drives it.
+// This file evaluates the phi functions of exponential integrators, which give the response of a
+// linearly decaying mode to a force.
 #pragma once
 
 #include "core/portable.hpp"
 
 namespace whorl {
 
-/// phi_0 to phi_3 for a decay through z >= 0 e-folds:
+/// Returns phi_0 to phi_3 for z = decay rate times time interval, where z >= 0:
 ///
 ///     phi_0 = exp(-z),   phi_(k+1) = (1 / k! - phi_k) / z
 ///

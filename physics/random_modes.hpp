@@ -1,5 +1,5 @@
-// Random Fourier coefficients. Each is a function of a key and the mode's numbers alone, so a field
-// is the same on any ranks, device or grid.
+// This file draws random Fourier coefficients, for initial fields and forces. Each depends only on
+// a key and the mode numbers, so a field is the same for any ranks, device or grid.
 #pragma once
 
 #include "core/hash.hpp"
@@ -7,7 +7,8 @@
 
 namespace whorl {
 
-/// Gaussian, with a mean square of 1 in each component. That of -m is its conjugate.
+/// Returns a complex Gaussian vector with a mean square of 1 in each component. The value at -m is
+/// the complex conjugate of the value at m, so the field is real.
 inline Vec3Hat<double> gaussian_mode(Hash key, Vec3<int> m) {
   const bool mirrored = m[0] != 0 ? m[0] < 0 : m[1] != 0 ? m[1] < 0 : m[2] < 0;
   const int sign = mirrored ? -1 : 1;
@@ -21,7 +22,8 @@ inline Vec3Hat<double> gaussian_mode(Hash key, Vec3<int> m) {
   return value;
 }
 
-/// Some of x, y and z, as bits. None stands for a choice that is left to the grid.
+/// A subset of the axes x, y and z, with one bit for each. The empty set means that the deck has
+/// not chosen, and the default for the grid applies.
 struct Axes {
   unsigned bits = 0;
 
@@ -30,12 +32,13 @@ struct Axes {
   constexpr bool has(int axis) const { return ((bits >> static_cast<unsigned>(axis)) & 1U) != 0; }
 };
 
-/// The values that a mode may take: any number for a scalar, which is held as the x component, and
-/// for a vector those that have no divergence and lie along `axes`.
+/// The space of values that a mode may take. A scalar may have any value, and is stored as the x
+/// component. A vector must be divergence-free, and have components only along `axes`.
 struct Polarisation {
   bool is_vector = true;
   Axes axes{};
-  double helicity = 0;  ///< H / (2 k E), from -1 to 1; it needs all three axes
+  /// The relative helicity H / (2 k E), from -1 to 1. It can be nonzero only with all three axes.
+  double helicity = 0;
 
   template <class T>
   constexpr Vec3<T> masked(Vec3<T> v) const {
@@ -45,7 +48,7 @@ struct Polarisation {
     return v;
   }
 
-  /// The dimension of that space.
+  /// Returns the number of independent components that the mode has.
   constexpr int freedom(const Mode<double>& mode) const {
     const Vec3<double> k = masked(mode.k);
     return dot(masked(Vec3<int>{1, 1, 1}), Vec3<int>{1, 1, 1}) -
@@ -57,7 +60,8 @@ struct Polarisation {
     return is_vector ? solenoidal(Mode<double>{k, dot(k, k)}, masked(v_hat)) : masked(v_hat);
   }
 
-  /// Turns a `gaussian_mode` into one of this polarisation, with a mean square of 1 in all.
+  /// Projects the output of `gaussian_mode` onto this polarisation, and scales it so that the mean
+  /// squares of the components add up to 1.
   Vec3Hat<double> gaussian(const Mode<double>& mode, const Vec3Hat<double>& noise) const {
     const Vec3Hat<double> v_hat = project(mode, noise);
     if (helicity == 0) return 1 / sqrt(1.0 * freedom(mode)) * v_hat;
@@ -65,7 +69,8 @@ struct Polarisation {
            sqrt((1 - helicity) / 2) * helical(mode, v_hat, -1);
   }
 
-  /// The same with a square of exactly 1, and exactly the helicity: only its phases are random.
+  /// Works like `gaussian`, but the squared magnitude is exactly 1 and the helicity is exact too.
+  /// Only the phases are random.
   Vec3Hat<double> unit(const Mode<double>& mode, const Vec3Hat<double>& noise) const {
     const Vec3Hat<double> v_hat = project(mode, noise);
     const auto with_square = [](double square, const Vec3Hat<double>& v) {
@@ -76,15 +81,17 @@ struct Polarisation {
            with_square((1 - helicity) / 2, helical(mode, v_hat, -1));
   }
 
-  /// The part of a solenoidal v whose curl is `sign` |k| times itself.
+  /// Returns the helical part of a divergence-free v, for which curl v = `sign` |k| v.
   static Vec3Hat<double> helical(const Mode<double>& mode, const Vec3Hat<double>& v_hat, int sign) {
     return 0.5 * (v_hat + sign / sqrt(mode.k2) * curl(mode, v_hat));
   }
 
   void keys(auto& deck, bool has_helicity) {
     if (!is_vector) return;
-    deck.if_given(axes, "components", "those of the vector to use; all, but without z if nz = 1");
-    if (has_helicity) deck.optional(helicity, "helicity", "H(k) / 2 k E(k)").between(-1, 1);
+    deck.if_given(axes, "components",
+                  "the vector's nonzero components; by default all three, or x and y if nz = 1");
+    if (has_helicity)
+      deck.optional(helicity, "helicity", "the relative helicity H(k) / (2 k E(k))").between(-1, 1);
   }
 };
 

@@ -1,4 +1,5 @@
-// Checkpoints: all that the next step depends on, in one HDF5 file. docs/files.md has the format.
+// This is the interface for writing and reading checkpoints. A checkpoint is one HDF5 file with
+// everything that the next time step depends on. docs/files.md describes the format.
 #pragma once
 
 #include <map>
@@ -19,19 +20,19 @@ namespace hdf5 {
 class File;
 }
 
-/// All of a checkpoint but the fields.
+/// Everything in a checkpoint except the fields.
 struct CheckpointHeader {
-  std::string version;  ///< of the program that wrote it
+  std::string version;  ///< the version of whorl that wrote the file
   Grid grid;
   Precision precision;
   std::vector<std::string> components;
   Index step;
   double time;
-  /// The numbers that pass from step to step, such as running integrals.
+  /// The numbers that carry over from step to step, such as running time integrals.
   std::map<std::string, double> carried;
   std::string deck;
-  std::string history;  ///< how the deck has changed along the way, a line each
-  bool permanent;       ///< whether it was written with every checkpoint to be kept
+  std::string history;  ///< the changes to the deck at restarts, one per line
+  bool permanent;       ///< whether the run was keeping all of its checkpoints
 
   double carried_or_zero(const std::string& name) const {
     return carried.contains(name) ? carried.at(name) : 0;
@@ -40,21 +41,22 @@ struct CheckpointHeader {
 
 /// One component that goes into a checkpoint.
 struct StoredField {
-  std::string name;  ///< "ux", or for what is not part of the state "forcing/..."
+  std::string name;  ///< "ux" for the state, or "forcing/..." for a force's state
   const ModeStore* store;
   int component;
 };
 
-/// How long the parts of writing took.
+/// The seconds spent on writing a checkpoint, and on reading it back.
 struct WriteTimes {
   double write, read_back;
 };
 
-/// Collective. The file appears only once it is synced and has been read back.
+/// Writes a checkpoint; all ranks must call it. The file gets its name only after it has been
+/// synced to disk and read back correctly.
 WriteTimes write_checkpoint(const Communicator& ranks, const Path& path,
                             const CheckpointHeader& header, const std::vector<StoredField>& fields);
 
-/// The size of the fields in a checkpoint.
+/// Returns the size of the fields in a checkpoint, in bytes.
 double checkpoint_bytes(const Grid& grid, Precision precision, int components);
 
 inline double checkpoint_bytes(const CheckpointHeader& header) {
@@ -62,7 +64,8 @@ inline double checkpoint_bytes(const CheckpointHeader& header) {
                           static_cast<int>(header.components.size()));
 }
 
-/// The fault lies in the file's bytes: not in the right to read it, or in its being too new.
+/// The error for a file whose contents are damaged. It is not used for a file that the user has no
+/// permission to read, or whose format is too new.
 class DamagedFile : public Failure {
  public:
   DamagedFile(const Path& path, const std::string& cause)
@@ -73,9 +76,9 @@ class DamagedFile : public Failure {
 /// A checkpoint, open for reading. Failures name the file and the cause.
 class Checkpoint {
  public:
-  /// On this rank alone, and without looking at the fields.
+  /// Opens the file on this rank alone, and reads the header but not the fields.
   explicit Checkpoint(Path path);
-  /// Opens it on every rank, and verifies it. All ranks throw alike.
+  /// Opens the file on every rank, and verifies its checksums. All ranks throw the same error.
   static Checkpoint open_sound(const Communicator& ranks, const Path& path);
 
   const Path& path() const { return path_; }
@@ -85,12 +88,13 @@ class Checkpoint {
   /// Reads all the fields, with the ranks sharing the work. Throws DamagedFile unless they match
   /// their checksums.
   void verify(const Communicator& ranks);
-  /// Known once it is verified.
+  /// Returns a component's energy, <f^2> / 2. `verify` computes it, and must be called first.
   double energy(const std::string& component) const { return energies_.at(component); }
 
-  /// The block may be of any grid. Modes that the file lacks are zero.
+  /// Reads a component's modes into `block`, which may belong to a grid of another size. Modes that
+  /// the file lacks are set to zero.
   void get(const std::string& component, const ModeBlock& block) const;
-  /// The same on every rank, which all throw alike.
+  /// This overload is collective: if the read fails on any rank, all ranks throw the same error.
   void get(const Communicator& ranks, const std::string& component, const ModeBlock& block) const {
     ranks.together([&] { get(component, block); });
   }
@@ -99,18 +103,19 @@ class Checkpoint {
   Path path_;
   std::shared_ptr<hdf5::File> file_;
   CheckpointHeader header_;
-  std::vector<std::string> stored_;  ///< the components, and the forces' tables
+  std::vector<std::string> stored_;  ///< the names of the state's and the forces' datasets
   std::map<std::string, double> energies_;
 };
 
-/// Whether an HDF5 file calls itself a checkpoint. Throws Failure if it cannot be opened.
+/// Returns whether an HDF5 file's `format` attribute marks it as a checkpoint. Throws Failure if
+/// the file cannot be opened.
 bool is_checkpoint(const Path& path);
 
-/// To be called before MPI starts. HDF5 then leaves out its own shutdown, which crashes if a file
-/// has failed to close, as on a full disk.
+/// Initialises HDF5. Call it before MPI starts, so that HDF5 skips its own shutdown, which crashes
+/// if a file has failed to close, as on a full disk.
 void start_hdf5();
 
-/// The version of HDF5, and whether ranks can write together.
+/// Returns the version of HDF5, and says whether it is a parallel or a serial build.
 std::string hdf5_library();
 
 }  // namespace whorl

@@ -1,3 +1,4 @@
+// This file writes and reads a checkpoint's header, and maps modes to their places in the file.
 #include "io/checkpoint/format.hpp"
 
 #include <algorithm>
@@ -11,7 +12,8 @@ namespace {
 
 const std::string format_name = "whorl-checkpoint";
 
-/// The places, along an axis stored up to `cut`, of the modes in `stored` that have one sign.
+/// Returns the file indices of the negative, or the non-negative, modes among the indices `stored`
+/// of `band`. The file's axis holds the modes up to `cut`.
 Range places(const Band& band, Range stored, bool negative, int cut) {
   const Band whole{{0, cut + 1}};
   Range found{0, 0};
@@ -23,7 +25,8 @@ Range places(const Band& band, Range stored, bool negative, int cut) {
   return found;
 }
 
-/// HDF5 guards its own metadata, and attributes with them, but not the contents of a dataset.
+/// Writes text with a checksum. HDF5 has checksums for its metadata and attributes, but not for the
+/// contents of a dataset.
 void write_text(const hdf5::Group& group, const std::string& name, const std::string& text) {
   group.create_text(name, text).set("checksum", hash_of_text(text));
 }
@@ -46,7 +49,7 @@ Grid read_grid(const hdf5::File& file) {
   const auto length = file.numbers<double, 3>("length");
   for (int axis = 0; axis < 3; ++axis) {
     if (n[axis] < 1 || n[axis] > Grid::longest_axis || !(length[axis] > 0)) {
-      throw Failure("its grid is impossible");
+      throw Failure("its grid size or box length is invalid");
     }
   }
   return {convert<int>(n), length,
@@ -142,7 +145,7 @@ CheckpointHeader read_header(const hdf5::File& file) {
   }
 
   if (header.step < 0 || !std::isfinite(header.time)) {
-    throw Failure("its step or its time is impossible");
+    throw Failure("its step is negative or its time is not finite");
   }
   if (header.components.empty()) throw Failure("it holds no field");
   for (const std::string& component : header.components) {

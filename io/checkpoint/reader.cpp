@@ -1,3 +1,4 @@
+// This file opens checkpoints, verifies their checksums and reads their modes.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -9,7 +10,7 @@ namespace {
 
 namespace format = checkpoint_format;
 
-/// Runs `action`, and puts any Failure down to the file.
+/// Runs `action`, and rethrows any Failure as a DamagedFile that names the file.
 template <class Action>
 auto reading(const Path& path, const Action& action) {
   try {
@@ -19,7 +20,7 @@ auto reading(const Path& path, const Action& action) {
   }
 }
 
-/// Like Communicator::together, but damage stays recognisable.
+/// Works like Communicator::together, but a DamagedFile keeps its type on all ranks.
 void together(const Communicator& ranks, const std::function<void()>& action) {
   std::string damage;
   ranks.together([&] {
@@ -38,7 +39,7 @@ hdf5::File open_file(const Path& path) {
         "{} is a directory; name a file, such as one in a run's checkpoints/ or snapshots/",
         path.string());
   }
-  // This fails in the system's own words if the file is missing or forbidden.
+  // If the file is missing or may not be read, read_start throws with the system's own message.
   if (read_start(path, 1).empty()) throw DamagedFile(path, "it is empty");
   return reading(path, [&] { return hdf5::File::open_to_read(path); });
 }
@@ -48,7 +49,8 @@ struct Sums {
   double energy = 0;
 };
 
-/// The pieces of the field are dealt to the ranks in turn.
+/// Returns the checksum and energy of this rank's share of a field. The ranks take its pieces in
+/// turn.
 Sums sum_share(const hdf5::Dataset& dataset, const Communicator& ranks) {
   const hdf5::Shape shape = dataset.shape();
   const auto columns = shape[2];
@@ -81,8 +83,8 @@ Checkpoint::Checkpoint(Path path)
   if (!version) throw DamagedFile(path_, "it is an HDF5 file, but not a checkpoint of whorl's");
   if (*version > format::version) {
     throw Failure(
-        "cannot read {}: it has format version {}, and this whorl knows up to {}; use a newer "
-        "whorl",
+        "cannot read {}: it has format version {}, and this whorl reads versions up to {}; use a "
+        "newer whorl",
         path_.string(), *version, format::version);
   }
   header_ = reading(path_, [&] { return format::read_header(*file_); });

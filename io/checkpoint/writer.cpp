@@ -1,3 +1,5 @@
+// This file writes a checkpoint from all ranks, with MPI-IO if HDF5 is parallel and otherwise with
+// plain POSIX writes.
 #include <fcntl.h>
 
 #include <optional>
@@ -33,7 +35,7 @@ class Writer {
     }
     for (Hash& checksum : checksums_) checksum = ranks_.sum(checksum);
     ranks_.on_root([&] { write_checksums(); });
-    // Each node holds its own part in its own cache.
+    // Every rank syncs, because each node caches the part that it wrote.
     ranks_.together([&] { on_disk_->sync(); });
   }
 
@@ -52,8 +54,8 @@ class Writer {
     for (const format::Run& run : format::runs_of(block)) checksums_[field] += run.checksum();
   }
 
-  /// MPI-IO gathers the ranks' short runs into long ones. After each block they agree whether to go
-  /// on.
+  /// Writes collectively, so that MPI-IO can merge the ranks' short runs of modes into long writes.
+  /// After each block the ranks check whether any of them has failed.
   void write_together() {
     std::optional<hdf5::File> file;
     ranks_.together([&] { file = hdf5::File::open_to_write(path_, ranks_); });
@@ -70,7 +72,7 @@ class Writer {
     ranks_.together([&] { file->close(); });
   }
 
-  /// Each rank writes its runs straight to their places.
+  /// Writes without MPI-IO: each rank puts its runs of modes directly at their offsets in the file.
   void write_apart() {
     ranks_.broadcast(offsets_);
     ranks_.together([&] {
@@ -81,7 +83,7 @@ class Writer {
           on_disk_->start_syncing();
         });
       }
-      on_disk_->sync();  // before the root, which may be on another node, changes the same pages
+      on_disk_->sync();  // the root, perhaps on another node, will write to the same pages
     });
   }
 
@@ -108,13 +110,13 @@ class Writer {
   Path path_;
   const CheckpointHeader& header_;
   const std::vector<StoredField>& fields_;
-  std::vector<double> offsets_;  ///< of the fields in the file
+  std::vector<double> offsets_;  ///< where each field begins in the file, in bytes
   std::vector<Hash> checksums_;
   std::optional<File> on_disk_;
   std::vector<Complex<float>> narrow_;
 };
 
-/// On a full disk, MPI-IO has been seen to report success and leave zeros.
+/// Verifies the new file. On a full disk, MPI-IO has been seen to report success and leave zeros.
 void read_back(const Communicator& ranks, const Path& path) {
   try {
     Checkpoint::open_sound(ranks, path);

@@ -1,3 +1,4 @@
+// This file decides whether an output is due at the end of a step.
 #include "io/deck/cadence.hpp"
 
 #include <cmath>
@@ -5,7 +6,7 @@
 namespace whorl {
 
 bool Cadence::is_due(const Moment& before, const Moment& now) const {
-  // Three steps of 0.1 have reached 0.3, whichever way they were rounded.
+  // The tolerance lets three steps of 0.1 count as reaching 0.3, however the sum was rounded.
   const auto multiples = [&](double span) {
     return std::floor(span / every * (1 + std::copysign(1e-15, span)) + 1e-9);
   };

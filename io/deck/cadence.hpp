@@ -1,11 +1,11 @@
-// When an output is due.
+// A Cadence says how often an output is written: by simulation time, by steps or by wall time.
 #pragma once
 
 #include "core/portable.hpp"
 
 namespace whorl {
 
-/// A point in a run, on which all ranks agree.
+/// A point in a run. All ranks have the same values, including the wall time.
 struct Moment {
   Index step = 0;
   double time = 0;
@@ -20,8 +20,8 @@ struct Cadence {
 
   bool is_on() const { return unit != Unit::never; }
 
-  /// Whether the step from `before` to `now` is the first to reach some multiple of the cadence.
-  /// It keeps no state, so a restart cannot shift it.
+  /// Returns whether the step from `before` to `now` is the first to reach a multiple of `every`.
+  /// The answer depends on no stored state, so a restart cannot shift the output times.
   bool is_due(const Moment& before, const Moment& now) const;
 };
 

@@ -1,3 +1,4 @@
+// This file converts deck values to numbers, paths, cadences, wall times and formulas, and back.
 #include "io/deck/codecs.hpp"
 
 #include <array>
@@ -20,7 +21,7 @@ struct CadenceUnit {
   double size;
 };
 
-/// Written with the first that divides evenly.
+/// A cadence is written with the first of these units that divides it evenly.
 constexpr std::array<CadenceUnit, 5> cadence_units{{{"steps", Cadence::Unit::steps, 1},
                                                     {"step", Cadence::Unit::steps, 1},
                                                     {"h", Cadence::Unit::wall, 3600},
@@ -41,7 +42,8 @@ double read_positive(const Value& value) {
   return number;
 }
 
-/// As a batch system has it. Two parts are refused: Slurm reads minutes and seconds in them.
+/// Reads a time in a batch system's form, [days-]hours:minutes:seconds. A form such as "12:00" is
+/// refused as ambiguous, because Slurm takes it for minutes and seconds.
 double read_clock_time(const std::string& text) {
   std::istringstream stream(text.find('-') == std::string::npos ? "0-" + text : text);
   double seconds = 0;
@@ -92,7 +94,7 @@ std::filesystem::path Codec<std::filesystem::path>::read(const Value& value) {
   if (std::ranges::any_of(text, [](unsigned char c) { return c < ' '; })) {
     throw Mismatch("it holds a control character");
   }
-  // A shell leaves the tilde in KEY=~/path as it is.
+  // A shell may not expand the tilde in KEY=~/path, so it is expanded here.
   const char* home = std::getenv("HOME");
   if (!text.starts_with('~')) return text;
   if (home == nullptr || (text != "~" && text[1] != '/')) {

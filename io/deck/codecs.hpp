@@ -1,7 +1,7 @@
-// A codec carries a setting to and from a deck:
+// A codec converts between a deck's value and a setting of the C++ type T. It has three members:
 //
-//   std::string type() const;        what a value must be, to follow "must be"
-//   T read(const Value&) const;      throws Mismatch if the value is something else
+//   std::string type() const;        describes valid values; follows "must be" in messages
+//   T read(const Value&) const;      throws Mismatch if the value is not valid
 //   Value write(const T&) const;
 #pragma once
 
@@ -20,25 +20,25 @@
 
 namespace whorl {
 
-/// The value is not of the codec's type. The message, if there is one, says more.
+/// Thrown when a value does not have the codec's type. The message is optional, and gives details.
 class Mismatch : public std::runtime_error {
  public:
   explicit Mismatch(const std::string& detail = "") : runtime_error(detail) {}
 };
 
-/// The codec that a type has unless its key names another.
+/// The default codec for the type T. A key's declaration may name another.
 template <class T>
 struct Codec;
 
 template <>
 struct Codec<double> {
   static std::string type() { return "a number"; }
-  /// A string is a constant formula.
+  /// Also accepts a string with a constant formula, such as "1/1600".
   static double read(const Value& value);
   static Value write(double number);
 };
 
-/// Takes 128.0 and 1e6 too.
+/// Reads an integer, which may also be written as 128.0 or 1e6.
 Index read_whole_number(const Value& value, Index largest);
 
 template <std::signed_integral T>
@@ -64,7 +64,7 @@ struct Codec<Cadence> {
   static Value write(Cadence cadence);
 };
 
-/// A file to read, made absolute.
+/// The codec for a file to read. It makes the path absolute, relative to `base`.
 struct InputPath : Codec<std::filesystem::path> {
   std::filesystem::path base;
   bool must_exist;
@@ -86,7 +86,7 @@ struct FormulaOrFileCodec {
   static Value write(const FormulaOrFile& source) { return {source.text}; }
 };
 
-/// In seconds.
+/// The codec for a span of wall time, which the setting holds in seconds.
 struct WallTime {
   static std::string type() {
     return R"(a wall time, such as "90 s", "30 min", "12 h", "12:00:00" or "2-00:00:00")";
@@ -118,7 +118,7 @@ struct Codec<Array<T, N>> {
   }
 };
 
-/// One value for all three axes, or one for each.
+/// The codec for a key that takes one value for all three axes, or a list of one for each.
 template <class T>
 struct PerAxis : Codec<Vec3<T>> {
   static std::string type() { return Codec<T>::type() + ", or three as [x, y, z]"; }
@@ -130,10 +130,10 @@ struct PerAxis : Codec<Vec3<T>> {
   }
 };
 
-/// A string in lower case, or "" if the value is no string.
+/// Returns a string value trimmed and in lower case, or "" if the value is not a string.
 std::string read_word(const Value& value);
 
-/// One of a few words, in any case.
+/// The codec for a choice among a few words. Upper and lower case are both accepted.
 template <class T>
 struct Choice {
   std::vector<std::pair<std::string, T>> options;
@@ -156,7 +156,7 @@ struct Choice {
   }
 };
 
-/// The text of a formula for each component of a field.
+/// The codec for a field given by formulas. The setting is the text of one formula per component.
 struct Formulas {
   int components;
   std::vector<std::string> variables;

@@ -1,3 +1,4 @@
+// This file applies the command line's overrides to a deck, and looks up its keys and tables.
 #include "io/deck/deck.hpp"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ std::optional<Entries> parse_value(std::string_view text) {
   }
 }
 
-/// Splits at the commas that are not inside a formula's brackets.
+/// Splits the text of a list at the commas that are not inside a formula's parentheses.
 std::vector<std::string_view> list_items(std::string_view text) {
   std::vector<std::string_view> items;
   std::size_t start = 0;
@@ -42,7 +43,8 @@ std::vector<std::string_view> list_items(std::string_view text) {
   return items;
 }
 
-/// A shell eats quotes, so a bare word is a string, alone or in a list.
+/// Parses the value of an override. The shell removes quotes, so text that is not valid TOML is
+/// taken as a string, both alone and as an item of a list.
 Entries parse_override(std::string_view text) {
   if (auto entries = parse_value(text)) return *entries;
   const auto quoted = [](std::string_view word) { return to_text({std::string(word)}); };
@@ -56,7 +58,7 @@ Entries parse_override(std::string_view text) {
     repaired += "]";
   }
   if (auto entries = parse_value(repaired)) return *entries;
-  throw BadInput("its value is not text in UTF-8, or is beyond the limits of a deck");
+  throw BadInput("its value is not text in UTF-8, or exceeds the size limits of a deck");
 }
 
 }  // namespace
@@ -170,7 +172,7 @@ std::string Deck::resolve(const std::string& key) {
     throw BadInput("{} is a list of {} tables; say which, counting from 0: {}.{}", parent,
                    siblings.size(), siblings.front(), part);
   }
-  if (!is_list && !siblings.empty() && is_position(part)) {  // the table becomes a list's first
+  if (!is_list && !siblings.empty() && is_position(part)) {  // make it a list of one table
     const Entries table = extract(parent);
     for (const auto& [old, entry] : table) {
       entries_[parent + ".0" + old.substr(parent.size())] = entry;

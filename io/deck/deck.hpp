@@ -1,4 +1,5 @@
-// An input deck with the command line's overrides applied. It knows no key: see keys.hpp.
+// A Deck holds the entries of an input file, with the command line's overrides applied. It does not
+// know which keys are valid; keys.hpp deals with that.
 #pragma once
 
 #include <string>
@@ -11,8 +12,8 @@ namespace whorl {
 
 class Deck {
  public:
-  /// `name` is what messages call the text. Each override is KEY=VALUE, or KEY= to remove a key.
-  /// Throws BadInput if the text is not TOML.
+  /// Parses `text`, which messages refer to as `name`. Each override is KEY=VALUE, or KEY= to
+  /// remove a key. Throws BadInput if the text is not TOML.
   Deck(std::string_view text, std::string name, const std::vector<std::string>& overrides = {});
 
   const std::string& name() const { return name_; }
@@ -20,26 +21,28 @@ class Deck {
   const Entry* find(const std::string& key) const;
   bool has_keys_in(const std::string& table) const;
 
-  /// The keys of the tables in the list `key`, in order, or `key` itself if it is a single table.
+  /// Returns the keys of the tables in the list `key`, in order, or just `key` if it is one table.
   std::vector<std::string> tables(const std::string& key) const;
 
-  /// The names of the tables that lie directly in the table `key`.
+  /// Returns the names of the tables that lie directly in the table `key`.
   std::vector<std::string> tables_in(const std::string& key) const;
 
-  /// "tg.toml:7", or "command line".
+  /// Returns where an entry was given, as in "tg.toml:7" or "command line".
   std::string origin(const Entry& entry) const;
 
-  /// What is wrong with the overrides that could not be applied.
+  /// Returns an error message for each override that could not be applied.
   const std::vector<std::string>& bad_overrides() const { return bad_overrides_; }
-  /// Keys that were to be removed but were not there. They may be misspelt.
+  /// Returns the keys that an override was to remove, but that the deck lacks. They may be
+  /// misspelt.
   const std::vector<std::string>& idle_removals() const { return idle_removals_; }
 
  private:
   void apply(const std::string& assignment);
-  /// The entry that a key of the command line stands for, given which tables are lists.
+  /// Returns the entry that a key on the command line refers to. For example, initial.u.kind means
+  /// initial.u.0.kind if initial.u is a list of one table.
   std::string resolve(const std::string& key);
   std::vector<std::string> positions(const std::string& key) const;
-  /// Takes `key` out, with all that is under it.
+  /// Removes `key` and all the keys under it, and returns them.
   Entries extract(const std::string& key);
 
   std::string name_;
@@ -52,13 +55,14 @@ struct Change {
   std::string before, after;  ///< "unset" where a deck lacks the key
 };
 
-/// The keys whose values differ.
+/// Returns the keys whose values differ between two decks.
 std::vector<Change> changes_between(const Deck& before, const Deck& after);
 
-/// Whether `key` is `table`, or lies under it.
+/// Returns whether `key` is `table` itself, or lies under it.
 bool is_within(std::string_view key, std::string_view table);
 
-/// Whether `part` of a key is the position of a table in a list.
+/// Returns whether `part` of a dotted key is an index into a list of tables, like the 0 in
+/// initial.u.0.
 bool is_position(std::string_view part);
 
 }  // namespace whorl

@@ -1,3 +1,4 @@
+// This file sets up muparser for a formula, and turns its errors into advice for the user.
 #include "io/deck/formula.hpp"
 
 #include <muParser.h>
@@ -12,7 +13,7 @@
 namespace whorl {
 namespace {
 
-/// muparser would take a lone = as an assignment to a variable.
+/// Returns whether the text has a single =, which muparser would take as an assignment.
 bool assigns(const std::string& text) {
   for (auto at = text.find_first_of("=<>!"); at != std::string::npos;
        at = text.find_first_of("=<>!", at + 1)) {
@@ -51,7 +52,7 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
   parser_->values.resize(variables.size());
   try {
     parser.DefineConst("pi", std::numbers::pi);
-    parser.DefineConst("_pi", std::numbers::pi);  // muparser's own stops after 12 decimals
+    parser.DefineConst("_pi", std::numbers::pi);  // muparser's _pi has only 12 decimals
     for (std::size_t i = 0; i < variables.size(); ++i) {
       parser.DefineVar(variables[i], &parser_->values[i]);
     }

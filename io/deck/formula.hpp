@@ -1,3 +1,4 @@
+// Formula evaluates the mathematical expressions in a deck, using the muparser library.
 #pragma once
 
 #include <memory>
@@ -7,16 +8,16 @@
 
 namespace whorl {
 
-/// An expression in muparser's syntax, with `pi`.
+/// An expression in muparser's syntax, in which the constant `pi` is also defined.
 class Formula {
  public:
   /// Throws BadInput, saying what is wrong with `text`.
   Formula(const std::string& text, const std::vector<std::string>& variables);
 
-  /// `values` are those of the variables, in order.
+  /// Evaluates the formula. `values` are in the order of the constructor's `variables`.
   double operator()(std::span<const double> values);
 
-  /// For a caller that changes only a few of them between evaluations.
+  /// Gives access to the variables' values, so that a caller can change a few and call `evaluate`.
   std::span<double> variables();
   double evaluate();
 

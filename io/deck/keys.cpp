@@ -1,3 +1,4 @@
+// This file checks the ranges of deck keys, reports mistakes, and writes out the full deck.
 #include "io/deck/keys.hpp"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace {
 
 constexpr double unbounded = std::numeric_limits<double>::infinity();
 
-/// A value as a message quotes it.
+/// Returns a value's text for a message, shortened if it is long.
 std::string excerpt(const Value& value) {
   constexpr std::size_t longest = 80;
   const std::string text = to_text(value);
@@ -121,7 +122,7 @@ std::vector<Section> Section::tables(const std::string& name) const {
   for (const std::string& table : reading_->deck.tables(key)) {
     sections.emplace_back(*reading_, table, condition_);
   }
-  // Keys are declared even so, to be listed and suggested.
+  // An absent table still has its keys declared, for `whorl keys` and for spelling suggestions.
   if (sections.empty()) sections.emplace_back(*reading_, key, Condition{key, "", false});
   return sections;
 }

@@ -1,5 +1,5 @@
-// A key is declared once, in the call that reads it. Validation, the list of keys and the full
-// deck of a run all come from those calls.
+// This file is how code declares and reads deck keys. A key is declared once, in the call that
+// reads it. Validation, the output of `whorl keys` and a run's full deck all come from those calls.
 #pragma once
 
 #include <deque>
@@ -14,34 +14,35 @@
 
 namespace whorl {
 
-/// Why a key applies, or does not.
+/// The condition under which a key applies. For example, resistivity applies only to MHD.
 struct Condition {
-  std::string selector;  ///< the key that decides
-  std::string text;      ///< when it applies, as the list of keys says it
+  std::string selector;  ///< the key whose value decides
+  std::string text;      ///< the condition in words, for `whorl keys`
   bool holds = true;
 };
 
+/// Everything that is known about one declared key.
 struct Declaration {
   std::string table, name;
   std::string type, meaning;
   std::string range{};
   bool required = false;
   Condition condition{};
-  std::optional<Value> value{};  ///< as given, or else the default
+  std::optional<Value> value{};  ///< the deck's value, or else the default
   bool faulty = false;
 
   std::string key() const { return table + "." + name; }
 };
 
-/// Something to tell the user about a deck.
+/// A message about a mistake in a deck.
 struct Remark {
-  int line;  ///< for sorting
+  int line;  ///< the deck's line, by which messages are sorted
   std::string text;
 };
 
-/// What one reading of a deck has found so far.
+/// Collects the declarations, mistakes and notices while a deck is being read.
 struct Reading {
-  static constexpr std::size_t most_mistakes = 50;  ///< that are reported
+  static constexpr std::size_t most_mistakes = 50;  ///< no more than this many are reported
 
   const Deck& deck;
   bool needs_files = false;  ///< whether an input file that does not exist is a mistake
@@ -49,20 +50,21 @@ struct Reading {
   std::vector<Remark> mistakes{};
   std::vector<std::string> notices{};
 
-  /// A mistake at `key`, or else at the nearest table around it that the deck has.
+  /// Records a mistake at the line of `key`, or else of the nearest enclosing table in the deck.
   void blame(std::string key, const std::string& message);
 
-  /// Whether every key of the table that has been declared so far could be read.
+  /// Returns whether all the table's keys that have been declared so far were read without a
+  /// mistake.
   bool is_sound(const std::string& table) const;
 
-  /// Ends the reading. Throws BadInput with every mistake, keys that nothing read included.
+  /// Ends the reading. Throws BadInput with a list of all mistakes, including unknown keys.
   void finish();
 
-  /// A deck with every key that applies, defaults included.
+  /// Returns the text of a deck with every key that applies, defaults included.
   std::string full_deck() const;
 };
 
-/// Narrows what a declared key may be.
+/// Restricts the values of a key that has just been declared, as in `.at_least(0)`.
 class Bounds {
  public:
   Bounds(Reading& reading, Declaration& declaration)
@@ -83,7 +85,9 @@ class Bounds {
   Declaration* declaration_;
 };
 
-/// One table of a deck. A mistake leaves its setting as it was, and the reading goes on.
+/// Declares and reads the keys of one table of a deck. A value that cannot be read leaves its
+/// setting unchanged and is recorded as a mistake. The reading continues, so that all mistakes can
+/// be reported together.
 class Section {
   struct AsItIs {
     void operator()(const auto& /*kind*/) const {}
@@ -93,10 +97,11 @@ class Section {
   Section(Reading& reading, std::string table, Condition condition = {})
       : reading_(&reading), table_(std::move(table)), condition_(std::move(condition)) {}
 
-  /// The same table, for keys that apply only if `holds`, which the key `selector` decides.
+  /// Returns a view of this table whose keys apply only if `holds`. `selector` is the key that
+  /// decides, and `text` states the condition for `whorl keys`.
   Section only_if(bool holds, const std::string& selector, const std::string& text) const;
 
-  /// The table `name`, or each of a list of them.
+  /// Returns a Section for the subtable `name`, or one for each table if `name` is a list of them.
   std::vector<Section> tables(const std::string& name) const;
 
   const std::string& name() const { return table_; }
@@ -106,12 +111,12 @@ class Section {
     return reading_->deck.has_keys_in(table_ + "." + name);
   }
   bool overrides(const std::string& name) const { return has(name) && find(name)->is_override(); }
-  /// The key's value in lower case, if it is a string.
+  /// Returns the key's value in lower case, or "" if it is absent or not a string.
   std::string word(const std::string& name) const {
     return has(name) ? read_word(find(name)->value) : "";
   }
-  /// The codec for the file that a key names: relative to the deck, or on the command line to the
-  /// working directory.
+  /// Returns the codec for a key that names a file. A relative path starts from the deck's folder,
+  /// or from the working directory if it was given on the command line.
   InputPath input_path(const std::string& name) const {
     return {{},
             overrides(name) ? "" : std::filesystem::path(reading_->deck.name()).parent_path(),
@@ -120,6 +125,7 @@ class Section {
   void blame(const std::string& name, const std::string& message) const;
   void note(const std::string& message) const { reading_->notices.push_back(message); }
 
+  /// Declares a key that the deck must give, and reads it into `target`.
   template <class T, class C = Codec<T>>
   Bounds required(T& target, const std::string& name, const std::string& meaning,
                   const C& codec = {}) const {
@@ -129,7 +135,7 @@ class Section {
     return {*reading_, declaration};
   }
 
-  /// What `target` holds is the default.
+  /// Declares a key whose default is the value that `target` already holds.
   template <class T, class C = Codec<T>>
   Bounds optional(T& target, const std::string& name, const std::string& meaning,
                   const C& codec = {}) const {
@@ -139,7 +145,7 @@ class Section {
     return {*reading_, declaration};
   }
 
-  /// A key without a default.
+  /// Declares a key without a default. `target` is set only if the deck gives the key.
   template <class T>
   Bounds if_given(std::optional<T>& target, const std::string& name,
                   const std::string& meaning) const {
@@ -153,7 +159,7 @@ class Section {
     return {*reading_, declaration};
   }
 
-  /// The same, where what `target` holds stands for its absence.
+  /// This overload is for a `target` whose initial value is a marker that means "not given".
   template <class T>
   Bounds if_given(T& target, const std::string& name, const std::string& meaning) const {
     Declaration& declaration = declare(name, Codec<T>::type(), meaning);
@@ -161,8 +167,9 @@ class Section {
     return {*reading_, declaration};
   }
 
-  /// Lets the key `name` choose among types that each have a `name` and `keys(section)`. Unless it
-  /// is `needed`, the first is the default. Each goes through `prepare` before it reads its keys.
+  /// Declares a key `name` that selects one of the variant's types, each of which has a static
+  /// `name` and a function `keys(section)`. Unless the key is `needed`, the first type is the
+  /// default. `prepare` is called on each alternative before it reads its keys.
   template <class... Kinds, class Prepare = AsItIs>
   void choose(std::variant<Kinds...>& target, const std::string& name, const std::string& meaning,
               bool needed, const Prepare& prepare = {}) const {

@@ -1,3 +1,4 @@
+// This file finds the keys of a deck that nothing has read, and suggests what the user meant.
 #include "io/deck/stray_keys.hpp"
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 namespace whorl {
 namespace {
 
-/// The fewest insertions, deletions and replacements that turn one word into the other.
+/// Returns the fewest insertions, deletions and replacements that turn one word into the other.
 int edit_distance(const std::string& a, const std::string& b) {
   std::vector<int> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -25,7 +26,8 @@ int edit_distance(const std::string& a, const std::string& b) {
 
 std::string last_part(const std::string& key) { return key.substr(key.rfind('.') + 1); }
 
-/// People type the symbol for the name, and a key's meaning begins or ends with its symbol.
+/// Returns whether the user typed a key's symbol in place of its name, such as nu for viscosity.
+/// The symbol is taken to be the first or the last word of the key's meaning.
 bool is_symbol_for(const std::string& typed, const Declaration& declaration) {
   std::string meaning = lower_case(declaration.meaning.substr(0, declaration.meaning.find(';')));
   std::erase(meaning, '^');
@@ -33,7 +35,8 @@ bool is_symbol_for(const std::string& typed, const Declaration& declaration) {
          typed == declaration.table + "." + meaning.substr(meaning.rfind(' ') + 1);
 }
 
-/// Counts a key that is cut short, or that stands in the wrong table, as a small slip.
+/// Returns how far a typed key is from a declared one. A key that lacks its last parts, or that is
+/// in the wrong table, counts as close.
 int distance(const std::string& typed, const Declaration& declaration) {
   const std::string key = declaration.key();
   if (is_within(key, typed) || is_symbol_for(typed, declaration)) return 1;
@@ -45,7 +48,7 @@ struct Suggestion {
   std::string key;
   int distance = std::numeric_limits<int>::max();
 
-  /// A few letters turn a short word into any other.
+  /// A short key must match more closely, since a few edits turn a short word into any other.
   bool is_likely_for(const std::string& typed) const {
     return distance <= std::clamp(static_cast<int>(last_part(typed).size()), 2, 4);
   }
@@ -67,7 +70,7 @@ Suggestion nearest(const Reading& reading, const std::string& typed) {
   return best;
 }
 
-/// The declaration of `key` that applies, or else any, or else null.
+/// Returns the declaration of `key` that applies, or else one that does not, or else null.
 const Declaration* declaration_of(const Reading& reading, const std::string& key) {
   const Declaration* found = nullptr;
   for (const Declaration& declaration : reading.declarations) {
@@ -85,7 +88,8 @@ bool holds_declared_keys(const Reading& reading, const std::string& table) {
   });
 }
 
-/// A table is judged by its keys, unless it has none.
+/// Returns whether an undeclared entry should be reported. A table that has keys is not reported
+/// itself, because its keys are checked one by one.
 bool speaks_for_itself(const Reading& reading, const std::string& key, const Entry& entry) {
   if (entry.value.as<Value::Table>() == nullptr) return true;
   return !reading.deck.has_keys_in(key) && !holds_declared_keys(reading, key);
@@ -94,7 +98,7 @@ bool speaks_for_itself(const Reading& reading, const std::string& key, const Ent
 void report_inapplicable(Reading& reading, const Declaration& declaration, const Entry& entry) {
   const std::string& selector_key = declaration.condition.selector;
   const Declaration* selector = declaration_of(reading, selector_key);
-  // While the selector is itself missing or wrong, nothing can be said.
+  // If the selecting key is itself missing or invalid, it is unknown whether this key applies.
   if (selector == nullptr || selector->faulty || !selector->value) return;
 
   const std::string reason =

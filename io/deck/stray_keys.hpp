@@ -1,3 +1,4 @@
+// This file reports the keys in a deck that are unknown, or that do not apply.
 #pragma once
 
 #include <set>
@@ -7,8 +8,9 @@
 
 namespace whorl {
 
-/// Accounts for each key of the deck that nothing has read. It is a mistake, unless an override
-/// has made it beside the point. Returns the keys that were suggested in place of misspelt ones.
+/// Reports each key of the deck that nothing has read. Such a key is a mistake, unless an override
+/// on the command line has made it inapplicable. Returns the keys that were suggested in place of
+/// misspelt ones.
 std::set<std::string> report_stray_keys(Reading& reading);
 
 }  // namespace whorl

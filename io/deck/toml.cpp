@@ -1,3 +1,4 @@
+// This file parses a deck with toml++, and flattens its tables into entries with dotted keys.
 #include "io/deck/toml.hpp"
 
 #include <toml++/toml.h>

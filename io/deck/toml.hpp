@@ -1,3 +1,4 @@
+// This file is the interface to the TOML parser.
 #pragma once
 
 #include <string>
@@ -7,11 +8,11 @@
 
 namespace whorl {
 
-/// Throws BadInput, with `name` and the line, unless `text` is TOML.
-/// It also refuses what is beyond `deck_limits`.
+/// Parses `text` into entries with dotted keys. Throws BadInput, with `name` and the line, if the
+/// text is not TOML or exceeds `deck_limits`.
 Entries parse_toml(std::string_view text, const std::string& name);
 
-/// Whether TOML allows `part` in a dotted key without quotes.
+/// Returns whether TOML allows `part` in a dotted key without quotes.
 bool is_bare_key(std::string_view part);
 
 }  // namespace whorl

@@ -1,3 +1,4 @@
+// This file formats a deck's values as TOML text.
 #include "io/deck/value.hpp"
 
 #include "core/format.hpp"

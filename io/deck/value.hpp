@@ -1,4 +1,4 @@
-// What a deck's key can hold.
+// This file defines the values that a deck's keys can hold.
 #pragma once
 
 #include <map>
@@ -11,12 +11,13 @@
 namespace whorl {
 
 struct Value {
-  /// Stands for a table, whose keys are entries of their own.
+  /// Marks a table. The table's keys are stored as separate entries.
   struct Table {};
   using List = std::vector<Value>;
 
   std::variant<Table, bool, Index, double, std::string, List> data;
-  /// As it was typed on the command line, where `2026` may as well be the name of a directory.
+  /// The text as typed on the command line. It is kept because `2026`, for example, parses as a
+  /// number but may be meant as the name of a directory.
   std::string spelling{};
 
   template <class T>
@@ -25,7 +26,7 @@ struct Value {
   }
 };
 
-/// In TOML. Numbers read back exactly, and a string is also valid JSON.
+/// Formats a value as TOML. Numbers read back exactly, and a string is also valid JSON.
 std::string to_text(const Value& value);
 
 struct Entry {
@@ -37,7 +38,7 @@ struct Entry {
   bool is_override() const { return line == command_line; }
 };
 
-/// By dotted key. The tables of a list are named by their position: `initial.u.0`.
+/// A deck's entries, by dotted key. The tables of a list are named by their index: `initial.u.0`.
 using Entries = std::map<std::string, Entry>;
 
 }  // namespace whorl

@@ -1,4 +1,4 @@
-// This file matches the indices of an array with axes, from the deck's word or from their names.
+// This file matches an array's indices with axes, using the key `axes` or the dimension names.
 #include "io/field_file/axes.hpp"
 
 #include <algorithm>
@@ -28,7 +28,7 @@ char axis_of_word(std::string_view word) {
   return is_staggered || is_among(rest, {"", "coor", "coord", "dim", "axis"}) ? word[0] : '?';
 }
 
-/// Returns them as numpy numbers them.
+/// Returns the array's dimensions in the order of numpy's indices.
 std::vector<Dimension> dimensions_as_numbered(const StoredArray& array) {
   std::vector<Dimension> dimensions = array.dimensions();
   if (array.is_in_fortran_order()) std::ranges::reverse(dimensions);
@@ -40,7 +40,7 @@ bool agrees_with(const std::string& named, const std::string& letters) {
   return std::ranges::equal(named, letters, [](char a, char b) { return a == '?' || a == b; });
 }
 
-/// Returns the usual order of so many axes in space, or "" if there is none.
+/// Returns the conventional order of `count` spatial axes, such as "zyx", or "" if there is none.
 std::string usual_order(std::size_t count, const std::optional<Vec3<int>>& grid) {
   if (count == 3) return "zyx";
   std::string varying;
@@ -50,8 +50,8 @@ std::string usual_order(std::size_t count, const std::optional<Vec3<int>>& grid)
   return varying.size() == count ? varying : "";
 }
 
-/// Fills in the indices that the names leave open, where that takes no guess beyond the usual
-/// order.
+/// Assigns axes to the indices marked '?' in `named`. Returns nothing if that would take more of a
+/// guess than assuming the conventional order.
 std::optional<ArrayAxes> complete_axes(const std::vector<Dimension>& dimensions, std::string named,
                                        const std::optional<Vec3<int>>& grid) {
   const auto count = [&](std::string_view letters) {
@@ -61,7 +61,7 @@ std::optional<ArrayAxes> complete_axes(const std::vector<Dimension>& dimensions,
   for (const char letter : {'x', 'y', 'z', 'c', 't'}) {
     if (std::ranges::count(named, letter) > 1) return std::nullopt;
   }
-  // Dedalus, for one, names every index but that of the components.
+  // Some codes, such as Dedalus, name every index except the one for the components.
   if (const std::size_t open = named.find('?'); count("?") == 1 && count("c") == 0) {
     const bool is_plane = count("xyz") == 2 && (!grid || !usual_order(2, grid).empty());
     const Dimension& last = dimensions[open];
@@ -118,8 +118,7 @@ ArrayAxes find_axes(const StoredArray& array, const std::optional<std::string>& 
   }
   throw Failure(
       "{}; `axes` must have a letter for each index (x, y, z, c for components or t for time), as "
-      "in "
-      "axes = \"{}\"",
+      "in axes = \"{}\"",
       describe_shape(array), example_of_axes(array));
 }
 

@@ -16,17 +16,18 @@ char axis_named(const std::string& name);
 struct ArrayAxes {
   std::string letters;  ///< one for each index, in the order that `axes` lists them
   bool is_assumed;      ///< neither the deck nor the file gave the order of x, y and z
-  std::string note{};   ///< says so if `axes` contradicts the file's dimension names
+  std::string note{};   ///< a note for the user if `axes` contradicts the dimension names
 };
 
-/// Goes by the key `axes` if it was given, then by the file's dimension names, and then assumes
-/// "zyx", or "yx" for a plane flow. `grid` is that of the run, if there is one. Returns nothing if
-/// that does not settle it.
+/// Determines the axes from the key `axes` if it was given, then from the file's dimension names,
+/// and otherwise assumes "zyx", or "yx" for a 2D flow. `grid` is the run's grid, if there is one.
+/// Returns nothing if the axes remain ambiguous.
 std::optional<ArrayAxes> axes_if_clear(const StoredArray& array,
                                        const std::optional<std::string>& given,
                                        const std::optional<Vec3<int>>& grid);
 
-/// Does the same, but throws Failure, with a value of `axes` to try, if they are not clear.
+/// Works like `axes_if_clear`, but throws Failure, with a value of `axes` to try, if the axes are
+/// ambiguous.
 ArrayAxes find_axes(const StoredArray& array, const std::optional<std::string>& given,
                     const std::optional<Vec3<int>>& grid);
 

@@ -43,7 +43,7 @@ struct BinaryLayout {
   bool is_in_fortran_order = false;
   Index header_bytes = 0;
 
-  /// It is a double, because a mistyped shape may overflow any integer.
+  /// Returns the expected file size, as a double because a mistyped shape may overflow any integer.
   double file_bytes() const {
     double bytes = type.bytes;
     for (const int size : shape) bytes *= size;
@@ -65,8 +65,8 @@ class BinaryArray final : public StoredArray {
     }
   }
 
-  /// One system call reads a block with the gaps in it, if those are small. Otherwise the block is
-  /// halved along its slowest index.
+  /// Reads a block with one system call, gaps included, if the gaps are small. Otherwise it halves
+  /// the block along its slowest index, and reads each half.
   void read(std::span<const Range> block, std::span<double> values) override {
     constexpr Index gap_per_value = 64;
     constexpr Index page = 4096;
@@ -96,7 +96,8 @@ class BinaryArray final : public StoredArray {
   }
 
  private:
-  /// Converts the values along the last few indices, and returns where the next one goes.
+  /// Converts the values of `block`, which covers the array's last indices, to doubles at `to`.
+  /// Returns the position after the last value written.
   double* gather(std::span<const Range> block, const std::byte* from, double* to) const {
     const Index stride = strides_[strides_.size() - block.size()];
     for (int i = 0; i < block.front().count; ++i) {
@@ -144,7 +145,7 @@ std::vector<int> npy_shape(std::string_view entry) {
     }
   }
   if (shape.empty() || std::ranges::min(shape) < 1) {
-    throw Failure("its array has the shape ({}), and is no field", fmt::join(shape, ", "));
+    throw Failure("its array has the shape ({}), so it cannot be a field", fmt::join(shape, ", "));
   }
   return shape;
 }
@@ -152,7 +153,8 @@ std::vector<int> npy_shape(std::string_view entry) {
 BinaryLayout read_npy_header(const Path& path) {
   constexpr std::size_t longest = 1U << 17U;
   const std::string start = read_start(path, longest);
-  // The signature, two bytes of version, and the header's length in 2 bytes or, later, in 4.
+  // A file starts with the signature, two bytes of version, and the header's length. The length
+  // takes 2 bytes in version 1 and 4 bytes in later versions.
   constexpr std::size_t length_at = npy_signature.size() + 2;
   if (start.size() < length_at + 4) throw Failure("it is truncated");
   const std::size_t header_at = length_at + (start[npy_signature.size()] == 1 ? 2 : 4);
@@ -206,7 +208,7 @@ std::unique_ptr<StoredArray> open_raw(const Path& path, const std::vector<int>& 
                            ? "it is truncated, or one of those keys is wrong"
                            : "it has a header, or one of those keys is wrong";
   if (bytes == layout.file_bytes() + 8) {
-    remedy = "if the rest are Fortran's record markers, write it with access='stream'";
+    remedy = "if the 8 extra bytes are Fortran's record markers, write it with access='stream'";
   }
   throw Failure(R"({} has {:.0f} bytes, and shape = [{}] with type = "{}" needs {:.0f}; {})",
                 path.string(), bytes, fmt::join(shape, ", "), type.name(), layout.file_bytes(),

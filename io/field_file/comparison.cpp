@@ -1,3 +1,5 @@
+// This file computes the L2 and maximum errors between two files, mode by mode for checkpoints and
+// point by point for real fields.
 #include "io/field_file/comparison.hpp"
 
 #include <algorithm>
@@ -15,12 +17,12 @@
 namespace whorl {
 namespace {
 
-/// Its range keeps the squares of the largest and the smallest doubles finite, and above zero.
+/// The range of long double keeps the square of any double from overflowing or underflowing.
 using Wide = long double;
 
 Wide square(Complex<double> z) { return Wide{z.re} * z.re + Wide{z.im} * z.im; }
 
-/// Numbers of all ranks, brought within the range of a double by one power of two.
+/// Scales each rank's number by a common power of two, so that it fits in a double for MPI.
 class CommonScale {
  public:
   CommonScale(const Communicator& ranks, Wide mine)
@@ -41,8 +43,8 @@ Wide sum_over(const Communicator& ranks, Wide value) {
   return scale.restored(ranks.sum(scale.mine()));
 }
 
-/// The largest value, which is one that is not a number if there is any, and whether this rank has
-/// it.
+/// Returns the largest value over the ranks, or NaN if any value is NaN, and whether this rank
+/// holds it.
 std::pair<Wide, bool> largest_over(const Communicator& ranks, Wide value) {
   if (ranks.any(std::isnan(value))) return {NAN, std::isnan(value)};
   const CommonScale scale(ranks, value);
@@ -50,8 +52,8 @@ std::pair<Wide, bool> largest_over(const Communicator& ranks, Wide value) {
   return {scale.restored(largest), scale.mine() == largest};
 }
 
-/// A rank's running sums of one field.
-class BinnedReduction {
+/// Accumulates one rank's part of the errors and norms of one field.
+class ErrorSums {
  public:
   void add(const std::string& component, Vec3<int> place, double weight, Complex<double> a,
            Complex<double> b) {
@@ -107,14 +109,14 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
 
   std::vector<Complex<double>> values;
   std::vector<Complex<double>> others;
-  const auto visit = [&](const std::string& component, BinnedReduction& tally) {
+  const auto visit = [&](const std::string& component, ErrorSums& sums) {
     for_each_dealt(ranks, pieces_of(layout), [&](Piece piece) {
       const ModeBlock block = ModeBlock::of(layout, piece, values);
       a.get(component, block);
       b.get(component, block.same_modes_in(others));
       auto other = others.begin();
       block.for_each([&](Vec3<int> m, Complex<double> value) {
-        tally.add(component, m, multiplicity(m), value, *other++);
+        sums.add(component, m, multiplicity(m), value, *other++);
       });
     });
   };
@@ -122,11 +124,11 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
       {}, first.time, second.time, std::min(first.precision, second.precision), ""};
   for (const auto& [field, components] :
        fields_in_both(first.components, second.components, only)) {
-    BinnedReduction tally;
+    ErrorSums sums;
     for (const std::string& component : components) {
-      ranks.together([&] { visit(component, tally); });
+      ranks.together([&] { visit(component, sums); });
     }
-    comparison.errors.push_back(tally.result(ranks, field, "mode"));
+    comparison.errors.push_back(sums.result(ranks, field, "mode"));
   }
   try {
     a.verify(ranks);
@@ -137,7 +139,7 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
   return comparison;
 }
 
-/// Reads a piece of a component. The z component that a plane flow lacks is zero.
+/// Reads a piece of a component. If a 2D flow has no z component, that is read as zero.
 void read_piece(const RealField& field, std::size_t component, Piece piece,
                 std::vector<double>& values) {
   values.assign(piece.row_count() * field.n()[0], 0);
@@ -146,8 +148,8 @@ void read_piece(const RealField& field, std::size_t component, Piece piece,
   }
 }
 
-void tally_points(const Communicator& ranks, const FieldPair& pair, std::size_t component,
-                  const std::string& name, BinnedReduction& tally) {
+void add_point_errors(const Communicator& ranks, const FieldPair& pair, std::size_t component,
+                      const std::string& name, ErrorSums& sums) {
   const Vec3<int> n = pair.a.n();
   std::vector<double> first;
   std::vector<double> second;
@@ -158,7 +160,7 @@ void tally_points(const Communicator& ranks, const FieldPair& pair, std::size_t 
     for (int z = piece.planes.first; z < piece.planes.end(); ++z) {
       for (int y = piece.rows.first; y < piece.rows.end(); ++y) {
         for (int x = 0; x < n[0]; ++x, ++i) {
-          tally.add(name, {x, y, z}, 1, {first[i], 0}, {second[i], 0});
+          sums.add(name, {x, y, z}, 1, {first[i], 0}, {second[i], 0});
         }
       }
     }
@@ -177,11 +179,11 @@ Comparison compare_real_fields(const Communicator& ranks, const FieldSource& a,
       pair->a.verify();
       pair->b.verify();
     });
-    BinnedReduction tally;
+    ErrorSums sums;
     for (std::size_t i = 0; i < names.size(); ++i) {
-      ranks.together([&] { tally_points(ranks, *pair, i, names[i], tally); });
+      ranks.together([&] { add_point_errors(ranks, *pair, i, names[i], sums); });
     }
-    comparison.errors.push_back(tally.result(ranks, field, "point"));
+    comparison.errors.push_back(sums.result(ranks, field, "point"));
     comparison.precision =
         std::min({comparison.precision, pair->a.precision(), pair->b.precision()});
   }

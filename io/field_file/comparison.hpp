@@ -11,26 +11,27 @@
 
 namespace whorl {
 
-/// Errors are relative to the whole vector, of whichever file has it larger. So a component that is
-/// zero by symmetry does not fail on round-off.
+/// The difference in one field between two files. Errors are relative to the size of the whole
+/// vector, in the file where it is larger, so a component that is zero by symmetry does not fail
+/// because of round-off.
 struct FieldError {
   std::string field;
-  double l2;  ///< not a number if either field is not finite
+  double l2;  ///< NaN if either field is not finite
   double max;
-  std::string where;  ///< of the maximum
+  std::string where;  ///< the location of the largest error
 };
 
 struct Comparison {
   std::vector<FieldError> errors;
   std::optional<double> time_a, time_b;
-  Precision precision;  ///< the lower of the two
-  std::string damage;   ///< a checksum that does not match
+  Precision precision;  ///< the lower precision of the two files
+  std::string damage;   ///< the error message, if a checksum does not match
 
-  /// What round-off can explain.
+  /// Returns the relative error that round-off can explain.
   double usual_tolerance() const { return precision == Precision::float64 ? 1e-11 : 1e-4; }
-  /// A file that states no time agrees with any.
+  /// Returns whether the times agree to round-off, or one of the files states no time.
   bool times_agree() const;
-  /// The largest L2 error, or not a number if any is.
+  /// Returns the largest L2 error of any field, or NaN if any error is NaN.
   double worst() const;
   bool agrees(double tolerance) const { return times_agree() && worst() <= tolerance; }
 };
@@ -40,7 +41,7 @@ struct Comparison {
 Comparison compare_sources(const FieldSource& a, const FieldSource& b,
                            const std::optional<std::string>& field, const Communicator& ranks);
 
-/// Does the same on this rank alone, for files that need no keys.
+/// Compares two files on this rank alone. They must be readable without layout keys such as `axes`.
 Comparison compare_files(const Path& a, const Path& b);
 
 }  // namespace whorl

@@ -13,9 +13,10 @@ struct AxisPoints {
   int stored = 1;  ///< how many the file has
   bool drops_endpoint = false;
   bool is_descending = false;
-  int roll = 0;                     ///< the point that has the least coordinate in the file
-  double shift = 0;                 ///< in cells, from 0 up to 1
-  std::optional<double> spacing{};  ///< known only from coordinates, as is the next
+  int roll = 0;                     ///< the box index of the point with the smallest coordinate
+  double shift = 0;                 ///< the offset in cells, with 0 <= shift < 1
+  std::optional<double> spacing{};  ///< known only if the file has coordinates
+  /// The smallest coordinate, if the file has coordinates.
   double first_coordinate = 0;
 
   int n() const { return stored - (drops_endpoint ? 1 : 0); }
@@ -24,13 +25,14 @@ struct AxisPoints {
     const int ascending = (i - roll + n()) % n();
     return is_descending ? stored - 1 - ascending : ascending;
   }
-  /// Returns whether the coordinates make so many cells as long as `side`.
+  /// Returns whether `cells` times the spacing equals `side`, to the coordinates' accuracy.
   bool spans(int cells, double side) const;
 };
 
-/// `endpoint` is what the deck says of this axis, and `side` is the length of the box, where these
-/// are known. Without `endpoint`, the last point is dropped if the coordinates put it one side of
-/// the box from the first. Throws Failure unless the coordinates are evenly spaced.
+/// Locates the `stored` points of an axis. `endpoint` is the deck's setting for this axis, and
+/// `side` is the length of the box, if these are known. Without `endpoint`, the last point is
+/// dropped if its coordinate is one box length from the first. Throws Failure unless the
+/// coordinates are evenly spaced.
 AxisPoints place_points(int stored, const std::optional<Coordinates>& coordinates,
                         std::optional<bool> endpoint, std::optional<double> side);
 

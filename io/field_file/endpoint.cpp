@@ -13,17 +13,18 @@
 namespace whorl {
 namespace {
 
-/// Sums of squares over some lines along one axis.
+/// Sums of squared values and differences, over some lines along one axis.
 struct EndValues {
-  double across = 0;     ///< of the difference between the last point and the first
-  double step = 0;       ///< of that between an end and its neighbour
-  double asymmetry = 0;  ///< of that between the two neighbours
-  double size = 0;       ///< of the values
-  double round_off = 0;  ///< relative to the values, and not squared
+  double across = 0;     ///< the difference between the last point and the first
+  double step = 0;       ///< the difference between an end and its neighbour
+  double asymmetry = 0;  ///< the difference between the neighbours of the two ends
+  double size = 0;       ///< the values themselves
+  double round_off = 0;  ///< the relative round-off error; not a sum of squares
 
   bool repeat() const { return across <= 1e-4 * step && step > round_off * round_off * size; }
   bool differ() const { return across > 0.04 * step && across > 1e-10 * size; }
-  /// A field that is even about the box's face has equal ends if it is sampled at cell centres.
+  /// Returns whether the field is symmetric about the face of the box. Such a field has equal ends
+  /// without a repeated point, if it is sampled at cell centres.
   bool mirror_each_other() const { return asymmetry <= 1e-4 * step; }
 };
 
@@ -78,12 +79,12 @@ void check_dropped_endpoint(const EndValues& ends, char letter, const FieldSourc
       letter, source.files());
 }
 
-/// What the ends of one axis show. The later ones are the stronger evidence of a repeated point.
+/// How strongly the ends of an axis suggest a repeated point, from the weakest to the strongest.
 enum class Evidence { none, ends_are_alike, doubtful, repeat };
 
 Evidence weigh_ends(const EndValues& ends, int n, int n_of_grid) {
   if (ends.differ()) return Evidence::none;
-  // This leaves a field that hardly varies near the ends.
+  // If the ends neither clearly differ nor clearly repeat, the field hardly varies near them.
   if (!ends.repeat()) return n == n_of_grid + 1 ? Evidence::doubtful : Evidence::ends_are_alike;
   return n == n_of_grid && ends.mirror_each_other() ? Evidence::doubtful : Evidence::repeat;
 }

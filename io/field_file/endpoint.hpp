@@ -9,9 +9,9 @@
 
 namespace whorl {
 
-/// Compares the two ends of a few lines along each axis. Throws Failure if they are the same while
-/// nothing says so, or differ while the last point is being dropped. Returns notes on doubtful
-/// cases.
+/// Compares the two ends of a few lines along each axis. Throws Failure if the ends are equal but
+/// the last point is being kept without an explicit `endpoint`, or if they differ but the last
+/// point is being dropped. Returns notes for the user on doubtful cases.
 std::vector<std::string> check_endpoints(std::span<const StoredComponent> components,
                                          const FieldSource& source, const WantedGrid& grid);
 

@@ -31,7 +31,7 @@ FileFormat format_of_file(const Path& path, const FieldSource& source) {
   std::error_code unknown;
   const bool is_plain = std::filesystem::is_regular_file(path, unknown);
   const std::string start = is_plain ? read_start(path, npy_signature.size()) : "";
-  // is_checkpoint also has the messages for a file that is missing, empty or a directory.
+  // is_checkpoint also throws the right error for a missing file, an empty file or a directory.
   if (start.empty() || hdf5::has_signature(path)) {
     return is_checkpoint(path) ? FileFormat::checkpoint : FileFormat::hdf5;
   }

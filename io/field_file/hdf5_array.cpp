@@ -18,7 +18,7 @@ namespace {
 
 using ElementKind = hdf5::ElementType::Kind;
 
-/// Returns the indices of a block's value number `place`.
+/// Returns the array indices of the value at position `place` in a block.
 std::vector<int> indices_of(std::size_t place, std::span<const Range> block) {
   std::vector<int> indices(block.size());
   for (std::size_t i = block.size(); i-- > 0; place /= block[i].count) {
@@ -27,7 +27,7 @@ std::vector<int> indices_of(std::size_t place, std::span<const Range> block) {
   return indices;
 }
 
-/// Turns stored numbers into the values that they stand for.
+/// Applies a dataset's scale and offset to its stored numbers, and refuses missing values.
 class Unpacker {
  public:
   explicit Unpacker(const hdf5::Dataset& dataset)
@@ -70,7 +70,8 @@ class Unpacker {
     return numbers.empty() ? std::nullopt : std::optional(numbers.front());
   }
 
-  /// An attribute may be in double precision while the data are in single.
+  /// Rounds a value to the data's precision, since an attribute may be double while they are
+  /// single.
   double as_stored(double value) const {
     const bool is_single = type_.kind == ElementKind::floating && type_.bytes == sizeof(float);
     return is_single ? static_cast<float>(value) : value;
@@ -82,8 +83,9 @@ class Unpacker {
     }
     constexpr double netcdf_default_fill = 9.9692099683868690e+36;
     fills_.push_back(netcdf_default_fill);
-    // netCDF passes its default for the type on to HDF5, but does not count it as missing in bytes.
-    // A fill of zero is no mark, and a virtual dataset's gaps are found from its sources.
+    // netCDF gives HDF5 a default fill value for each type, but does not treat it as missing in
+    // data of one byte. A fill value of zero is ignored, since zero is ordinary data. The gaps of a
+    // virtual dataset are found by checking its sources instead.
     const std::optional<double> fill = dataset.fill_value();
     if (fill && *fill != 0 && type_.bytes > 1 && !dataset.is_virtual()) fills_.push_back(*fill);
   }
@@ -96,13 +98,14 @@ class Unpacker {
 
   hdf5::ElementType type_;
   double scale_, offset_;
-  double wrap_ = 0;  ///< what turns a negative integer into the unsigned one with its bits
+  double wrap_ = 0;  ///< 2^bits, added to negative integers if the data are really unsigned
   double least_ = -std::numeric_limits<double>::infinity();
   double most_ = std::numeric_limits<double>::infinity();
   std::vector<double> fills_;
 };
 
-/// netCDF stores a dimension that has no coordinates as a scale with this name.
+/// Returns whether a dimension scale holds coordinates. netCDF also makes a scale for a dimension
+/// without coordinates, and marks it with the NAME below.
 bool holds_coordinates(const hdf5::Dataset& scale) {
   return scale.element_type().kind != ElementKind::other &&
          !scale.text_if_any("NAME").starts_with("This is a netCDF dimension but not");
@@ -118,12 +121,13 @@ class Hdf5Array final : public StoredArray {
     const std::vector<hsize_t> extent = dataset_.extent();
     for (const hsize_t size : extent) {
       if (size < 1 || size > std::numeric_limits<int>::max()) {
-        throw Failure("it has the shape ({}), and is no field", fmt::join(extent, ", "));
+        throw Failure("it has the shape ({}), so it cannot be a field", fmt::join(extent, ", "));
       }
       dimensions_.push_back({static_cast<int>(size)});
     }
     scales_.resize(extent.size());
-    // No checksum covers the references to scales, so they are not followed without need.
+    // whorl's own files need no dimension names. References to scales have no checksum, so it is
+    // safer not to follow them.
     if (!is_written_by_whorl(path)) name_dimensions(path);
   }
 
@@ -141,7 +145,8 @@ class Hdf5Array final : public StoredArray {
       return coordinates;
     } catch (const Failure& failure) {
       throw Failure(
-          "cannot read the coordinate {} of {}: {}; coordinates = \"ignore\" does without",
+          "cannot read the coordinate {} of {}: {}; set coordinates = \"ignore\" to read the field "
+          "without it",
           dimensions_[index].name, label_, failure.what());
     }
   }
@@ -179,8 +184,9 @@ class Hdf5Array final : public StoredArray {
     }
   }
 
-  /// A dataset that was copied from another file still refers to the scales that it had there.
-  /// The netCDF library leaves no such references, so in its files they mean damage.
+  /// Reads the dimensions' names from their scales. A dataset that was copied from another file may
+  /// have broken references to scales, which only earns a note. The netCDF library never leaves
+  /// such references, so in its files they are an error.
   void name_dimensions(const Path& path) {
     try {
       for (int index = 0; index < std::ssize(dimensions_); ++index) name_dimension(index);

@@ -1,4 +1,4 @@
-// This file walks the groups of an HDF5 file, so that a refusal can say what the file holds.
+// This file walks the groups of an HDF5 file, so that an error message can say what the file holds.
 #include "io/field_file/hdf5_contents.hpp"
 
 #include <algorithm>
@@ -16,7 +16,7 @@ namespace {
 /// A dataset, or a member of a group that could not be opened.
 struct Member {
   std::string path, description;
-  int rank = 0;  ///< or 0, unless it holds real numbers
+  int rank = 0;  ///< the number of indices, or 0 unless it holds real numbers
 };
 
 struct Inventory {
@@ -38,7 +38,8 @@ Member describe_dataset(const hdf5::Dataset& dataset, const std::string& path) {
           real_rank(dataset)};
 }
 
-/// Goes breadth first, and only so far, because links can make a file's groups endless.
+/// Lists the datasets breadth first. The number of visits is limited, because links can form
+/// cycles.
 Inventory take_inventory(const hdf5::File& file) {
   constexpr std::size_t most_visits = 2000;
   Inventory inventory;
@@ -72,7 +73,8 @@ std::vector<std::string> paths_like(const Member& model, std::span<const Member>
   return paths;
 }
 
-/// Other programs may mean something else by the name.
+/// Returns an attribute's N numbers, or nothing if it is absent or has another form. Other programs
+/// may use the same name for something else.
 template <int N>
 std::optional<Array<double, N>> numbers_if_any(const hdf5::File& file,
                                                const std::string& attribute) {

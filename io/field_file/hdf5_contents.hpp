@@ -15,14 +15,14 @@ namespace hdf5 {
 class File;
 }
 
-/// What the attributes of a snapshot say. Another program's file need have none of them.
+/// The attributes of a snapshot. A file from another program may have none of them.
 struct SnapshotAttributes {
   std::optional<double> time;
   std::optional<Vec3<double>> length;
   std::optional<Vec3<double>> corner;  ///< the first point, as a fraction of each side
 };
 
-/// Failures name the file and the cause.
+/// Lists and inspects the datasets of a file. Failures name the file and the cause.
 class Hdf5Contents {
  public:
   explicit Hdf5Contents(Path path);
@@ -35,7 +35,7 @@ class Hdf5Contents {
 
   /// Lists the datasets, in groups too: "ux and uy (real, of shape (16, 16)); x (real, of ...)".
   std::string listing() const;
-  /// Returns a value of the key `dataset` that might suit a field with so many components.
+  /// Returns a value of the key `dataset` that might suit a field with that number of components.
   std::string example_of_dataset(int components) const;
 
  private:

@@ -16,7 +16,7 @@ bool holds_name(const std::vector<std::string>& names, const std::string& name) 
   return std::ranges::count(names, name) > 0;
 }
 
-/// A plane flow may lack the z component that the other file has.
+/// Adds a vector's z component to `names` if only `others` has it, since a 2D flow may omit it.
 void add_missing_z(std::vector<std::string>& names, const std::vector<std::string>& others) {
   for (const auto& [field, parts] : fields_among(others)) {
     if (parts.size() == 3 && holds_name(names, parts[0]) && holds_name(names, parts[1]) &&
@@ -26,8 +26,9 @@ void add_missing_z(std::vector<std::string>& names, const std::vector<std::strin
   }
 }
 
-/// A field that keys pick out has no name of its own. It is matched with the other file's only
-/// field of its kind, or else taken for u, or for the scalar that its dataset is named after.
+/// Names the components of an unnamed field, such as one in a .npy file or one chosen by `dataset`.
+/// If the other file has just one vector, or one scalar, that field's name is used. Otherwise a
+/// vector is called u, and a scalar is named after its dataset or file.
 std::vector<std::string> name_components(const FieldSource& source, int count,
                                          const std::vector<std::string>& others,
                                          const std::optional<std::string>& only) {
@@ -161,7 +162,8 @@ FieldPair Pairing::open(const std::vector<std::string>& components) const {
   if (pair.a.n() != pair.b.n()) {
     throw BadInput(
         "{} has {} points in one, and {} in the other; if a file repeats its first points or has "
-        "another order of indices, say so with endpoint=true or axes=xyz, after a. or b.",
+        "another order of indices, say so with a.endpoint=true or a.axes=xyz (b. for the second "
+        "file)",
         components.front(), dimensions(pair.a.n()), dimensions(pair.b.n()));
   }
   const std::size_t in_both = std::min(pair.a.components().size(), pair.b.components().size());

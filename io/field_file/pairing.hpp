@@ -10,7 +10,7 @@
 
 namespace whorl {
 
-/// Each field's name, with those of its components.
+/// Maps each field's name to the names of its components.
 using FieldNames = std::map<std::string, std::vector<std::string>>;
 
 /// Returns the fields of two files that name their components, or only the one that is asked for.

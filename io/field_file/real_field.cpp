@@ -15,7 +15,7 @@
 namespace whorl {
 namespace {
 
-/// A list of one item serves every component.
+/// Returns the list's item for a component. A list of one item applies to every component.
 template <class T>
 const T& item_for(const std::vector<T>& items, std::size_t component) {
   return items[items.size() == 1 ? 0 : component];
@@ -37,8 +37,8 @@ std::size_t arrays_listed(const FieldSource& source) {
   const Hdf5Contents contents(path);
   throw Failure(
       "{} has no real {}dataset {}; it has {}\nname the field's arrays with `dataset`, as in "
-      "dataset "
-      "= {}, and say what each index runs along with `axes`, as in axes = \"zyx\" or \"tzyxc\"",
+      "dataset = {}, and say what each index runs along with `axes`, as in axes = \"zyx\" or "
+      "\"tzyxc\"",
       path.string(), is_default ? "[z][y][x] " : "", name, contents.listing(),
       contents.example_of_dataset(components));
 }
@@ -54,7 +54,8 @@ std::shared_ptr<StoredArray> open_listed(const FieldSource& source, FileFormat f
   return open_dataset(path, name);
 }
 
-/// Without `dataset`, a vector is ux, uy and uz, or else one array that is called u.
+/// Returns the datasets to read if the key `dataset` is not given. For the vector u they are ux, uy
+/// and uz, or else a single array called u.
 std::vector<std::string> default_datasets(const FieldSource& source,
                                           const std::vector<std::string>& names,
                                           const WantedGrid& grid) {
@@ -112,7 +113,8 @@ void check_count(std::span<const StoredComponent> components, const std::vector<
       example.find('c') != std::string::npos ? example : "c" + example);
 }
 
-/// A writer that was stopped in the middle of a frame leaves some components a frame short.
+/// Checks that all components are read from the same frame. A program that was stopped while it
+/// wrote a frame leaves some components one frame short.
 void check_frames(std::span<const StoredComponent> components) {
   const StoredComponent& first = components.front();
   for (const StoredComponent& other : components) {
@@ -134,7 +136,8 @@ bool is_in_proportion(Vec3<int> n, Vec3<int> grid) {
   return scales.size() <= 1;
 }
 
-/// Other codes often call the axes of a plane flow x and z.
+/// Refuses a 2D field that lies in another plane than the grid. Other codes often call the axes of
+/// a 2D flow x and z.
 void check_plane(const StoredComponent& component, Vec3<int> grid) {
   bool is_lost = false;
   bool is_lacking = false;
@@ -149,7 +152,8 @@ void check_plane(const StoredComponent& component, Vec3<int> grid) {
       describe_shape(component.array()), dimensions(grid), component.axes().letters);
 }
 
-/// Says what the coordinates along one axis changed.
+/// Adds notes for the user on how the coordinates of one axis trimmed, shifted or stretched the
+/// field.
 void note_coordinates(const StoredComponent& component, int axis, const FieldSource& source,
                       const WantedGrid& grid, std::vector<std::string>& notes) {
   const AxisPoints& points = component.points(axis);
@@ -172,8 +176,8 @@ void note_coordinates(const StoredComponent& component, int axis, const FieldSou
   }
 }
 
-/// Returns the names of the components that an array at a file's root stands for. One of over three
-/// indices is left out unless it is clear what they are.
+/// Returns the names of the components that an array at a file's root holds. An array with more
+/// than three indices is skipped unless its axes are unambiguous.
 std::vector<std::string> components_in(const StoredArray& array, const std::string& name,
                                        const FieldSource& source) {
   const auto axes = axes_if_clear(array, source.axes, {});
@@ -213,13 +217,13 @@ Precision RealField::precision() const {
   return lowest;
 }
 
-/// One of whorl's own files says where its corner is.
+/// whorl's own files, which are recognised by having a corner, are always in z, y, x order.
 bool RealField::is_of_unknown_order() const {
   return components_.front().axes().is_assumed && !attributes_.corner;
 }
 
-/// A file may have any resolution, but one that is the grid's in another order is more likely a
-/// slip.
+/// Refuses a field whose shape fits the grid only with its axes in another order. Any resolution is
+/// allowed, but such a shape most likely means that the assumed order is wrong.
 void RealField::check_order() const {
   const Vec3<int> grid = grid_.n.value();
   if (is_in_proportion(n(), grid)) return;
@@ -270,7 +274,7 @@ SourceContents contents_of(const FieldSource& source) {
     return contents;
   }
 
-  // Arrays of two indices are plane fields only in a file that has nothing larger.
+  // Arrays with two indices count as 2D fields only if the file has no array with more.
   std::vector<std::string> planes;
   for (const Path& path : source.paths) {
     for (const std::string& name : Hdf5Contents(path).arrays_at_root()) {

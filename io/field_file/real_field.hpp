@@ -1,4 +1,4 @@
-// This file declares a field that is stored as values at grid points: in a snapshot, or in another
+// RealField reads a field that is stored as values at grid points: in a snapshot, or in another
 // program's HDF5, netCDF-4, .npy or raw files.
 #pragma once
 
@@ -11,20 +11,20 @@
 
 namespace whorl {
 
-/// It is open on this rank alone. Failures name the file, the cause and the keys to set.
+/// A field that is open on this rank alone. Failures name the file, the cause and the keys to set.
 class RealField {
  public:
-  /// `names` are those of the wanted components, such as ux, uy and uz. This reads no values.
+  /// Opens the components `names`, such as ux, uy and uz, without reading their values.
   RealField(FieldSource source, const std::vector<std::string>& names, const WantedGrid& grid);
 
-  /// A plane flow may lack its z component.
+  /// Returns the components. A 2D flow may have no z component.
   std::span<const StoredComponent> components() const { return components_; }
-  /// In x, y, z order, and without repeated endpoints.
+  /// Returns the numbers of points along x, y and z, not counting repeated endpoints.
   Vec3<int> n() const { return components_.front().n(); }
-  /// The lowest, if the components differ in it.
+  /// Returns the lowest precision among the components.
   Precision precision() const;
   const SnapshotAttributes& attributes() const { return attributes_; }
-  /// Whether neither the keys nor the file say in what order x, y and z are.
+  /// Returns whether the order of x, y and z was assumed, as neither the keys nor the file give it.
   bool is_of_unknown_order() const;
 
   /// Throws unless the whole field is on the disk and its ends agree with `endpoint`. It reads a
@@ -42,9 +42,9 @@ class RealField {
 
 /// What `compare` can find in a source before it knows which field it wants.
 struct SourceContents {
-  /// The components that an HDF5 file has by name at its root. Empty if keys pick out one field.
+  /// The names of the components at an HDF5 file's root. It is empty if `dataset` selects a field.
   std::vector<std::string> names;
-  /// How many components the field has that keys pick out, or a .npy or raw file holds.
+  /// The number of components of a field that `dataset` selects, or that a .npy or raw file holds.
   int unnamed_components = 0;
   SnapshotAttributes attributes{};
 };

@@ -1,4 +1,4 @@
-// This file declares the keys that say where a field is stored and how it is laid out. A deck gives
+// FieldSource holds the keys that say where a field is stored and how it is laid out. A deck gives
 // them with kind = "file", and `whorl compare` takes them for either of its files.
 #pragma once
 
@@ -23,7 +23,7 @@ struct NumberType {
   std::string name() const;
 };
 
-/// These codecs carry the keys of a FieldSource to and from a deck.
+/// These codecs convert the keys of a FieldSource to and from a deck's values.
 namespace field_keys {
 
 struct Paths {
@@ -60,7 +60,7 @@ struct Type {
   static Value write(const NumberType& number) { return {number.name()}; }
 };
 
-/// The setting is the letters of the axes whose last point repeats the first.
+/// The codec for `endpoint`. The setting lists the axes whose last point repeats the first.
 struct Endpoint {
   static std::string type() { return R"(true, false, or the axes that repeat, such as "xy")"; }
   static std::string read(const Value& value);
@@ -69,7 +69,8 @@ struct Endpoint {
 
 }  // namespace field_keys
 
-/// No key has a default in the deck, so a deck that does without them is recorded as it always was.
+/// The files and the layout of a stored field. The layout keys have no defaults, so they do not
+/// appear in a run's full deck unless they were given, and older runs can still be resumed.
 struct FieldSource {
   std::vector<Path> paths;
   std::optional<std::vector<std::string>> datasets{};
@@ -92,19 +93,21 @@ struct FieldSource {
                   "what each index runs along, with c for components and t for time; the file's "
                   "dimension names, or else zyx, if not given",
                   field_keys::AxisLetters{});
-    deck.if_given(frame, "frame",
-                  "the index along t, from 0, or from -1 backwards; the last if not given");
+    deck.if_given(
+        frame, "frame",
+        "the index along t, counted from 0, or from the end if negative; the last if not given");
     deck.if_given(shape, "shape", "the shape of a raw file's array, as numpy would give it",
                   field_keys::Shape{});
     deck.if_given(type, "type", "the type of a raw file's numbers", field_keys::Type{});
     deck.if_given(endpoint, "endpoint", "whether the last point of each axis repeats the first",
                   field_keys::Endpoint{});
-    deck.if_given(uses_coordinates, "coordinates",
-                  "whether a file's coordinates place its points; they do if not given",
-                  Choice<bool>{{{"use", true}, {"ignore", false}}});
+    deck.if_given(
+        uses_coordinates, "coordinates",
+        "whether to position the points by the file's coordinates; they are used if not given",
+        Choice<bool>{{{"use", true}, {"ignore", false}}});
   }
 
-  /// Returns each key but `path` that was given, with its value.
+  /// Returns the keys that were given, other than `path`, with their values.
   std::vector<std::pair<std::string, Value>> layout_keys() const;
 
   /// Returns the paths, for a message.

@@ -1,4 +1,5 @@
-// This file declares what every format of file offers: an array of real numbers, read in blocks.
+// StoredArray is the interface that every file format implements: an array of real numbers that is
+// read in blocks.
 #pragma once
 
 #include <optional>
@@ -31,18 +32,18 @@ class StoredArray {
   StoredArray& operator=(const StoredArray&) = delete;
   virtual ~StoredArray() = default;
 
-  /// "ux in /data/field.h5"
+  /// Returns the array's name for messages, as in "ux in /data/field.h5".
   const std::string& label() const { return label_; }
-  /// In the order of storage, with the slowest index first.
+  /// Returns the dimensions in the order of storage, with the slowest index first.
   const std::vector<Dimension>& dimensions() const { return dimensions_; }
-  /// Whether numpy numbers the indices in the reverse of that order.
+  /// Returns whether numpy's indices are in the reverse of the order of storage.
   bool is_in_fortran_order() const { return is_in_fortran_order_; }
   Precision precision() const { return precision_; }
-  /// What the user should know of how the array was understood.
+  /// Returns notes for the user on how the array was interpreted.
   const std::vector<std::string>& notes() const { return notes_; }
 
   virtual std::optional<Coordinates> coordinates(int /*index*/) const { return std::nullopt; }
-  /// The names that the file gives the places along a short index, such as "x", "y" and "z".
+  /// Returns the file's labels for the positions along a short index, such as "x", "y" and "z".
   virtual std::vector<std::string> names_along(int /*index*/) const { return {}; }
   /// Throws unless the whole block is on the disk. A block has a range for each index.
   virtual void require_stored(std::span<const Range> /*block*/) {}

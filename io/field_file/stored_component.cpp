@@ -45,7 +45,8 @@ std::optional<int> StoredComponent::frame() const {
   return stored_letters_.find('t') != std::string::npos ? std::optional(frame_) : std::nullopt;
 }
 
-/// Names such as x, y, z or u, v, w or 0, 1, 2 ascend if the components are in the usual order.
+/// Checks the components' labels. Labels such as x, y, z or u, v, w or 0, 1, 2 are in ascending
+/// order if the components are in the usual order.
 void StoredComponent::check_order_of_components() const {
   const std::size_t index = stored_letters_.find('c');
   if (index == std::string::npos || components_in_array() > 3) return;
@@ -122,7 +123,8 @@ double StoredComponent::stored_value(Vec3<int> indices) const {
   return value;
 }
 
-/// There are two runs if the wanted points wrap around the end of the stored ones, and else one.
+/// Splits the wanted points into runs of stored indices: two if they wrap around the end of the
+/// stored axis, and otherwise one.
 std::vector<StoredComponent::Run> StoredComponent::runs_of(int axis, Range wanted,
                                                            std::size_t stride) const {
   const AxisPoints& points = points_[axis];

@@ -1,4 +1,5 @@
-// This file declares one component of a field, as part of a stored array.
+// StoredComponent reads one component of a field from a stored array, whatever the order of the
+// array's indices.
 #pragma once
 
 #include <memory>
@@ -10,7 +11,7 @@
 
 namespace whorl {
 
-/// What is known of the grid that a field is wanted on.
+/// The size and the box of the grid for which a field is being read, as far as they are known.
 struct WantedGrid {
   std::optional<Vec3<int>> n{};
   std::optional<Vec3<double>> length{};
@@ -19,7 +20,7 @@ struct WantedGrid {
 /// Turns points of the box into indices of the array. Failures name the array and the cause.
 class StoredComponent {
  public:
-  /// It is the array's first component, if the array has several.
+  /// Selects the array's first component. `sibling` gives the others.
   StoredComponent(std::shared_ptr<StoredArray> array, const FieldSource& source,
                   const WantedGrid& grid);
 
@@ -28,17 +29,18 @@ class StoredComponent {
   /// Returns the component with that number along c.
   StoredComponent sibling(int number) const;
 
-  /// Returns the place along t that is read, if the array has that index.
+  /// Returns the index along t that is read, if the array has a time axis.
   std::optional<int> frame() const;
 
   const StoredArray& array() const { return *array_; }
   const ArrayAxes& axes() const { return axes_; }
   const AxisPoints& points(int axis) const { return points_[axis]; }
   Vec3<int> n() const { return {points_[0].n(), points_[1].n(), points_[2].n()}; }
-  /// Whether a plane of constant z is spread all through the component's part of the file.
+  /// Returns whether z is not the slowest spatial index, so that a z plane is scattered in the
+  /// file.
   bool has_scattered_planes() const { return slowest_first_[0] != 2 && points_[2].stored > 1; }
 
-  /// Throws unless all of the component is on the disk, with the others of its array.
+  /// Throws unless this component and the others of its array are completely on the disk.
   void require_stored() const;
   /// Fills `values`, as [z][y][x], with the given points and every x. It reads a piece at a time.
   void read(Range z, Range y, std::span<double> values) const;
@@ -46,7 +48,7 @@ class StoredComponent {
   double stored_value(Vec3<int> indices) const;
 
  private:
-  /// Consecutive stored indices along one axis, and where each goes in the values that are read.
+  /// Consecutive stored indices along one axis, with the offset of each in the output of `read`.
   struct Run {
     Range indices;
     std::vector<std::size_t> offsets;
@@ -62,11 +64,11 @@ class StoredComponent {
 
   std::shared_ptr<StoredArray> array_;
   ArrayAxes axes_;
-  std::string stored_letters_;  ///< in the order of storage
-  Vec3<int> slowest_first_{};   ///< the axes in that order, after any that the array lacks
+  std::string stored_letters_;  ///< the axis letters in the order of storage
+  Vec3<int> slowest_first_{};   ///< x, y, z (0, 1, 2) in storage order; absent axes first
   Vec3<AxisPoints> points_{};
   int frame_ = 0;
-  int number_ = 0;  ///< along c
+  int number_ = 0;  ///< this component's index along c
 };
 
 }  // namespace whorl

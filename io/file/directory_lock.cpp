@@ -1,3 +1,5 @@
+// This file implements the lock file of a run's directory, and the thread that writes its
+// heartbeat.
 #include "io/file/directory_lock.hpp"
 
 #include <fcntl.h>
@@ -22,10 +24,11 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::milliseconds between_beats(1000);
 
-/// The file is one line: these, and then a count of the beats.
+/// Identifies the process that holds a lock. The lock file is one line, with these three members
+/// followed by a count of the heartbeats.
 struct Holder {
   std::string host;
-  std::string machine;  ///< tells apart boots and containers, which may share a host's name
+  std::string machine;  ///< distinguishes boots and containers that share a host name
   pid_t process = 0;
 
   static Holder me() {
@@ -50,7 +53,7 @@ struct Holder {
   }
 };
 
-/// Opens it afresh, which is what makes a network file system look again.
+/// Reads the lock file's line. Reopening the file makes a network file system refresh its cache.
 std::string current_text(const Path& path) {
   std::string line;
   std::getline(std::ifstream(path), line);
@@ -131,7 +134,7 @@ bool DirectoryLock::open_and_lock() {
       if (errno == EWOULDBLOCK) refuse(current_text(path_));
       return false;
     }
-    // A holder that has just left has removed the file that this one opened.
+    // If the previous holder has just exited and removed the file that was opened, try again.
     if (is_same_inode(*file_, path_)) return true;
   }
 }
@@ -162,11 +165,11 @@ void DirectoryLock::refuse(const std::string& text) const {
 
 void DirectoryLock::check() const {
   if (std::error_code unknown; !fs::exists(path_, unknown) && !unknown) {
-    throw Failure("{} has been moved or removed, so this run writes no more",
+    throw Failure("{} has been moved or removed, so this run has stopped writing",
                   path_.parent_path().string());
   }
   if (!lost_) return;
-  throw Failure("{} has been taken over by {}, so this run writes no more",
+  throw Failure("{} has been taken over by {}, so this run has stopped writing",
                 path_.parent_path().string(), Holder::in(current_text(path_)).name());
 }
 

@@ -1,8 +1,9 @@
-// Keeps a second process out of a live run's directory.
+// DirectoryLock keeps a second process out of the directory of a run in progress.
 //
-// On one machine the kernel knows: the holder has a file locked with flock, which dies with it.
-// That may not reach another node, so the holder also rewrites the file every second, and a process
-// elsewhere watches it for a change. No two clocks are compared.
+// On one machine, the holder locks a file with flock, and the kernel releases the lock when the
+// holder dies. That lock may be invisible from another node, so the holder also rewrites the file
+// every second as a heartbeat, and a process elsewhere watches the file for a change. This does not
+// depend on the nodes' clocks agreeing.
 #pragma once
 
 #include <atomic>
@@ -18,11 +19,12 @@ namespace whorl {
 
 class DirectoryLock {
  public:
-  /// Long enough for a busy network file system to show a change.
+  /// The seconds to wait for a heartbeat: long enough for a busy network file system to show one.
   static constexpr double usual_patience = 20;
 
-  /// Creates the directory if need be. Throws BadInput if another process is using it. Calls
-  /// `before_waiting` with the holder's name, if it has to watch that for `patience` seconds.
+  /// Takes the lock, and creates the directory if necessary. Throws BadInput if another process is
+  /// using the directory. If it must first wait `patience` seconds for an earlier holder's
+  /// heartbeat, it calls `before_waiting` with that holder's name.
   DirectoryLock(const Path& directory,
                 const std::function<void(const std::string&)>& before_waiting,
                 double patience = usual_patience);
@@ -30,12 +32,12 @@ class DirectoryLock {
   DirectoryLock& operator=(const DirectoryLock&) = delete;
   ~DirectoryLock();
 
-  /// Throws Failure if another process has taken this one for dead, and the directory from it,
-  /// or if the directory has gone.
+  /// Throws Failure if the directory is gone, or if another process has missed the heartbeat and
+  /// taken over the lock.
   void check() const;
 
  private:
-  /// Removes the directories that were made for the lock, if nothing else has come into them.
+  /// Creates the directories for the lock. The destructor removes them again if they are empty.
   struct NewDirectories {
     std::vector<Path> paths;  ///< the deepest first
 

@@ -1,3 +1,4 @@
+// This file wraps the POSIX file calls, retrying those that a signal interrupts.
 #include "io/file/files.hpp"
 
 #include <fcntl.h>
@@ -20,7 +21,7 @@ void check_path(std::error_code error, const char* verb, const Path& path) {
   if (error) throw Failure("cannot {} {}: {}", verb, path.string(), error.message());
 }
 
-/// Repeats a system call that a signal has cut short.
+/// Repeats a system call for as long as a signal interrupts it.
 template <class Call>
 auto patiently(const Call& call) {
   auto result = call();
@@ -115,7 +116,7 @@ void File::truncate(std::uintmax_t size) {
 void File::start_syncing() { sync_file_range(descriptor_.get(), 0, 0, SYNC_FILE_RANGE_WRITE); }
 
 void File::sync() {
-  // Some file systems cannot sync a directory, and say so.
+  // A file system that cannot sync a directory returns EINVAL, which is harmless.
   check(patiently([&] { return fsync(descriptor_.get()); }) == 0 || errno == EINVAL, "write");
 }
 

@@ -1,4 +1,5 @@
-// Files, through POSIX. Whatever goes wrong is a Failure that names the path and the cause.
+// These are the basic file operations, built on POSIX. Every error is a Failure that names the path
+// and the cause.
 #pragma once
 
 #include <unistd.h>
@@ -20,22 +21,22 @@ class File {
  public:
   /// `flags` are those of open(2).
   File(Path path, int flags);
-  /// Creates the file if need be.
+  /// Opens a file for appending, and creates it if necessary.
   static File for_appending(const Path& path);
 
-  /// Up to `most` bytes, from where the last read ended.
+  /// Reads up to `most` bytes, starting where the last read ended.
   std::string read(std::size_t most);
-  /// Returns false if the file ends too soon.
+  /// Fills `bytes` from `offset` on. Returns false if the file ends too soon.
   bool read_at(std::int64_t offset, std::span<std::byte> bytes);
   /// Adds `text` at the end. If only a part fits, that part is removed again, so that a table never
   /// ends in half a number.
   void write(std::string_view text);
   void write_at(std::int64_t offset, std::span<const std::byte> bytes);
-  /// Claims the disk blocks of the whole file, or where the file system cannot, sees that they are
-  /// free. So a full disk shows now, and by its name.
+  /// Allocates the disk blocks of the whole file, so that a full disk is reported now and with a
+  /// clear message. If the file system cannot do that, it checks that there is enough free space.
   void reserve();
   void truncate(std::uintmax_t size);
-  /// Lets the disk get on with what `sync` will wait for.
+  /// Starts writing cached data to the disk in the background, which shortens a later `sync`.
   void start_syncing();
   void sync();
   int descriptor() const { return descriptor_.get(); }
@@ -47,23 +48,23 @@ class File {
   Handle<int, close> descriptor_;
 };
 
-/// The first `most` bytes of a file, or all that it has.
+/// Returns the first `most` bytes of a file, or the whole file if it is shorter.
 std::string read_start(const Path& path, std::size_t most);
 
-/// Where a file is written, until it is whole.
+/// Returns the temporary name under which a file is written until it is complete.
 Path temporary_for(const Path& path);
 
-/// Renames, and waits until the disk has the new name.
+/// Renames a file, and waits until the new name is on the disk.
 void move_into_place(const Path& from, const Path& to);
 
-/// After a crash the file has either all of `text`, or what it had before.
+/// Replaces a file atomically: after a crash it has either all of `text` or its old contents.
 void replace_file(const Path& path, std::string_view text);
 
-/// Writes `text` over `ending`, with which the file ends. If there is no room, the file is
-/// restored.
+/// Overwrites `ending`, which must be the file's last bytes, with `text`. If the write fails, as on
+/// a full disk, the old ending is restored.
 void replace_ending(const Path& path, std::string_view ending, std::string_view text);
 
-/// Whether both exist, and are one file.
+/// Returns whether both paths exist and lead to the same file.
 bool is_same_file(const Path& a, const Path& b);
 
 void make_directories(const Path& path);

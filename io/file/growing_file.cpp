@@ -1,3 +1,4 @@
+// This file appends to a text file, and detects when another program has changed it.
 #include "io/file/growing_file.hpp"
 
 #include <fcntl.h>
@@ -13,7 +14,7 @@ namespace {
 
 constexpr std::size_t compared_bytes = 4096;
 
-/// Whether `path` still leads to the file that is open.
+/// Returns whether `path` still leads to the file that is open.
 bool is_open_at(const File& file, const Path& path) {
   struct stat opened{};
   struct stat named{};

@@ -12,25 +12,27 @@ namespace whorl {
 
 class GrowingFile {
  public:
-  /// Creates the file if need be.
+  /// Opens the file, and creates it if necessary.
   explicit GrowingFile(Path path);
 
   void append(std::string_view text);
   void sync() { file_.sync(); }
   bool is_empty() const { return size_ == 0; }
 
-  /// Whether another program has deleted, replaced or rewritten the file. Text appended now would
-  /// then be lost, or would not fit. Moving the whole directory does not count as a change.
+  /// Returns whether another program has deleted, replaced or rewritten the file. Appended text
+  /// would then be lost, or would not match the file's form. Moving the whole directory does not
+  /// count as a change.
   bool was_changed();
 
  private:
   Path path_;
   File file_, directory_;
   std::uintmax_t size_;
-  std::string beginning_;  ///< shows a rewrite that keeps the size, such as other separators
+  std::string beginning_;  ///< the first bytes, to detect a rewrite that keeps the size
 };
 
-/// A file's size and date, which show whether it has changed. A missing file has a stamp too.
+/// A file's size and modification time, which show whether it has changed. A missing file has a
+/// stamp too.
 using FileStamp = std::pair<std::uintmax_t, std::filesystem::file_time_type>;
 FileStamp stamp_of(const Path& path);
 

@@ -1,3 +1,4 @@
+// This file writes the log, and reopens its file if the user has changed it.
 #include "io/file/log.hpp"
 
 #include <cstdio>
@@ -35,7 +36,7 @@ void Log::keep_in(const Path& path) {
   path_ = path;
   file_ = GrowingFile(path);
   first_line_ = unwritten_.substr(0, unwritten_.find('\n') + 1);
-  // Sets this launch apart, and ends any line that a kill has cut short.
+  // The newline separates this launch from the last, and ends a line that a killed run left open.
   if (!file_->is_empty()) unwritten_.insert(0, "\n");
   record("");
 }

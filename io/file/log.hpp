@@ -1,3 +1,4 @@
+// Log sends a command's messages to the terminal and to the run's log file.
 #pragma once
 
 #include <optional>
@@ -9,8 +10,8 @@
 
 namespace whorl {
 
-/// What a command tells the user: on the terminal, and in a file once there is one. Every rank may
-/// write to it, and only the root is heard.
+/// Any rank may call these functions, but only the root prints. Lines are also written to a file
+/// once `keep_in` has named one.
 class Log {
  public:
   explicit Log(bool is_root) : is_root_(is_root) {}
@@ -20,17 +21,18 @@ class Log {
     show(fmt::format(format, std::forward<Args>(args)...) + "\n");
   }
 
-  /// For the terminal alone.
+  /// Prints text on the terminal only.
   void aside(const std::string& text) const;
-  /// For the file alone, because the terminal learns of it another way.
+  /// Writes text to the file only. It is for messages that reach the terminal in another way.
   void record(const std::string& text);
 
-  /// From now on the file gets all that is said, and first what has been said so far. If the user
-  /// deletes or replaces it, later lines go to the file that then has its name.
+  /// Starts copying the log to a file, beginning with the lines so far. If the user deletes or
+  /// replaces the file, later lines go to the file that then has its name.
   void keep_in(const Path& path);
 
-  /// Throws Failure if any of it could not be written. Writing itself never throws, since the root
-  /// would be alone in that.
+  /// Syncs the file, and throws Failure if any line could not be written. The other functions do
+  /// not throw on a failed write, because only the root would throw, and the other ranks would
+  /// hang.
   void sync();
 
  private:
@@ -39,7 +41,7 @@ class Log {
   bool is_root_;
   Path path_;
   std::optional<GrowingFile> file_;
-  std::string first_line_;  ///< every log begins with it, which shows that whorl wrote the file
+  std::string first_line_;  ///< starts every log file, and shows that whorl wrote it
   std::string unwritten_;
   std::string failure_;
 };

@@ -1,3 +1,4 @@
+// This file reads a user's text file, and refuses files that are clearly something else.
 #include "io/file/text_file.hpp"
 
 #include "core/error.hpp"

@@ -1,3 +1,4 @@
+// These functions read the text files that users write, such as decks and tables of spectra.
 #pragma once
 
 #include <string>
@@ -7,12 +8,12 @@
 
 namespace whorl {
 
-/// A file that a person wrote, such as "a deck", without a byte-order mark. A line that ends in a
-/// carriage return alone gets a line feed. Throws BadInput if it cannot be read, is too large,
-/// or is HDF5 or UTF-16.
+/// Reads a text file, removes any byte-order mark, and turns lone carriage returns into line feeds.
+/// `what` describes the file in messages, as in "a deck". Throws BadInput if the file cannot be
+/// read, is too large, or is HDF5 or UTF-16.
 std::string read_text_file(const Path& path, const char* what, int most_mebibytes);
 
-/// In place of the no-break spaces that come with text from the web.
+/// Replaces no-break spaces, which come with text copied from the web, with ordinary spaces.
 std::string with_plain_spaces(std::string_view text);
 
 }  // namespace whorl

@@ -1,4 +1,4 @@
-// What the wrappers have in common.
+// These are the helpers for error checks, names and strings that the HDF5 wrappers share.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace whorl::hdf5 {
 
-/// Why the last call failed.
+/// Returns the reason why the last HDF5 call failed.
 std::string cause();
 
 template <class Result>
@@ -38,8 +38,9 @@ class NameCollector {
     }
   }
 
-  /// Takes what the iteration returned. The iteration must be in H5_ITER_NATIVE order: for any
-  /// other, HDF5 1.10 builds a table, and frees its unset pointers if the file is damaged.
+  /// Returns the names in sorted order. `status` is the iteration's return value. The iteration
+  /// must use H5_ITER_NATIVE order: for any other, HDF5 1.10 builds a table, and frees
+  /// uninitialised pointers in it if the file is damaged.
   std::vector<std::string> sorted(herr_t status) {
     if (error_) std::rethrow_exception(error_);
     check(status);
@@ -52,7 +53,8 @@ class NameCollector {
   std::exception_ptr error_;
 };
 
-/// `get(buffer, size)` is one of HDF5's calls that copy a name and return its full length.
+/// Returns a name from HDF5. `get(buffer, size)` is a call that copies the name and returns its
+/// full length.
 template <class Get>
 std::string name_from(const Get& get) {
   std::vector<char> characters(check(get(nullptr, 0)) + 1);
@@ -60,7 +62,7 @@ std::string name_from(const Get& get) {
   return characters.data();
 }
 
-/// Returns the space of a dataset, with a block selected in it.
+/// Returns the dataspace of a dataset, with a block selected in it.
 Id select_block(hid_t dataset, std::span<const Range> block);
 
 inline Id string_type(std::size_t length) {
@@ -75,14 +77,14 @@ inline Id space_for(hsize_t count) {
   return own(count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, nullptr));
 }
 
-/// `read(type, buffer)` fetches one string, whose length may be fixed or variable.
+/// Returns one string, of fixed or variable length, which `read(type, buffer)` fetches.
 template <class Read>
 std::string read_string(const Id& type, const Id& space, const Read& read) {
   constexpr std::size_t longest = 1U << 28U;
   const std::size_t length = H5Tget_size(type.get());
   if (H5Tget_class(type.get()) != H5T_STRING || length > longest ||
       H5Sget_simple_extent_npoints(space.get()) != 1) {
-    throw Failure("it has something else where text should be");
+    throw Failure("an attribute or dataset that should hold text holds something else");
   }
   if (check(H5Tis_variable_str(type.get())) > 0) {
     char* characters = nullptr;

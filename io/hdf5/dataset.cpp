@@ -1,3 +1,4 @@
+// This file creates, reads and writes HDF5 datasets.
 #include <hdf5_hl.h>
 
 #include <algorithm>
@@ -15,7 +16,7 @@ hid_t real_type(Precision precision) {
   return precision == Precision::float64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
 }
 
-/// As h5py has it.
+/// Returns the compound type with the members "r" and "i", which h5py reads as a complex number.
 Id complex_type(Precision precision) {
   const hid_t part = real_type(precision);
   Id type = own(H5Tcreate(H5T_COMPOUND, complex_bytes(precision)));
@@ -24,7 +25,8 @@ Id complex_type(Precision precision) {
   return type;
 }
 
-/// A call of 2 GiB goes wrong in some versions of HDF5 and of MPI-IO, and not always loudly.
+/// Refuses to transfer more than one piece, unless it is a single row. Transfers of 2 GiB fail in
+/// some versions of HDF5 and MPI-IO, sometimes without an error.
 void check_is_a_piece(std::span<const Box> boxes, std::size_t bytes) {
   hsize_t rows = 0;
   for (const Box& box : boxes) rows += box.count[0] * box.count[1];
@@ -33,7 +35,7 @@ void check_is_a_piece(std::span<const Box> boxes, std::size_t bytes) {
   }
 }
 
-/// The spaces in memory and in the file, for a transfer of some boxes.
+/// Returns the dataspaces in memory and in the file for a transfer of some boxes.
 template <class T>
 std::pair<Id, Id> select(hid_t dataset, std::span<const Box> boxes, std::span<T> values) {
   check_is_a_piece(boxes, values.size_bytes());
@@ -71,7 +73,8 @@ bool is_real(hid_t dataset) {
   return kind == H5T_FLOAT || kind == H5T_INTEGER;
 }
 
-/// HDF5's own complaint is about a folder of plug-ins.
+/// Throws a clear error if a compression filter is missing. HDF5's own message only mentions a
+/// folder of plug-ins.
 void check_filters(hid_t dataset) {
   const Id properties = own(H5Dget_create_plist(dataset));
   for (int i = 0; i < H5Pget_nfilters(properties.get()); ++i) {
@@ -185,7 +188,8 @@ std::optional<Dataset> Dataset::scale(int index) const {
   return Dataset(std::move(first));
 }
 
-// HDF5 converts compound types slowly, and never collectively, so these two do it themselves.
+// HDF5 converts compound types slowly, and never collectively, so `write` and `read` convert
+// between single and double precision themselves.
 void Dataset::write(std::span<const Box> boxes, std::span<const Complex<double>> values) const {
   const Id transfer = own(H5Pcreate(H5P_DATASET_XFER));
 #ifdef H5_HAVE_PARALLEL
@@ -231,7 +235,7 @@ std::string Dataset::string_at(int position) const {
 
 Index Dataset::offset() const {
   const haddr_t address = H5Dget_offset(id());
-  if (address == HADDR_UNDEF) throw Failure("a field has no place in the file");
+  if (address == HADDR_UNDEF) throw Failure("a field has no space allocated in the file");
   return static_cast<Index>(address);
 }
 

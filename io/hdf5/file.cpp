@@ -1,3 +1,4 @@
+// This file opens and closes HDF5 files, and extracts a short message from HDF5's error stack.
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -11,7 +12,8 @@ Id file_access() {
   check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
   Id access = own(H5Pcreate(H5P_FILE_ACCESS));
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
-  // A file gets its name only when it is whole, and many parallel file systems have no locks.
+  // Locks are not needed, because a file gets its name only when it is complete. Many parallel file
+  // systems do not support them.
   check(H5Pset_file_locking(access.get(), false, true));
 #endif
   return access;
@@ -19,7 +21,8 @@ Id file_access() {
 
 }  // namespace
 
-/// The innermost entry of the error stack, or just the system's words if it quotes them.
+/// Uses the innermost entry of the error stack, or just the system's message if the entry quotes
+/// one.
 std::string cause() {
   // The callback copies into a fixed buffer, because it must not throw.
   using Words = std::array<char, 2048>;
@@ -53,7 +56,8 @@ File File::create(const Path& path) {
 
 File File::open_to_read(const Path& path) {
   const Id access = file_access();
-  // Sieving would read 64 kB for each of a rank's rows, which in a pencil is a few hundred bytes.
+  // Turn off data sieving, which would read 64 kB for each row. A pencil's rows have only a few
+  // hundred bytes.
   check(H5Pset_sieve_buf_size(access.get(), 0));
   return File(own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get())));
 }

@@ -76,7 +76,8 @@ Group Group::group(const std::string& name) const {
 }
 
 Dataset Group::dataset(const std::string& name) const {
-  // Fields are read plane by plane, and a compressed block should not be unpacked for each.
+  // Fields are read plane by plane. A large cache avoids decompressing a chunk again for each
+  // plane.
   constexpr std::size_t cache_slots = 10007;
   constexpr std::size_t cache_bytes = 1U << 28U;
   const Id access = own(H5Pcreate(H5P_DATASET_ACCESS));

@@ -1,5 +1,5 @@
-// HDF5's C interface behind owners. Whatever goes wrong is a Failure that gives the cause in one
-// line; the caller adds which file it was.
+// These classes wrap HDF5's C interface, and own its handles. Every error is a Failure that gives
+// the cause in one line; the caller adds the name of the file.
 #pragma once
 
 #include <hdf5.h>
@@ -47,7 +47,7 @@ class Object {
 
   bool has_attribute(const std::string& attribute) const;
   std::vector<std::string> attributes() const;
-  /// T is double, Index or Hash. Throws unless there are exactly N.
+  /// Reads an attribute of exactly N numbers, or throws. T is double, Index or Hash.
   template <class T, int N = 1>
   Array<T, N> numbers(const std::string& attribute) const {
     Array<T, N> values{};
@@ -88,14 +88,15 @@ struct ElementType {
   std::size_t bytes;
 };
 
-/// It refuses to move more of a field at once than a piece, or a row. See core/pieces.hpp.
+/// An HDF5 dataset. The functions that take boxes refuse to transfer more than one piece or one row
+/// at a time; see core/pieces.hpp.
 class Dataset : public Object {
  public:
   using Object::Object;
 
-  /// Whether it holds real numbers, of any type, in three dimensions.
+  /// Returns whether the dataset is three-dimensional and holds real numbers of any type.
   bool is_real_field() const;
-  /// And whether those could be the points of a grid.
+  /// Returns whether the dataset is a real field whose sizes are valid for a grid.
   bool is_grid_of_reals() const;
 
   ElementType element_type() const;
@@ -117,19 +118,20 @@ class Dataset : public Object {
   /// Returns the first dimension scale attached to an index. netCDF-4 keeps coordinates in these.
   std::optional<Dataset> scale(int index) const;
 
-  /// Of a field, real or complex.
+  /// Returns the shape of a three-dimensional dataset, real or complex.
   Shape shape() const;
   Precision precision() const;
-  /// `values` are the boxes' elements, in the order that they have in the file. Collective.
+  /// Writes collectively. `values` are the boxes' elements, in the order that they have in the
+  /// file.
   void write(std::span<const Box> boxes, std::span<const Complex<double>> values) const;
   void read(std::span<const Box> boxes, std::span<Complex<double>> values) const;
 
-  /// Of one string.
+  /// Returns the text of a dataset that holds a single string.
   std::string contents() const;
-  /// Returns one string of a list, or "" if the dataset is no list of strings.
+  /// Returns one string of a list, or "" if the dataset is not a list of strings.
   std::string string_at(int position) const;
 
-  /// Of its first element, in bytes from the start of the file.
+  /// Returns the position of the first element, in bytes from the start of the file.
   Index offset() const;
 
  private:
@@ -140,7 +142,7 @@ class Dataset : public Object {
 /// A member of a group.
 struct Link {
   std::string name;
-  std::string target;  ///< of a soft or an external link; empty for an ordinary member
+  std::string target;  ///< where a soft or external link leads; empty for an ordinary member
 };
 
 class Group : public Object {
@@ -148,21 +150,23 @@ class Group : public Object {
   using Object::Object;
 
   Group create_group(const std::string& name) const;
-  /// Its place in the file is settled at once, and not filled.
+  /// Creates a complex dataset. Its space in the file is allocated at once, but not filled.
   Dataset create_complex(const std::string& name, Shape shape, Precision precision) const;
-  /// Likewise, with a scale attached to each axis, slowest first, which gives it its length.
+  /// Creates a real dataset, allocated like a complex one. `scales` are attached to its axes,
+  /// slowest first, and their lengths give its shape.
   Dataset create_real(const std::string& name, std::span<const Dataset> scales,
                       Precision precision) const;
-  /// The coordinates along an axis.
+  /// Creates a dimension scale, which holds the coordinates along an axis.
   Dataset create_scale(const std::string& name, std::span<const double> values) const;
-  /// For text of any length, which an attribute cannot hold.
+  /// Creates a dataset for text, which unlike an attribute may have any length.
   Dataset create_text(const std::string& name, const std::string& text) const;
 
-  /// Returns its members, sorted by name.
+  /// Returns the group's members, sorted by name.
   std::vector<Link> links() const;
-  /// The names of the datasets in it, without those that are only linked to.
+  /// Returns the names of the group's datasets, leaving out soft and external links.
   std::vector<std::string> datasets() const;
-  /// The name may be a path through other groups. A link counts even if its target is missing.
+  /// Returns whether the group has this member. The name may be a path through other groups. A link
+  /// counts even if its target is missing.
   bool has(const std::string& name) const;
   /// These follow links, and throw if a link's target is missing.
   bool is_group(const std::string& name) const;
@@ -175,16 +179,16 @@ class File : public Group {
  public:
   using Group::Group;
 
-  /// In a format whose metadata carry checksums.
+  /// Creates a file in the format of HDF5 1.8, whose metadata have checksums.
   static File create(const Path& path);
   static File open_to_read(const Path& path);
   /// Reads through a small buffer, for arrays in which the wanted values lie between others.
   static File open_to_read_buffered(const Path& path);
   static File open_to_write(const Path& path);
-  /// Collective. Only if `is_parallel()`.
+  /// Opens a file on all ranks for collective writing. It requires `is_parallel()`.
   static File open_to_write(const Path& path, const Communicator& ranks);
 
-  /// Unlike the destructor, it says whether it worked.
+  /// Closes the file. Unlike the destructor, this throws if closing fails.
   void close();
 };
 

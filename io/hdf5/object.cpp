@@ -1,3 +1,4 @@
+// This file reads and writes the attributes of HDF5 files, groups and datasets.
 #include "io/hdf5/common.hpp"
 
 namespace whorl::hdf5 {
@@ -33,7 +34,7 @@ void Object::set(const std::string& attribute, Hash value) const {
 }
 
 void Object::set(const std::string& attribute, const std::string& text) const {
-  // Of fixed length: a string of variable length lives on a heap that no checksum covers.
+  // The string has a fixed length, because HDF5 keeps variable-length strings without a checksum.
   write_attribute(id(), attribute, string_type(text.size()).get(), 1, text.c_str());
 }
 

@@ -1,3 +1,4 @@
+// This file creates the files that all ranks write together, and computes their checksums.
 #include "io/hdf5/shared_file.hpp"
 
 #include <fcntl.h>
@@ -11,7 +12,7 @@
 namespace whorl::shared_file {
 namespace {
 
-// Without vectors this takes longer than writing the bytes does.
+// Without SIMD instructions, the checksum takes longer than writing the bytes does.
 #if defined(__x86_64__) && defined(__GLIBC__)
 [[gnu::target_clones("default", "avx2", "avx512f")]]
 #endif

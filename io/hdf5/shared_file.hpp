@@ -1,6 +1,6 @@
-// What checkpoints and snapshots have in common. The root alone lays the file out, so that the
-// usual faults (no permission, no space) meet one rank. Then all ranks fill it in, and read it
-// back.
+// These functions serve both checkpoints and snapshots, which all ranks write into one file. The
+// root alone creates the file, so that the usual errors (no permission, no space) occur on one
+// rank. Then all ranks fill it in, and read it back.
 #pragma once
 
 #include <functional>
@@ -12,17 +12,17 @@
 
 namespace whorl::shared_file {
 
-/// Lets `write` make the file under another name, and then gives it its own. Collective. If either
-/// fails, nothing is left.
+/// Calls `write` to make the file under a temporary name, and then renames it to `path`. All ranks
+/// must call this. If either step fails, the temporary file is removed.
 void write_whole(const Communicator& ranks, const Path& path,
                  const std::function<void(const Path& partial)>& write);
 
-/// Creates a file, lets `describe` put in all but the values of its fields, and claims the disk
-/// blocks for those.
+/// Creates a file, calls `describe` to write everything except the fields' values, and allocates
+/// the disk blocks for those values.
 void lay_out(const Path& path, const std::function<void(const hdf5::File&)>& describe);
 
-/// The part of a checksum that is due to some 64-bit words, numbered from `first_word`. Parts add
-/// up in any order. A last word that is short is filled up with zeros.
+/// Returns the contribution to a checksum of some 64-bit words, numbered from `first_word`.
+/// Contributions can be added in any order. An incomplete last word is padded with zeros.
 Hash checksum(Hash first_word, std::span<const std::byte> bytes);
 
 }  // namespace whorl::shared_file

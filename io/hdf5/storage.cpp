@@ -40,7 +40,8 @@ Path file_of(hid_t object) {
   return name_from([&](char* into, std::size_t size) { return H5Fget_name(object, into, size); });
 }
 
-/// Returns the folders in one of HDF5's variables, where ${ORIGIN} stands for that of `file`.
+/// Returns the folders listed in one of HDF5's environment variables. ${ORIGIN} stands for the
+/// folder of `file`.
 std::vector<Path> prefixes_in(const char* variable, const Path& file) {
   constexpr std::string_view origin = "${ORIGIN}";
   const char* text = std::getenv(variable);
@@ -180,9 +181,9 @@ class StorageCheck {
     }
   }
 
-  /// The source supplies `mapped` values, of which `wanted` will be read. Where only part of it is
-  /// wanted, such as one frame, the rest need not be written yet. Which part that is cannot be
-  /// asked of HDF5 1.10, so just the source's first value is required.
+  /// Checks one source of a virtual dataset. The source supplies `mapped` values, of which `wanted`
+  /// will be read. If only a part is wanted, such as one frame, the rest need not be written yet.
+  /// HDF5 1.10 cannot tell which part that is, so then only the source's first value is required.
   void require_source(const Dataset& dataset, const Id& properties, std::size_t mapping,
                       hssize_t mapped, hssize_t wanted, int depth) {
     const auto file_name = literal_name(name_from([&](char* into, std::size_t size) {

@@ -7,12 +7,13 @@
 
 namespace whorl {
 
-/// Sorts components by field: ux, uy and uz are u, if there are all three, and vorticity_x and its
-/// like are vorticity.
+/// Groups components into fields. If all three are present, ux, uy and uz form the field u, and
+/// vorticity_x, vorticity_y and vorticity_z form the field vorticity.
 std::map<std::string, std::vector<std::string>> fields_among(
     const std::vector<std::string>& components);
 
-/// Returns ux, uy and uz for u, and vorticity_x and its like for a longer name.
+/// Returns a vector's component names: ux, uy and uz for u, but vorticity_x and so on for a name of
+/// more than one letter.
 std::vector<std::string> components_of_vector(const std::string& field);
 
 }  // namespace whorl

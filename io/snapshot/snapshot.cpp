@@ -1,5 +1,6 @@
-// The root lays the file out, and the ranks write their points straight to their places in it. So
-// they need not keep in step, and a serial HDF5 does as well as a parallel one.
+// This file writes snapshots and slices. The root creates the file, and each rank writes its points
+// directly at their offsets. So the ranks need not synchronise, and a serial HDF5 works as well as
+// a parallel one.
 #include "io/snapshot/snapshot.hpp"
 
 #include <fcntl.h>
@@ -18,7 +19,7 @@ constexpr std::array axis_names{"x", "y", "z"};
 
 std::string format_name(bool is_slice) { return is_slice ? "whorl-slice" : "whorl-snapshot"; }
 
-/// Returns where each component begins in the file.
+/// Writes the header and creates the datasets. Returns where each component begins in the file.
 std::vector<double> describe_snapshot(const hdf5::File& file, const SnapshotHeader& header) {
   file.set("format", format_name(header.is_slice));
   file.set("format_version", format_version);
@@ -48,8 +49,8 @@ std::vector<double> describe_snapshot(const hdf5::File& file, const SnapshotHead
   return offsets;
 }
 
-/// One rank's part of the fields. It notes a fault rather than throwing, because the other ranks
-/// are in the midst of a transform.
+/// Writes one rank's part of the fields. `write` records an error rather than throwing, because the
+/// other ranks are in the middle of a transform. `sync` throws the error afterwards.
 class PointWriter {
  public:
   PointWriter(const Path& path, const SnapshotHeader& header, std::vector<double> offsets)
@@ -98,7 +99,7 @@ class PointWriter {
   };
 
   void put(Index offset, std::span<const std::byte> bytes) {
-    // Most ranks have no part in a slice, and need not trouble the file system.
+    // The file is opened on first use, because most ranks hold no part of a slice.
     if (!file_) file_.emplace(path_, O_WRONLY);
     for (std::size_t done = 0; done < bytes.size(); done += written_.back().size) {
       const auto part = bytes.subspan(done, std::min(piece_bytes(), bytes.size() - done));
@@ -112,7 +113,7 @@ class PointWriter {
     }
   }
 
-  /// A disk is faster with long writes.
+  /// Syncing starts only after this many bytes, because a disk is faster with long writes.
   static constexpr std::size_t bytes_between_syncs = std::size_t{1} << 23U;
 
   const Path& path_;
@@ -141,8 +142,9 @@ void read_outline(const hdf5::File& file, SnapshotHeader& header) {
 
 SnapshotHeader read_header(const hdf5::File& file, bool is_slice) {
   if (const auto version = file.number<Index>("format_version"); version > format_version) {
-    throw Failure("it has format version {}, and this whorl knows up to {}; use a newer whorl",
-                  version, format_version);
+    throw Failure(
+        "it has format version {}, and this whorl reads versions up to {}; use a newer whorl",
+        version, format_version);
   }
   SnapshotHeader header{};
   read_outline(file, header);

@@ -1,4 +1,5 @@
-// Snapshots and slices: real fields in one HDF5 file. docs/files.md has the format.
+// This is the interface for writing snapshots and slices, which hold real-space fields in one HDF5
+// file. docs/files.md describes the format.
 #pragma once
 
 #include <functional>
@@ -13,34 +14,35 @@
 
 namespace whorl {
 
-/// All of a snapshot but the fields.
+/// Everything in a snapshot except the fields.
 struct SnapshotHeader {
-  std::string version;  ///< of the program that wrote it
+  std::string version;  ///< the version of whorl that wrote the file
   bool is_slice;
   Index step;
   double time;
   Vec3<int> n;
   Vec3<double> length;
-  Window window;  ///< the points that it holds
+  Window window;  ///< the grid points that the file holds
   Precision precision;
   std::vector<std::string> components;
   std::string deck;
 
   double coordinate(int axis, int i) const { return i * length[axis] / n[axis]; }
   Vec3<int> shape() const { return {window[0].count, window[1].count, window[2].count}; }
-  /// How far into a component the row at (y, z) of the grid begins, in bytes.
+  /// Returns the offset of the grid's row (y, z) within a component's dataset, in bytes.
   Index row_offset(int y, int z) const;
-  /// Of the fields.
+  /// Returns the total size of the fields, in bytes.
   double bytes() const;
 };
 
-/// Collective. Between them, the ranks' `produce` must give the sink every point of every
-/// component, in the header's precision. The file appears only once it is synced and has been read
-/// back.
+/// Writes a snapshot; all ranks must call it. Together, the ranks' calls of `produce` must give the
+/// sink every point of every component, in the header's precision. The file gets its name only
+/// after it has been synced to disk and read back correctly.
 void write_snapshot(const Communicator& ranks, const Path& path, const SnapshotHeader& header,
                     const std::function<void(const PointSink&)>& produce);
 
-/// Empty for another kind of HDF5 file. Failures name the file and the cause.
+/// Returns the header, or nothing for another kind of HDF5 file. Failures name the file and the
+/// cause.
 std::optional<SnapshotHeader> read_snapshot_header(const Path& path);
 
 }  // namespace whorl

@@ -1,3 +1,4 @@
+// This file generates the XML that describes each snapshot's grid and fields.
 #include "io/snapshot/xdmf.hpp"
 
 #include <algorithm>
@@ -38,13 +39,13 @@ std::string geometry(const SnapshotHeader& header) {
                      reversed(header.shape()), reversed(origin), reversed(spacing));
 }
 
-/// A dataset that someone has added under another sort of name could be taken for markup.
+/// Returns whether a name is safe to put in XML. A user may have added a dataset with any name.
 bool is_plain(const std::string& name) {
   return std::ranges::all_of(
       name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
 }
 
-/// Every component, and every vector as well.
+/// Returns the XDMF attributes: a scalar for every component, and a vector for every vector field.
 std::string attributes(const Path& snapshot, const SnapshotHeader& header) {
   const std::string shape = reversed(header.shape());
   const auto data = [&](const std::string& component) {

@@ -1,4 +1,5 @@
-// The XDMF file through which ParaView and VisIt open a sequence of snapshots.
+// These functions maintain the XDMF file through which ParaView and VisIt open a sequence of
+// snapshots.
 #pragma once
 
 #include <string_view>
@@ -11,10 +12,10 @@ namespace whorl::xdmf {
 inline constexpr std::string_view beginning =
     "<?xml version=\"1.0\"?>\n<!-- A sequence of fields, as whorl lists it. -->\n";
 
-/// Writes it afresh, for those of `snapshots` that can be read. They lie in a folder beside it.
+/// Writes a new XDMF file that lists the readable `snapshots`. They must be in a folder beside it.
 void write(const Path& path, const std::vector<Path>& snapshots);
 
-/// Adds one to a file that `write` has begun, at a cost that does not grow with the sequence.
+/// Adds a snapshot to a file that `write` has made. The cost does not grow with the sequence.
 void append(const Path& path, const Path& snapshot, const SnapshotHeader& header);
 
 }  // namespace whorl::xdmf

@@ -1,3 +1,4 @@
+// This file splits CSV text into lines and cells, and parses the numbers in them.
 #include "io/table/csv.hpp"
 
 #include <fcntl.h>
@@ -15,7 +16,8 @@ namespace {
 
 constexpr std::size_t longest_line = std::size_t{1} << 20U;
 
-/// Takes the quoted text from the start of `rest`. Within it, two quotes stand for one.
+/// Removes the quoted text from the start of `rest`, and returns it. Inside the quotes, "" stands
+/// for one quote.
 std::string take_quoted(std::string_view& rest) {
   std::string text;
   while (rest.starts_with('"')) {
@@ -59,7 +61,7 @@ bool LineReader::next() {
     line_.text.append(rest.begin(), end);
     position_ += end - rest.begin();
     if (line_.text.size() > longest_line) {
-      // A machine that crashes can leave any number of zero bytes.
+      // A crash can leave a long run of zero bytes in a file, which is shortened to one here.
       if (line_.text.find('\0') == std::string::npos) throw BadInput("it is longer than 1 MiB");
       line_.text.assign(1, '\0');
     }

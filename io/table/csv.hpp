@@ -1,4 +1,5 @@
-// Reads the lines, cells and numbers of a table as spreadsheets, editors and scripts save it.
+// This file reads the lines, cells and numbers of a table as spreadsheets, editors and scripts save
+// it.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ namespace whorl::csv {
 struct Line {
   std::string text;
   std::string_view ending;  ///< "\n", "\r\n" or "\r"; a last line may have none
-  Index number = 0;         ///< from 1
+  Index number = 0;         ///< counted from 1
 };
 
 /// Reads a file of any size, a line at a time.
@@ -26,7 +27,7 @@ class LineReader {
   /// Moves to the next line, or returns false at the end. Throws BadInput if it is over 1 MiB long.
   bool next();
   const Line& line() const { return line_; }
-  /// Up to the end of that line.
+  /// Returns the number of bytes up to the end of the current line.
   std::uintmax_t bytes_read() const { return earlier_bytes_ + position_; }
 
  private:
@@ -40,21 +41,21 @@ class LineReader {
   Line line_;
 };
 
-/// Whether the text begins with a # that is not part of a spreadsheet's error, such as #DIV/0!.
+/// Returns whether the text begins with a # that is not a spreadsheet's error, such as #DIV/0!.
 bool is_comment(std::string_view text);
 
-/// The first of tab, semicolon and comma that the line holds, or else a space.
+/// Returns the first of tab, semicolon and comma that occurs in the line, or else a space.
 char separator_of(std::string_view line);
 
-/// The cells without their quotes and outer spaces. If the separator is a space, several count as
-/// one. Throws BadInput if a quote is left open.
+/// Splits a line into cells, without their quotes and outer spaces. If the separator is a space,
+/// several spaces count as one. Throws BadInput if a quote is left open.
 std::vector<std::string> cells_of(std::string_view line, char separator);
 
-/// A cell's text for a file with commas, in quotes if it needs them.
+/// Returns a cell's text for a comma-separated file, in quotes if it needs them.
 std::string quoted(const std::string& cell);
 
-/// A comma is a decimal mark unless it is the separator. An empty cell, "nan" and "NA" give NaN.
-/// Other text gives nothing.
+/// Returns the number in a cell, or nothing if the cell holds other text. A comma is a decimal mark
+/// unless it is the separator. An empty cell, "nan" and "NA" give NaN.
 std::optional<double> number_in(std::string_view cell, char separator);
 
 }  // namespace whorl::csv

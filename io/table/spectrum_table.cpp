@@ -1,3 +1,4 @@
+// This file parses a table of E(k), telling its titles and headings from its rows of numbers.
 #include "io/table/spectrum_table.hpp"
 
 #include <algorithm>
@@ -29,7 +30,8 @@ char separator_of(const std::string& line) {
   return body.find(',') != std::string::npos ? ',' : any_space;
 }
 
-/// Where semicolons part the columns, a comma is a decimal mark. Brackets after a word hold a unit.
+/// Splits a line into lower-case cells. If semicolons separate the columns, a comma is a decimal
+/// mark. Brackets after a word are taken to hold a unit, and are dropped.
 Cells cells_of(const std::string& line, char separator) {
   const std::string separators = separator == any_space ? " \t,;" : std::string(1, separator);
   Cells cells(1);
@@ -48,14 +50,14 @@ Cells cells_of(const std::string& line, char separator) {
   return cells;
 }
 
-/// Up to the last cell that is not empty.
+/// Returns the number of cells up to and including the last one that is not empty.
 std::size_t filled(const Cells& cells) {
   return cells.rend() -
          std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string::empty));
 }
 
 std::optional<double> number_in(std::string cell) {
-  std::ranges::replace(cell, 'd', 'e');  // as Fortran writes an exponent
+  std::ranges::replace(cell, 'd', 'e');  // Fortran may write an exponent with a d
   const char* end = cell.data() + cell.size();
   double number = 0;
   const auto [stop, error] =
@@ -68,7 +70,7 @@ struct Headings {
   std::size_t count, k, energy;
 };
 
-/// Those of a title that names k and E, and has a word for each cell of the row.
+/// Returns the columns of k and E if `title` names both, and has a word for each cell of `row`.
 std::optional<Headings> headings_in(const std::string& title, const Cells& row) {
   for (const char separator : {'\t', separator_of(title)}) {
     const Cells words = cells_of(title, separator);
@@ -86,7 +88,7 @@ std::optional<Headings> headings_in(const std::string& title, const Cells& row) 
   return std::nullopt;
 }
 
-/// Of the nearest title that has any. That comes first.
+/// Returns the headings in the nearest title line that has any. `titles` has the nearest first.
 std::optional<Headings> headings_for(const Cells& row, const std::deque<std::string>& titles) {
   for (const std::string& title : titles) {
     if (const auto headings = headings_in(title, row)) return headings;
@@ -94,7 +96,7 @@ std::optional<Headings> headings_for(const Cells& row, const std::deque<std::str
   return std::nullopt;
 }
 
-/// Whether the cell would be a number but for a slip of the finger, as in "1..0", "0.5x" or "l".
+/// Returns whether the cell looks like a mistyped number, such as "1..0", "0.5x" or "l".
 bool is_nearly_a_number(const std::string& cell) {
   const auto strays = std::ranges::count_if(cell, [](char c) {
     return std::string_view("0123456789.+-ed").find(c) == std::string_view::npos;
@@ -102,7 +104,7 @@ bool is_nearly_a_number(const std::string& cell) {
   return cell == "l" || cell == "o" || (strays <= 1 && has_digit(cell));
 }
 
-/// "2024-03-28" or "28.03.2024".
+/// Returns whether the cell looks like a date, such as "2024-03-28" or "28.03.2024".
 bool is_date(const std::string& cell) {
   const auto is_mark = [](char c) { return c == '-' || c == '/' || c == '.'; };
   const auto has_marks = [&](int first, int second) {
@@ -111,20 +113,21 @@ bool is_date(const std::string& cell) {
   return cell.size() >= 10 && (has_marks(4, 7) || has_marks(2, 5));
 }
 
-/// Whether a line that does not begin with a number is a row with a mistake in it. Taking it for a
-/// title would drop it in silence.
+/// Returns whether a line that does not begin with a number is a row with a mistake in it. If it
+/// were taken for a title, it would be dropped silently.
 bool is_mistyped_row(const Cells& cells) {
   const std::string& first = cells.front();
   if (is_date(first)) return false;
   if (std::ranges::all_of(cells, is_nearly_a_number)) return true;
-  // Such as "ca.1", a spreadsheet's error, or digits and signs of another script.
+  // The first cell may also be like "ca.1", a spreadsheet's error, or a number in another script.
   const bool is_foreign =
       std::ranges::all_of(first, [](unsigned char c) { return c >= 0x80 || c == '.'; });
   return cells.size() == 2 && number_in(cells.back()) &&
          (has_digit(first) || first.starts_with('#') || is_foreign);
 }
 
-/// A title may hold numbers too, but not at its start, nor under k or E.
+/// Returns whether a line is a row of data rather than a title. A title may contain numbers, but
+/// not at its start or in the columns of k and E.
 bool is_row(Cells cells, const std::optional<Headings>& headings) {
   const bool has_values =
       headings && (number_in(cells[headings->k]) || number_in(cells[headings->energy]));

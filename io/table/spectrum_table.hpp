@@ -1,3 +1,4 @@
+// SpectrumTable reads an energy spectrum E(k) from a text file, and interpolates it.
 #pragma once
 
 #include <utility>
@@ -7,19 +8,20 @@
 
 namespace whorl {
 
-/// E(k), from a text file with two columns, or with headings that say which they are. Spaces, tabs,
-/// commas or semicolons part them. Titles before the first row, blank lines and whatever follows a
-/// # are skipped. A line that looks like a mistyped row is an error, and never a title.
+/// The file has the two columns k and E(k), or else headings that say which columns those are.
+/// Columns may be separated by spaces, tabs, commas or semicolons. Titles before the first row,
+/// blank lines and anything after a # are skipped. A line that looks like a mistyped row is an
+/// error, and is never skipped as a title.
 class SpectrumTable {
  public:
-  /// Throws BadInput, with the line.
+  /// Reads the file. Throws BadInput, with the line number, if it has a mistake.
   explicit SpectrumTable(const Path& path);
 
-  /// A power law from each row to the next, or a straight line where one of them has a zero. Zero
-  /// outside the table.
+  /// Returns E(k), interpolated between rows by a power law, or linearly if either row has a zero.
+  /// Outside the table's range it is zero.
   double operator()(double k) const;
 
-  /// The least k above zero and the greatest k among the rows.
+  /// Returns the smallest positive k and the largest k in the table.
   std::pair<double, double> range() const;
 
  private:

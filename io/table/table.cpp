@@ -1,3 +1,5 @@
+// This file appends rows to a CSV table, and repairs the table after a crash or a user's edit.
+// "Plain" means the form in which whorl itself writes a table.
 #include "io/table/table.hpp"
 
 #include <fcntl.h>
@@ -17,17 +19,18 @@ namespace fs = std::filesystem;
 
 constexpr Index no_step = -1;
 
-/// What a table holds, if only its rows up to some step are kept.
+/// A summary of a table whose rows are to be kept up to some step.
 struct TableContents {
   std::vector<std::string> columns{};
-  Index last_step = no_step;  ///< of the rows that are kept
-  bool is_plain = true;       ///< whether those are in the form that whorl writes
-  std::uintmax_t bytes = 0;   ///< up to their end
+  Index last_step = no_step;  ///< the step of the last row that is kept
+  bool is_plain = true;       ///< whether the kept rows are in plain form
+  std::uintmax_t bytes = 0;   ///< the file's length up to the end of the kept rows
   bool has_later_rows = false;
   bool was_cut_short = false;
 };
 
-/// Only rows after step `intact_to` may have been cut short.
+/// Scans a table whose rows are kept up to the step `last_kept`. A partial row is an error unless
+/// it comes after the step `intact_to`.
 TableContents contents_of(const Path& path, Index last_kept, Index intact_to) {
   if (!fs::exists(path)) return {};
   TableReader reader(path);
@@ -47,7 +50,7 @@ TableContents contents_of(const Path& path, Index last_kept, Index intact_to) {
   return contents;
 }
 
-/// The first of series.csv.bak, series.csv.bak2, ... that is free.
+/// Returns the first unused name among series.csv.bak, series.csv.bak2, ...
 Path backup_for(const Path& path) {
   Path backup = path.string() + ".bak";
   for (int number = 2; fs::exists(fs::symlink_status(backup)); ++number) {
@@ -56,7 +59,7 @@ Path backup_for(const Path& path) {
   return backup;
 }
 
-/// Gives a column back its name if only its case or spaces differ, as in "Kinetic Energy".
+/// Restores whorl's name for a column that differs only in case or spaces, as in "Kinetic Energy".
 std::vector<std::string> respelt(std::vector<std::string> columns,
                                  const std::vector<std::string>& names) {
   const auto folded = [](std::string name) {
@@ -95,7 +98,7 @@ void rewrite(const Path& path, const TableContents& contents,
   move_into_place(temporary_for(path), path);
 }
 
-/// Leaves the kept rows alone in the file, in plain form and under `heading`.
+/// Makes the file hold just the kept rows, in plain form and under `heading`.
 void tidy(const Path& path, const TableContents& contents, const std::vector<std::string>& heading,
           Log& log) {
   if (!contents.is_plain || heading != contents.columns) {
@@ -175,7 +178,8 @@ void Table::open(Index new_step) {
     if (block.step > last_step) text += text_of(block);
   }
   if (is_new && text.empty()) return;
-  // The first rows may come after their step's checkpoint, so no restart would cut a part of them.
+  // The first rows are written atomically. They may be written after their step's checkpoint, and a
+  // restart from there would then not remove a partial row.
   if (is_new) replace_file(path_, plain_header(heading_) + std::exchange(text, {}));
   file_ = GrowingFile(path_);
   file_->append(text);

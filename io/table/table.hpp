@@ -1,4 +1,4 @@
-// Writes a run's CSV tables, and cuts them back for a restart.
+// This file is the interface for writing a run's CSV tables, and for truncating them at a restart.
 #pragma once
 
 #include <deque>
@@ -22,44 +22,47 @@ class Table {
  public:
   Table(Path path, Log& log) : path_(std::move(path)), log_(log) {}
 
-  /// Numbers read back exactly, and an undefined one is left empty. Every call must bring the same
-  /// columns. If the file has others, it keeps them, and gains those that it lacks.
+  /// Appends the rows of one step. Numbers read back exactly, and undefined values are left empty.
+  /// Every call must pass the same columns. An existing file keeps any other columns that it has,
+  /// and gains those that it lacks.
   void add(Index step, const Columns& rows);
   void sync();
 
   bool has_rows() const;
 
  private:
-  /// The rows of one step, one after another.
+  /// The values of one step, row after row.
   struct Block {
     Index step;
     std::vector<double> values;
   };
 
   void remember(Index step, const Columns& rows);
-  /// Opens the file, and gives it the rows that it lacks. Those from `new_step` on were never in
-  /// it.
+  /// Opens the file, and appends the recent rows that it lacks. The rows from `new_step` on have
+  /// not been written before.
   void open(Index new_step);
-  /// Makes an existing file ready for more rows, and returns the last step that need not be added.
+  /// Prepares an existing file for more rows. Returns the step after which rows must be appended.
   Index adopt(Index new_step);
   std::string text_of(const Block& block) const;
 
   Path path_;
   Log& log_;
-  std::vector<std::string> names_;    ///< of the values in a block
-  std::vector<std::string> heading_;  ///< of the file
+  std::vector<std::string> names_;    ///< the columns of a Block
+  std::vector<std::string> heading_;  ///< the columns of the file
   std::optional<GrowingFile> file_;
 
-  /// An editor saves the table as it was when it was opened. These restore the rows since then.
+  /// The most recent rows. An editor saves the table as it was when it was opened, and these
+  /// restore the rows that were written in the meantime.
   std::deque<Block> recent_;
   std::size_t recent_values_ = 0;
-  std::optional<Index> forgotten_step_;  ///< the last one that has left `recent_`
+  std::optional<Index> forgotten_step_;  ///< the last step that was dropped from `recent_`
 };
 
-/// Whether the table has rows after `step`, or what a kill has left of one. Throws BadInput, with
-/// the line, if any part of it cannot be read.
+/// Returns whether the table has rows after `step`, counting a partial row from a killed run.
+/// Throws BadInput, with the line number, if any part of the table cannot be read.
 bool has_rows_after(const Path& table, Index step);
-/// Throws likewise, and then leaves the file as it is.
+/// Removes the rows after `step`. If the table cannot be read, it throws BadInput and leaves the
+/// file unchanged.
 void remove_rows_after(const Path& table, Index step, Log& log);
 
 }  // namespace whorl

@@ -1,3 +1,4 @@
+// This file finds a table's header, and validates each of its rows.
 #include "io/table/table_reader.hpp"
 
 #include <algorithm>
@@ -17,14 +18,15 @@ constexpr Index most_title_lines = 100;
 
 bool is_digit(char c) { return '0' <= c && c <= '9'; }
 
-/// Whether the text holds nothing but what whorl itself writes in a row.
+/// Returns whether the text has only the characters that whorl itself writes in a row.
 bool has_plain_characters(std::string_view text) {
   return std::ranges::all_of(text, [](char c) {
     return is_digit(c) || c == ',' || c == '.' || c == 'e' || c == '-' || c == '+';
   });
 }
 
-/// Whether a line that cannot be read is what a kill or a crash left of a row after `intact_to`.
+/// Returns whether an unreadable line is a partial row that a killed or crashed run has left after
+/// the step `intact_to`.
 bool is_remains_of_a_row(const csv::Line& line, Index intact_to) {
   const std::string_view text = std::string_view(line.text).substr(0, line.text.find('\0'));
   const bool is_cut_short = line.ending.empty() || text.size() < line.text.size();
@@ -35,7 +37,8 @@ bool is_remains_of_a_row(const csv::Line& line, Index intact_to) {
   return step > intact_to;
 }
 
-/// "1.200" may be 1200 in a file with semicolons, and "1,200" may be in any file.
+/// Returns whether a number is ambiguous. "1,200" may mean 1200 in any file, and "1.200" may mean
+/// 1200 in a file with semicolons.
 bool may_have_thousands_mark(std::string_view cell, char separator) {
   const std::size_t mark = cell.find_first_of(separator == ';' ? ",." : ",");
   return mark <= 3 && cell.size() == mark + 4 && !cell.starts_with('0');
@@ -67,7 +70,7 @@ void TableReader::find_header() {
       throw BadInput("it is in UTF-16, and must be in UTF-8");
     }
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-    // numpy's savetxt makes a comment of the header.
+    // numpy's savetxt writes the header as a comment.
     text.remove_prefix(std::min(text.find_first_not_of("# "), text.size()));
     if (read_header(text)) {
       is_plain_ = is_plain_ && line.ending == "\n" && plain_header(columns_) == line.text + '\n';
@@ -180,7 +183,7 @@ void TableReader::read_step() {
   step_ = static_cast<Index>(step);
 }
 
-/// A column holds either numbers, or the user's remarks.
+/// Checks that a column holds either numbers or text, such as the user's remarks, but not both.
 void TableReader::check_value(std::size_t column) {
   const std::string& cell = cells_[places_[column]];
   const std::optional<double> number = csv::number_in(cell, separator_);
@@ -190,7 +193,7 @@ void TableReader::check_value(std::size_t column) {
   }
   if (number && std::isnan(*number)) return;
 
-  // No remark has a zero byte, so such a line is damaged.
+  // Text never contains a zero byte, so such a line is damaged.
   if (cell.find('\0') != std::string::npos) throw BadInput("the line holds zero bytes");
   FirstValue& first = first_values_[column];
   if (first.line == 0) first = {lines_.line().number, number.has_value(), cell};

@@ -1,4 +1,5 @@
-// Reads back one of a run's tables, which another program may have saved in a form of its own.
+// TableReader reads back one of a run's tables, which another program may have saved in its own
+// form.
 #pragma once
 
 #include <cstdint>
@@ -11,34 +12,36 @@
 
 namespace whorl {
 
-/// It accepts any line ends, a byte-order mark, quotes, and commas, semicolons, tabs or spaces
-/// between cells. The columns may come in any order. Titles above the header, blank lines, comments
-/// and a first column of row numbers are skipped. For all else it throws BadInput, with the line.
+/// The reader accepts any line ends, a byte-order mark, quotes, and commas, semicolons, tabs or
+/// spaces between cells. The columns may come in any order. Titles above the header, blank lines,
+/// comments and a first column of row numbers are skipped. For anything else it throws BadInput,
+/// with the line number.
 ///
 /// "Plain" below means the form in which whorl writes a table.
 class TableReader {
  public:
-  /// Reads as far as the header.
+  /// Opens the file, and reads up to and including the header.
   explicit TableReader(Path path);
 
-  /// They begin with step and time. There are none if the file is empty.
+  /// Returns the column names, with step and time first. There are none if the file is empty.
   const std::vector<std::string>& columns() const { return columns_; }
 
-  /// Moves to the next row, or returns false at the end. It passes over what a kill or a crash left
-  /// of the last rows, provided that they were later than step `intact_to`.
+  /// Moves to the next row, or returns false at the end. It skips partial rows that a killed or
+  /// crashed run has left, provided that they come after the step `intact_to`.
   bool next(Index intact_to);
   Index step() const { return step_; }
-  /// The row in plain form, without a line end.
+  /// Returns the current row in plain form, without a line end.
   std::string plain_row() const;
 
-  /// Whether the file is plain up to the end of the row, and how long that part is.
+  /// These return whether the file is plain up to the end of the current row, and that part's
+  /// length.
   bool is_plain() const { return is_plain_; }
   std::uintmax_t bytes_read() const { return lines_.bytes_read(); }
-  /// Whether `next` has passed over the remains of a row.
+  /// Returns whether `next` has skipped a partial row.
   bool was_cut_short() const { return first_remains_ > 0; }
 
  private:
-  /// The first cell of a column that is not undefined.
+  /// The first defined value in a column, which decides whether the column holds numbers or text.
   struct FirstValue {
     Index line = 0;
     bool is_number = false;
@@ -61,7 +64,7 @@ class TableReader {
   char header_separator_ = ',';
   std::vector<std::string> names_;  ///< the cells of the header, of which some may be empty
   std::vector<std::string> columns_;
-  std::vector<std::size_t> places_;  ///< of each column, among the cells of a line
+  std::vector<std::size_t> places_;  ///< each column's position among the cells of a line
   std::vector<FirstValue> first_values_;
 
   char separator_ = ',';
@@ -69,10 +72,10 @@ class TableReader {
   Index step_ = -1;
 };
 
-/// An error of the reader, with what to do if it keeps a run from starting.
+/// Adds advice to an error from TableReader, for when the error keeps a run from starting.
 BadInput with_remedy_for_table(const BadInput& error);
 
-/// The header line of a table in plain form, with its line end.
+/// Returns the header line of a table in plain form, with its line end.
 std::string plain_header(const std::vector<std::string>& columns);
 
 }  // namespace whorl
