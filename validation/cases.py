@@ -1,4 +1,7 @@
-"""What each run is compared with. A judge draws a figure, and yields what it finds."""
+"""Compares each validation run with published results.
+
+Each case is a function that draws a figure, and yields the measured quantities with their bounds.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +37,7 @@ class Finding:
 
 
 def peak_time(time: Curve, values: Curve) -> float:
-    """The top of the parabola through the largest value and its neighbours, or NaN at an end."""
+    """Returns the time of the maximum, from a parabola through three points; NaN at either end."""
     top = int(np.argmax(values))
     if not 0 < top < len(values) - 1:
         return float("nan")
@@ -44,7 +47,10 @@ def peak_time(time: Curve, values: Curve) -> float:
 
 
 def at_times(column: xr.DataArray, time: Curve) -> Curve:
-    """By cubics through the four nearest rows. NaN, which never holds, past the run's end."""
+    """Interpolates with cubics through the four nearest rows.
+
+    Times after the run's end give NaN, which fails every bound.
+    """
     known = column["time"].to_numpy()
     first = np.clip(np.searchsorted(known, time) - 2, 0, len(known) - 4)
     rows = first[:, None] + np.arange(4)
@@ -64,7 +70,10 @@ def draw_both(
 
 
 def taylor_green_1600(run: whorl.Run, references: Path, figure: Figure) -> Iterator[Finding]:
-    """The bounds are about twice the differences of the 512^3 run in NVIDIA's cuDecomp."""
+    """Compares the Taylor-Green vortex at Re = 1600 with van Rees et al.
+
+    The bounds are about twice the differences that the 512^3 run in NVIDIA's cuDecomp shows.
+    """
     time, energy, _, enstrophy = np.loadtxt(references / "spectral_Re1600_512.gdiag", unpack=True)
     series = run.series
     curves, errors = figure.subplots(1, 2)
@@ -96,7 +105,10 @@ def taylor_green_1600(run: whorl.Run, references: Path, figure: Figure) -> Itera
 
 
 def taylor_green_brachet(run: whorl.Run, references: Path, figure: Figure) -> Iterator[Finding]:
-    """The table was read off a figure, and is good to a few per cent of the peak."""
+    """Compares the Taylor-Green vortex's dissipation with Brachet et al. (1983).
+
+    Their table was read off a figure, and is accurate to a few per cent of the peak.
+    """
     reynolds = round(1 / run.deck.number("physics.viscosity"))
     table = np.loadtxt(references / f"Brachet_1983_{reynolds}.txt")
     time, published = table[np.argsort(table[:, 0])].T
@@ -115,7 +127,10 @@ def taylor_green_brachet(run: whorl.Run, references: Path, figure: Figure) -> It
 
 
 def orszag_tang(run: whorl.Run, references: Path, figure: Figure) -> Iterator[Finding]:
-    """The tables are from finite differences, which are a few parts in 10^4 from convergence."""
+    """Compares the 2D Orszag-Tang vortex with the results of Incompact3d.
+
+    Those come from finite differences, and are converged to a few parts in 10^4.
+    """
     flow = np.loadtxt(references / "reference_time_evol_otv2d.dat", skiprows=1)
     field = np.loadtxt(references / "refence_mhd_time_evol_otv2d.dat", skiprows=1)
     columns = {
@@ -132,7 +147,7 @@ def orszag_tang(run: whorl.Run, references: Path, figure: Figure) -> Iterator[Fi
 
 
 def isotropic(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Finding]:
-    """Averages over the last three quarters of the run, against the values of the textbooks."""
+    """Compares forced turbulence, averaged over its last three quarters, with textbook values."""
     first, last = run.series["time"].to_numpy()[[0, -1]]
     start = first + (last - first) / 4
     series, spectra, statistics = (
@@ -142,7 +157,7 @@ def isotropic(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Fin
     dissipation = float(series.dissipation)
     k = spectra["k"].to_numpy()[1:]
     k_eta = k * (viscosity**3 / dissipation) ** 0.25
-    # Low shells hold too few or too many wavevectors for their radius.
+    # Correct for the low shells, whose numbers of wavevectors differ from their volumes.
     density = 4 * np.pi * (k**2 + 1 / 12) / spectra.modes.to_numpy()[1:]
     compensated = (
         spectra.kinetic_energy.to_numpy()[1:] * density * k ** (5 / 3) / dissipation ** (2 / 3)

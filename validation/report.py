@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Judges the runs of validation/run against published results, as a table and as figures.
+"""Compares the runs of validation/run with published results, in a table and in figures.
 
 It exits with 1 if a quantity is outside its bounds, and with 2 if there is nothing to judge. The
 Taylor-Green run at Re = 1600 is judged at 576^3. Its run at 512^3 is shown for comparison.
@@ -46,7 +46,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path, help="the directory that validation/run was given")
     parser.add_argument("references", type=Path, help="a folder with the published tables")
-    parser.add_argument("--figures", type=Path, help="where they go; by default among the runs")
+    parser.add_argument(
+        "--figures", type=Path, help="the folder for the figures; by default that of the runs"
+    )
     arguments = parser.parse_args()
     names = [name for name in JUDGES if (arguments.runs / name).is_dir()]
     if not names:

@@ -1,4 +1,4 @@
-"""Averages over time. Between two outputs a quantity is taken to change linearly."""
+"""Averages outputs over time, assuming that a quantity changes linearly between two outputs."""
 
 import warnings
 from collections.abc import Callable
@@ -17,10 +17,11 @@ _VALUES_AT_ONCE = 1 << 22
 
 
 def time_average(data: Data, start: float | None = None, end: float | None = None) -> Data:
-    """The mean from `start` to `end`, as far as the outputs reach; by default over all of them.
+    """Returns the time average from `start` to `end`, by default over all the outputs.
 
-    If the two are equal it is the value at that time. Each element is averaged over the intervals
-    at both of whose ends it is defined, and failing any, over its lone values in the window.
+    The window is clipped to the times that have outputs. If `start` equals `end`, the result is
+    the value at that time. An element that is sometimes NaN is averaged over the intervals where
+    it is defined at both ends, or, if there are none, over its isolated values in the window.
     Snapshots are read a few at a time. The attribute `window` holds the times that were covered.
     """
     if "bin" in data.dims:
@@ -50,10 +51,12 @@ def average_pdf(
     end: float | None = None,
     bins: int | ArrayLike | None = None,
 ) -> xr.DataArray:
-    """The density of a quantity, averaged like `time_average`, over the centres of common bins.
+    """Returns the probability density of a quantity, averaged over time as in `time_average`.
 
-    `bins` is their number or their edges. By default there are as many as at one time, and they
-    span every value in the window. Each old bin shares its probability among those it overlaps.
+    The bins of a PDF change with time, so all times are first put on common bins, whose centres
+    are the result's coordinate. `bins` is their number or their edges. By default there are as
+    many as at one time, and they span every value in the window. Each original bin shares its
+    probability among the common bins that it overlaps.
     """
     if f"{quantity}_density" not in pdfs:
         known = [str(name) for name in pdfs if f"{name}_density" in pdfs]
@@ -65,7 +68,9 @@ def average_pdf(
     centres, densities = (pair[name].transpose("time", "bin").values for name in pair)
     sums = {i: found for i in window.outputs if (found := _cumulative(centres[i], densities[i]))}
     if not sums:
-        raise MissingOutputError(f"{quantity} has no PDF in that time: it is uniform, or absent")
+        raise MissingOutputError(
+            f"{quantity} has no PDF in that time: it is uniform, or was not written"
+        )
 
     old_edges = [edges for edges, _ in sums.values()]
     edges = np.histogram_bin_edges(
@@ -84,19 +89,19 @@ def average_pdf(
 
 
 def _cumulative(centres: Reals, density: Reals) -> tuple[Reals, Reals] | None:
-    """The edges of one time's bins, and the probability below each."""
+    """Returns the edges of one time's bins, and the cumulative probability at each edge."""
     centres, density = centres[np.isfinite(density)], density[np.isfinite(density)]
     if not density.any():
         return None
     width = np.ptp(centres) / (len(centres) - 1) if len(centres) > 1 else 1 / density[0]
     if width <= 4 * np.spacing(np.abs(centres).max()):
-        return None  # uniform but for round-off
+        return None  # the quantity is constant, apart from round-off
     edges = centres[0] + width * (np.arange(len(centres) + 1) - 0.5)
     return edges, np.append(0, np.cumsum(density)) * width
 
 
 class _Window:
-    """A stretch of time, and the weights of the outputs in it and next to it."""
+    """An interval of time, which averages the outputs in it and next to it."""
 
     def __init__(self, times: Reals, start: float | None, end: float | None) -> None:
         if len(times) == 0 or not (np.diff(times) > 0).all():
@@ -116,12 +121,16 @@ class _Window:
         self.outputs = range(first, np.searchsorted(times, self.end) + 1)
 
     def _snapped(self, time: float) -> float:
-        """Takes 0.3 to mean an output at 0.30000000000000004."""
+        """Moves a time onto an output's if they differ by round-off, like 0.3 and 0.1 + 0.2."""
         nearest = float(self.times[np.abs(self.times - time).argmin()])
         return nearest if abs(nearest - time) <= 1e-14 * abs(nearest) else time
 
     def mean(self, read: Callable[[slice], NDArray[Any]], size: int) -> NDArray[Any]:
-        """`read` gives some of the outputs, with time as the first axis and `size` values each."""
+        """Averages over the window by the trapezoidal rule.
+
+        `read(block)` returns a slice of the outputs, with time as the first axis and `size` values
+        at each time.
+        """
         first, last = self.outputs[0], self.outputs[-1]
         stride = max(1, _VALUES_AT_ONCE // max(size, 1))
         total = duration = lone_total = lone_count = np.zeros(())
@@ -151,7 +160,10 @@ class _Window:
             return np.where(duration > 0, total / duration, lone_total / lone_count)
 
     def _intervals(self, times: Reals) -> tuple[Reals, Reals]:
-        """How much of each interval is in the window, and how far along that part's middle lies."""
+        """Returns the length and the middle of each interval's part inside the window.
+
+        The middle is given as a fraction of the whole interval between two outputs.
+        """
         ends = np.clip(times, self.start, self.end)
         weight = np.diff(ends, axis=0) if self.end > self.start else np.ones_like(ends[1:])
         return weight, ((ends[:-1] + ends[1:]) / 2 - times[:-1]) / np.diff(times, axis=0)

@@ -7,9 +7,10 @@ from whorl.deck import Deck
 
 
 def without_unfinished_block(rows: pd.DataFrame, table: str, deck: Deck) -> pd.DataFrame:
-    """A block is whole if it is what the deck asks for, or as long as the one before it.
+    """Drops the last block, which is the rows of the last time, if it is not completely written.
 
-    The second case is for a restart that has changed the deck, and has written no block yet.
+    A block is complete if it has the rows that the deck asks for, or as many as the block before
+    it. The second case covers a restart that has changed the deck but has written no block yet.
     """
     if rows.empty:
         return rows
@@ -37,6 +38,7 @@ def _is_complete(block: pd.DataFrame, table: str, deck: Deck) -> bool:
 
 
 def _shells(deck: Deck) -> int:
+    """Returns the number of wavenumber shells in a spectrum on the deck's grid."""
     n = np.array(deck["grid"]["n"])
     cut = (n - 1) // 3
     if not cut.any():
@@ -46,7 +48,7 @@ def _shells(deck: Deck) -> int:
 
     mx, my, mz = cut
     if deck["grid"]["dealias"] == "sphere":
-        # The last mx of each line along x. A mode that is on the sphere is not retained.
+        # Find the largest retained mx for each (my, mz). A mode exactly on the sphere is dropped.
         my, mz = np.meshgrid(np.arange(cut[1] + 1), np.arange(cut[2] + 1))
         room = 1 - (3 * my / n[1]) ** 2 - (3 * mz / n[2]) ** 2 - 1e-14
         my, mz, room = my[room > 0], mz[room > 0], room[room > 0]

@@ -10,20 +10,20 @@ _UNDEFINED = ("", "na", "n/a", "#n/a")
 
 
 def lines_of(content: bytes) -> list[str]:
-    """The lines of UTF-8 text, whatever their ends. The last is empty if the text ends a line."""
+    """Splits UTF-8 text at any kind of line end. After a final line end comes an empty line."""
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ValueError("it is in UTF-16, and must be in UTF-8")
     return re.split(r"\r\n|\r|\n", content.decode("utf-8-sig", errors="replace"))
 
 
 def separator_of(line: str) -> str:
-    """The first of tab, semicolon and comma that the line holds outside quotes, or else a space."""
+    """Returns the first of tab, semicolon and comma that occurs outside quotes, or a space."""
     bare = re.sub(r'"[^"]*"|(?<=[,;])\s+', "", line.strip())
     return next((separator for separator in "\t;," if separator in bare), " ")
 
 
 def cells_of(line: str, separator: str) -> list[str]:
-    """The cells without quotes or outer spaces. If the separator is a space, several are one."""
+    """Returns the cells without quotes or outer spaces. Several separating spaces count as one."""
     if separator == " ":
         line = " ".join(line.split())
     try:
@@ -34,7 +34,10 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 
 def number_in(cell: str, separator: str) -> float | None:
-    """A comma is a decimal mark unless it is the separator. An empty cell, nan and NA give NaN."""
+    """Returns the number in a cell, or None if the cell holds other text.
+
+    A comma is a decimal mark unless it is the separator. An empty cell, nan and NA give NaN.
+    """
     text = cell.lower()
     if text in _UNDEFINED:
         return math.nan

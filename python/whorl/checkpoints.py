@@ -20,10 +20,12 @@ def read_checkpoint(
     n: int | Sequence[int] | None = None,
     fields: str | Iterable[str] | None = None,
 ) -> xr.Dataset:
-    """A checkpoint's fields over (z, y, x), in the run's precision and checked against checksums.
+    """Returns a checkpoint's fields over (z, y, x), in the run's precision.
 
-    `n` is another grid, as one size or (nx, ny, nz); one size leaves alone an axis with a single
-    point. Modes from its Nyquist frequency up are dropped. `fields` picks some, like "u" or "bz".
+    The fields are verified against their checksums. `n` resamples them to another grid, given as
+    (nx, ny, nz) or as one size for every axis that has more than one point. Modes at or above that
+    grid's Nyquist wavenumber are dropped. `fields` selects fields or components, such as "u" or
+    "bz".
     """
     with open_hdf5(Path(path), "whorl-checkpoint") as file:
         attributes = describe(file)
@@ -76,7 +78,7 @@ def _checksum(modes: NDArray[Any]) -> int:
 
 
 def _to_points(modes: NDArray[Any], n: list[int]) -> NDArray[Any]:
-    """Sums the series one axis at a time, so that lines of zeros are never transformed."""
+    """Transforms to real space one axis at a time, so lines of zeros are never transformed."""
     values = modes[:, :, : (n[0] + 1) // 2]
     for axis, size in ((0, n[2]), (1, n[1])):
         cut = min(values.shape[axis] // 2, (size - 1) // 2)

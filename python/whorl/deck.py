@@ -1,4 +1,4 @@
-"""A deck, and the numbers that its constant formulas stand for."""
+"""Reads a run's deck, and evaluates the constant formulas in it."""
 
 import ast
 import math
@@ -35,7 +35,7 @@ class Deck(dict[str, Any]):
     """A deck's tables, as TOML reads them. Formulas such as "2*pi" are still text."""
 
     def lookup(self, key: str, default: object = None) -> Any:  # noqa: ANN401
-        """The value of a dotted key, such as "grid.n" or "initial.u.1.seed"."""
+        """Returns the value of a dotted key, such as "grid.n" or "initial.u.1.seed"."""
         value: Any = self
         for part in key.split("."):
             try:
@@ -45,7 +45,7 @@ class Deck(dict[str, Any]):
         return value
 
     def number(self, key: str) -> float:
-        """The value of a dotted key as a number, with a constant formula worked out."""
+        """Returns the value of a dotted key as a number, evaluating a formula such as "2*pi"."""
         value = self.lookup(key)
         if value is None:
             raise KeyError(f"the deck has no {key}")

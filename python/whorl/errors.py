@@ -1,8 +1,8 @@
-"""What can go wrong in reading a run."""
+"""Defines the exceptions that reading a run can raise."""
 
 
 class WhorlError(Exception):
-    """The base of the errors about runs and their files."""
+    """The base class of all errors about runs and their files."""
 
 
 class NotARunError(WhorlError):

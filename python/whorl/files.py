@@ -1,4 +1,4 @@
-"""Finds and opens the files of a run, which may be changing them meanwhile."""
+"""Finds and opens the files of a run, which may still be writing or removing them."""
 
 import re
 from collections.abc import Iterator
@@ -17,20 +17,23 @@ Stamp = tuple[int, int, int]
 
 
 def stamp(path: Path) -> Stamp:
-    """Changes when the file is added to, cut back or replaced."""
+    """Returns a value that changes when the file is extended, truncated or replaced."""
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def files_by_step(folder: Path) -> dict[int, Path]:
-    """The finished files of a folder, in the order of their steps."""
+    """Returns the finished files of a folder by step, in ascending order."""
     names = (re.fullmatch(r"step-(\d{9,})\.h5", path.name) for path in folder.glob("step-*.h5"))
     return dict(sorted((int(name[1]), folder / name[0]) for name in names if name))
 
 
 @contextmanager
 def open_hdf5(path: Path, *formats: str) -> Iterator[h5py.File]:
-    """Opens a file of one of these formats. HDF5 gets a stream, on which it can take no lock."""
+    """Opens an HDF5 file, and checks that its `format` attribute is one of `formats`.
+
+    HDF5 is given a Python stream rather than a path, so that it cannot lock the file.
+    """
     try:
         stream = path.open("rb")
     except FileNotFoundError:
@@ -44,7 +47,7 @@ def open_hdf5(path: Path, *formats: str) -> Iterator[h5py.File]:
 
 
 def describe(file: h5py.File) -> dict[str, Any]:
-    """The root's attributes, as plain Python values."""
+    """Returns the attributes of the file's root as plain Python values."""
     values = {name: np.asarray(value).tolist() for name, value in file.attrs.items()}
     return {
         name: value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -1,4 +1,4 @@
-"""A run's directory."""
+"""Gives access to the outputs in a run's directory."""
 
 import warnings
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ _SEQUENCES = ("snapshots", "slices")
 
 
 class Run:
-    """The outputs of a run. Each is read when it is asked for, as it stands on disk just then."""
+    """The outputs of a run. Each is read from disk when it is accessed, so it is up to date."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).expanduser().resolve()
@@ -81,16 +81,16 @@ class Run:
 
     @property
     def snapshots(self) -> xr.Dataset:
-        """The snapshots on the grid of the newest, over time, z, y and x."""
+        """The snapshots over time, z, y and x. Only those on the newest one's grid are included."""
         return self._newest_sequence("snapshots")
 
     @property
     def slices(self) -> xr.Dataset:
-        """The slices on the points of the newest, over time and the two axes of their plane."""
+        """The slices over time and their plane's axes, on the same points as the newest slice."""
         return self._newest_sequence("slices")
 
     def table(self, name: str) -> pd.DataFrame:
-        """A table with the rows and columns of its file, less a time that is half written."""
+        """Returns a table's rows and columns as in its file, without a half-written last time."""
         if name not in TABLES:
             raise ValueError(f"there is no table {name!r}; the tables are {', '.join(TABLES)}")
         path = self.path / f"{name}.csv"
@@ -113,7 +113,7 @@ class Run:
         return rows.copy()
 
     def sequences(self, name: str) -> list[xr.Dataset]:
-        """All "snapshots" or "slices", as a Dataset for each grid or plane that they have had."""
+        """Returns all "snapshots" or "slices", as one Dataset for each grid or plane in the run."""
         if name not in _SEQUENCES:
             raise ValueError(f"the sequences are {' and '.join(_SEQUENCES)}, not {name!r}")
         if found := open_sequences(self.path / name):
@@ -127,7 +127,7 @@ class Run:
         n: int | Sequence[int] | None = None,
         fields: str | Iterable[str] | None = None,
     ) -> xr.Dataset:
-        """The newest checkpoint, or that of a step, in real space; see `read_checkpoint`."""
+        """Returns the newest checkpoint, or that of `step`, in real space; see read_checkpoint."""
         paths = files_by_step(self.path / "checkpoints")
         if not paths:
             raise MissingOutputError(f"{self.path} has no checkpoint; see output.checkpoints.keep")
@@ -137,7 +137,7 @@ class Run:
         return read_checkpoint(paths[max(paths) if step is None else step], n, fields)
 
     def _has_passed(self, step: int) -> bool:
-        """Whether the run has written all its rows up to this step, as a checkpoint shows."""
+        """Returns whether a checkpoint shows that the run has written all rows up to this step."""
         return step <= max(files_by_step(self.path / "checkpoints"), default=-1)
 
     def _dataset(self, name: str) -> xr.Dataset:

@@ -1,4 +1,4 @@
-"""Snapshots and slices, as Datasets whose values stay on disk until they are used."""
+"""Opens snapshots and slices as Datasets whose values stay on disk until they are used."""
 
 import functools
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _AXES = ("z", "y", "x")
 
 @dataclass(frozen=True)
 class _Header:
-    """All of a file but its fields' values."""
+    """Everything in a snapshot or slice file except the values of its fields."""
 
     path: Path
     attributes: dict[str, Any]
@@ -35,7 +35,7 @@ class _Header:
 
 
 class _LazyField(BackendArray):
-    """One field of several files, as [time][z][y][x]. It is NaN where a file lacks it."""
+    """One field across several files, as [time][z][y][x]. It is NaN where a file lacks it."""
 
     def __init__(self, name: str, headers: Sequence[_Header]) -> None:
         self.name = name
@@ -57,18 +57,18 @@ class _LazyField(BackendArray):
                 continue
             with open_hdf5(header.path, *_FORMATS) as file:
                 if describe(file) != header.attributes or self.name not in file:
-                    raise MissingOutputError(f"its run has replaced {header.path}; open it again")
+                    raise MissingOutputError(f"the run has replaced {header.path}; open it again")
                 values[row] = file[self.name][key[1:]]
         return values.reshape([*times.shape, *shape])
 
 
 def open_snapshot(path: str | PathLike[str]) -> xr.Dataset:
-    """One snapshot, over (z, y, x), or one slice, over the two axes of its plane."""
+    """Opens one snapshot, over (z, y, x), or one slice, over the two axes of its plane."""
     return _join([_read_header(Path(path).absolute())]).isel(time=0)
 
 
 def open_sequences(folder: Path) -> list[xr.Dataset]:
-    """A folder's files over time: a Dataset for each set of points, with the newest file's last."""
+    """Returns a Dataset over time for each set of points in a folder, with the newest last."""
     groups: dict[tuple[bytes, ...], list[_Header]] = {}
     for path in files_by_step(folder).values():
         try:
@@ -112,6 +112,7 @@ def _join(headers: Sequence[_Header]) -> xr.Dataset:
     )
     if newest.attributes["format"] != "whorl-slice":
         return dataset
-    # In a plane flow z is flat anyway, so the normal is the flat axis that the grid has most of.
+    # Drop the slice's normal axis. In a 2D flow z also has one point, so among the axes with one
+    # point, the normal is the one along which the full grid is largest.
     n = dict(zip("xyz", newest.attributes["n"], strict=True))
     return dataset.squeeze(max((a for a in _AXES if dataset.sizes[a] == 1), key=n.__getitem__))

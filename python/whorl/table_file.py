@@ -23,7 +23,8 @@ _PLAIN_CHARACTERS = b"0123456789.,e+-\n"
 @dataclass(frozen=True)
 class TableFile:
     rows: pd.DataFrame
-    #: The step of a last line that was left out for want of a line end, if it has all its cells.
+    #: The step of the last line, if that line has all its cells but was dropped because it has no
+    #: line end.
     unfinished_step: int | None = None
 
 
@@ -33,7 +34,7 @@ class _BadLineError(ValueError):
 
 
 def read_table(path: Path) -> TableFile:
-    """Numbers are exact, and empty cells are NaN. A column of remarks stays text."""
+    """Reads a table. Numbers are exact, empty cells are NaN, and a column of remarks stays text."""
     content = path.read_bytes()
     try:
         table = _read_plain(content) or TableFile(_read_resaved(lines_of(content.rstrip(b"\0"))))
@@ -45,7 +46,7 @@ def read_table(path: Path) -> TableFile:
 
 
 def _read_plain(content: bytes) -> TableFile | None:
-    """Quickly reads a table in whorl's own form, which a run may be writing. Otherwise None."""
+    """Quickly reads a table in whorl's own form, even mid-write. Returns None for other forms."""
     heading, newline, body = content.partition(b"\n")
     if not newline and (b"step,time".startswith(heading) or _PLAIN_HEADER.fullmatch(heading)):
         return TableFile(pd.DataFrame())
@@ -98,7 +99,7 @@ def _read_resaved(lines: list[str]) -> pd.DataFrame:
 
 
 def _find_header(lines: list[str]) -> tuple[int, list[str], str]:
-    """The header's index, its cells and its separator."""
+    """Returns the header's line index, its cells and its separator."""
     for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
         text = line.lstrip("# ")
         separator = separator_of(text)
@@ -130,7 +131,7 @@ def _read_row(cells: list[str], places: dict[str, int], separator: str) -> dict[
 
 
 def _check_column(name: str, values: list[float | str], indices: list[int]) -> None:
-    """A column holds either numbers, or the user's remarks."""
+    """Checks that a column holds either numbers or text, such as remarks, but not both."""
     texts = [row for row, value in enumerate(values) if isinstance(value, str)]
     if texts and any(isinstance(value, float) and not np.isnan(value) for value in values):
         fault = f"the column {name} has {values[texts[0]]!r} among its numbers"

@@ -1,11 +1,11 @@
-"""Folds the rows of a table into a Dataset, over time and the table's own axis."""
+"""Reshapes the rows of a table into a Dataset, over time and the table's own axis."""
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
-#: Each table, and the column that tells apart the rows of one time.
+#: Maps each table to the column that distinguishes the rows of one time.
 TABLES = {
     "series": None,
     "spectra": "k",
@@ -19,7 +19,7 @@ _PLACE = ["x", "y", "z"]
 
 
 def to_dataset(rows: pd.DataFrame, axis: str | None) -> xr.Dataset:
-    """The columns over time, and over `axis`. What only some times have is NaN at the others."""
+    """Returns the columns over time and `axis`. Points that a time lacks are NaN at that time."""
     steps, first, when = np.unique(rows["step"], return_index=True, return_inverse=True)
     grid = xr.Dataset(coords={"time": rows["time"].to_numpy()[first], "step": ("time", steps)})
     dims, cells = ["time"], [when]
@@ -38,14 +38,14 @@ def to_dataset(rows: pd.DataFrame, axis: str | None) -> xr.Dataset:
 
 
 def _positions(rows: pd.DataFrame, axis: str) -> tuple[NDArray[np.intp], xr.Dataset]:
-    """Each row's index along the axis. Points of two grids are one if only rounding parts them."""
+    """Returns each row's index along the axis, merging points that differ only by round-off."""
     values, where = np.unique(rows[axis], return_inverse=True)
     is_new = np.append(True, np.diff(values) > 1e-12 * np.abs(values[1:]))
     return (np.cumsum(is_new) - 1)[where], xr.Dataset(coords={axis: values[is_new]})
 
 
 def _probes(rows: pd.DataFrame) -> tuple[NDArray[np.intp], xr.Dataset]:
-    """A probe is a place, so one that a restart moves becomes a new one, with the next number."""
+    """Numbers the probes by position, so a probe that a restart moves gets a new number."""
     places = rows[_PLACE].assign(copy=rows.groupby(["step", *_PLACE]).cumcount())
     where = np.asarray(places.groupby([*_PLACE, "copy"], sort=False).ngroup(), np.intp)
     distinct = places.drop_duplicates()

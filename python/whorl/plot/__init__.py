@@ -1,1 +1,1 @@
-"""The page that whorl-plot draws."""
+"""Draws the summary page of the whorl-plot command."""

@@ -1,4 +1,4 @@
-"""Reads a text file of columns, as a paper's supplement, a script or a spreadsheet has it."""
+"""Reads a text file of columns, such as a paper's supplement or a spreadsheet's export."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from whorl.cells import COMMENT, cells_of, lines_of, number_in, separator_of
 
 _UNIT = re.compile(r"\s*(\(.*?\)|\[.*?\])")
-_ONLY_FIGURES = re.compile(r"(?!\d+([-.])\d+\1\d+\b)[-+.]*\d[-+.,;\d\sEeDd]*")  # but no date
+_ONLY_FIGURES = re.compile(r"(?!\d+([-.])\d+\1\d+\b)[-+.]*\d[-+.,;\d\sEeDd]*")  # matches no dates
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d?\d?([.,])\d\d\d")
 
 
@@ -31,7 +31,7 @@ class Columns:
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from error
 
-        # The lines that hold the most common pattern of numbers show what a row looks like.
+        # The most common pattern of numeric cells is taken to be that of a data row.
         patterns = Counter(self._numeric_places(row) for row in reversed(cells.values()))
         self._numeric = max(patterns, key=lambda p: (min(len(p), 2), patterns[p]), default=())
         if not self._numeric:
@@ -42,11 +42,11 @@ class Columns:
         self._rows = {number: row for number, row in cells.items() if number >= first}
         for number, row in self._rows.items():
             if _filled(row) > self.count or len(row) <= self._numeric[-1]:
-                raise self._mistake(number, f"its cells number {len(row)}, not {self.count}")
+                raise self._mistake(number, f"the row has {len(row)} cells, not {self.count}")
         self.headings = self._headings_in(lines[: first - 1])
 
     def values(self, place: int) -> NDArray[np.float64]:
-        """A column, counted from 0. Empty cells are NaN."""
+        """Returns the column at `place`, counted from 0. Empty cells are NaN."""
         cells = {n: row[place] if place < len(row) else "" for n, row in self._rows.items()}
         has_both_marks = all(any(mark in cell for cell in cells.values()) for mark in ".,")
         values = []
@@ -68,7 +68,10 @@ class Columns:
         return tuple(place for place, number in enumerate(numbers) if number is not None)
 
     def _is_row(self, text: str, row: list[str]) -> bool:
-        """A row with a mistake in it counts too. Taken for a title, it would be lost in silence."""
+        """Returns whether a line is a data row rather than a title.
+
+        A mistyped row counts as a row, because as a title it would be dropped silently.
+        """
         if _ONLY_FIGURES.fullmatch(text.strip()):
             return True
         if _filled(row) > self.count + 1 or not set(self._numeric_places(row)) & set(self._numeric):
@@ -78,7 +81,7 @@ class Columns:
         return not is_word and not row[0].startswith(("%", "!"))
 
     def _headings_in(self, titles: list[str]) -> dict[str, int]:
-        """The place of each heading. A line gives headings if it has one for each column."""
+        """Maps each heading to its column. A title counts if it has a word for each column."""
         headings: dict[str, int] = {}
         for title in reversed(titles):
             text = title.lstrip("#%! ")
@@ -100,12 +103,12 @@ def plain_name(heading: str) -> str:
 
 
 def _filled(cells: list[str]) -> int:
-    """The number of cells up to the last one that is not empty."""
+    """Returns the number of cells up to and including the last one that is not empty."""
     return max((place + 1 for place, cell in enumerate(cells) if cell), default=0)
 
 
 def _separator_among(lines: list[str]) -> str:
-    """The one of most lines that have figures. Tabs that only align columns count as spaces."""
+    """Returns the commonest separator of lines with digits. Aligning tabs count as spaces."""
     rows = [line for line in reversed(lines) if re.search(r"\d", line)]
     separators = Counter(map(separator_of, rows))
     separator = max(separators, key=separators.__getitem__, default=" ")

@@ -1,4 +1,4 @@
-"""whorl-plot: draws one page about one run or several."""
+"""Implements the whorl-plot command, which draws a one-page summary of one or more runs."""
 
 import argparse
 import sys

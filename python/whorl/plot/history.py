@@ -1,4 +1,4 @@
-"""The panels that have time along the bottom."""
+"""Draws the panels that show quantities against time."""
 
 from collections.abc import Iterator
 
@@ -52,7 +52,7 @@ def budget(axes: Axes, content: Content) -> bool:
 
 
 def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
-    """The change of energy that the running integrals leave unexplained, over the peak energy."""
+    """Returns the change of energy that the budget's terms leave unexplained, over peak energy."""
     energy = series[field.column("energy")]
     balance: xr.DataArray = (
         energy - series[field.column("injected")] + series[field.column("dissipated")]
@@ -64,7 +64,7 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
 
 
 def small_scales(axes: Axes, content: Content) -> bool:
-    """How well the grid resolves each field's smallest scale, or without one its gradients."""
+    """Draws kmax times each field's dissipation scale, or else the mean square gradients."""
     fields = [
         (subject, variant, field)
         for subject, series, variant, field in _fields(content)
@@ -84,9 +84,9 @@ def small_scales(axes: Axes, content: Content) -> bool:
         else:
             _draw(axes, values, subject, variant, field.name)
             if subject.is_alone and field.name != "kinetic":
-                axes.get_lines()[-1].set_linestyle("--")  # at Sc = 1 it lies on the curve of u
+                axes.get_lines()[-1].set_linestyle("--")  # at Sc = 1 it would hide the curve of u
 
-    # A run that starts from rest has no Kolmogorov scale to speak of at first.
+    # A run from rest starts with a huge Kolmogorov scale, so the median limits the axis.
     usual = max(float(values.median()) for values in known)
     axes.set_ylim(0, 1.1 * max(1, min(axes.dataLim.ymax, 2 * usual)))
     axes.axhline(1, color=GUIDE, linestyle=":", linewidth=1)
@@ -115,12 +115,12 @@ def _fields(content: Content) -> Iterator[tuple[Subject, xr.Dataset, int, Field]
 
 
 def _measure(subject: Subject, field: Field, quantity: str) -> tuple[str, xr.DataArray]:
-    """A field's name and column. In a stable stratification, theta's is in potential energy."""
+    """Returns a field's label and series, with theta's as potential energy if N^2 > 0."""
     return subject.name_of(field), subject.as_energy(field, subject.series[field.column(quantity)])
 
 
 def _mean_injection(series: xr.Dataset) -> xr.DataArray:
-    """Between rows, since the injection of a random force at one step is mostly noise."""
+    """Returns the mean power between rows. A random force's power at one step is mostly noise."""
     time = series["time"].values
     rate = np.diff(series["injected"].values) / np.diff(time)
     return xr.DataArray(rate, {"time": (time[:-1] + time[1:]) / 2}, name="injection")
@@ -132,7 +132,7 @@ def _draw(axes: Axes, values: xr.DataArray, subject: Subject, variant: int, name
 
 
 def _draw_references(axes: Axes, content: Content, quantity: str) -> None:
-    """Only as far as the runs go."""
+    """Draws the reference curves of a quantity, up to the last time of the runs."""
     last = 1.001 * axes.dataLim.xmax if axes.get_lines() else np.inf
     curves = [
         (reference, name)
@@ -160,13 +160,13 @@ def _draw_references(axes: Axes, content: Content, quantity: str) -> None:
 
 
 def _grows_from_a_seed(values: xr.DataArray) -> bool:
-    """Whether a curve begins above zero, but far below its later values, as a dynamo's does."""
+    """Returns whether a curve starts positive but far below its later values, as in a dynamo."""
     defined = values.dropna("time").values
     return defined.size > 0 and bool(0 < defined[0] < 0.003 * defined.max())
 
 
 def _choose_scale(axes: Axes, curves: list[xr.DataArray]) -> None:
-    """Logarithmic if a field grows from a seed, or a curve would mostly lie along the bottom."""
+    """Uses a log scale if a field grows from a seed, or a curve would lie along the bottom."""
     lies_low = any(0 < float(values.median()) < 0.01 * axes.dataLim.ymax for values in curves)
     if lies_low or any(_grows_from_a_seed(c) for c in curves if c.name != "injection"):
         axes.set_yscale("log", nonpositive="mask")

@@ -43,7 +43,7 @@ def draw_page(
     window: Window | None = None,
     field: str | None = None,
 ) -> Figure:
-    """The panels that these runs have the outputs for. `field` is the one that the slice shows."""
+    """Draws every panel for which the runs have outputs. `field` is what the slice shows."""
     subjects = [
         Subject(run, label, index, len(runs), window)
         for index, (run, label) in enumerate(zip(runs, _labels(runs), strict=True))
@@ -82,7 +82,7 @@ def _arrange(figure: Figure, content: Content) -> None:
 
 
 def _labels(runs: Sequence[Run]) -> list[str]:
-    """The directories' names, with as much of their paths as tells them apart."""
+    """Returns the directories' names, with enough of their paths to tell them apart."""
     labels = [run.path.name for run in runs]
     if len(set(labels)) < len(labels):
         common = Path(os.path.commonpath([run.path.parent for run in runs]))

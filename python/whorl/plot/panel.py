@@ -1,4 +1,4 @@
-"""What a panel is, and the touches that all share."""
+"""Defines the interface of a panel, and the legends and axis formats that all panels share."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -15,17 +15,17 @@ from whorl.plot.subject import Subject, Window
 
 Output = TypeVar("Output")
 
-GUIDE = "0.45"  # the colour of theory
+GUIDE = "0.45"  # the grey of theoretical curves and guide lines
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
 class Content:
-    """What is to go on the page."""
+    """The runs, reference curves and options that the page is drawn from."""
 
     subjects: Sequence[Subject]
     references: Sequence[Reference] = ()
-    picture: str | None = None  # the field of the slice
+    picture: str | None = None  # the field that the slice shows
     missing: dict[str, list[str]] = field(default_factory=dict)  # the runs that lack each output
 
     def variant(self, kind: str) -> int:
@@ -34,7 +34,7 @@ class Content:
         return [*fields, "injection", "drag"].index(kind)
 
     def each(self, name: str, read: Callable[[Subject], Output]) -> list[tuple[Subject, Output]]:
-        """An output of every run that has it. The others are noted."""
+        """Reads an output from every run that has it, and records the other runs in `missing`."""
         found = []
         for subject in self.subjects:
             try:
@@ -45,7 +45,7 @@ class Content:
         return found
 
 
-#: Draws on the axes, and says whether there was anything to draw.
+#: A panel draws on the axes, and returns whether there was anything to draw.
 Panel = Callable[[Axes, Content], bool]
 
 
@@ -74,7 +74,7 @@ def add_legend(axes: Axes, content: Content) -> None:
 
 
 def show_decades(axes: Axes, decades: float) -> None:
-    """Keeps round-off from taking over a logarithmic axis."""
+    """Limits a logarithmic y axis to `decades` decades, so that round-off does not dominate it."""
     low, high = axes.dataLim.minposy, axes.dataLim.ymax
     if 0 < low < high * 10**-decades:
         axes.set_ylim(high * 10**-decades, high * 10 ** (0.06 * decades))

@@ -1,4 +1,4 @@
-"""The panel of probability densities."""
+"""Draws the panel of probability density functions."""
 
 import math
 
@@ -14,7 +14,7 @@ _BINS = 48
 
 
 def pdfs(axes: Axes, content: Content) -> bool:
-    """Each is shifted and scaled to a mean of 0 and a variance of 1, to compare with a Gaussian."""
+    """Draws PDFs scaled to a mean of 0 and a variance of 1, with a Gaussian for comparison."""
     windows = []
     for subject, table in content.each("pdfs", lambda subject: subject.run.pdfs):
         windows.append(subject.window_in(table))

@@ -1,4 +1,4 @@
-"""The panel that shows a field on a plane."""
+"""Draws the panel that shows a field on a plane."""
 
 import numpy as np
 import xarray as xr
@@ -12,7 +12,7 @@ _SYMBOLS = {"vorticity": r"\omega", "current": "j", "u": "u", "b": "b"}
 
 
 def picture(axes: Axes, content: Content) -> bool:
-    """Of the first run that has slices or snapshots, at the end of its window."""
+    """Draws a plane of the first run that has slices or snapshots, at the end of its window."""
     found = content.each("slices", _plane)
     if not found:
         return False
@@ -53,7 +53,7 @@ def picture(axes: Axes, content: Content) -> bool:
 
 
 def _plane(subject: Subject) -> xr.Dataset:
-    """A slice, or else the first plane of a snapshot."""
+    """Returns the slice nearest to the window's end, or else the first plane of a snapshot."""
     try:
         sequences = subject.run.sequences("slices")
     except MissingOutputError:
@@ -64,12 +64,12 @@ def _plane(subject: Subject) -> xr.Dataset:
     end = min(subject.window[1], sequences[-1]["time"].values[-1])
     planes = [sequence.sel(time=end, method="nearest") for sequence in sequences]
     plane = min(planes, key=lambda plane: abs(float(plane["time"]) - end))
-    # A restart may have changed the fields.
+    # Drop the fields that this time lacks, since a restart may have changed them.
     return plane[[name for name in plane if plane[name][0, 0].notnull()]]
 
 
 def _best_field(subject: Subject, plane: xr.Dataset) -> str:
-    """The one that shows most of the flow's structure."""
+    """Returns the field that best shows the flow: a scalar, or else the current or vorticity."""
     scalars = [field.name for field in subject.fields if not field.is_vector]
     curls = [name + "_z" * subject.is_plane for name in ("current", "vorticity")]
     stored = [str(name) for name in plane]
@@ -78,7 +78,7 @@ def _best_field(subject: Subject, plane: xr.Dataset) -> str:
 
 
 def _field(plane: xr.Dataset, name: str) -> tuple[xr.DataArray, str]:
-    """A stored field or the magnitude of a vector, and its label."""
+    """Returns a stored field or the magnitude of a vector, and its label."""
     for vector, symbol in _SYMBOLS.items():
         parts = [vector + "_" * (len(vector) > 1) + axis for axis in "xyz"]
         if name == vector and parts[0] in plane:

@@ -17,13 +17,15 @@ _CURVE = re.compile(r"([\w-]+_)?(energy|dissipation)")
 class Reference:
     label: str
     time: NDArray[np.float64]
-    curves: dict[str, NDArray[np.float64]]  # under the names of series.csv
+    curves: dict[str, NDArray[np.float64]]  # keyed by the column names of series.csv
 
 
 def read_reference(path: Path, choices: Mapping[str, str]) -> Reference:
-    """`choices` gives the columns of `time` and of each curve, by heading or by number from 1.
+    """Reads the reference curves in a text file.
 
-    By default the curves are the columns whose headings name one. It may also hold a `label`.
+    `choices` maps `time` and each curve's name to a column, given by heading or by number from 1.
+    It may also hold a `label`. By default the curves are the columns whose headings name an energy
+    or a dissipation.
     """
     columns = Columns(path)
     headings = {plain_name(heading): place for heading, place in reversed(columns.headings.items())}

@@ -8,7 +8,7 @@ from whorl.plot.subject import Field, Subject
 
 
 def resolution(subject: Subject, field: Field) -> xr.DataArray | None:
-    """kmax times the field's dissipation scale, or None if ordinary diffusion does not set one.
+    """Returns kmax times the field's dissipation scale, or None without ordinary diffusion.
 
     For u that is the Kolmogorov scale eta. A field that u stirs, with the Schmidt number
     Sc = nu / kappa, has the Batchelor scale eta Sc^(-1/2) if Sc > 1, and otherwise the Corrsin
@@ -21,7 +21,7 @@ def resolution(subject: Subject, field: Field) -> xr.DataArray | None:
     kappa = subject.diffusivity(field)
     if not kappa:
         return None
-    # The series knows the viscosity and the grid of each time, which a restart may have changed.
+    # Take the viscosity and the grid from the series, since a restart may have changed them.
     eta = series["kolmogorov_scale"]
     schmidt = (eta**4 * series["dissipation"]) ** (1 / 3) / kappa
     stirred: xr.DataArray = series["kmax_eta"] * schmidt ** np.where(schmidt > 1, -1 / 2, -3 / 4)
@@ -34,7 +34,7 @@ def resolution(subject: Subject, field: Field) -> xr.DataArray | None:
 
 
 def mean_square_gradient(subject: Subject, field: Field) -> xr.DataArray | None:
-    """<|grad f|^2> / 2: the enstrophy for u, and <j^2> / 2 for b.
+    """Returns <|grad f|^2> / 2, which is the enstrophy for u and <j^2> / 2 for b.
 
     Without ordinary diffusion it is estimated from the spectra, and is None if there are none.
     """
@@ -51,7 +51,7 @@ def mean_square_gradient(subject: Subject, field: Field) -> xr.DataArray | None:
 
 
 def _k_max(subject: Subject) -> float:
-    """The least of the three axes' largest wavenumbers."""
+    """Returns the largest wavenumber that is retained along all three axes."""
     return min(
         float((n - 1) // 3 * 2 * np.pi / subject.deck.number(f"grid.length.{axis}"))
         for axis, n in enumerate(subject.deck["grid"]["n"])

@@ -1,4 +1,4 @@
-"""The panels that have the wavenumber along the bottom."""
+"""Draws the panels that show quantities against the wavenumber."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,12 @@ from whorl.plot.subject import Field, Subject, Window
 
 _KOLMOGOROV_CONSTANT = 1.6
 _TIMES_SHOWN = 6
-_ROUND_OFF = 1e-26  # of the highest shell's energy
+_ROUND_OFF = 1e-26  # relative to the largest energy of any shell
 
 
 @dataclass(frozen=True)
 class _Spectrum:
-    """Of one field of one run, over its window and without the mean."""
+    """The spectrum and flux of one field of one run, averaged over its window, without k = 0."""
 
     subject: Subject
     variant: int
@@ -39,7 +39,7 @@ class _Spectrum:
 
 
 def energy(axes: Axes, content: Content) -> bool:
-    """A lone field's at several times, or else each field's over the window."""
+    """Draws a single field's spectrum at several times, or each field's mean over the window."""
     spectra = _spectra(content)
     if not spectra:
         return False
@@ -63,7 +63,7 @@ def energy(axes: Axes, content: Content) -> bool:
 
 
 def compensated(axes: Axes, content: Content) -> bool:
-    """By Kolmogorov's law, and a scalar's by that of Obukhov and Corrsin."""
+    """Draws spectra divided by Kolmogorov's law, or by the Obukhov-Corrsin law for a scalar."""
     spectra = _spectra(content)
     if not spectra:
         return False
@@ -124,13 +124,13 @@ def _spectra(content: Content) -> list[_Spectrum]:
 
 
 def _column(subject: Subject, field: Field, quantity: str) -> xr.DataArray:
-    """Over time and k, without the mean."""
+    """Returns a column of the spectra over time and k, without the shell k = 0."""
     values = subject.spectra[f"{field.name}_{quantity}"].isel(k=slice(1, None))
     return subject.as_energy(field, values)
 
 
 def _real(energy: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Without the shells that are empty but for round-off."""
+    """Replaces the energy of shells that hold only round-off with NaN."""
     return np.where(energy > _ROUND_OFF * np.nan_to_num(energy).max(), energy, np.nan)
 
 

@@ -1,4 +1,4 @@
-"""What the panels need to know of one run."""
+"""Describes one run for the panels: its fields, its line styles and its averaging window."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,20 +20,20 @@ _DASHES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (5, 1.5, 1, 1.5, 1, 1.5)))
 
 @dataclass(frozen=True)
 class Field:
-    name: str  # kinetic, magnetic, theta, or a scalar's
+    name: str  # "kinetic", "magnetic", "theta", or the name of a scalar
 
     @property
     def is_vector(self) -> bool:
         return self.name in ("kinetic", "magnetic")
 
     def column(self, quantity: str) -> str:
-        """Its name in series.csv."""
+        """Returns the name of the column in series.csv that holds a quantity of this field."""
         is_bare = self.name == "kinetic" and quantity != "energy"
         return quantity if is_bare else f"{self.name}_{quantity}"
 
 
 class Subject:
-    """A run on the page. It is number `index` of `count`, and `window` is the user's choice."""
+    """One of the `count` runs on the page. `window` is the user's choice of times, if any."""
 
     def __init__(self, run: Run, label: str, index: int, count: int, window: Window | None) -> None:
         self.run = run
@@ -68,7 +68,7 @@ class Subject:
         return viscous and not hyper and not self.is_plane
 
     def diffusivity(self, field: Field) -> float | None:
-        """The field's viscosity, resistivity or diffusivity; None if it has hyperviscosity too."""
+        """Returns the field's ordinary diffusion coefficient, or None if it has hyperdiffusion."""
         key, hyper_key = {
             "kinetic": ("physics.viscosity", "physics.hyperviscosity"),
             "magnetic": ("physics.resistivity", "physics.hyperresistivity"),
@@ -80,7 +80,7 @@ class Subject:
 
     @cached_property
     def over_n2(self) -> xr.DataArray | None:
-        """1 / N^2 over time, since a restart may change it. None without stable stratification."""
+        """1 / N^2 over time, as a restart may change it; None without stable stratification."""
         if Field("theta") not in self.fields:
             return None
         with suppress(MissingOutputError, KeyError):
@@ -92,17 +92,17 @@ class Subject:
         return xr.DataArray([1 / n2], {"time": [0.0]}) if n2 > 0 else None
 
     def name_of(self, field: Field) -> str:
-        """What the legends call the field's energy."""
+        """Returns the name of the field's energy in legends."""
         return "potential" if field.name == "theta" and self.over_n2 is not None else field.name
 
     def as_energy(self, field: Field, values: xr.DataArray) -> xr.DataArray:
-        """In a stable stratification, turns theta's energy or its rates into potential energy."""
+        """Divides theta's energy or rates by N^2, giving potential energy, if N^2 is positive."""
         if field.name != "theta" or self.over_n2 is None:
             return values
         return values * self.over_n2.reindex(time=values["time"].values, method="nearest")
 
     def style(self, variant: int, name: str) -> dict[str, Any]:
-        """A lone run's curves differ in colour. Otherwise runs do, and their curves in dashes."""
+        """Returns a line style: a colour per curve for one run, or else per run, with dashes."""
         if self.is_alone:
             return {"color": COLOURS[variant % len(COLOURS)], "label": name}
         return {
@@ -113,7 +113,11 @@ class Subject:
 
     @cached_property
     def window(self) -> Window:
-        """The second half of a forced run; else the peak of dissipation, or the end without one."""
+        """The times at which spectra and PDFs are shown, unless the user has chosen them.
+
+        For a forced run this is the second half. Otherwise it is the peak of dissipation, or the
+        end if there is no peak.
+        """
         if self._window is not None:
             return self._window
         try:
@@ -128,7 +132,7 @@ class Subject:
         return moment, moment
 
     def _last_change_of_shells(self) -> float:
-        """A mean across it would join spectra of different times."""
+        """Returns when the number of shells last changed. An average should not span that time."""
         try:
             shells = self.spectra["kinetic_energy"].count("k").values
         except MissingOutputError:
@@ -137,7 +141,7 @@ class Subject:
         return float(self.spectra["time"][changes[-1] + 1]) if changes.size else -np.inf
 
     def window_in(self, data: xr.Dataset) -> Window:
-        """The part of the window that an output covers. A single time goes to the nearest one."""
+        """Clips the window to an output's times. A single time moves to the nearest output."""
         time = data["time"].values
         start, end = np.clip(self.window, time[0], time[-1]).tolist()
         if start == end:
@@ -145,9 +149,9 @@ class Subject:
         return start, end
 
     def loss_rate(self, field: Field, window: Window) -> float:
-        """For u and b, all that the two lose; for a scalar, its own dissipation.
+        """Returns the mean rate of energy loss: of u and b together, or of one scalar.
 
-        It is NaN if the series does not reach the window.
+        The result is NaN if the series does not reach the window.
         """
         columns = [field.column("dissipation")]
         if field.is_vector:
