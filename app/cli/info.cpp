@@ -24,10 +24,10 @@ void describe_build(Log& log) {
 
   if (const auto decks = shipped_folder("inputs")) log.line("decks      {}", decks->string());
 
-  const cuda::SumMeans survey = cuda::survey();
-  if (survey.gpus.empty()) log.line("GPU        none: {}", survey.what_is_missing);
+  const cuda::GpuInventory inventory = cuda::find_gpus();
+  if (inventory.gpus.empty()) log.line("GPU        none: {}", inventory.what_is_missing);
   int index = 0;
-  for (const cuda::Gpu& gpu : survey.gpus) {
+  for (const cuda::Gpu& gpu : inventory.gpus) {
     log.line("GPU {:<6} {}, compute capability {}.{}, {}", index++, gpu.name, gpu.architecture / 10,
              gpu.architecture % 10, readable_bytes(gpu.memory));
   }

@@ -1,7 +1,13 @@
-// What a machine must offer: memory, and a few verbs that each return a plan.
+// Declares the interface that the CPU and the GPU back ends implement: memory, copies, and
+// factories of plans for transforms, loops and reductions.
 //
-// A plan is made from a sample functor, and then runs with any functor of that type and layout.
-// Work is queued in order; `copy` and `synchronize` wait for it.
+// A pass is one batch of 1D transforms along one axis. One side of a pass is a plain ("dense")
+// array. The other side is a functor (functor.hpp): a load that supplies each input element, or a
+// store that receives each output element. The functors pad and truncate, so no separate kernel has
+// to. kernels/coordinates.hpp defines line, column, row and plane.
+//
+// A plan is made from a sample functor, and then runs with any functor of the same type and layout.
+// Work is queued in order and may run asynchronously; `copy` and `synchronize` wait for it.
 #pragma once
 
 #include <cstddef>
@@ -17,106 +23,118 @@
 
 namespace whorl {
 
-/// A batch of transforms of one length. Densely stored, it is [i][row][field][column].
+/// The sizes of a pass along y or z, which has `columns * fields * rows` lines of `length`
+/// elements. Its dense array is [i][row][field][column], where i runs along the line.
 struct PassShape {
   Precision precision;
   int length;
   int columns, fields, rows;
-  int cut = length / 2;  ///< its load gives zero for the modes beyond, and its store drops them
-  int used_columns = columns;  ///< the rest hold zeros, so they can be passed over
+  int cut = length / 2;  ///< the load gives zero for |m| > cut, and the store drops those modes
+  int used_columns = columns;  ///< later columns are padding that holds zeros, and may be skipped
 
   Index lines() const { return static_cast<Index>(columns) * fields * rows; }
 };
 
-/// Memory that a sample functor's pass reads, and memory that it writes. A back end may fill both
-/// with anything in order to try the plan out.
+/// The memory that a plan reads and writes when it runs with its sample functor. A back end may
+/// overwrite all of it in order to test the plan (self_test.hpp).
 struct SelfTestBuffers {
   std::span<std::byte> source, destination;
-  std::span<std::byte> second_source{};  ///< which may take in the destination
-  Padding padding{};                     ///< of all three, which must stay zero
-  bool updates_source = false;           ///< so that it is a part of the result
+  /// Further memory that is read, which may include the destination.
+  std::span<std::byte> second_source{};
+  Padding padding{};            ///< the elements of all three buffers that must stay zero
+  bool updates_source = false;  ///< whether the plan writes to `source`, which is then compared too
 };
 
-/// Unscaled inverse transforms from a load to a dense array.
+/// A plan for unscaled inverse transforms, which read through a load and write a dense array.
 class InversePass {
  public:
   virtual ~InversePass() = default;
   virtual void run(const Load& load, void* dense) = 0;
 };
 
-/// Unscaled forward transforms from a dense array, which is lost, to a store.
+/// A plan for unscaled forward transforms, which read a dense array and write through a store. The
+/// dense array may be overwritten.
 class ForwardPass {
  public:
   virtual ~ForwardPass() = default;
   virtual void run(void* dense, const Store& store) = 0;
 };
 
-/// The first half of a ProductRows.
+/// Describes complex-to-real transforms along x, which are the first half of a real-space product.
 struct RowsToReal {
   Precision precision;
   int length, rows, fields;
   Load load;
 };
 
-/// Rows are loaded, taken to real space, mapped point by point, brought back and stored. The load
-/// and the store see field f of row r as the line {0, 0, r * fields + f}.
+/// Describes a real-space product: rows along x are loaded, transformed to real space, combined
+/// point by point by `map`, transformed back and stored. The load and the store see field f of row
+/// r as the Line {0, 0, r * fields + f}.
 struct ProductRows {
   Precision precision;
   int length, rows;
   Load load;
   PointKernel map;
   Store store;
-  int cut = (length - 1) / 2;  ///< as in a PassShape, but below half the length
+  int cut = (length - 1) / 2;  ///< as in PassShape, but always below half the length
 
   RowsToReal to_real() const { return {precision, length, rows, map.n_inputs(), load}; }
 };
 
+/// A plan that carries out the work that a ProductRows describes.
 class RealSpaceProduct {
  public:
   virtual ~RealSpaceProduct() = default;
-  /// Raises `*peak`, unless it is null, to the largest value of the map's gauge.
+  /// Unless `peak` is null, raises `*peak` to the largest signal rate at any point, for the CFL
+  /// condition.
   virtual void run(double* peak) = 0;
 };
 
-/// The other turn-around: dense products are transformed forward along z, a body turns them into
-/// the next inputs mode by mode, and those are transformed back in their place.
+/// A plan that joins the end of one stage to the start of the next. It transforms the dense
+/// products forward along z, calls a mode kernel that computes the next stage's inputs from them,
+/// and transforms those inputs back along z into the same arrays.
 class SpectralUpdate {
  public:
   virtual ~SpectralUpdate() = default;
-  /// Writes the body's sums, as a Loop does.
-  virtual void run(const ModeKernel& body, DenseFields dense, double* sums) = 0;
+  /// Writes the kernel's sums to `sums`, as a Loop does.
+  virtual void run(const ModeKernel& kernel, DenseFields dense, double* sums) = 0;
 };
 
+/// A plan that carries out the transforms that a RowsToReal describes.
 class RealPass {
  public:
   virtual ~RealPass() = default;
-  /// Leaves the points as [row][field][x].
+  /// Writes the real values to `points`, as [row][field][x].
   virtual void run(void* points) = 0;
 };
 
+/// The size of a three-dimensional loop over cells.
 struct Extent {
   int columns, rows, planes;
 
   Index cells() const { return static_cast<Index>(columns) * rows * planes; }
 };
 
+/// A plan that calls a kernel once for each cell of an Extent.
 class Loop {
  public:
   virtual ~Loop() = default;
-  /// Writes the body's sums, if it has any. They are added in an order that never changes.
-  virtual void run(const LoopKernel& body, double* sums) = 0;
+  /// Writes the kernel's sums, if it has any. They are added in a fixed order, so results repeat.
+  virtual void run(const LoopKernel& kernel, double* sums) = 0;
 };
 
-/// Combines the values of loops by bin, in an order that never changes.
+/// A plan that loops over cells and combines the kernel's values by bin, in a fixed order, as for a
+/// spectrum or a histogram.
 class BinnedReduction {
  public:
   virtual ~BinnedReduction() = default;
-  virtual void add(const BinnedKernel& body) = 0;
-  /// Of all that has been added, as [value][bin].
+  virtual void add(const BinnedKernel& kernel) = 0;
+  /// Returns the totals over all calls of `add`, as [value][bin].
   virtual std::vector<double> totals() = 0;
 };
 
-/// The library's own transform of a whole box, for the textbook solver. Both destroy their input.
+/// FFTW's or cuFFT's own 3D real transform, for the textbook solver. Both directions destroy their
+/// input.
 class BoxTransform {
  public:
   virtual ~BoxTransform() = default;
@@ -126,27 +144,28 @@ class BoxTransform {
 
 using Memory = std::shared_ptr<void>;
 
-/// Every pointer given to a plan points into memory from `allocate`. Plans and memory must not
-/// outlive their back end.
+/// A device that the solver computes on. Every pointer given to a plan must point into memory from
+/// `allocate`. Plans and memory must not outlive their back end.
 class Backend {
  public:
   virtual ~Backend() = default;
 
   /// Whether the host can use pointers from `allocate`.
   virtual bool is_host() const = 0;
-  /// Zeroed.
+  /// Returns zeroed memory on the device.
   virtual Memory allocate(std::size_t bytes) = 0;
-  /// Memory of the host's that `copy` is fast with.
+  /// Returns host memory that is fast to copy to and from the device (pinned memory on a GPU).
   virtual Memory allocate_staging(std::size_t bytes) = 0;
-  /// The most that `allocate` has had out at one time, the plans' own needs included.
+  /// The most bytes that have been allocated at one time, including the plans' own memory.
   virtual std::size_t peak_bytes() const = 0;
   virtual void zero(void* memory, std::size_t bytes) = 0;
-  /// Either side may be the host's. Done on return.
+  /// Copies bytes and waits until they have arrived. Either pointer may be to host memory.
   virtual void copy(const void* from, void* to, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
-  /// Signals when all that has been queued so far is done.
+  /// Returns a Signal that becomes true when all the work queued so far is done.
   virtual Signal mark() { return at_once; }
-  /// These start a copy to or from `allocate_staging`, beside the queue.
+  /// `copy_out` and `copy_in` start a copy to or from memory from `allocate_staging`. The copy runs
+  /// alongside the queued work, and does not wait for it.
   virtual Signal copy_out(std::span<const std::byte> from, std::byte* staging) {
     copy(from.data(), staging, from.size());
     return at_once;
@@ -162,7 +181,7 @@ class Backend {
                                                     const SelfTestBuffers& buffers) = 0;
   virtual std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                                const SelfTestBuffers& buffers) = 0;
-  /// Null unless the back end has something better than passes and a loop.
+  /// Returns null if the back end can do no better than separate z transforms and a loop.
   virtual std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape,
                                                           const ModeKernel& sample,
                                                           DenseFields dense,
@@ -174,7 +193,8 @@ class Backend {
                                                             const BinnedKernel& sample) = 0;
   virtual std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) = 0;
 
-  /// What the user should know about the plans made since the last call, such as a fall-back.
+  /// Returns notes for the log about the plans made since the last call, such as a fall-back to a
+  /// slower path.
   virtual std::vector<std::string> take_notes() { return {}; }
 };
 

@@ -1,3 +1,4 @@
+// Recovers the C++ name of a functor's type, which NVRTC needs to compile the functor.
 #include "solver/backend/functor.hpp"
 
 #include <cxxabi.h>

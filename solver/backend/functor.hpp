@@ -1,6 +1,10 @@
-// Functors with their types erased, so that back ends and the pipeline need not be templates of
-// the physics. Each carries what either machine needs to run it: its type's name for NVRTC, and a
-// loop over a few elements that the host compiler has instantiated.
+// Defines type-erased wrappers of the functors in kernels/, so that the back ends and the pipeline
+// need not be templates of the physics.
+//
+// A wrapper holds a copy of the functor's bytes, and what each back end needs to run it. The GPU
+// needs the name of the type, from which NVRTC compiles a kernel or a cuFFT callback (see
+// cuda/transform.hpp). The CPU needs a pointer to a short loop that the host compiler has
+// instantiated for that type.
 #pragma once
 
 #include <algorithm>
@@ -29,16 +33,17 @@ class Functor {
   }
 
   std::type_index type() const { return *type_; }
-  /// As it is written in C++.
+  /// The type's name as it is written in C++, such as "whorl::ZMap<double>".
   std::string type_name() const;
   std::span<const std::byte> bytes() const { return bytes_; }
 
-  /// The functor's member `layout`, if it has one. A plan may compile it in, so it must stay the
-  /// same from run to run; all other members may change.
+  /// The functor's member `layout`, if it has one. A plan may compile the layout in as constants,
+  /// so it must be the same in every run of that plan. All other members may change.
   const std::optional<Layout>& layout() const { return layout_; }
 
  protected:
-  /// A copy on the stack, which the compiler knows that no store can change.
+  /// Returns a copy of the functor. The compiler knows that no store can change a local copy, and
+  /// so keeps it in registers.
   template <class F>
   F as() const {
     F functor;
@@ -52,7 +57,8 @@ class Functor {
   std::optional<Layout> layout_;
 };
 
-/// `Complex load(Line, int i)`. It must be pure: cuFFT may ask for an element twice.
+/// Wraps a functor with `Complex load(Line, int i)`, which returns element i of a transform's input
+/// line. It must have no side effects, because cuFFT may ask for an element twice.
 class Load : public Functor {
  public:
   template <class F>
@@ -70,7 +76,8 @@ class Load : public Functor {
   void (*gather_)(const Load&, Tile, void*);
 };
 
-/// `void store(Line, int i, Complex)`. It is called once per element, in no particular order.
+/// Wraps a functor with `void store(Line, int i, Complex)`, which receives element i of a
+/// transform's output line. It is called once per element, in no particular order.
 class Store : public Functor {
  public:
   template <template <class> class F, class Real>
@@ -89,16 +96,21 @@ class Store : public Functor {
   void (*scatter_)(const Store&, Tile, const void*);
 };
 
-/// `Array<Real, n_products> operator()(int row, int x, Array<Real, n_inputs>)`, which must be
-/// pure, and optionally `Real gauge(Array<Real, n_inputs>)`, which must not be negative.
-/// If it has `n_scalars`, each is one more input, and its `flux` three more products.
+/// Wraps a functor that forms the nonlinear products at one point of real space:
+///
+///   Array<Real, n_products> operator()(int row, int x, Array<Real, n_inputs>)
+///
+/// This must have no side effects. The functor may also have
+/// `Real signal_rate(Array<Real, n_inputs>)` for the CFL condition, which must not be negative. If
+/// it has a member `n_scalars`, each passive scalar adds one input, and `flux` gives three more
+/// products for it.
 class PointKernel : public Functor {
  public:
-  /// Two rows of points in the host's memory, with their inputs and products as [field][x][row].
+  /// Two rows of points in host memory, interleaved: inputs and products are [field][x][row].
   struct RowPair {
     int first, second;
-    int length;  ///< of both together
-    int stride;  ///< from one field to the next
+    int length;  ///< the points of both rows together
+    int stride;  ///< elements from one field to the next
     const void* inputs;
     void* products;
   };
@@ -166,7 +178,8 @@ class PointKernel : public Functor {
   double (*peak_)(const PointKernel&, RowPair) = nullptr;
 };
 
-/// `operator()(Cell)`, which returns nothing or an `Array<double, N>` to be summed over the loop.
+/// Wraps a functor with `operator()(Cell)`, which returns either nothing or an `Array<double, N>`
+/// to be summed over the loop.
 class LoopKernel : public Functor {
  public:
   template <class F>
@@ -176,7 +189,7 @@ class LoopKernel : public Functor {
 
   int n_sums() const { return n_sums_; }
 
-  /// Visits one row, and writes its sums.
+  /// Calls the functor for each cell of one row on the CPU, and writes the row's sums.
   void visit(int columns, int row, int plane, double* sums) const {
     visit_(*this, {columns, row, plane}, sums);
   }
@@ -203,7 +216,7 @@ class LoopKernel : public Functor {
   void (*visit_)(const LoopKernel&, Cell, double*);
 };
 
-/// `Binned<N, Rule> operator()(Cell)`
+/// Wraps a functor with `Binned<N, Rule> operator()(Cell)`, which returns N values and their bin.
 class BinnedKernel : public Functor {
  public:
   template <class F, class Item = std::invoke_result_t<const F&, Cell>>
@@ -218,7 +231,7 @@ class BinnedKernel : public Functor {
   double neutral() const { return neutral_; }
   double combine(double a, double b) const { return combine_(a, b); }
 
-  /// Enters one row into `totals`, which has an array of bins for each value.
+  /// Combines the values of one row's cells into `totals`, which is [value][bin], on the CPU.
   void visit(int columns, int row, int plane, Arrays<double> totals) const {
     visit_(*this, {columns, row, plane}, totals);
   }

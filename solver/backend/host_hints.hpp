@@ -1,7 +1,7 @@
-// What the host's compiler must be told about the loops that a CPU spends its time in.
+// Defines hints that help the host compiler to vectorise the loops in which a CPU spends its time.
 #pragma once
 
-/// No turn of the next loop reads what another writes.
+/// Promises that no iteration of the next loop reads what another iteration writes.
 #ifdef __clang__
 #define WHORL_INDEPENDENT
 #else
@@ -10,8 +10,8 @@
 
 namespace whorl {
 
-/// A function with all that it calls inlined, and compiled for AVX2 on an x86-64 CPU that has it.
-/// The binary still runs on any.
+/// `Hot<f>::best()` returns a version of f with all its calls inlined, compiled for AVX2 if this
+/// x86-64 CPU has AVX2. The choice is made at run time, so the binary still runs on older CPUs.
 template <auto Function>
 struct Hot;
 

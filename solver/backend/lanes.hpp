@@ -1,5 +1,6 @@
-// Four reals that a CPU works on in one instruction. The maths of a mode, which is written for any
-// `Real`, thus takes four neighbouring modes at once.
+// Lanes is a SIMD vector of four reals, each of which is called a lane. The maths of a mode is
+// written for any `Real`, so with Lanes in that place a CPU updates four neighbouring modes at
+// once.
 #pragma once
 
 #include <type_traits>
@@ -23,7 +24,7 @@ class Lanes {
 
   static Lanes counting_from(int first) { return Lanes(first) + Lanes(Vector{0, 1, 2, 3}); }
 
-  /// From element `i` of each field, and three more that are `step` apart.
+  /// Loads the elements i, i + step, i + 2 step and i + 3 step of each field into the four lanes.
   template <int N>
   static Array<Complex<Lanes>, N> load(Fields<Real> fields, Index i, Index step) {
     Array<Complex<Lanes>, N> values;
@@ -50,7 +51,7 @@ class Lanes {
     }
   }
 
-  /// `function` takes a Real and returns an Array of them.
+  /// Applies `function`, which takes a Real and returns an Array of Reals, to each lane.
   template <class Function>
   auto map(const Function& function) const {
     const Array<decltype(function(Real{})), n_lanes> each{function(lanes_[0]), function(lanes_[1]),
@@ -71,7 +72,8 @@ class Lanes {
   friend Lanes operator-(const Lanes& a) { return Lanes(-a.lanes_); }
   Lanes& operator+=(const Lanes& other) { return *this = *this + other; }
 
-  /// There is no `==`, so that no equation set can branch on one mode and be wrong for the others.
+  /// Whether all four lanes agree. There is deliberately no `==`: an equation set that branched on
+  /// one mode would be wrong for the other three.
   friend bool all_equal(const Lanes& a, const Lanes& b) {
     const auto same = a.lanes_ == b.lanes_;
     return (same[0] & same[1] & same[2] & same[3]) != 0;

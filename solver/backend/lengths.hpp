@@ -1,4 +1,4 @@
-// Which lengths transform fast.
+// Finds the lengths at which FFTs are fast: those with no prime factor above 5.
 #pragma once
 
 namespace whorl {
@@ -10,10 +10,10 @@ constexpr bool has_factors_up_to(int n, int largest) {
   return n == 1;
 }
 
-/// Every library is at its best with these, and they have fused kernels.
+/// FFTW and cuFFT are at their best at these lengths, and only these have fused kernels.
 constexpr bool is_fast_length(int n) { return has_factors_up_to(n, 5); }
 
-/// The larger, if two are as near.
+/// Of two fast lengths that are equally near, returns the larger.
 constexpr int nearest_fast_length(int n) {
   for (int distance = 0;; ++distance) {
     if (is_fast_length(n + distance)) return n + distance;

@@ -1,3 +1,4 @@
+// Keeps the plans of loops, so that each type of kernel is compiled only once.
 #pragma once
 
 #include <map>
@@ -8,23 +9,23 @@
 
 namespace whorl {
 
-/// The loops over one extent, each planned when its kind of body first comes.
+/// Runs loops over one extent. A loop is planned when its type of kernel is first seen.
 class LoopCache {
  public:
   LoopCache(Backend& backend, Extent extent) : backend_(&backend), extent_(extent) {}
 
-  /// Lets a GPU compile it in the background.
-  void plan(const LoopKernel& body) {
-    std::unique_ptr<Loop>& loop = loops_[body.type()];
-    if (!loop && extent_.cells() > 0) loop = backend_->loop(extent_, body);
+  /// Plans a loop ahead of its first run, so that a GPU back end can compile it in the background.
+  void plan(const LoopKernel& kernel) {
+    std::unique_ptr<Loop>& loop = loops_[kernel.type()];
+    if (!loop && extent_.cells() > 0) loop = backend_->loop(extent_, kernel);
   }
 
-  void run(const LoopKernel& body, double* sums = nullptr) {
-    plan(body);
+  void run(const LoopKernel& kernel, double* sums = nullptr) {
+    plan(kernel);
     if (extent_.cells() > 0) {
-      loops_.at(body.type())->run(body, sums);
+      loops_.at(kernel.type())->run(kernel, sums);
     } else if (sums != nullptr) {
-      backend_->zero(sums, body.n_sums() * sizeof(double));
+      backend_->zero(sums, kernel.n_sums() * sizeof(double));
     }
   }
 

@@ -1,3 +1,4 @@
+// Measures the peak memory use of a back end.
 #pragma once
 
 #include <algorithm>
@@ -8,10 +9,10 @@
 
 namespace whorl {
 
-/// Counts the bytes that a back end has out.
+/// Counts the bytes that a back end has allocated and not yet freed.
 class MemoryCounter {
  public:
-  /// `memory`, counted for as long as it lives.
+  /// Returns a handle to `memory` that counts its `bytes` until the memory is freed.
   Memory track(Memory memory, std::size_t bytes) {
     held_ += bytes;
     peak_ = std::max(peak_, held_);

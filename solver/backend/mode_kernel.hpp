@@ -1,4 +1,5 @@
-// The functor that stands between the outer passes of a SpectralUpdate, with its type erased.
+// Defines the type-erased wrapper of the functor that a SpectralUpdate calls for each mode, between
+// its forward and inverse z transforms.
 #pragma once
 
 #include "solver/backend/functor.hpp"
@@ -6,10 +7,10 @@
 
 namespace whorl {
 
-/// Dense arrays of either precision.
+/// Equally spaced dense arrays of complex numbers, in either precision.
 struct DenseFields {
   void* data;
-  Index stride;  ///< in elements
+  Index stride;  ///< elements from one field to the next
 };
 
 template <class Real>
@@ -17,8 +18,10 @@ DenseFields dense_fields(Fields<Real> fields) {
   return {fields.data, fields.stride};
 }
 
-/// `Hats<n_inputs> operator()(Cell, Hats<n_products>, Sums&)`, for one mode or for Lanes of them.
-/// It sees each mode of its layout once. Its results are wanted only if its `goes_on` is set.
+/// Wraps a functor with `Hats<n_inputs> operator()(Cell, Hats<n_products>, Sums&)`, which takes the
+/// products of one mode (or of Lanes of modes) and returns the next stage's inputs. It is called
+/// once for each mode of its layout. The inputs are used only if its member `goes_on` is set, which
+/// means that another stage follows.
 class ModeKernel : public Functor {
  public:
   template <class F>
@@ -33,8 +36,8 @@ class ModeKernel : public Functor {
   int n_inputs() const { return n_inputs_; }
   int n_sums() const { return n_sums_; }
 
-  /// Visits the modes of a tile of whole lines along z, one for each field, in place. It adds to
-  /// `sums`.
+  /// Updates the modes of a tile in place on the CPU, and adds to `sums`. `fields` has one tile of
+  /// whole lines along z for each field.
   void visit(Tile tile, DenseFields fields, double* sums) const {
     visit_(*this, tile, fields, sums);
   }
@@ -72,7 +75,8 @@ class ModeKernel : public Functor {
     for (int i = 0; i < total.size(); ++i) sums[i] += total[i].sum();
   }
 
-  /// Where nothing is retained the state is zero, and without products it stays so.
+  /// Updates four neighbouring modes at once. The products of lanes that are not retained are
+  /// zeroed first: the state is zero there, and without products it stays zero.
   template <class F, class Sums, class Real = typename F::Real>
   static void visit_lanes(const F& functor, Cell cell, Fields<Real> fields, Index step,
                           Sums& sums) {

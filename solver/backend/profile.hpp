@@ -1,3 +1,4 @@
+// Times the phases of a step, for the table at the end of a run and for `whorl bench`.
 #pragma once
 
 #include <array>
@@ -11,13 +12,14 @@ namespace whorl {
 
 enum class Phase { z_transform, y_transform, product, transpose, fused_update, update, forcing };
 
+/// The name of each Phase in the log and in bench's output. The names are released, so they stay.
 inline constexpr std::array<std::string_view, 7> phase_names{
     "outer passes (z)", "middle passes (y)",        "inner passes (x), products",
     "exchanges",        "outer passes (z), update", "update",
     "forcing"};
 
-/// Where the time of a step goes. Timing a phase means waiting for the device, which slows a GPU
-/// down, so it is done only while `sampling` is on.
+/// Adds up the time spent in each phase. Timing a phase means waiting for the device, which slows a
+/// GPU down, so phases are timed only while sampling is on.
 class Profile {
  public:
   using ByPhase = std::array<double, phase_names.size()>;

@@ -1,3 +1,4 @@
+// Runs a plan on noise, compares the result with that of the reference path, and reports a failure.
 #include "solver/backend/self_test.hpp"
 
 #include <cmath>
@@ -51,7 +52,8 @@ void SelfTest::reject(const std::string& name, const char* means, bool is_demand
   try {
     backend_.synchronize();
   } catch (const Failure&) {  // a fault inside a kernel leaves the device unusable
-    throw Failure("the {} broke down on trial: {}; try run.transforms=plain", name, reason);
+    throw Failure("the {} failed on the device during its self-test: {}; try run.transforms=plain",
+                  name, reason);
   }
   const std::string fault = fmt::format("the {} cannot use {}: {}", name, means, reason);
   if (is_demanded) {

@@ -1,7 +1,9 @@
-// The start-up check. cuFFT has been known to skip callbacks without a word, and to give wrong
-// results with them, and the fused kernels are compiled afresh for each size and card. So no fast
-// plan is used until it has matched its plain twin. The fields are compared, not the peak or the
-// sums that a plan leaves beside them.
+// Runs the self-test at start-up: no fast plan is used until it has given the same result as the
+// reference path, which is plain cuFFT with the loads and stores as separate kernels.
+//
+// The test is needed because cuFFT has been known to skip callbacks silently and to give wrong
+// results with them, and because the fused kernels are compiled afresh for each size and GPU. It
+// compares the fields, but not the peak signal rate or the sums that a plan also computes.
 #pragma once
 
 #include <functional>
@@ -17,7 +19,8 @@
 
 namespace whorl {
 
-/// An estimate of |a - b| / |b| for the arrays behind two fingerprints. NaN if either has one.
+/// Estimates |a - b| / |b| for two arrays from their fingerprints. It is NaN if either array holds
+/// a NaN.
 double relative_difference(const Fingerprint& a, const Fingerprint& b);
 
 class SelfTest {
@@ -25,15 +28,17 @@ class SelfTest {
   /// One way to make a fast plan.
   template <class Plan>
   struct Candidate {
-    const char* means;  ///< "callbacks"
-    bool is_demanded;   ///< so that a fault is an error rather than a note
+    const char* means;  ///< names the method in messages, such as "callbacks"
+    /// Whether the user asked for this method, which makes a failure an error rather than a note.
+    bool is_demanded;
     std::function<std::unique_ptr<Plan>()> make;
   };
 
   explicit SelfTest(Backend& backend) : backend_(backend) {}
 
-  /// The candidate's plan, if it can be made and `run` gives the same with it as with `plain`.
-  /// Otherwise null.
+  /// Returns the candidate's plan if it can be made and `run` gives the same result with it as with
+  /// the reference plan `plain`. Otherwise it logs a note and returns null, or throws if the
+  /// candidate is demanded.
   template <class Plan>
   std::unique_ptr<Plan> admit(const std::string& name, const Candidate<Plan>& candidate,
                               Plan& plain, Precision precision, const SelfTestBuffers& buffers,
@@ -49,15 +54,17 @@ class SelfTest {
     }
   }
 
-  /// Keeps a line for the log. Passes of one length often have the same to say, and say it once.
+  /// Keeps a line for the log. Repeats are dropped, since transforms of one length often give the
+  /// same note.
   void note(const std::string& text) {
     if (noted_.insert(text).second) notes_.push_back(text);
   }
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
  private:
-  /// Fills the source with noise and the destination with other noise, so that an element that is
-  /// not read or not written shows.
+  /// Calls `run` and returns the fingerprints of what it wrote. The source and the destination are
+  /// first filled with different noise, so that an element that is not read or not written shows
+  /// up.
   std::vector<Fingerprint> outcome(Precision precision, const SelfTestBuffers& buffers,
                                    const std::function<void()>& run);
   static void compare(Precision precision, const std::vector<Fingerprint>& fast,
@@ -67,7 +74,7 @@ class SelfTest {
 
   Backend& backend_;
   LoopCache loops_{backend_, {Striding::columns, Striding::rows, 1}};
-  std::vector<std::string> notes_;  ///< not yet taken
+  std::vector<std::string> notes_;  ///< those that `take_notes` has not yet returned
   std::set<std::string> noted_;
 };
 

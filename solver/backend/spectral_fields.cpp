@@ -1,3 +1,4 @@
+// Builds the table of retained modes, and copies blocks of modes between the host and a back end.
 #include "solver/backend/spectral_fields.hpp"
 
 #include <algorithm>
@@ -6,7 +7,8 @@
 namespace whorl {
 namespace {
 
-/// How many of this rank's columns are retained in the row of `m`. They are the first ones.
+/// How many of this rank's columns are retained in the row (my, mz) of `m`. The retained columns
+/// are always the first of a row.
 int row_length(const Grid& grid, Range mx, Vec3<int> m) {
   if (grid.retains({mx.end() - 1, m[1], m[2]})) return mx.count;
   if (!grid.retains({mx.first, m[1], m[2]})) return 0;

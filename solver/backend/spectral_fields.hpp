@@ -1,3 +1,5 @@
+// Holds a rank's spectral fields in a back end's memory, with the table of which modes are
+// retained.
 #pragma once
 
 #include "core/grid.hpp"
@@ -7,13 +9,13 @@
 
 namespace whorl {
 
-/// Owns the table behind a ModeMap.
+/// Owns the table of row lengths that a ModeMap points to.
 class ModeTable {
  public:
   ModeTable(Backend& backend, const Grid& grid, const Layout& layout);
 
   const ModeMap& map() const { return map_; }
-  /// The loop over one field, padding included.
+  /// The extent of a loop over one field, including the padding at the end of each row.
   Extent extent() const {
     return {map_.layout.pitch, map_.layout.my.size(), map_.layout.mz.size()};
   }
@@ -23,7 +25,8 @@ class ModeTable {
   ModeMap map_;
 };
 
-/// A rank's share of some spectral fields, in a back end's memory.
+/// A rank's share of some spectral fields. Each is stored as [plane: mz][row: my][column: mx], and
+/// its rows are `layout.pitch` elements apart.
 template <class Real>
 class SpectralFields : public ModeStore {
  public:
@@ -36,9 +39,10 @@ class SpectralFields : public ModeStore {
   void set(int component, const ModeBlock& block) override;
 
  private:
-  /// A block's rows with their padding, in the back end's memory.
+  /// The rows of a block, with their padding, in the back end's memory.
   std::span<Complex<Real>> stored(int component, const ModeBlock& block) const;
-  /// Where the host can work on those.
+  /// Returns memory in which the host can work on `rows`: the rows themselves on a CPU, and a
+  /// staging buffer on a GPU.
   Complex<Real>* within_reach(std::span<Complex<Real>> rows) const;
 
   Backend* backend_;

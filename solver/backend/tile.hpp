@@ -1,4 +1,5 @@
-// How a CPU takes the lines of a pass into its cache, and puts them back.
+// Copies a tile, which is a few neighbouring lines of a pass, into a buffer that fits a CPU's
+// cache, and back. The copies go through a load or a store, called a map here.
 #pragma once
 
 #include <algorithm>
@@ -8,21 +9,22 @@
 
 namespace whorl {
 
-/// A map along y or z, whose elements lie too far apart for a CPU to see what comes next.
+/// A map along y or z. The elements of its lines are too far apart for the hardware's prefetcher,
+/// so it has a `prefetch` of its own.
 template <class Map>
 concept StridedMap = requires(const Map& map) { map.prefetch(Line{}, 0, 1); };
 
-/// One that only copies, so that `find` can stand for its load and its store. That does not hold
-/// for a map that is derived from it.
+/// A map that only copies, so that the address from `find` can replace its load and its store. A
+/// map derived from such a map may do more, and does not satisfy this concept.
 template <class Map, class Value>
 concept CopyingMap = std::same_as<decltype(&Map::find), Value* (Map::*)(Line, int) const>;
 
-/// Lines in neighbouring columns, held in a buffer of the host's as [line][i].
+/// `count` lines in neighbouring columns, starting at `first`. The buffer holds them as [line][i].
 struct Tile {
   Line first;
   int count;
   int length;
-  Index distance;  ///< from one line to the next in the buffer
+  Index distance;  ///< elements from one line to the next in the buffer
 
   static Tile of_row(int row, int length) { return {{0, 0, row}, 1, length, length}; }
 
@@ -61,7 +63,8 @@ struct Tile {
  private:
   Line line(int l) const { return {first.column + l, first.field, first.row}; }
 
-  /// `visit(i)` takes that element of every line, and those are neighbours in memory.
+  /// Calls `visit(i)` for each i, and prefetches ahead. `visit` handles element i of every line of
+  /// the tile; those elements are contiguous in memory.
   template <class Map, class Visit>
   void for_each_element(const Map& map, const Visit& visit) const {
     constexpr int ahead = 8;
@@ -71,7 +74,8 @@ struct Tile {
     }
   }
 
-  /// A row lies in a run for each rank among q, and finding out whose would take a division.
+  /// Calls `visit(mx, owner)` along a row. The row is stored in one part for each of the q ranks,
+  /// and going part by part saves the division that would find the owner of each mx.
   template <class Map, class Visit>
   void along_row(const Map& map, const Visit& visit) const {
     const Split split = map.layout.mx_split;

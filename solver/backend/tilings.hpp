@@ -1,6 +1,8 @@
-// The rules that say how a fused kernel is tiled, or that it cannot be. They go by sizes alone, and
-// never by a timing, so a run repeats bit for bit. They are constexpr for the sake of the tests,
-// which run the kernels on the CPU.
+// Chooses the Tiling of a fused kernel (its radices, tile width, cluster and threads), or finds
+// that none fits the GPU. kernels/fused/block_fft.hpp explains the terms.
+//
+// The rules depend on sizes alone and never on a timing, so a run repeats bit for bit. They are
+// constexpr so that the tests can run the same kernels on the CPU.
 #pragma once
 
 #include <algorithm>
@@ -12,19 +14,24 @@
 
 namespace whorl::fused {
 
+/// The kinds of fused kernel: a transform along y or z, the spectral update along z, and the
+/// real-space product along x.
 enum class Kernel { pass, update, product };
 
-/// A block's own shared memory is its tile and at most this: the kernel's sums, and 1 kB that the
-/// driver reserves.
+/// The most bytes of shared memory that a block needs besides its tile: the kernel's sums, and 1 kB
+/// that the driver reserves.
 inline constexpr int shared_overhead = 2560;
 inline constexpr int longest_length = 8192;
 
-/// By default an H100.
+/// The limits of a GPU. The defaults are those of an H100.
 struct Card {
-  int shared_limit = 227 * 1024;  ///< in bytes, of a block and about of a multiprocessor
+  /// The bytes of shared memory that a block can have, which is about all that a multiprocessor
+  /// has.
+  int shared_limit = 227 * 1024;
   int largest_cluster = 8;
 };
 
+/// What a fused kernel has to do, and on which GPU.
 struct Task {
   Kernel kernel;
   Precision precision;
@@ -33,13 +40,13 @@ struct Task {
   Card card{};
 
   constexpr int element_bytes() const { return static_cast<int>(complex_bytes(precision)); }
-  /// The registers that some complex numbers take.
+  /// The number of 32-bit registers that `values` complex numbers take.
   constexpr int registers(int values) const { return values * element_bytes() / 4; }
   constexpr int fields() const { return std::max(n_inputs, n_products); }
   constexpr int shared_bytes(const Tiling& tiling) const {
     return tiling.field_size() * fields() * element_bytes();
   }
-  /// The blocks that one multiprocessor has shared memory for.
+  /// How many blocks fit in the shared memory of one multiprocessor.
   constexpr int blocks_that_fit(const Tiling& tiling) const {
     return card.shared_limit / (shared_bytes(tiling) + shared_overhead);
   }
@@ -47,16 +54,17 @@ struct Task {
 
 inline constexpr int warp = 32;
 inline constexpr int kilobyte = 1024;
-/// Of a multiprocessor's registers, and of those of a thread that can go to holding points.
+/// The registers of a multiprocessor, and how many of one thread's registers can hold data points.
 inline constexpr int all_registers = 65536, point_registers = 96;
 
 constexpr bool suits_cluster(const Tiling& tiling, int size) {
   return tiling.radices[0] % size == 0 && tiling.stride(0) % size == 0;
 }
 
-/// Eight points to a thread suit every kernel. A round costs as much as a few more in the middle,
-/// and the ends hold points for longer. At the bottom of the inner kernel a thread holds all
-/// inputs.
+/// A heuristic cost of a choice of radices. Radix 8, or eight points to a thread, suits every
+/// kernel. An extra round costs as much as a somewhat larger radix in an intermediate round. Large
+/// radices cost more in the top and bottom rounds, which hold their points for longer. In the
+/// bottom round of the real-space product a thread holds the points of all inputs at once.
 constexpr int cost_of(const Task& task, const Tiling& tiling) {
   const int bottom = tiling.radices[tiling.rounds - 1];
   const bool is_product = task.kernel == Kernel::product;
@@ -67,13 +75,14 @@ constexpr int cost_of(const Task& task, const Tiling& tiling) {
   for (int round = 1; round < tiling.rounds; ++round) {
     cost += 20 * std::max(tiling.radices[round] - 8, 0) + 4 * tiling.radices[round];
   }
-  // A long outer tile fits only if it is spread over several blocks.
+  // The spectral update's tile of long lines fits only if it can be spread over a cluster.
   const bool can_spread =
       suits_cluster(tiling, 3) || suits_cluster(tiling, 4) || suits_cluster(tiling, 5);
   return task.kernel == Kernel::update && task.length > 256 && !can_spread ? cost + 1000 : cost;
 }
 
-/// The cheapest way to go on from the rounds that `tiling` has, with `rest` of the length to go.
+/// Completes the rounds of `tiling` with the cheapest factorisation of `rest`, the factor of the
+/// length that remains. Returns nothing if there is none.
 constexpr std::optional<Tiling> factorised(const Task& task, Tiling tiling, int rest) {
   if (rest == 1) {
     while (tiling.rounds < 2) tiling.radices[tiling.rounds++] = 1;
@@ -90,11 +99,12 @@ constexpr std::optional<Tiling> factorised(const Task& task, Tiling tiling, int 
   return best;
 }
 
-/// The turns that the first two warps take at shared memory, over all rounds.
+/// Counts the serialised shared-memory accesses of the first two warps over all rounds. Bank
+/// conflicts raise the count.
 constexpr int bank_conflicts(const Task& task, const Tiling& tiling) {
   const int banks = 128 / task.element_bytes();
   const bool along = task.kernel == Kernel::product;
-  int turns = 0;
+  int accesses = 0;
   for (int round = 0; round < tiling.rounds; ++round) {
     const int radix = tiling.radices[round];
     const int stride = tiling.stride(round);
@@ -109,13 +119,14 @@ constexpr int bank_conflicts(const Task& task, const Tiling& tiling) {
                       : position * tiling.width + item % tiling.width) %
                banks];
       }
-      turns += std::ranges::max(hits);
+      accesses += std::ranges::max(hits);
     }
   }
-  return turns;
+  return accesses;
 }
 
-/// With the first arrangement that has the fewest conflicts. Gaps cost memory, so they come last.
+/// Returns `plain` with the swizzle or padding that has the fewest bank conflicts. The first one
+/// tried wins a tie, and padding is tried last because it costs memory.
 constexpr Tiling spread_over_banks(const Task& task, const Tiling& plain) {
   Tiling best = plain;
   int fewest = bank_conflicts(task, plain);
@@ -137,13 +148,14 @@ constexpr Tiling spread_over_banks(const Task& task, const Tiling& plain) {
   return best;
 }
 
-/// A thread for each butterfly of the top round.
+/// The threads that give each butterfly of the top round its own, rounded up to whole warps.
 constexpr int lanes_of(const Tiling& tiling) {
   return ceil_div(tiling.length / tiling.radices[0] / tiling.cluster * tiling.width, warp) * warp;
 }
 
-/// A strided tile that is `bytes` wide, or wider if its lines are short, in the smallest cluster in
-/// which a block's part is at most `part` bytes, or else in the largest.
+/// Tiles a kernel along y or z. The tile is `bytes` wide, or wider if its lines are short. It gets
+/// the smallest cluster in which each block holds at most `part` bytes, or else the largest
+/// cluster.
 constexpr Tiling strided(const Task& task, Tiling tiling, int bytes, int part,
                          int largest_cluster) {
   const int top = tiling.radices[0];
@@ -155,7 +167,8 @@ constexpr Tiling strided(const Task& task, Tiling tiling, int bytes, int part,
   return spread_over_banks(task, tiling);
 }
 
-/// Memory is fastest in runs of 256 bytes, and much slower below 128.
+/// Tiles a transform along y or z. Global memory is fastest in contiguous runs of 256 bytes and
+/// much slower below 128, so the tile is made narrower only if too few blocks fit.
 constexpr Tiling pass_tiling(const Task& task, const Tiling& factors) {
   Tiling tiling = strided(task, factors, 256, 64 * kilobyte, 4);
   for (int bytes = 128; bytes >= 32 && task.blocks_that_fit(tiling) < (bytes == 128 ? 2 : 1);
@@ -167,7 +180,8 @@ constexpr Tiling pass_tiling(const Task& task, const Tiling& factors) {
   const auto blocks_of = [&](int threads) {
     return std::min(task.blocks_that_fit(tiling), all_registers / registers / threads);
   };
-  // Half of a block would idle in its last turn. Smaller ones do better, if as many threads fit.
+  // Half of the block would idle in its last iteration. Smaller blocks do better, provided that as
+  // many threads fit on a multiprocessor.
   if (tiling.threads == 256 && lanes_of(tiling) % 256 == 128 &&
       blocks_of(128) >= 2 * blocks_of(256)) {
     tiling.threads = 128;
@@ -176,13 +190,14 @@ constexpr Tiling pass_tiling(const Task& task, const Tiling& factors) {
   return tiling;
 }
 
-/// While one block updates, others must keep memory busy. So a tile is spread over a cluster.
+/// Tiles the spectral update. While one block computes its update, others must keep memory busy, so
+/// the tile is spread over a cluster until several blocks fit on a multiprocessor.
 constexpr Tiling update_tiling(const Task& task, const Tiling& factors) {
   Tiling tiling = strided(task, factors, 128, 40 * kilobyte, 8);
   for (int bytes = 64; bytes >= 32 && task.blocks_that_fit(tiling) < 1; bytes /= 2) {
     tiling = strided(task, factors, bytes, 40 * kilobyte, 8);
   }
-  // Short lines have been widened for the sake of more threads, which a small card has no room for.
+  // `strided` widens a tile of short lines to use more threads, but a small GPU may lack the room.
   while (task.blocks_that_fit(tiling) < 1 && tiling.width * task.element_bytes() > 32) {
     tiling.width /= 2;
     tiling.period = tiling.swizzle = 0;
@@ -205,7 +220,8 @@ constexpr Tiling update_tiling(const Task& task, const Tiling& factors) {
   return tiling;
 }
 
-/// The fewer warps a block has, the less its barriers cost.
+/// Tiles the real-space product. Blocks are kept small, because barriers cost less with fewer
+/// warps.
 constexpr Tiling product_tiling(const Task& task, Tiling tiling) {
   tiling.width = std::max(warp * tiling.radices[0] / tiling.length, 1);
   tiling = spread_over_banks(task, tiling);
@@ -217,8 +233,8 @@ constexpr Tiling product_tiling(const Task& task, Tiling tiling) {
   return tiling;
 }
 
-/// The best tiling, or else the smallest, of which no block fits. Empty if the length is too great
-/// or has a prime factor above 5.
+/// Returns the best tiling. If none fits the GPU, returns the smallest, with `blocks` = 0. Returns
+/// nothing if the length is too great or has a prime factor above 5.
 constexpr std::optional<Tiling> best_tiling(const Task& task) {
   if (task.length > longest_length) return std::nullopt;
   const auto factors =
@@ -227,7 +243,8 @@ constexpr std::optional<Tiling> best_tiling(const Task& task) {
   Tiling tiling = task.kernel == Kernel::pass     ? pass_tiling(task, *factors)
                   : task.kernel == Kernel::update ? update_tiling(task, *factors)
                                                   : product_tiling(task, *factors);
-  tiling.blocks = std::min(tiling.blocks, 16);  // the most that every card takes
+  // The most that every GPU allows on a multiprocessor.
+  tiling.blocks = std::min(tiling.blocks, 16);
   return tiling;
 }
 

@@ -1,10 +1,10 @@
-// What a build without the CUDA toolkit has in place of the GPU back end.
+// Replaces the GPU back end in a build without the CUDA toolkit, and reports that there is no GPU.
 #include "core/error.hpp"
 #include "solver/cuda/cuda.hpp"
 
 namespace whorl::cuda {
 
-SumMeans survey() {
+GpuInventory find_gpus() {
   return {{}, "this whorl was built without CUDA; rebuild it with the CUDA toolkit, 12.8 or later"};
 }
 
@@ -13,7 +13,7 @@ void open_gpu(int /*gpu*/) {}
 double available_memory(int /*gpu*/) { return 0; }
 
 std::unique_ptr<Backend> make_backend(int /*gpu*/, TransformPath /*path*/) {
-  throw Failure("{}", survey().what_is_missing);
+  throw Failure("{}", find_gpus().what_is_missing);
 }
 
 std::string libraries() { return "built without CUDA"; }

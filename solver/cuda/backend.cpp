@@ -1,3 +1,6 @@
+// Implements the GPU back end. For each transform it tries a fused kernel, then cuFFT with
+// callbacks, then plain cuFFT, as far as `run.transforms` allows. It keeps the first that passes
+// the self-test.
 #include "core/text.hpp"
 #include "solver/backend/self_test.hpp"
 #include "solver/cuda/check.hpp"
@@ -9,7 +12,8 @@
 namespace whorl::cuda {
 namespace {
 
-/// Fused kernels pass over the padding, and their twins transform it.
+/// Tells the self-test to keep the padding columns zero. Fused kernels skip those columns but the
+/// reference path transforms them, so noise there would make the two differ.
 SelfTestBuffers padded(SelfTestBuffers buffers, const PassShape& shape) {
   buffers.padding = {2 * shape.columns, 2 * shape.used_columns};
   return buffers;
@@ -44,7 +48,7 @@ class GpuBackend final : public Backend {
     if (bytes == 0) return nullptr;
     void* address = nullptr;
     if (const cudaError_t code = cudaMallocHost(&address, bytes); code != cudaSuccess) {
-      throw Failure("cannot pin {} of the host's memory for exchanges: {}",
+      throw Failure("cannot pin {} of the host's memory for copies to and from the GPU: {}",
                     readable_bytes(static_cast<double>(bytes)), cudaGetErrorString(code));
     }
     return {address, cudaFreeHost};
@@ -67,10 +71,10 @@ class GpuBackend final : public Backend {
   Signal mark() override { return signal_after(context_.stream()); }
 
   Signal copy_out(std::span<const std::byte> from, std::byte* staging) override {
-    return start_copy(from.data(), staging, from.size(), outward_.get());
+    return start_copy(from.data(), staging, from.size(), to_host_.get());
   }
   Signal copy_in(const std::byte* staging, std::span<std::byte> to) override {
-    return start_copy(staging, to.data(), to.size(), inward_.get());
+    return start_copy(staging, to.data(), to.size(), to_device_.get());
   }
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
@@ -102,7 +106,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
     return fastest<RealSpaceProduct, FusedProduct>(
-        fmt::format("inner turn-around of length {}", product.length),
+        fmt::format("real-space product along x, of length {}", product.length),
         fused_kernel(product, card()), buffers,
         [&](const Planner& plan) {
           return std::make_unique<TwoPassProduct>(context_, product, buffers, plan);
@@ -114,7 +118,7 @@ class GpuBackend final : public Backend {
                                                   DenseFields dense,
                                                   const SelfTestBuffers& buffers) override {
     return fuse<SpectralUpdate, FusedSpectralUpdate>(
-        fmt::format("outer turn-around of length {}", shape.length),
+        fmt::format("spectral update along z, of length {}", shape.length),
         fused_kernel(shape, sample, card()), buffers,
         [&] { return std::make_unique<PlainSpectralUpdate>(context_, shape, sample); },
         [&](SpectralUpdate& plan) { plan.run(sample, dense, nullptr); }, sample);
@@ -144,12 +148,13 @@ class GpuBackend final : public Backend {
  private:
   fused::Card card() const { return {context_.gpu().shared_limit, context_.gpu().largest_cluster}; }
 
-  /// Plans batches with cuFFT, with callbacks if `path` allows them and they pass their check.
+  /// Returns a function that plans a batch with cuFFT. The plan uses callbacks if `path` allows
+  /// them and they pass the self-test.
   Planner planner(TransformPath path) {
     return [this, path](const Batch& batch, const Operands& sample,
                         const SelfTestBuffers& buffers) {
       std::unique_ptr<Transform> plain = plain_transform(context_, batch);
-      // At length 1 there is no transform for a callback to ride on.
+      // At length 1 there is no transform to attach a callback to.
       if (path == TransformPath::plain || batch.length == 1) return plain;
       auto fast = self_test_.admit<Transform>(batch.name(),
                                               {"callbacks", path != TransformPath::automatic,
@@ -160,7 +165,8 @@ class GpuBackend final : public Backend {
     };
   }
 
-  /// A `Fused` plan, made from the chosen kernel and `more`, if it is wanted and passes its check.
+  /// Returns a `Fused` plan, constructed from the chosen kernel and `more`. Returns null if fused
+  /// kernels are not wanted, if there is none, or if it fails the self-test.
   template <class Plan, class Fused, class MakeReference, class... More>
   std::unique_ptr<Plan> fuse(const std::string& name, const FusedChoice& choice,
                              const SelfTestBuffers& buffers, const MakeReference& make_reference,
@@ -168,7 +174,7 @@ class GpuBackend final : public Backend {
     if (const auto note = missing_kernel_note(path_, name, choice)) self_test_.note(*note);
     const std::optional<FusedProgram>& kernel = choice.kernel;
     if (!kernel || !wants_fused_kernels(path_)) return nullptr;
-    context_.compile(kernel->program);  // while cuFFT plans the twin
+    context_.compile(kernel->program);  // in the background, while cuFFT plans the reference
     const std::unique_ptr<Plan> reference = make_reference();
     return self_test_.admit<Plan>(
         name,
@@ -177,7 +183,8 @@ class GpuBackend final : public Backend {
         *reference, kernel->precision, buffers, run);
   }
 
-  /// The same, or else what `with_cufft` makes with a Planner.
+  /// Returns the plan from `fuse` if there is one, and otherwise the plan that `with_cufft` makes
+  /// from a Planner.
   template <class Plan, class Fused, class WithCufft, class... More>
   std::unique_ptr<Plan> fastest(const std::string& name, const FusedChoice& choice,
                                 const SelfTestBuffers& buffers, const WithCufft& with_cufft,
@@ -189,7 +196,7 @@ class GpuBackend final : public Backend {
   }
 
   Context context_;
-  Stream outward_ = make_stream(), inward_ = make_stream();
+  Stream to_host_ = make_stream(), to_device_ = make_stream();
   TransformPath path_;
   SelfTest self_test_{*this};
 };

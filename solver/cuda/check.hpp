@@ -1,4 +1,4 @@
-// One place per library where return codes become exceptions.
+// Turns the return codes of the CUDA runtime, NVRTC and cuFFT into exceptions.
 #pragma once
 
 #include <cuda_runtime_api.h>

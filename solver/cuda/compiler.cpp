@@ -1,3 +1,4 @@
+// Calls NVRTC on the sources that are embedded in the binary.
 #include "solver/cuda/compiler.hpp"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ void destroy_program(nvrtcProgram program) { nvrtcDestroyProgram(&program); }
 
 using Unit = Handle<nvrtcProgram, destroy_program>;
 
-/// A unit that includes every header, since the functor may be in any of them, and then `file`.
+/// Creates a translation unit that includes every embedded header, since the functor may be defined
+/// in any of them, and then device/`file`.
 Unit create_unit(const std::string& file) {
   std::string includes;
   std::vector<const char*> paths;
@@ -55,7 +57,7 @@ std::vector<int> known_architectures() {
 }
 
 Image compile(const Program& program, int architecture) {
-  // For a card that is newer than the toolkit, the driver finishes the job from PTX.
+  // For a GPU that is newer than the toolkit, emit PTX and let the driver finish compiling it.
   int target = 0;
   for (const int known : known_architectures()) {
     if (known <= architecture) target = known;

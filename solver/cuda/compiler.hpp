@@ -1,3 +1,4 @@
+// Compiles the programs in device/ at run time, with NVRTC.
 #pragma once
 
 #include <string>
@@ -5,7 +6,7 @@
 
 namespace whorl::cuda {
 
-/// A file of device/, and the macros that specialise it.
+/// A source file in device/, and the macros that specialise it for one functor and size.
 struct Program {
   std::string file;
   std::vector<std::string> macros;  ///< NAME=value
@@ -15,13 +16,13 @@ struct Program {
   auto operator<=>(const Program&) const = default;
 };
 
-/// LTO-IR for a callback, and for a kernel whatever the driver can load.
+/// Compiled code: LTO-IR for a callback, which cuFFT links, and a cubin or PTX for a kernel.
 using Image = std::vector<char>;
 
-/// Needs no GPU, and may be called from any thread.
+/// Compiles a program for an architecture such as 90. It needs no GPU, and any thread may call it.
 Image compile(const Program& program, int architecture);
 
-/// What NVRTC can compile for, oldest first.
+/// The architectures that NVRTC can compile for, oldest first.
 std::vector<int> known_architectures();
 
 }  // namespace whorl::cuda

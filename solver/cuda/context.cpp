@@ -1,3 +1,4 @@
+// Allocates GPU memory, and starts compilations in the background.
 #include "solver/cuda/context.hpp"
 
 #include "core/text.hpp"
@@ -12,7 +13,7 @@ Stream make_stream() {
   return Stream(stream);
 }
 
-Context::Context(int gpu) : gpu_(survey().gpus.at(gpu)) {
+Context::Context(int gpu) : gpu_(find_gpus().gpus.at(gpu)) {
   open_gpu(gpu);
   stream_ = make_stream();
 }

@@ -1,3 +1,4 @@
+// Holds what all plans on one GPU share: the stream, scratch memory and compiled programs.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -14,12 +15,13 @@ namespace whorl::cuda {
 
 using Stream = Handle<cudaStream_t, cudaStreamDestroy>;
 
-/// On the current GPU. It waits for no other.
+/// Creates a stream on the current GPU that does not synchronise with the default stream.
 Stream make_stream();
 
 class Context;
 
-/// Memory that plans take turns with. It moves when one reserves more than any before.
+/// Scratch memory that several plans use, one at a time. Its address changes when a plan reserves
+/// more than any before it, so call `get` at each use.
 class SharedArea {
  public:
   explicit SharedArea(Context& context) : context_(&context) {}
@@ -33,7 +35,7 @@ class SharedArea {
   std::size_t bytes_ = 0;
 };
 
-/// What the plans on one GPU share. They all run on one stream, so they can share scratch too.
+/// One GPU in use. All of its plans run on one stream, so they can share scratch memory.
 class Context {
  public:
   explicit Context(int gpu);
@@ -42,16 +44,16 @@ class Context {
   cudaStream_t stream() const { return stream_.get(); }
   const MemoryCounter& memory_counter() const { return memory_counter_; }
 
-  /// Zeroed.
+  /// Returns zeroed device memory.
   Memory allocate(std::size_t bytes);
 
-  /// cuFFT's.
+  /// The work area of all cuFFT plans.
   SharedArea& work_area() { return work_area_; }
-  /// The two sides of the inner passes.
+  /// Scratch for cuFFT's transforms along x: the rows in real space, and their spectra.
   SharedArea& real_rows() { return real_rows_; }
   SharedArea& dense_rows() { return dense_rows_; }
 
-  /// Starts compiling on another thread, unless it has been asked for before.
+  /// Starts compiling a program on another thread. Each distinct program is compiled only once.
   std::shared_future<Image> compile(const Program& program);
 
  private:

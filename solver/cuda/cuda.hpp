@@ -1,4 +1,6 @@
-// The GPU back end: fused kernels, and cuFFT with callbacks, all compiled by NVRTC at start-up.
+// Declares the interface of the GPU back end, which runs fused kernels or cuFFT with callbacks.
+// NVRTC compiles both at start-up. transform.hpp explains the callbacks, and
+// kernels/fused/block_fft.hpp the fused FFT.
 #pragma once
 
 #include <memory>
@@ -9,12 +11,12 @@
 
 namespace whorl {
 
-/// How a GPU gets data into and out of its transforms.
+/// How a GPU runs its transforms with their loads and stores. The key `run.transforms` sets it.
 enum class TransformPath {
-  automatic,  ///< for each pass, the first of these that it has and that passes its check
-  fused,      ///< whorl's own kernels, which span the turn-arounds
-  callbacks,  ///< loads and stores inside cuFFT's kernels
-  plain,      ///< loads and stores as kernels of their own
+  automatic,  ///< for each transform, the first path below that passes the self-test
+  fused,      ///< whorl's own FFT kernels, with the products and the update inside them
+  callbacks,  ///< cuFFT, with the loads and stores linked into its kernels
+  plain,      ///< cuFFT, with the loads and stores as separate kernels
 };
 
 }  // namespace whorl
@@ -27,25 +29,26 @@ struct Gpu {
   double memory;     ///< bytes
   std::string uuid;
   int shared_limit;     ///< the bytes of shared memory that a block can have
-  int largest_cluster;  ///< of blocks that can reach each other's
+  int largest_cluster;  ///< the most blocks that can access each other's shared memory
 };
 
-struct SumMeans {
+/// The GPUs that this process can use.
+struct GpuInventory {
   std::vector<Gpu> gpus;
-  std::string what_is_missing;  ///< if there are none
+  std::string what_is_missing;  ///< the reason, if there are none
 };
 
-SumMeans survey();
+GpuInventory find_gpus();
 
-/// Makes a GPU of the survey this thread's, and creates its context.
+/// Makes GPU number `gpu` of `find_gpus()` current on this thread, and creates its CUDA context.
 void open_gpu(int gpu);
 
-/// The bytes that are free on a GPU of the survey.
+/// The bytes that are free on GPU number `gpu` of `find_gpus()`.
 double available_memory(int gpu);
 
 std::unique_ptr<Backend> make_backend(int gpu, TransformPath path);
 
-/// The versions of CUDA's libraries, or that the build has none.
+/// Describes the versions of CUDA's libraries, or says that the build has none.
 std::string libraries();
 
 }  // namespace whorl::cuda

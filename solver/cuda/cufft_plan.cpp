@@ -1,3 +1,4 @@
+// Makes the calls to cuFFT that create a plan, attach its callbacks and run it.
 #include "solver/cuda/cufft_plan.hpp"
 
 #include <array>

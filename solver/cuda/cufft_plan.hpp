@@ -1,3 +1,4 @@
+// Owns a cuFFT plan, which runs on the context's stream and uses its shared work area.
 #pragma once
 
 #include <cufftXt.h>
@@ -11,11 +12,12 @@ class CufftPlan {
  public:
   explicit CufftPlan(Context& context);
 
-  /// Comes before `make`. The plan keeps using `image`, `symbol` and `caller_info`.
+  /// Registers the function `symbol` in the LTO-IR `image` as a callback, to which cuFFT will pass
+  /// `caller_info`. Call this before `make`. All three must outlive the plan.
   void attach(const Image& image, const char* symbol, cufftXtCallbackType type, void* caller_info);
 
   void make(const Batch& batch);
-  /// For a whole box, between real points and modes.
+  /// Plans the 3D transform of a whole box, between real points and modes.
   void make(Batch::Kind kind, Precision precision, Vec3<int> n);
 
   void run(void* in, void* out);

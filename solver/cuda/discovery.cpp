@@ -1,3 +1,4 @@
+// Finds the GPUs that this process can use, or explains why there are none.
 #include "core/format.hpp"
 #include "solver/cuda/check.hpp"
 #include "solver/cuda/compiler.hpp"
@@ -6,7 +7,7 @@
 namespace whorl::cuda {
 namespace {
 
-/// The tallies need __match_any_sync.
+/// The binned reductions need __match_any_sync, which came with compute capability 7.0.
 constexpr int oldest_architecture = 70;
 
 std::string dotted(int version) {
@@ -30,12 +31,12 @@ std::string explain(cudaError_t code) {
 
 }  // namespace
 
-SumMeans survey() {
+GpuInventory find_gpus() {
   int count = 0;
   const cudaError_t code = cudaGetDeviceCount(&count);
   if (code != cudaSuccess || count == 0) return {{}, explain(code)};
 
-  SumMeans found;
+  GpuInventory found;
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");

@@ -1,3 +1,4 @@
+// Prepares a fused kernel's launch, and uploads the roots of unity that give its twiddle factors.
 #include "solver/cuda/fused_plans.hpp"
 
 #include <cmath>

@@ -1,4 +1,5 @@
-// The plans that run whorl's own transforms, one kernel each.
+// Defines the GPU's plans that use whorl's own FFT (kernels/fused/) instead of cuFFT. Each runs one
+// fused kernel, to which its functors are passed as ordinary kernel arguments.
 #pragma once
 
 #include "solver/cuda/loops.hpp"
@@ -7,7 +8,7 @@
 
 namespace whorl::cuda {
 
-/// A fused kernel, with its table of roots.
+/// A fused kernel, with its table of the roots of unity exp(2 pi i j / length).
 class TileKernel {
  public:
   TileKernel(Context& context, const FusedProgram& program);
@@ -15,7 +16,8 @@ class TileKernel {
   unsigned blocks() const { return launch_.blocks; }
   Module& module() { return module_; }
 
-  /// Takes the addresses of the arguments after the roots.
+  /// Launches the kernel. The table of roots is its first argument, and `arguments` are the
+  /// addresses of the others.
   template <class... Addresses>
   void run(const Addresses*... arguments) {
     const void* roots = roots_.get();
@@ -60,9 +62,9 @@ class FusedSpectralUpdate final : public SpectralUpdate {
   FusedSpectralUpdate(Context& context, const FusedProgram& program, const ModeKernel& sample)
       : kernel_(context, program), sums_(context, kernel_.blocks(), sample.n_sums()) {}
 
-  void run(const ModeKernel& body, DenseFields dense, double* sums) override {
+  void run(const ModeKernel& kernel, DenseFields dense, double* sums) override {
     const void* by_block = sums_.by_block();
-    kernel_.run(body.bytes().data(), &dense, &by_block);
+    kernel_.run(kernel.bytes().data(), &dense, &by_block);
     if (sums != nullptr) sums_.finish(kernel_.module(), sums);
   }
 

@@ -1,4 +1,5 @@
-// The GPU's loops over cells.
+// Defines the GPU's plans for loops over cells: without a result, with sums, and with reductions by
+// bin.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +15,8 @@ class ForEachLoop final : public Loop {
       : module_(context, loop_kernel(extent, sample)),
         blocks_(Module::blocks_for(extent.cells())) {}
 
-  void run(const LoopKernel& body, double* /*sums*/) override {
-    module_.launch("run", blocks_, {body.bytes().data()});
+  void run(const LoopKernel& kernel, double* /*sums*/) override {
+    module_.launch("run", blocks_, {kernel.bytes().data()});
   }
 
  private:
@@ -23,25 +24,26 @@ class ForEachLoop final : public Loop {
   unsigned blocks_;
 };
 
-/// What the blocks of a kernel that includes sums.cuh have summed.
+/// Holds one partial sum for each block of a kernel that includes device/sums.cuh, and adds them
+/// up.
 class BlockSums {
  public:
   BlockSums(Context& context, unsigned blocks, int n_sums)
       : blocks_(blocks),
         by_block_(context.allocate(sizeof(double) * blocks * n_sums)),
-        halfway_(context.allocate(sizeof(double) * y_blocks * n_sums)) {}
+        halfway_(context.allocate(sizeof(double) * halfway_blocks * n_sums)) {}
 
   void* by_block() const { return by_block_.get(); }
   void finish(Module& module, double* sums) const {
     if (blocks_ <= Module::most_reducing_blocks) {
       return add_up(module, by_block(), blocks_, sums, 1);
     }
-    add_up(module, by_block(), blocks_, halfway_.get(), y_blocks);
-    add_up(module, halfway_.get(), y_blocks, sums, 1);
+    add_up(module, by_block(), blocks_, halfway_.get(), halfway_blocks);
+    add_up(module, halfway_.get(), halfway_blocks, sums, 1);
   }
 
  private:
-  static constexpr unsigned y_blocks = 64;
+  static constexpr unsigned halfway_blocks = 64;
 
   static void add_up(Module& module, const void* parts, unsigned count, const void* totals,
                      unsigned blocks) {
@@ -60,9 +62,9 @@ class SumLoop final : public Loop {
         blocks_(Module::blocks_for(extent.cells(), Module::most_reducing_blocks)),
         sums_(context, blocks_, sample.n_sums()) {}
 
-  void run(const LoopKernel& body, double* sums) override {
+  void run(const LoopKernel& kernel, double* sums) override {
     const void* by_block = sums_.by_block();
-    module_.launch("run", blocks_, {body.bytes().data(), static_cast<const void*>(&by_block)});
+    module_.launch("run", blocks_, {kernel.bytes().data(), static_cast<const void*>(&by_block)});
     sums_.finish(module_, sums);
   }
 
@@ -72,11 +74,12 @@ class SumLoop final : public Loop {
   BlockSums sums_;
 };
 
+/// Runs device/binned_kernel.cu, in which each warp has bins of its own.
 class WarpReduction final : public BinnedReduction {
  public:
   WarpReduction(Backend& backend, Context& context, Extent extent, int bins,
                 const BinnedKernel& sample)
-      : module_(context, tally_kernel(extent, sample)),
+      : module_(context, binned_kernel(extent, sample)),
         bins_(bins),
         totals_(backend, Index{bins} * sample.n_values()),
         blocks_(Module::blocks_for(
@@ -87,8 +90,8 @@ class WarpReduction final : public BinnedReduction {
     module_.launch("clear", Module::blocks_for(count), {address(), &count});
   }
 
-  void add(const BinnedKernel& body) override {
-    module_.launch("run", blocks_, {body.bytes().data(), address(), &bins_});
+  void add(const BinnedKernel& kernel) override {
+    module_.launch("run", blocks_, {kernel.bytes().data(), address(), &bins_});
   }
 
   std::vector<double> totals() override {
@@ -102,7 +105,7 @@ class WarpReduction final : public BinnedReduction {
 
  private:
   static constexpr Index warps_per_block = Module::block_size / fused::warp;
-  /// In the bins of all warps together.
+  /// The most values that the bins of all warps hold together, which limits the number of blocks.
   static constexpr Index most_values = Index{1} << 22;
 
   const void* address() const { return static_cast<const void*>(&by_warp_data_); }

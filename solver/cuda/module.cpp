@@ -1,3 +1,4 @@
+// Loads a compiled program when it is first needed, and launches its kernels by name.
 #include "solver/cuda/module.hpp"
 
 #include "solver/cuda/check.hpp"

@@ -1,3 +1,4 @@
+// Launches the kernels that NVRTC has compiled.
 #pragma once
 
 #include <initializer_list>
@@ -7,11 +8,12 @@
 
 namespace whorl::cuda {
 
-/// The kernels of one program. It compiles in the background until the first launch.
+/// The kernels of one program. The program compiles in the background, and the first launch waits
+/// for it.
 class Module {
  public:
   static constexpr unsigned block_size = 256;
-  /// Of a kernel that combines its threads' values: enough to fill any card many times over.
+  /// The most blocks of a reduction kernel: enough to fill any GPU many times over.
   static constexpr Index most_reducing_blocks = 4096;
 
   struct Launch {

@@ -1,4 +1,5 @@
-// The GPU's transforms by cuFFT.
+// Defines the GPU's plans that use cuFFT, with their loads and stores as callbacks or as separate
+// kernels.
 #pragma once
 
 #include <functional>
@@ -10,10 +11,12 @@
 
 namespace whorl::cuda {
 
-/// Picks the way to run a batch, trying it on sample operands if need be.
+/// Makes the Transform for a batch. It may run the self-test on the sample operands to choose
+/// between callbacks and the plain path.
 using Planner = std::function<std::unique_ptr<Transform>(const Batch&, const Operands&,
                                                          const SelfTestBuffers&)>;
 
+/// A transform along y or z, in place in the dense array.
 class StridedPass final : public InversePass, public ForwardPass {
  public:
   explicit StridedPass(std::unique_ptr<Transform> transform) : transform_(std::move(transform)) {}
@@ -29,7 +32,8 @@ class StridedPass final : public InversePass, public ForwardPass {
   std::unique_ptr<Transform> transform_;
 };
 
-/// Of the half spectra of some rows, with a row to spare for an odd one's partner.
+/// The bytes of the half spectra of `rows` real rows. There is one spare row, because rows are
+/// transformed in pairs and their number may be odd.
 inline std::size_t dense_bytes(Precision precision, int length, int rows, int fields) {
   return complex_bytes(precision) * (length / 2 + 1) * (rows + 1) * fields;
 }
@@ -59,8 +63,8 @@ class CufftRealPass final : public RealPass {
   std::unique_ptr<Transform> transform_;
 };
 
-/// No callback can span two transforms, so the real rows pass through memory. The products do not:
-/// the forward pass forms them as it loads.
+/// The real-space product as two cuFFT transforms. No callback can span two transforms, so the real
+/// inputs pass through memory. The products do not: the load of the forward transform forms them.
 class TwoPassProduct final : public RealSpaceProduct {
  public:
   TwoPassProduct(Context& context, const ProductRows& product, const SelfTestBuffers& buffers,
@@ -106,7 +110,8 @@ class TwoPassProduct final : public RealSpaceProduct {
   std::unique_ptr<Transform> from_real_;
 };
 
-/// Only ever the twin of a fused kernel, so it takes no sums.
+/// The spectral update with plain cuFFT. It serves only as the reference in the self-test of the
+/// fused kernel, so it computes no sums.
 class PlainSpectralUpdate final : public SpectralUpdate {
  public:
   PlainSpectralUpdate(Context& context, const PassShape& shape, const ModeKernel& sample)
@@ -115,11 +120,11 @@ class PlainSpectralUpdate final : public SpectralUpdate {
         forward_(plain_transform(context, bare(Batch::Kind::forward))),
         inverse_(plain_transform(context, bare(Batch::Kind::inverse))) {}
 
-  void run(const ModeKernel& body, DenseFields dense, double* /*sums*/) override {
-    transform(*forward_, dense, body.n_products());
+  void run(const ModeKernel& kernel, DenseFields dense, double* /*sums*/) override {
+    transform(*forward_, dense, kernel.n_products());
     module_.launch("run", Module::blocks_for(shape_.lines() * shape_.length),
-                   {body.bytes().data(), &dense});
-    transform(*inverse_, dense, body.n_inputs());
+                   {kernel.bytes().data(), &dense});
+    transform(*inverse_, dense, kernel.n_inputs());
   }
 
  private:

@@ -1,3 +1,4 @@
+// Turns functors and sizes into the source files and macros that NVRTC compiles.
 #include "solver/cuda/programs.hpp"
 
 #include <array>
@@ -19,6 +20,7 @@ DeviceFunctor on_device(const Functor& functor) {
   return {functor.type_name(), functor.layout(), {functor.bytes().begin(), functor.bytes().end()}};
 }
 
+/// The load that forms the products from the real inputs: RealRows in kernels/real_rows.hpp.
 DeviceFunctor real_rows_functor(const ProductRows& product) {
   return {fmt::format("whorl::RealRows<{}, {}, {}>", product.map.type_name(), product.length,
                       product.map.n_scalars()),
@@ -31,6 +33,7 @@ CallbackSpec half_spectrum_callback(const Functor& functor, Precision precision,
   return {on_device(functor), {precision, length / 2 + 1, 1, 1, lines}, false, false};
 }
 
+/// Spells a struct of ints as "1,2,3", so that a macro can initialise the struct in device code.
 template <class Integers>
 std::string numbers_in(const Integers& aggregate) {
   const auto numbers = std::bit_cast<std::array<int, sizeof(Integers) / sizeof(int)>>(aggregate);
@@ -97,7 +100,8 @@ fused::Task pass_task(const PassShape& shape, fused::Card card) {
 
 std::string Batch::name() const {
   constexpr std::array kinds{"inverse", "forward", "complex-to-real", "real-to-complex", "paired"};
-  return fmt::format("{} pass of length {}", kinds.at(static_cast<std::size_t>(kind)), length);
+  return fmt::format("{} transform along {}, of length {}",
+                     kinds.at(static_cast<std::size_t>(kind)), strided() ? "y or z" : "x", length);
 }
 
 Batch inverse_batch(const PassShape& shape, const Load& load) {
@@ -140,7 +144,7 @@ Batch from_real_batch(const ProductRows& product) {
                                  product.rows * fields)};
 }
 
-/// Lays out a RealRows, which only the device's compiler instantiates.
+/// Builds the bytes of a RealRows by hand, because only NVRTC instantiates that template.
 std::vector<std::byte> product_load(const ProductRows& product, const void* real_rows) {
   constexpr std::size_t alignment = 16;
   const std::span<const std::byte> map = product.map.bytes();
@@ -188,13 +192,13 @@ Program store_kernel(const CallbackSpec& callback) {
   return callback_program("store_kernel.cu", callback, false);
 }
 
-Program loop_kernel(Extent extent, const LoopKernel& body) {
-  return specialise(body.n_sums() > 0 ? "sum_kernel.cu" : "for_each_kernel.cu", on_device(body),
+Program loop_kernel(Extent extent, const LoopKernel& kernel) {
+  return specialise(kernel.n_sums() > 0 ? "sum_kernel.cu" : "for_each_kernel.cu", on_device(kernel),
                     {extent.columns, extent.rows, extent.planes});
 }
 
-Program tally_kernel(Extent extent, const BinnedKernel& body) {
-  return specialise("binned_kernel.cu", on_device(body),
+Program binned_kernel(Extent extent, const BinnedKernel& kernel) {
+  return specialise("binned_kernel.cu", on_device(kernel),
                     {extent.columns, extent.rows, extent.planes});
 }
 
@@ -203,8 +207,9 @@ Program peak_kernel(const ProductRows& product) {
                     {product.length, product.rows, 1});
 }
 
-Program plain_update_kernel(const PassShape& shape, const ModeKernel& body) {
-  return specialise("plain_update.cu", on_device(body), {shape.columns, shape.rows, shape.length});
+Program plain_update_kernel(const PassShape& shape, const ModeKernel& kernel) {
+  return specialise("plain_update.cu", on_device(kernel),
+                    {shape.columns, shape.rows, shape.length});
 }
 
 FusedChoice fused_kernel(const PassShape& shape, const Load& load, fused::Card card) {
@@ -215,10 +220,10 @@ FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card
   return tiled("fused_forward.cu", store, shape, pass_task(shape, card));
 }
 
-FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& body, fused::Card card) {
-  return tiled("fused_update.cu", body, shape,
-               {fused::Kernel::update, shape.precision, shape.length, shape.cut, body.n_inputs(),
-                body.n_products(), card});
+FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& kernel, fused::Card card) {
+  return tiled("fused_update.cu", kernel, shape,
+               {fused::Kernel::update, shape.precision, shape.length, shape.cut, kernel.n_inputs(),
+                kernel.n_products(), card});
 }
 
 FusedChoice fused_kernel(const ProductRows& product, fused::Card card) {

@@ -1,3 +1,4 @@
+// Gives access to the device sources, which are embedded in the binary as text for NVRTC.
 #pragma once
 
 #include <span>

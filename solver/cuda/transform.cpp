@@ -1,3 +1,4 @@
+// Attaches loads and stores to a cuFFT plan as callbacks, or runs them as kernels around it.
 #include "solver/cuda/transform.hpp"
 
 #include <algorithm>
@@ -9,8 +10,9 @@
 namespace whorl::cuda {
 namespace {
 
-/// A callback is a module of its own and sees none of the program's variables, so its functor
-/// waits for it in device memory.
+/// One cuFFT callback: its compiled code, and a copy of its functor in device memory. A callback is
+/// compiled separately and sees none of the program's variables, so cuFFT passes it the address of
+/// that copy as `callerInfo`.
 class Callback {
  public:
   Callback(Context& context, const Program& program, const CallbackSpec& callback,
@@ -18,13 +20,14 @@ class Callback {
       : context_(&context),
         type_(type),
         image_(context.compile(program)),
-        // The device reads it in whole words.
+        // The size is rounded up, because the callback reads the functor in 8-byte words.
         functor_(context.allocate(ceil_div<std::size_t>(callback.functor.bytes.size(), 8) * 8)) {}
 
   void attach(CufftPlan& plan, const char* symbol) const {
     plan.attach(image_.get(), symbol, type_, functor_.get());
   }
 
+  /// Copies the functor to the device before a run, unless it is unchanged since the last.
   void publish(std::span<const std::byte> functor) {
     if (std::ranges::equal(functor, published_)) return;
     published_.assign(functor.begin(), functor.end());
@@ -57,7 +60,7 @@ class CallbackTransform final : public Transform {
  public:
   CallbackTransform(Context& context, const Batch& batch)
       : plan_(context), in_place_(batch.kind == Batch::Kind::paired) {
-    // Both compile at once.
+    // Start both compilations before `attach` waits for either.
     if (batch.load) {
       load_.emplace(context, load_callback(*batch.load), *batch.load, load_type(*batch.load));
     }
@@ -81,7 +84,7 @@ class CallbackTransform final : public Transform {
   bool in_place_;
 };
 
-/// A load or a store as a kernel.
+/// A load or a store that runs as a separate kernel.
 struct CallbackAsKernel {
   Module module;
   Index elements;

@@ -1,3 +1,4 @@
+// Finds how much memory a process may use on Linux, within the limits of its node and its job.
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-/// The number on the first line that starts with `label`.
+/// Reads the number that follows `label` on the first line of the file that starts with `label`.
 std::optional<double> read_number(const fs::path& path, const std::string& label = "") {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
@@ -35,7 +36,8 @@ double free_on_node() {
   return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-/// Batch systems and containers limit a job through its control group, or through one above it.
+/// The smallest memory limit of this process's control group and of the groups above it. Batch
+/// systems and containers limit a job in this way.
 double control_group_limit() {
   double limit = unlimited;
   std::ifstream groups("/proc/self/cgroup");

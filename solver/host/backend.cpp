@@ -1,3 +1,4 @@
+// Implements the CPU back end, which makes the plans of passes.hpp, rows.hpp and loops.hpp.
 #include <array>
 #include <cstring>
 
@@ -18,7 +19,8 @@ class FftwBoxTransform final : public BoxTransform {
     const std::array lengths{n[2], n[1], n[0]};
     inverse_ = {{lengths, 1, 0, 0, FFTW_MEASURE}, modes.data(), points.data()};
     forward_ = {{lengths, 1, 0, 0, FFTW_MEASURE}, points.data(), modes.data()};
-    // What was measured would otherwise steer later plans, and change their round-off.
+    // FFTW's wisdom from these timings would otherwise steer later plans, and change their
+    // round-off.
     fftw_forget_wisdom();
     fftwf_forget_wisdom();
   }

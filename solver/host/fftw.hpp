@@ -1,4 +1,4 @@
-// FFTW's two precisions behind one set of names.
+// Wraps FFTW's single- and double-precision plans in one class template.
 #pragma once
 
 #include <fftw3.h>
@@ -12,8 +12,8 @@
 
 namespace whorl::host {
 
-/// A plan for a batch of transforms, with the lines a fixed distance apart. It runs on any arrays
-/// that are aligned like the ones it was made with, on several threads at once.
+/// A plan for a batch of transforms whose lines are a fixed distance apart. It can run on any
+/// arrays that are aligned like those it was made with, and on several threads at once.
 template <class Real>
 class FftwPlan {
   template <class Double, class Single>

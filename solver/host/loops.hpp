@@ -1,4 +1,4 @@
-// The CPU's loops over cells.
+// Defines the CPU's plans for loops over cells, which share the rows among threads.
 #pragma once
 
 #include <vector>
@@ -9,19 +9,20 @@
 
 namespace whorl::host {
 
-/// Sums each row, then each plane, then all, which is accurate and the same on any thread count.
+/// A loop that sums each row, then each plane, then the planes. That order is accurate, and gives
+/// the same result with any number of threads.
 class RowLoop final : public Loop {
  public:
   explicit RowLoop(Extent extent) : extent_(extent) {}
 
-  void run(const LoopKernel& body, double* sums) override {
-    const int n = body.n_sums();
+  void run(const LoopKernel& kernel, double* sums) override {
+    const int n = kernel.n_sums();
     const Index rows = Index{extent_.rows} * extent_.planes;
     row_sums_.resize(rows * n);
     share_out(rows, [&](int /*worker*/, Index first, Index end) {
       for (Index row = first; row < end; ++row) {
-        body.visit(extent_.columns, static_cast<int>(row % extent_.rows),
-                   static_cast<int>(row / extent_.rows), row_sums_.data() + row * n);
+        kernel.visit(extent_.columns, static_cast<int>(row % extent_.rows),
+                     static_cast<int>(row / extent_.rows), row_sums_.data() + row * n);
       }
     });
     for (int i = 0; i < n; ++i) {
@@ -39,7 +40,7 @@ class RowLoop final : public Loop {
   std::vector<double> row_sums_;
 };
 
-/// Each worker has bins of its own.
+/// A reduction by bin in which each thread has bins of its own, which `totals` combines.
 class RowReduction final : public BinnedReduction {
  public:
   RowReduction(Extent extent, int bins, const BinnedKernel& sample)
@@ -49,11 +50,11 @@ class RowReduction final : public BinnedReduction {
         by_worker_(thread_count(), std::vector(Index{bins} * sample.n_values(), sample.neutral())) {
   }
 
-  void add(const BinnedKernel& body) override {
+  void add(const BinnedKernel& kernel) override {
     share_out(Index{extent_.rows} * extent_.planes, [&](int worker, Index first, Index end) {
       for (Index row = first; row < end; ++row) {
-        body.visit(extent_.columns, static_cast<int>(row % extent_.rows),
-                   static_cast<int>(row / extent_.rows), {by_worker_[worker].data(), bins_});
+        kernel.visit(extent_.columns, static_cast<int>(row % extent_.rows),
+                     static_cast<int>(row / extent_.rows), {by_worker_[worker].data(), bins_});
       }
     });
   }

@@ -1,4 +1,5 @@
-// All that the CPU back end asks of Kokkos, in terms that are the same from version 3.4 on.
+// Declares all that the CPU back end needs from Kokkos, in a form that works with every version
+// from 3.4 on.
 #pragma once
 
 #include <cstddef>
@@ -8,11 +9,11 @@
 
 namespace whorl::host {
 
-/// Zeroed by the threads that will use it, and aligned for SIMD.
+/// Allocates memory that is aligned for SIMD, and zeroed by the threads that will use it.
 Memory allocate(std::size_t bytes);
 
-/// Deals the items 0 to `count` to `thread_count()` workers in consecutive runs, and calls
-/// `work(worker, first, end)` for each. A worker's number picks its scratch memory.
+/// Splits the items 0 to `count - 1` into consecutive ranges for `thread_count()` workers, and
+/// calls `work(worker, first, end)` for each range. A worker's number selects its Scratch memory.
 void share_out(Index count, const std::function<void(int worker, Index first, Index end)>& work);
 
 }  // namespace whorl::host

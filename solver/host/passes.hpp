@@ -1,5 +1,6 @@
-// The CPU's transforms along y and z. Lines are gathered through the load, transformed in cache,
-// and scattered through the store: the same functors that cuFFT calls on a GPU.
+// Defines the CPU's transforms along y and z. A tile of a few neighbouring lines is gathered into a
+// buffer, transformed by FFTW in cache, and scattered back. The loads and stores are the same
+// functors that cuFFT calls on a GPU.
 #pragma once
 
 #include <algorithm>
@@ -12,14 +13,14 @@
 
 namespace whorl::host {
 
-/// The lines of a pass, in tiles.
+/// Divides the lines of a pass into tiles of up to `tile_width` neighbouring columns.
 template <class Real>
 class Tiles {
  public:
   explicit Tiles(const PassShape& shape) : shape_(shape) {}
 
   Index count() const { return Index{across_} * shape_.fields * shape_.rows; }
-  /// Of the buffer for one.
+  /// The elements of a buffer for one tile.
   Index size() const { return Index{width_} * distance_; }
   Tile operator[](Index t) const {
     const Line line{static_cast<int>(t % across_) * width_,
@@ -53,11 +54,13 @@ class Tiles {
   PassShape shape_;
   int width_ = std::min(tile_width, shape_.used_columns);
   int across_ = ceil_div(shape_.used_columns, width_);
-  /// One cache line more than needed, so that a tile's lines do not compete for the same sets.
+  /// Elements from one line to the next in the buffer. The extra cache line keeps a tile's lines
+  /// from competing for the same cache sets.
   int distance_ = (ceil_div(shape_.length, cache_line) + 1) * cache_line;
 };
 
-/// The transforms of a tile, whether it is whole or the last of its row.
+/// FFTW's plans for a tile: one for a full tile, and one for the last tile of a row, which may be
+/// narrower.
 template <class Real>
 class TilePlan {
  public:
@@ -118,7 +121,8 @@ class TiledPass final : public InversePass, public ForwardPass {
   TilePlan<Real> plan_;
 };
 
-/// All fields of a tile stay in cache from the forward transforms to the inverse ones.
+/// The spectral update, one tile at a time. All fields of a tile stay in cache from the forward
+/// transforms to the inverse ones.
 template <class Real>
 class TiledSpectralUpdate final : public SpectralUpdate {
  public:
@@ -128,13 +132,13 @@ class TiledSpectralUpdate final : public SpectralUpdate {
         forward_(tiles_, fields_[0], fields_[0] + tiles_.size(), FFTW_FORWARD),
         inverse_(tiles_, fields_[0], fields_[0] + tiles_.size(), FFTW_BACKWARD) {}
 
-  void run(const ModeKernel& body, DenseFields dense, double* sums) override {
+  void run(const ModeKernel& kernel, DenseFields dense, double* sums) override {
     const Fields<Real> fields{static_cast<Complex<Real>*>(dense.data), dense.stride};
-    const int n = body.n_sums();
+    const int n = kernel.n_sums();
     tile_sums_.assign(tiles_.count() * n, 0);
     share_out(tiles_.count(), [&](int worker, Index first, Index end) {
       for (Index t = first; t < end; ++t) {
-        product(tiles_[t], body, fields, fields_[worker], &tile_sums_[t * n]);
+        update_tile(tiles_[t], kernel, fields, fields_[worker], &tile_sums_[t * n]);
       }
     });
     std::fill_n(sums, n, 0);
@@ -142,22 +146,22 @@ class TiledSpectralUpdate final : public SpectralUpdate {
   }
 
  private:
-  void product(Tile tile, const ModeKernel& body, Fields<Real> dense, Complex<Real>* scratch,
-               double* sums) const {
+  void update_tile(Tile tile, const ModeKernel& kernel, Fields<Real> dense, Complex<Real>* scratch,
+                   double* sums) const {
     const Fields<Real> modes{scratch + tiles_.size(), tiles_.size()};
-    for (int field = 0; field < body.n_products(); ++field) {
+    for (int field = 0; field < kernel.n_products(); ++field) {
       tiles_.gather(dense[field], tile, scratch);
       forward_.run(tile, scratch, modes[field]);
     }
-    body.visit(tile, dense_fields(modes), sums);
-    for (int field = 0; field < body.n_inputs(); ++field) {
+    kernel.visit(tile, dense_fields(modes), sums);
+    for (int field = 0; field < kernel.n_inputs(); ++field) {
       inverse_.run(tile, modes[field], scratch);
       tiles_.scatter(scratch, tile, dense[field]);
     }
   }
 
   Tiles<Real> tiles_;
-  Scratch<Complex<Real>> fields_;  ///< with one more, which comes first, for the way in and out
+  Scratch<Complex<Real>> fields_;  ///< a tile for gathering and scattering, then one for each field
   TilePlan<Real> forward_, inverse_;
   std::vector<double> tile_sums_;
 };

@@ -1,4 +1,4 @@
-// The CPU's transforms along x, a row or two at a time in cache.
+// Defines the CPU's transforms along x, which work in cache on one or two rows at a time.
 #pragma once
 
 #include <algorithm>
@@ -40,8 +40,9 @@ class RowRealPass final : public RealPass {
   FftwPlan<Real> plan_;
 };
 
-/// Two real rows a and b of a field ride one complex transform, as a + i b: FFTW's real transforms
-/// are far less well vectorised. An odd row out is its own partner.
+/// The real-space product. Two real rows a and b of a field share one complex transform, as a + i
+/// b, because FFTW's real transforms are far less well vectorised. If the number of rows is odd,
+/// the last is paired with itself.
 template <class Real>
 class RowProduct final : public RealSpaceProduct {
   using Value = Complex<Real>;
@@ -105,7 +106,8 @@ class RowProduct final : public RealSpaceProduct {
     Four::template store<1>({first, 0}, 0, step, {value});
   }
 
-  /// The middle of `line` is never written, and stays zero.
+  /// Builds the spectrum of a + i b in `line`, from the half spectra of a and b. The modes beyond
+  /// the cut are never written, and stay zero.
   static void join_rows(Value* a, Value* b, Sizes sizes, Value* line) {
     line[0] = paired(a[0], b[0], false);
     int m = 1;
@@ -119,6 +121,7 @@ class RowProduct final : public RealSpaceProduct {
     }
   }
 
+  /// The reverse of `join_rows`: recovers the half spectra of a and b from `line`.
   static void part_rows(Value* line, Sizes sizes, Value* a, Value* b) {
     const auto part = [&](int m, Value opposite) {
       const Array<Value, 2> halves = parted(line[m], opposite);
@@ -142,7 +145,7 @@ class RowProduct final : public RealSpaceProduct {
   int n_products_ = product_.map.n_products();
   int length_ = product_.length;
   int kept_ = product_.cut + 1;
-  /// From one field's line to the next: aligned, and not a large power of two.
+  /// Elements from one field's line to the next: aligned for SIMD, and not a large power of two.
   int stride_ = (ceil_div(length_, 8) + 1) * 8;
   Scratch<Value> halves_, padded_, spectrum_, inputs_, products_;
   FftwPlan<Real> inverse_, forward_;

@@ -1,3 +1,4 @@
+// Gives each thread of the CPU back end scratch memory of its own.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,7 @@
 
 namespace whorl::host {
 
-/// An array for each worker.
+/// One array of `size` elements for each worker of `share_out`.
 template <class T>
 class Scratch {
  public:

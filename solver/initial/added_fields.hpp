@@ -1,4 +1,5 @@
-// What passes between a solver and the code that gives it an initial field or a force's pattern.
+// Defines the types that pass between a solver and the code that gives it an initial field or a
+// force's pattern.
 #pragma once
 
 #include <functional>
@@ -13,15 +14,15 @@ struct Truncated {
   double sampled = 0, retained = 0;
 };
 
-/// Modes with random phases, and a modulus that depends on the shell alone.
+/// Describes modes with random phases, whose modulus depends only on their wavenumber shell.
 struct RandomModes {
   Polarisation polarisation;
   Hash key;
   Shells shells;
   int n_shells;
-  /// The modulus in each shell, given how many wavevectors it holds.
+  /// Returns the modulus for each shell, given the number of wavevectors in each.
   std::function<std::vector<double>(const std::vector<double>& counts)> moduli;
-  Interval band{};  ///< modes outside it stay as they are, and are not counted
+  Interval band{};  ///< modes outside this band are neither changed nor counted
 };
 
 }  // namespace whorl

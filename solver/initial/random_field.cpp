@@ -1,3 +1,5 @@
+// Counts the modes in each shell over all ranks, and then adds random modes of the requested
+// moduli.
 #include "solver/initial/random_field.hpp"
 
 #include "solver/kernels/random_kernels.hpp"
@@ -14,9 +16,9 @@ void add_random_field(Backend& backend, const Communicator& ranks, const ModeTab
   const auto loop = backend.loop(modes.extent(), add);
 
   const BinnedKernel count(CountByShell{in_shells});
-  const auto census = backend.binned_reduction(modes.extent(), law.n_shells, count);
-  census->add(count);
-  std::vector<double> counts = census->totals();
+  const auto reduction = backend.binned_reduction(modes.extent(), law.n_shells, count);
+  reduction->add(count);
+  std::vector<double> counts = reduction->totals();
   ranks.sum(counts);
 
   moduli.upload(law.moduli(counts));

@@ -1,3 +1,4 @@
+// Generates a random field with a given spectrum, directly in spectral space.
 #pragma once
 
 #include "core/communicator.hpp"
@@ -6,7 +7,8 @@
 
 namespace whorl {
 
-/// Adds random modes to consecutive `fields`, where they lie. Collective.
+/// Adds random modes to `fields` in the back end's memory: to three consecutive components for a
+/// vector, or to one for a scalar. Collective.
 template <class Real>
 void add_random_field(Backend& backend, const Communicator& ranks, const ModeTable& modes,
                       const RandomModes& law, Fields<Real> fields);

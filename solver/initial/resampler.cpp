@@ -1,3 +1,4 @@
+// Transforms a field on its own grid, and sends its modes to the ranks that own them in the run.
 #include "solver/initial/resampler.hpp"
 
 #include <algorithm>
@@ -11,10 +12,10 @@
 namespace whorl {
 namespace {
 
-/// In units of a line along z.
+/// The counts and offsets of an all-to-all that moves `bundles`, in units of one line along z.
 Parts parts_of(const std::vector<Bundle>& bundles, int ranks) {
   if (lines_in(bundles) > std::numeric_limits<int>::max()) {
-    throw BadInput("a rank would pass on more modes than MPI can count; use more ranks");
+    throw BadInput("a rank would resample more modes than MPI can count; use more ranks");
   }
   Parts parts{std::vector<int>(ranks), std::vector<int>(ranks)};
   int offset = 0;
@@ -58,20 +59,20 @@ double Resampler::transform_share(const Layout& layout, const PointSource& sourc
 }
 
 double Resampler::transform(const PointSource& source) {
-  Parts to_spectral_space;
-  Parts to_real_space;
+  Parts to_send;
+  Parts to_receive;
   ranks_.together([&] {
-    to_spectral_space = parts_of(plan_.sent(), ranks_.size());
-    to_real_space = parts_of(bundles_, ranks_.size());
+    to_send = parts_of(plan_.sent(), ranks_.size());
+    to_receive = parts_of(bundles_, ranks_.size());
   });
-  received_ = std::vector<Complex<double>>();  // gives the last field's memory back
+  received_ = std::vector<Complex<double>>();  // frees the previous field's memory
   std::vector<Complex<double>> sent;
   const std::optional<Layout>& share = plan_.source();
   const double energy = share ? transform_share(*share, source, sent) : 0;
 
   const int planes = 2 * plan_.cut()[2] + 1;
   received_.resize(lines_in(bundles_) * planes);
-  ranks_.all_to_all(sent.data(), to_spectral_space, received_.data(), to_real_space,
+  ranks_.all_to_all(sent.data(), to_send, received_.data(), to_receive,
                     planes * sizeof(Complex<double>));
   return ranks_.sum(energy);
 }
@@ -79,7 +80,8 @@ double Resampler::transform(const PointSource& source) {
 void Resampler::get(const ModeBlock& block) const {
   std::ranges::fill(block.values, Complex<double>{});
   const Band mz{{0, plan_.cut()[2] + 1}};
-  // A coarse grid comes in many small bundles, and misses most blocks. |mz| is least at one end.
+  // A coarse grid arrives as many small bundles and has no modes in most blocks, so return early.
+  // The smallest |mz| of a block is in its first or last plane.
   const auto is_there = [&](int plane) { return mz.contains(block.layout.mz.mode(plane)); };
   if (!is_there(block.planes.first) && !is_there(block.planes.end() - 1)) return;
 

@@ -1,3 +1,4 @@
+// Finds the modes of a field that was sampled on a different grid from the run's.
 #pragma once
 
 #include <vector>
@@ -8,21 +9,24 @@
 
 namespace whorl {
 
-/// Finds the modes of a field that was sampled on some other grid than the run's. The CPUs of as
-/// many ranks as its grid can use transform it, and deal the modes to their owners.
+/// Transforms the field on the CPUs of as many ranks as the field's grid can use, and sends each
+/// mode to the rank that owns it in the run.
 class Resampler {
  public:
-  /// Collective.
+  /// Prepares for fields of `n` points. `target` is this rank's layout in the run. Collective.
   Resampler(Communicator ranks, Vec3<int> n, const Layout& target);
 
-  /// Returns the energy of the samples. Collective.
+  /// Transforms one field, whose modes `get` then gives. Returns the energy of its samples.
+  /// Collective.
   double transform(const PointSource& source);
 
-  /// Modes from the other grid's Nyquist frequency up are zero.
+  /// Fills `block` with the field's modes. Those at or above the Nyquist wavenumber of the field's
+  /// grid are zero.
   void get(const ModeBlock& block) const;
 
  private:
-  /// Returns this rank's part of the energy, and leaves its bundles in `sent`.
+  /// Transforms this rank's share of the field, and packs the modes into `sent` by bundle. Returns
+  /// this rank's part of the energy.
   double transform_share(const Layout& layout, const PointSource& source,
                          std::vector<Complex<double>>& sent) const;
 

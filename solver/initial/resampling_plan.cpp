@@ -1,3 +1,4 @@
+// Chooses the ranks that transform a resampled field, and the modes that each pair of ranks shares.
 #include "solver/initial/resampling_plan.hpp"
 
 #include <algorithm>
@@ -7,7 +8,8 @@
 namespace whorl {
 namespace {
 
-/// Cuts some modes up among the ranks that two splits give them to.
+/// Divides the modes with |my| in `my` and mx in `mx` among the ranks that own them under the two
+/// splits.
 std::vector<Bundle> bundles_among(Range my, Range mx, Split my_split, Split mx_split) {
   std::vector<Bundle> bundles;
   if (my.count == 0 || mx.count == 0) return bundles;
@@ -31,7 +33,8 @@ Index lines_in(const std::vector<Bundle>& bundles) {
 
 ResamplingPlan::ResamplingPlan(Vec3<int> n, const Layout& target, int rank) : target_(target) {
   for (int axis = 0; axis < 3; ++axis) cut_[axis] = std::min((n[axis] - 1) / 2, target.cut[axis]);
-  // As much like the run's arrangement as may be: slabs would hold whole planes.
+  // Keep the grid of ranks as close to the run's as possible: with slabs, a rank would hold whole
+  // planes.
   const RankGrid most{std::min(n[2], cut_[1] + 1), std::min(n[1], cut_[0] + 1)};
   const int ranks = target.my_split.parts * target.mx_split.parts;
   team_.q = std::min(ranks / std::min(target.my_split.parts, most.p), most.q);

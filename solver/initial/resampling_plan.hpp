@@ -1,3 +1,5 @@
+// Plans the resampling of a field from another grid. It is arithmetic only, and does not
+// communicate.
 #pragma once
 
 #include <optional>
@@ -7,7 +9,8 @@
 
 namespace whorl {
 
-/// The modes that two ranks have in common: these, with every mz up to the cut.
+/// The modes that this rank sends to, or receives from, the rank `peer`: these my and mx, with
+/// every mz up to the cut.
 struct Bundle {
   int peer;
   Band my;
@@ -18,21 +21,21 @@ struct Bundle {
 
 Index lines_in(const std::vector<Bundle>& bundles);
 
-/// Which ranks transform a field that was sampled on some other grid than the run's, and which
-/// modes they then pass to whom. Arithmetic only.
+/// Says which ranks transform a field that was sampled on a different grid from the run's, and
+/// which modes each of them then sends to which rank.
 class ResamplingPlan {
  public:
-  /// From a grid of `n` points to a run, in which `rank` has the share `target`.
+  /// `n` is the field's grid, and `target` is the layout of `rank` in the run.
   ResamplingPlan(Vec3<int> n, const Layout& target, int rank);
 
   Vec3<int> cut() const { return cut_; }
-  /// This rank's share of the other grid. Empty if that has no work for it.
+  /// This rank's layout on the field's grid. It is empty if that grid has no work for this rank.
   const std::optional<Layout>& source() const { return source_; }
-  /// By peer, and without empty ones.
+  /// The bundles that this rank sends and receives, in order of peer. Empty bundles are left out.
   std::vector<Bundle> sent() const;
   std::vector<Bundle> received() const;
 
-  /// The most of the host's memory that this rank takes for it.
+  /// The most host memory that the resampling takes on this rank.
   double bytes() const;
 
  private:

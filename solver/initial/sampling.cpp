@@ -1,3 +1,4 @@
+// Uploads a sampled field one chunk of planes at a time, and transforms it with a Pipeline.
 #include "solver/initial/sampling.hpp"
 
 #include <numeric>
@@ -13,7 +14,7 @@ Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
   const Layout& layout = workspace.layout;
   const double box_points = 1.0 * layout.n[0] * layout.n[1] * layout.n[2];
 
-  // Lets `fill` set the values of each piece of a chunk, and sends them to the back end.
+  // `upload` has `fill` set `values` for each piece of a chunk, and copies them to the back end.
   Buffer<Real> samples(backend, Index{layout.chunk_rows()} * layout.n[0]);
   std::vector<double> values;
   std::vector<Real> rounded;  // NOLINT(misc-const-correctness): it changes in single precision
@@ -31,7 +32,7 @@ Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
     }
   };
 
-  // The start-up check reads this chunk too, and zeros would prove nothing.
+  // Start with noise: the self-test reads these samples too, and zeros would prove nothing.
   Hash point = 0;
   upload({0, layout.chunk_planes}, [&](Piece /*piece*/) {
     for (double& value : values) value = uniform(mix(point++));

@@ -1,3 +1,4 @@
+// Adds fields that are given by their values at the grid points to spectral fields.
 #pragma once
 
 #include <span>
@@ -8,8 +9,8 @@
 
 namespace whorl {
 
-/// Streams each source through the forward half of a pipeline, and adds its retained modes to the
-/// matching one of `fields`. Returns this rank's part of the energies.
+/// Transforms each source to spectral space with the forward half of a pipeline, and adds its
+/// retained modes to the matching component of `fields`. Returns this rank's part of the energies.
 template <class Real>
 Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
                       std::span<const PointSource> sources, Fields<Real> fields);

@@ -1,4 +1,5 @@
-// What the body of a tally returns: some values, and the bin that they go into.
+// Defines what the kernel of a binned reduction returns for each cell: N values and their bin. The
+// rule, Sum or Largest, says how values in one bin are combined.
 #pragma once
 
 #include "core/portable.hpp"

@@ -1,7 +1,8 @@
-// Choices without branches, for loads that run inside cuFFT. There a thread fetches a dozen
-// elements in a row, and a branch around each makes it wait for them one by one: a pass takes up to
-// 45% longer. Left to itself the compiler does branch, or indexes an array in local memory, so
-// these spell out the predicated instruction.
+// Provides conditional loads and selections without branches, for the load callbacks that run
+// inside cuFFT. There a thread fetches a dozen elements in succession, and a branch around each
+// makes it wait for them one by one, so that a transform takes up to 45% longer. Left to itself the
+// compiler does branch, or indexes an array in local memory, so the predicated instructions are
+// written in PTX.
 #pragma once
 
 #include "core/portable.hpp"
@@ -53,8 +54,8 @@ void replace_if(bool wanted, Complex<Real>& value, Complex<Real> other) {
   replace_if(wanted, value.im, other.im);
 }
 
-/// The element at `address()` if it is `wanted`, and otherwise zero. The running kernel must not
-/// write it. A GPU works out the address in either case.
+/// Returns the element at `address()` if `wanted`, and otherwise zero. The load is read-only, so
+/// the running kernel must not write that element. A GPU calls `address` in either case.
 template <class Address>
 auto load_if(bool wanted, const Address& address) {
 #ifdef __CUDACC_RTC__
@@ -64,7 +65,7 @@ auto load_if(bool wanted, const Address& address) {
 #endif
 }
 
-/// `values[which]`
+/// Returns `values[which]` without indexing by a variable, so that the array stays in registers.
 template <class T, int N>
 T pick(int which, const Array<T, N>& values) {
   T chosen = values[0];

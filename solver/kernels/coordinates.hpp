@@ -1,21 +1,28 @@
-// How a back end tells a functor which element it wants, and how a functor finds it in memory.
+// Defines the coordinates by which a back end tells a functor which element it wants.
+//
+// A spectral field is stored as [plane: mz][row: my][column: mx]. A row is contiguous, and the
+// pitch is the number of elements from one row to the next, including padding. A line is the
+// sequence of elements that one 1D transform works on. The loads and stores in index_maps.hpp show
+// what the coordinates of a line mean for each axis.
 #pragma once
 
 #include "core/layout.hpp"
 
 namespace whorl {
 
-/// One of the lines that a pass transforms. Neighbouring columns are neighbours in memory.
+/// Identifies one line of a pass. Lines in neighbouring columns are neighbours in memory.
 struct Line {
   int column, field, row;
 };
 
-/// One element of a three-dimensional loop. Neighbouring columns are neighbours in memory.
+/// Identifies one element of a three-dimensional loop. Neighbouring columns are neighbours in
+/// memory.
 struct Cell {
   int column, row, plane;
 };
 
-/// `pointer`, with a promise that lets a GPU's compiler move accesses past shared memory traffic.
+/// Returns `pointer`, and promises NVRTC that it points to global memory. The compiler may then
+/// reorder its accesses with those to shared memory.
 template <class T>
 constexpr T* global(T* pointer) {
 #ifdef __CUDACC_RTC__
@@ -24,7 +31,7 @@ constexpr T* global(T* pointer) {
   return pointer;
 }
 
-/// Starts the way of a cache line from memory.
+/// Starts fetching the cache line that holds `address`.
 inline void prefetch_line(const void* address) {
 #ifdef __CUDACC_RTC__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));

@@ -1,8 +1,14 @@
-// The loads and stores of the passes. They pad, truncate and scale, and they read and write the
-// order in which an exchange delivers and collects, so that nothing is ever packed or unpacked.
-// What a rank would send to itself stays where it is.
+// Defines the loads and stores of the transforms along z, y and x. On a GPU these functors become
+// cuFFT callbacks (cuda/transform.hpp), or are called by the fused kernels.
 //
-// Each pass has a dense side, which needs no map: [i][row][field][column], with i along the line.
+// A load pads the retained modes with zeros to the full length, and a store truncates them again.
+// Loads read the data where an MPI transpose delivers it, and stores write it where a transpose
+// collects it, so nothing is ever packed or unpacked. What a rank would send to itself stays in
+// place.
+//
+// The other side of each transform is a dense array, which needs no map: [i][row][field][column],
+// with i along the line. A chunk is the few z planes that pass through real space together, and a
+// batch is the whole chunks that are transposed together (transpose/transpose_plan.hpp).
 #pragma once
 
 #include "solver/kernels/branchless.hpp"
@@ -10,7 +16,8 @@
 
 namespace whorl {
 
-/// The outer passes along z, which start and end in a spectral field. Only the store scales.
+/// The load and store of the z transforms, which read and write a spectral field. A line's column
+/// is its local mx, and its row is its local my. Only the store multiplies by `scale`.
 template <class Real>
 struct ZMap {
   Layout layout;
@@ -37,11 +44,13 @@ struct ZMap {
   }
 };
 
-/// The middle passes along y, over one chunk: a line's row is its plane in the chunk.
+/// The load and store of the y transforms of one chunk. A line's column is its local mx, and its
+/// row is its plane in the chunk. `first_plane` is the chunk's first plane, counted from this
+/// rank's first.
 template <class Real>
 struct YMap {
   Layout layout;
-  Fields<Real> own;  ///< the dense side of the outer passes, which is [z][my][column]
+  Fields<Real> own;  ///< this rank's modes: the z transforms' dense arrays, [z][my][column]
   int first_plane;
   Fields<Real> batch{};  ///< the other ranks' modes, as [rank among p][plane][its my][column]
 
@@ -51,7 +60,7 @@ struct YMap {
            (chunks_are_full || first_plane + line.row < layout.z.count);
   }
 
-  /// A Workspace refuses more rows than an `unsigned` can count.
+  /// The row index fits in an `unsigned`, because a Workspace refuses layouts with more rows.
   constexpr Complex<Real>* address(Line line, int my) const {
     const int owner = layout.my_split.owner(magnitude(my));
     const Band band{layout.my_split.range(owner)};
@@ -73,7 +82,8 @@ struct YMap {
     if (holds(line, my)) *global(address(line, my)) = value;
   }
 
-  /// Finding an element takes divisions, so a CPU does it once for all the columns of a tile.
+  /// Returns an element's address, or null if it is not stored. This takes divisions, so a CPU
+  /// calls it once for all the columns of a tile.
   constexpr Complex<Real>* find(Line line, int i) const {
     const int my = mode_number(i, layout.n[1]);
     return holds(line, my) ? address(line, my) : nullptr;
@@ -84,11 +94,13 @@ struct YMap {
   }
 };
 
-/// The inner passes along x, over one chunk: a line's row counts [local y][plane][field].
+/// The load and store of the x transforms of one chunk. A line's row is a flat index into
+/// [local y][plane][field], and its elements are the mx.
 template <class Real>
 struct XMap {
   Layout layout;
-  Complex<Real>* own;     ///< on the dense side of the middle passes, from this rank's first y
+  /// This rank's modes: the y transforms' dense array, from this rank's first y.
+  Complex<Real>* own;
   Fields<Real> others{};  ///< the other ranks' modes, as [rank among q][row][its mx]
 
   constexpr Complex<Real>* address(Line line, int mx, int owner) const {
@@ -97,7 +109,8 @@ struct XMap {
            column;
   }
 
-  /// A row's mean is real. Libraries differ in what they make of round-off in its imaginary part.
+  /// The mode mx = 0 of a real row is real. Its imaginary part, which is round-off, is dropped here
+  /// because FFT libraries treat it differently.
   Complex<Real> load(Line line, int mx, int owner) const {
     const Complex<Real> value =
         load_if(mx <= layout.cut[0], [&] { return address(line, mx, owner); });
@@ -105,7 +118,8 @@ struct XMap {
   }
   Complex<Real> load(Line line, int mx) const { return load(line, mx, layout.mx_split.owner(mx)); }
 
-  /// Where it can, it fills up the used columns with zeros.
+  /// The last mx that the store writes. Where possible it goes beyond the cut, and fills the rest
+  /// of `layout.used_columns()` with zeros.
   static constexpr int last_stored(const Layout& layout) {
     const int filled = layout.used_columns() - 1;
     return layout.mx_split.parts == 1 && 2 * filled < layout.n[0] ? filled : layout.cut[0];
@@ -121,7 +135,8 @@ struct XMap {
   }
 };
 
-/// A turn-around's map that has no inputs, and yields a chunk of samples held as [plane][y][x].
+/// A point kernel without inputs, whose one product is a given real field. It lets the pipeline
+/// transform sampled values, which are held one chunk at a time as [plane][y][x].
 template <class RealType>
 struct Samples {
   using Real = RealType;

@@ -1,5 +1,6 @@
-// An update is written once, for any `Number`. On a GPU that is a Real, and a cell is one mode. A
-// CPU also has Lanes of Reals, and a cell is then the first of as many neighbouring columns.
+// Lets the update of a mode be written once, for any type `Number`. On a GPU, Number is a Real and
+// a cell is one mode. A CPU also uses Lanes (backend/lanes.hpp), a SIMD vector, and a cell is then
+// the first of four modes in neighbouring columns.
 #pragma once
 
 #include "solver/kernels/coordinates.hpp"
@@ -11,7 +12,7 @@ concept HasLanes = requires { Number::n_lanes; };
 
 constexpr bool all_equal(double a, double b) { return a == b; }
 
-/// The column numbers, from `first`.
+/// Returns `first` for a Real, and first, first + 1, ... for Lanes.
 template <class Number>
 constexpr Wide<Number> counting_from(int first) {
   if constexpr (HasLanes<Number>) {
@@ -21,7 +22,7 @@ constexpr Wide<Number> counting_from(int first) {
   }
 }
 
-/// What a function from a double to an array of doubles gives for each mode.
+/// Applies `function`, which maps a double to an array of doubles, to `x` or to each of its lanes.
 template <class Number, class Function>
 constexpr auto for_each_lane(const Number& x, const Function& function) {
   if constexpr (HasLanes<Number>) {

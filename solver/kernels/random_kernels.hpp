@@ -1,4 +1,5 @@
-// The loops that make a random field.
+// Defines the kernels that make a random field: one counts the modes in each shell, and one adds
+// random modes.
 #pragma once
 
 #include "solver/kernels/binned.hpp"
@@ -11,7 +12,8 @@ struct InShells : ModeMap {
   Polarisation polarisation;
   Interval band{};
 
-  /// There is none for a mode that the grid, the band or the polarisation rules out.
+  /// Returns the mode's shell, or `no_bin` if the truncation, the band or the polarisation excludes
+  /// it.
   int shell_of(Cell cell) const {
     if (!retains(cell)) return no_bin;
     const Mode<double> k = mode<double>(cell);
@@ -26,7 +28,7 @@ struct CountByShell : InShells {
 template <class Real>
 struct AddRandomModes : InShells {
   Hash key;
-  const double* moduli;  ///< by shell
+  const double* moduli;  ///< the modulus for each shell
   FieldView<Real> field;
 
   void operator()(Cell cell) const {

@@ -1,5 +1,5 @@
-// The GPU's inner passes meet in memory, in real rows held as [row][input][x]. These adapt a
-// turn-around's load and its point map to them.
+// Defines the loads and stores of the real-space product when cuFFT computes it. The inverse x
+// transforms write real rows to memory, as [row][input][x], and the forward x transforms read them.
 #pragma once
 
 #include "solver/kernels/branchless.hpp"
@@ -8,9 +8,9 @@
 
 namespace whorl {
 
-/// Rows go in pairs, because cuFFT's complex kernels keep up with memory, and its real ones do not.
-/// Partners are of one field, so that a weak field does not
-/// take on the round-off of a strong one. A line's row counts pairs.
+/// Loads two real rows a and b as the complex line a + i b, because cuFFT's complex kernels run at
+/// the speed of memory and its real ones do not. Both rows belong to the same field, so that a weak
+/// field does not take on the round-off of a strong one. `line.row` numbers the pairs.
 template <class Load, int Length, int Fields, int Rows>
 struct LoadPair : Load {
   auto load(Line line, int i) const {
@@ -22,6 +22,7 @@ struct LoadPair : Load {
   }
 };
 
+/// Stores the real and imaginary parts of a transformed pair as two real rows.
 template <class Real, int Length, int Fields, int Rows>
 struct StorePair {
   Real* rows;
@@ -34,6 +35,8 @@ struct StorePair {
   }
 };
 
+/// Applies a point kernel to the real rows. `product_load` in cuda/programs.cpp builds this
+/// struct's bytes by hand, so the two must agree on its members.
 template <class Map, int Length, int Scalars>
 struct RealRows {
   using Real = typename Map::Real;
@@ -45,7 +48,8 @@ struct RealRows {
     return {rows + Index{row} * (Map::n_inputs + Scalars) * Length, Length};
   }
 
-  /// The load of the inner forward pass: a product, formed as it is read.
+  /// The load of the forward x transform. It forms product number `line.field` from the inputs at
+  /// x.
   Real load(Line line, int x) const {
     const auto point = inputs(line.row).template load<Map::n_inputs>(x);
     // NOLINTNEXTLINE(misc-const-correctness): it changes if there are scalars

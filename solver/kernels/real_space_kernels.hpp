@@ -1,4 +1,5 @@
-// The functors that bring fields to real space to be looked at, and derive others from them.
+// Defines the functors that bring fields to real space for diagnostics and snapshots, and that
+// derive other fields from them.
 #pragma once
 
 #include "solver/kernels/index_maps.hpp"
@@ -6,7 +7,8 @@
 
 namespace whorl {
 
-/// Multiplies the mode m by plain + i slopes.m, which can take a derivative or leave it as it is.
+/// The factor plain + i (slopes . m) for the mode m. It takes a derivative if `plain` is 0, and
+/// leaves the field as it is if `plain` is 1 and the slopes are 0.
 template <class Real>
 struct Multiplier {
   Real plain;
@@ -15,7 +17,8 @@ struct Multiplier {
   constexpr Complex<Real> of(Vec3<int> m) const { return {plain, dot(slopes, convert<Real>(m))}; }
 };
 
-/// The load of the outer pass. It drops the modes that the layout's grid is too coarse for.
+/// A load of the inverse z transform that applies a multiplier. It also drops the modes that the
+/// layout's grid is too coarse to represent.
 template <class Real>
 struct ZDerivative : ZMap<Real> {
   Multiplier<Real> multiplier;
@@ -31,7 +34,8 @@ struct ZDerivative : ZMap<Real> {
   }
 };
 
-/// The load of the middle pass, where it is not too late for a derivative along x or y.
+/// A load of the inverse y transform that applies a multiplier. mx and my are still known at this
+/// point, so it can take a derivative along x or y.
 template <class Real>
 struct YDerivative : YMap<Real> {
   Multiplier<Real> multiplier;
@@ -52,7 +56,8 @@ struct TakeCurl : ModeMap {
   }
 };
 
-/// What a set's products leave out of its stress, as the products of a set of its own.
+/// Presents the isotropic stress, which an equation set's products leave out, as the one product of
+/// a set of its own, so that a pipeline can transform it.
 template <class Set>
 struct IsotropicStress {
   static constexpr int n_inputs = Set::n_components, n_products = 1;
@@ -63,7 +68,7 @@ struct IsotropicStress {
   }
 };
 
-/// `result` holds the isotropic stress on entry.
+/// Computes the modes of the pressure in `result`, which holds the isotropic stress on entry.
 template <class Set, class Real>
 struct FindPressure : ModeMap {
   Set equations;
@@ -80,19 +85,20 @@ struct FindPressure : ModeMap {
   }
 };
 
-/// A chunk of real fields, each held as [local y][plane][x]. A loop's columns run along x.
+/// One chunk of real fields, each stored as [local y][plane][x]. In a loop over it, a cell's column
+/// is x, and its row is a flat index into [local y][plane].
 template <class Real>
 struct RealChunk {
   Layout layout;
   Arrays<Real> fields;
-  Range z;  ///< the planes that it holds, which may not fill it
+  Range z;  ///< the planes that the chunk holds, which may be fewer than it has room for
 
   constexpr int plane(Cell cell) const { return cell.row % layout.chunk_planes; }
   constexpr bool holds(Cell cell) const { return plane(cell) < z.count; }
   constexpr Index index(int x, int row) const { return Index{row} * layout.n[0] + x; }
 };
 
-/// Puts the magnitude of a vector after its components.
+/// Writes the magnitude of the vector in fields 0 to 2 to field 3.
 template <class Real>
 struct AddMagnitude : RealChunk<Real> {
   void operator()(Cell cell) const {
@@ -102,7 +108,8 @@ struct AddMagnitude : RealChunk<Real> {
   }
 };
 
-/// After the first eight velocity gradients, puts the ninth, the dissipation and the Q criterion.
+/// Given eight velocity gradients in fields 0 to 7, writes the ninth (from div u = 0), the
+/// dissipation and the Q criterion to fields 8 to 10.
 template <class Real>
 struct CompleteGradient : RealChunk<Real> {
   double viscosity;
@@ -126,7 +133,7 @@ struct CompleteGradient : RealChunk<Real> {
   }
 };
 
-/// Copies a box of one field's points, as [z][y][x]. The loop runs over that box.
+/// Copies a box of one field's points to `points`, as [z][y][x]. The loop runs over that box.
 template <class Real, class Stored>
 struct CutOut : RealChunk<Real> {
   Vec3<Range> box;

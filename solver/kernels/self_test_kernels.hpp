@@ -1,4 +1,5 @@
-// Test data for the start-up check, and a way to compare two results while holding only one.
+// Defines the kernels of the self-test. One fills an array with noise. The other condenses an array
+// into a fingerprint, so that two results can be compared while only one is in memory.
 #pragma once
 
 #include "core/hash.hpp"
@@ -6,15 +7,17 @@
 
 namespace whorl {
 
-/// A fixed loop that strides over an array of any size, so that one plan serves for all.
+/// A loop of fixed extent whose cells stride over an array of any size, so that one compiled plan
+/// serves all arrays.
 struct Striding {
   static constexpr int columns = 1024, rows = 256;
   static constexpr Index step = Index{columns} * rows;
   static constexpr Index first(Cell cell) { return Index{cell.row} * columns + cell.column; }
 };
 
-/// An array's square, then its sums under four patterns of random signs. Between two arrays, each
-/// of those sums differs by about the norm of their difference, wherever it lies.
+/// An array's sum of squares, followed by its sums under four patterns of random signs. For two
+/// arrays, each signed sum differs by about the norm of their difference, wherever in the arrays
+/// that difference lies.
 using Fingerprint = Array<double, 5>;
 
 constexpr Fingerprint fingerprint(Hash position, double value) {
@@ -22,7 +25,7 @@ constexpr Fingerprint fingerprint(Hash position, double value) {
           random_sign(position, 2) * value, random_sign(position, 3) * value};
 }
 
-/// Of every `period` real numbers, those from `used` on.
+/// Says which elements are padding: in every `period` real numbers, all but the first `used`.
 struct Padding {
   int period = 1, used = 1;
 };
@@ -32,7 +35,7 @@ struct FillNoise {
   Real* values;
   Index count;
   Hash seed;
-  Padding padding{};  ///< which is set to zero
+  Padding padding{};  ///< the elements that are set to zero instead
 
   constexpr void operator()(Cell cell) const {
     for (Index i = Striding::first(cell); i < count; i += Striding::step) {

@@ -1,4 +1,5 @@
-// Sums over the modes of each shell, and the value of a field at a point.
+// Defines the kernels that sum over the modes of each wavenumber shell, for spectra, and the kernel
+// that evaluates a field at a point.
 #pragma once
 
 #include "solver/kernels/binned.hpp"
@@ -19,11 +20,12 @@ struct SumMeansByShell : SumMeans<Set, Real> {
   }
 };
 
-/// A field's energy and the number of modes, by the part of the wavevector along `axes`.
+/// Bins a field's energy and the number of modes by the magnitude of the wavevector's components
+/// along `axes`.
 template <class Real>
 struct EnergyByShell : ModeMap {
   Shells shells;
-  Vec3<double> axes;  ///< 1 or 0
+  Vec3<double> axes;  ///< 1 for an axis that counts, and 0 for one that does not
   FieldView<Real> field;
 
   Binned<2> operator()(Cell cell) const {
@@ -36,7 +38,8 @@ struct EnergyByShell : ModeMap {
   }
 };
 
-/// What advection does to a field's energy, and to a vector's enstrophy and helicity.
+/// Bins by shell the rates at which advection changes a field's energy and, for a vector, its
+/// enstrophy and helicity.
 template <class Advected, class Real>
 struct TransferByShell : ModeMap {
   Shells shells;

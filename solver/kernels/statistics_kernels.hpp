@@ -1,4 +1,5 @@
-// The tallies over a chunk of real space, each of its first field.
+// Defines the binned reductions over a chunk of real space: extremes, moments, PDFs, plane averages
+// and structure functions. Each works on the chunk's first field.
 #pragma once
 
 #include "solver/kernels/binned.hpp"
@@ -6,7 +7,8 @@
 
 namespace whorl {
 
-/// The base of the tallies in which a row is dealt to a few lanes, which are the loop's columns.
+/// The base of reductions in which a few cells, called lanes, share each row. The lanes are the
+/// loop's columns, and lane c takes the points x = c, c + lanes, c + 2 lanes, ...
 template <class Real>
 struct AlongRows : RealChunk<Real> {
   int lanes;
@@ -32,7 +34,7 @@ struct AlongRows : RealChunk<Real> {
   }
 };
 
-/// Minus the least value, and the greatest.
+/// Finds the maxima of -f and of f, which give the field's minimum and maximum.
 template <class Real>
 struct Extremes : AlongRows<Real> {
   constexpr auto operator()(Cell cell) const {
@@ -41,7 +43,7 @@ struct Extremes : AlongRows<Real> {
   }
 };
 
-/// The first four powers of the distance from `centre`.
+/// Sums the first four powers of f - `centre`.
 template <class Real>
 struct Moments : AlongRows<Real> {
   double centre;
@@ -54,7 +56,7 @@ struct Moments : AlongRows<Real> {
   }
 };
 
-/// Its loop has a column for every x.
+/// Counts the points in each bin of a histogram. Its loop must have a column for every x.
 template <class Real>
 struct PdfBins : AlongRows<Real> {
   int bins;
@@ -67,8 +69,8 @@ struct PdfBins : AlongRows<Real> {
   }
 };
 
-/// A field's departure from its plane's centre, the square of that, and its product with the next
-/// field's, in a bin for each plane.
+/// Sums d, d^2 and d e in one bin for each z plane. Here d is the field's departure from its
+/// plane's value in `centres`, and e is the next field's departure from `next_centres`.
 template <class Real>
 struct PlaneSums : AlongRows<Real> {
   const double *centres, *next_centres;
@@ -84,8 +86,8 @@ struct PlaneSums : AlongRows<Real> {
 
 inline constexpr int lowest_order = 2, n_orders = 7;
 
-/// The powers of increments along x, and then those of their magnitudes. The loop has a plane, and
-/// the tally a bin, for each separation.
+/// Sums the powers 2 to 8 of the increment f(x + r) - f(x), followed by the same powers of its
+/// magnitude. Each separation r has one plane of the loop and one bin.
 template <class Real>
 struct Increments : AlongRows<Real> {
   const int* separations;

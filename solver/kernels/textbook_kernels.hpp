@@ -1,4 +1,5 @@
-// The three kernels of the textbook solver: du/dt = P(u x curl u) + nu lap u, on full arrays.
+// Defines the three kernels of the textbook solver, which integrates du/dt = P(u x curl u) + nu lap
+// u on full arrays. P is the projection onto solenoidal fields.
 #pragma once
 
 #include "physics/damping.hpp"
@@ -8,7 +9,7 @@
 
 namespace whorl {
 
-/// A cell of a whole real-to-complex transform, [nz][ny][nx / 2 + 1].
+/// Locates a cell in the full output of a 3D real-to-complex transform, [nz][ny][nx / 2 + 1].
 struct FullModeMap : ModeMap {
   constexpr Index full_index(Cell cell) const {
     const Index row = static_cast<Index>(cell.plane) * layout.n[1] + cell.row;
@@ -25,7 +26,8 @@ struct FullModeMap : ModeMap {
   }
 };
 
-/// The velocity is copied too, because a complex-to-real transform destroys its input.
+/// Writes the velocity and its curl to `work`. The velocity is copied because a complex-to-real
+/// transform destroys its input.
 template <class Real>
 struct TextbookCurl : FullModeMap {
   Fields<Real> u_hat, work;

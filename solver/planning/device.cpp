@@ -1,3 +1,4 @@
+// Assigns GPUs to the ranks of each node, or falls back to the CPU and says why.
 #include "solver/planning/device.hpp"
 
 #include <algorithm>
@@ -16,16 +17,16 @@ Device cpu_device(const Communicator& node, const std::string& reason) {
       node.size()};
 }
 
-std::string what_is_missing(const cuda::SumMeans& survey, const DeviceRequest& request) {
-  if (survey.gpus.empty()) return survey.what_is_missing;
-  if (request.index && *request.index >= std::ssize(survey.gpus)) {
+std::string what_is_missing(const cuda::GpuInventory& inventory, const DeviceRequest& request) {
+  if (inventory.gpus.empty()) return inventory.what_is_missing;
+  if (request.index && *request.index >= std::ssize(inventory.gpus)) {
     return fmt::format("there is no GPU {}: this node shows {}, numbered from 0", *request.index,
-                       counted(std::ssize(survey.gpus), "GPU"));
+                       counted(std::ssize(inventory.gpus), "GPU"));
   }
   return {};
 }
 
-/// The ranks that pass the same `text`.
+/// Returns a communicator of the ranks that pass the same `text`.
 Communicator alike(const Communicator& ranks, const std::string& text) {
   return ranks.split(static_cast<int>(std::hash<std::string>{}(text) % (1U << 31U)));
 }
@@ -33,7 +34,7 @@ Communicator alike(const Communicator& ranks, const std::string& text) {
 }  // namespace
 
 double Device::available_memory() const {
-  // What a footprint leaves out: the libraries' own needs.
+  // Leave room for the libraries' own memory, which `footprint` does not count.
   const double reserve = gpu ? 500e6 : 50e6;
   return std::max(
       (gpu ? cuda::available_memory(*gpu) : host::available_memory()) / sharers - reserve, 0.0);
@@ -44,13 +45,13 @@ std::unique_ptr<Backend> Device::make_backend(TransformPath path) const {
 }
 
 Device choose_device(const Communicator& ranks, const DeviceRequest& request,
-                     const std::function<cuda::SumMeans()>& look) {
+                     const std::function<cuda::GpuInventory()>& look) {
   const Communicator node = ranks.node();
   if (request.kind == DeviceRequest::Kind::cpu) return cpu_device(node, "run.device asks for it");
 
-  const cuda::SumMeans survey = look();
+  const cuda::GpuInventory inventory = look();
   const bool demanded = request.kind == DeviceRequest::Kind::gpu;
-  std::string missing = what_is_missing(survey, request);
+  std::string missing = what_is_missing(inventory, request);
   const bool some_have_one = ranks.any(missing.empty());
   if (some_have_one && !missing.empty()) missing += fmt::format(" ({})", ranks.whereabouts());
   missing = ranks.first_text(missing);
@@ -61,13 +62,13 @@ Device choose_device(const Communicator& ranks, const DeviceRequest& request,
                    demanded ? "run.device asks for a GPU" : "some ranks have a GPU", missing);
   }
 
-  // A launcher may show each rank its own card as number 0, or some ranks the same few. So cards
-  // are told apart by identity, and the ranks that see the same ones take them in turn.
+  // A launcher may show each rank its own GPU as number 0, or show several ranks the same few. So
+  // GPUs are told apart by UUID, and ranks that see the same ones are assigned them round robin.
   std::string visible;
-  for (const cuda::Gpu& gpu : survey.gpus) visible += gpu.uuid;
-  const int turn = alike(node, visible).rank();
-  const int index = request.index.value_or(turn % static_cast<int>(survey.gpus.size()));
-  const cuda::Gpu& gpu = survey.gpus[index];
+  for (const cuda::Gpu& gpu : inventory.gpus) visible += gpu.uuid;
+  const int place = alike(node, visible).rank();
+  const int index = request.index.value_or(place % static_cast<int>(inventory.gpus.size()));
+  const cuda::Gpu& gpu = inventory.gpus[index];
   const int sharers = alike(node, gpu.uuid).size();
   return {index,
           fmt::format("GPU {} ({}){}, because {}", index, gpu.name,

@@ -1,4 +1,4 @@
-// Choosing what a run computes on.
+// Chooses whether a run computes on CPUs or GPUs, and which GPU each rank uses.
 #pragma once
 
 #include <functional>
@@ -15,24 +15,25 @@ struct DeviceRequest {
   enum class Kind { automatic, cpu, gpu };
 
   Kind kind = Kind::automatic;
-  std::optional<int> index;  ///< of the GPU, among those of each node
+  std::optional<int> index;  ///< the GPU's number on each node
 };
 
-/// What one rank computes on. All ranks have the same kind.
+/// The device that one rank computes on. Either all ranks use a GPU, or none does.
 struct Device {
   std::optional<int> gpu;
   std::string description;  ///< what was chosen, and why
-  int sharers = 1;          ///< the ranks that use its memory, this one included
+  int sharers = 1;          ///< how many ranks use its memory, this one included
 
   bool is_gpu() const { return gpu.has_value(); }
-  /// This rank's part of the bytes that are free, less a reserve.
+  /// This rank's share of the device's free bytes, less a reserve for the libraries.
   double available_memory() const;
   std::unique_ptr<Backend> make_backend(TransformPath path) const;
 };
 
-/// A GPU for each of a node's ranks, shared if there are fewer. Collective. Throws BadInput if a
-/// GPU is demanded and some rank has none.
+/// Chooses this rank's device. Each rank of a node gets its own GPU, or shares one if there are too
+/// few. Collective. Throws BadInput if some rank has no GPU, although one is demanded or other
+/// ranks have one.
 Device choose_device(const Communicator& ranks, const DeviceRequest& request,
-                     const std::function<cuda::SumMeans()>& look = cuda::survey);
+                     const std::function<cuda::GpuInventory()>& look = cuda::find_gpus);
 
 }  // namespace whorl

@@ -1,3 +1,4 @@
+// Predicts a rank's GPU from the launcher's environment variables, and opens it before MPI starts.
 #include "solver/planning/early_gpu.hpp"
 
 #include "core/error.hpp"
@@ -5,7 +6,7 @@
 namespace whorl {
 
 std::optional<int> early_gpu(const Environment& environment,
-                             const std::function<cuda::SumMeans()>& look) {
+                             const std::function<cuda::GpuInventory()>& look) {
   const std::optional<bool> wanted = read_switch(environment, "WHORL_EARLY_GPU");
   const std::optional<PlaceOnNode> place = place_on_node(environment);
   if (!place || !wanted.value_or(place->ranks > 1)) return std::nullopt;

@@ -1,3 +1,4 @@
+// Chooses the size of a chunk, and adds up the arrays that a solver and its back end will allocate.
 #include "solver/planning/footprint.hpp"
 
 #include <algorithm>
@@ -10,23 +11,26 @@
 namespace whorl {
 namespace {
 
-/// A CPU's chunk should stay in cache. A GPU's must keep the card busy for much longer than a
-/// launch takes, and beyond that only costs memory.
+/// The preferred number of points in a chunk, the z planes that pass through real space together.
+/// On a CPU a chunk should stay in cache. On a GPU it must take much longer than a kernel launch,
+/// and a larger one only costs memory.
 constexpr Index cpu_chunk_points = Index{1} << 12;
 constexpr Index gpu_chunk_points = Index{1} << 24;
 
 constexpr int gpu_line_bytes = 128;
 
-/// A chunk is a message to each of the q ranks, which should not be small. But on several ranks
-/// the chunks together should be small beside the fields, and be many enough to overlap.
+/// Adjusts that size for several ranks. A chunk makes one message to each of the q ranks, and
+/// messages should not be small. But the chunks of all ranks together should be small compared with
+/// the fields, and there should be enough chunks to overlap communication with work.
 Index chunk_points(const Grid& grid, RankGrid ranks, bool on_gpu) {
   const Index best = on_gpu ? gpu_chunk_points : cpu_chunk_points * (ranks.q > 1 ? 4 * ranks.q : 1);
   if (ranks.size() == 1) return best;
   const Index together = std::min(grid.points() / 8, best + grid.points() / 16);
-  return std::min(best, together / ranks.size() / (ranks.q > 1 ? 2 : 1));  // which has two sides
+  // With q > 1, a chunk is held on both sides of its transpose.
+  return std::min(best, together / ranks.size() / (ranks.q > 1 ? 2 : 1));
 }
 
-/// cuFFT's work area in complex elements, going by what it has been seen to ask for.
+/// Estimates cuFFT's work area in complex elements, from what cuFFT has been seen to ask for.
 Index work_area(const Layout& layout, int fields, const WorkspaceSize& size) {
   const auto is_awkward = [](int n) { return !has_factors_up_to(n, 127); };
   const auto is_one_strided_kernel = [&](int n) {
@@ -40,7 +44,8 @@ Index work_area(const Layout& layout, int fields, const WorkspaceSize& size) {
                    is_awkward(nx) ? Index{nx} * fields * layout.chunk_rows() : 0});
 }
 
-/// What the GPU back end holds besides: the turn-around's arrays, and cuFFT's work area.
+/// The GPU back end's scratch memory, in reals: the rows of the real-space product, and cuFFT's
+/// work area.
 double gpu_scratch_reals(const Layout& layout, const EquationDescription& equations,
                          const WorkspaceSize& size) {
   const int widest = std::max(equations.n_inputs, equations.n_products);
@@ -48,8 +53,8 @@ double gpu_scratch_reals(const Layout& layout, const EquationDescription& equati
   return per_row * layout.chunk_rows() + 2 * static_cast<double>(work_area(layout, widest, size));
 }
 
-/// What the CPU's does: two tiles for each of the four passes, and at least six for the spectral
-/// turn.
+/// The CPU back end's scratch memory, in reals. Each thread has two tiles for each of the four y
+/// and z transforms, and at least six for the spectral update.
 double cpu_scratch_reals(const Layout& layout) {
   const double width = std::min(host::tile_width, layout.used_columns());
   return 2 * width * host::thread_count() * (4.0 * layout.n[1] + (4.0 + 6) * layout.n[2]);
@@ -66,13 +71,14 @@ double reals_held(const Layout& layout, const EquationDescription& equations, Sc
          (on_gpu ? gpu_scratch_reals(layout, equations, size) : cpu_scratch_reals(layout));
 }
 
-/// A chunk of every field that is looked at, and one more for a snapshot's copy.
+/// The reals that real-space diagnostics need: a chunk of each field, and one more for a snapshot's
+/// copy.
 double diagnostic_reals(const Layout& layout) {
   return (most_real_fields + 1.0) * diagnostic_layout(layout, layout.n).chunk_rows() * layout.n[0];
 }
 
-/// The most that is held beside the steps' own arrays: while fields are sampled, while forces are
-/// set, or in the run.
+/// The most reals that are held in addition to the time stepper's arrays, in any of three phases:
+/// sampling the initial fields, setting up the forces, and the run itself.
 double further_reals(const Problem& problem, const Layout& layout,
                      const EquationDescription& equations, bool on_gpu) {
   const ForceSize& forces = problem.forces;
@@ -96,7 +102,8 @@ Layout plan_layout(const Problem& problem, RankGrid ranks, int rank, bool on_gpu
 }
 
 double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {
-  // The first of q ranks has the largest share. The first of p may not: my = 0 has only one sign.
+  // Of q ranks the first has the largest share, so only that one is checked. Of p ranks it may not,
+  // because my = 0 has only one sign.
   const EquationDescription equations = describe_equations(problem);
   double most = 0;
   for (int rank = 0; rank < ranks.size(); rank += ranks.q) {

@@ -1,4 +1,4 @@
-// The memory that a solver will take, worked out without allocating any.
+// Estimates the memory that a solver will take, without allocating any.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace whorl {
 
-/// A rank's share, in chunks that suit the kind of device.
+/// Returns a rank's layout, with a chunk size that suits the kind of device.
 Layout plan_layout(const Problem& problem, RankGrid ranks, int rank, bool on_gpu);
 
 /// The bytes of the device's memory that the most loaded rank needs.

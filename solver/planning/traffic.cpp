@@ -1,3 +1,4 @@
+// Counts the bytes that a stage moves through memory, and that a step sends between ranks.
 #include "solver/planning/traffic.hpp"
 
 #include <algorithm>
@@ -9,7 +10,7 @@ namespace whorl {
 Profile::ByPhase least_traffic(const Problem& problem, bool is_fused) {
   const Vec3<int> n = problem.grid.n;
   const Vec3<int> cut = problem.grid.cut();
-  // One field, before each of the three inverse passes.
+  // The bytes of one field before its inverse transform along z (modes), y (half) and x (chunks).
   const double row = (cut[0] + 1.0) * static_cast<double>(complex_bytes(problem.precision));
   const double modes = row * (2 * cut[1] + 1) * (2 * cut[2] + 1);
   const double half = row * (2 * cut[1] + 1) * n[2];
@@ -52,7 +53,7 @@ TransposedBytes transposed_per_step(const Problem& problem, RankGrid ranks, bool
 
   TransposedBytes bytes;
   for (int rank = 0; rank < ranks.size(); rank += ranks.q) {
-    // These q ranks differ only in how many y they have.
+    // The q ranks that start at `rank` differ only in their number of y points.
     const Layout own = plan_layout(problem, ranks, rank, on_gpu);
     const double among_p = inputs * (own.n[2] - own.z.count) * own.my.size() +
                            products * own.z.count * (2 * own.cut[1] + 1 - own.my.size());

@@ -1,4 +1,4 @@
-// What makes a stage fast or slow, worked out from its sizes.
+// Estimates a solver's memory traffic and MPI traffic, which limit its speed, from its sizes.
 #pragma once
 
 #include "core/decomposition.hpp"
@@ -7,17 +7,18 @@
 
 namespace whorl {
 
-/// The bytes that each phase of a mean stage must move to and from memory, over all ranks, without
-/// linear terms, forces or padding. `is_fused` if the update is between the outer passes.
+/// The bytes that each phase of an average stage must move to and from memory, summed over all
+/// ranks. Linear terms, forces and padding are not counted. `is_fused` says whether the update is
+/// fused with the z transforms.
 Profile::ByPhase least_traffic(const Problem& problem, bool is_fused);
 
 /// Bytes that ranks send to other ranks.
 struct TransposedBytes {
   double total = 0;
-  double busiest = 0;  ///< by the rank that sends most
+  double busiest = 0;  ///< the bytes of the rank that sends most
 };
 
-/// In one step, padding included.
+/// The bytes that the transposes of one step send, padding included.
 TransposedBytes transposed_per_step(const Problem& problem, RankGrid ranks, bool on_gpu);
 
 }  // namespace whorl

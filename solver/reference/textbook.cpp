@@ -1,3 +1,5 @@
+// Implements the textbook solver. Each stage takes the curl, transforms six fields to real space,
+// forms u x curl u, transforms three fields back, and updates the velocity.
 #include "solver/reference/textbook.hpp"
 
 #include "solver/backend/loop_cache.hpp"
@@ -10,7 +12,8 @@ namespace {
 
 Extent full_modes(Vec3<int> n) { return {n[0] / 2 + 1, n[1], n[2]}; }
 
-/// Keeps every field as well aligned as the first, which the plans were made for.
+/// Rounds a field's size up, so that every field is aligned like the first, for which the FFT plans
+/// were made.
 Index aligned(Index elements) { return ceil_div<Index>(elements, 16) * 16; }
 
 template <class Real>
@@ -74,7 +77,8 @@ class FullArraySolver final : public Textbook {
     return Index{(m[1] + extent_.rows) % extent_.rows} * extent_.columns + m[0];
   }
 
-  /// Calls `visit(offset in the registers, plane of the block)`.
+  /// Calls `visit(offset, plane)` for each plane of the block. `offset` is where that plane starts
+  /// in `registers_`.
   template <class Visit>
   void for_each_plane(int component, const ModeBlock& block, const Visit& visit) const {
     const std::size_t modes = block.values.size() / block.planes.count;

@@ -1,5 +1,6 @@
-// Navier-Stokes the usual way, as a yardstick and a second opinion: full arrays on one rank, the
-// library's 3D plans, and u x curl u in nine transforms with three kernels between them.
+// Solves Navier-Stokes in the textbook way, as a baseline for speed and an independent check of
+// results. It uses full arrays on one rank and the 3D plans of FFTW or cuFFT, and computes u x curl
+// u with nine transforms and three kernels.
 #pragma once
 
 #include <memory>
@@ -13,14 +14,15 @@ class Textbook : public ModeStore {
   virtual void step(double dt) = 0;
 };
 
-/// Whether the problem is plain Navier-Stokes.
+/// Whether the textbook solver can solve the problem: Navier-Stokes without linear terms or
+/// scalars.
 bool suits_textbook(const Problem& problem);
 
-/// `layout` is that of a single rank.
+/// Makes the solver. `layout` must be that of a run on a single rank.
 std::unique_ptr<Textbook> make_textbook(Backend& backend, const Problem& problem,
                                         const Layout& layout);
 
-/// What it allocates, with one field's worth for the library's own use.
+/// The bytes that the textbook solver allocates, plus one field for the FFT library's own use.
 double textbook_bytes(const Problem& problem);
 
 }  // namespace whorl

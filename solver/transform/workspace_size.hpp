@@ -1,3 +1,4 @@
+// Computes the sizes of a Workspace's arrays, for allocating them and for estimating memory.
 #pragma once
 
 #include <algorithm>
@@ -6,23 +7,25 @@
 
 namespace whorl {
 
-/// Of the arrays of a Workspace, in complex elements.
+/// Sizes are in complex elements. A slot holds one field that is transformed along z only, as
+/// [z][local my][column]. A chunk is the z planes that pass through real space together, and a
+/// batch is the whole chunks that are transposed among p ranks together.
 struct WorkspaceSize {
-  /// One is worked on, while the last leaves and the next arrives.
+  /// One batch is worked on, while the previous one leaves and the next one arrives.
   static constexpr int most_batches = 3;
 
-  int slots;    ///< one per field in flight, and one spare
-  Index slot;   ///< a half-transformed field
-  int batches;  ///< that are held at a time, each with every field in flight
-  Index batch;  ///< one field of one
+  int slots;    ///< one for each input or product, whichever are more, and one spare
+  Index slot;   ///< the size of one slot
+  int batches;  ///< how many batches are held at a time, each with all fields
+  Index batch;  ///< the size of one field of one batch
 
-  Index dense_in;   ///< what the middle inverse pass writes
-  Index dense_out;  ///< what the middle forward pass reads
-  /// The same, with the other side of the exchange among q behind it.
+  Index dense_in;   ///< the dense array that the inverse y transform of a chunk writes
+  Index dense_out;  ///< the dense array that the forward y transform of a chunk reads
+  /// The two chunk buffers: each is a dense array, followed by the real side of its y-x transpose.
   Index chunk_in, chunk_out;
-  /// A single chunk, as of a plane flow, has nothing to overlap its exchanges among q with, and is
-  /// large. So the two buffers take turns as their sides, at the price of copying a rank's own
-  /// part.
+  /// A layout with a single chunk, such as that of a 2D flow, has a large chunk and no work to
+  /// overlap its y-x transposes with. To save memory, each chunk buffer then serves as the real
+  /// side of the other, at the price of copying the rank's own part.
   bool swaps_buffers;
 
   WorkspaceSize(const Layout& layout, int n_inputs, int n_products)

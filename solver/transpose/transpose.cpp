@@ -1,3 +1,4 @@
+// Cuts a transpose into messages, and moves each through its queue until it is complete.
 #include "solver/transpose/transpose.hpp"
 
 #include <algorithm>
@@ -42,10 +43,12 @@ Signal Transpose::start(Among among, Direction direction, const TransposePlan& t
   return is_done;
 }
 
-/// The cuts depend on sizes alone, so both ends make the same.
+/// Cuts the rows for one peer into messages. The cuts depend only on sizes, so the sender and the
+/// receiver make the same ones.
 std::vector<Transpose::Piece> Transpose::cut_into_pieces(const RowRun& run, Arrays<std::byte> side,
                                                          int fields, const Signal& is_ready) const {
-  // MPI's own gathering is a copy, which pays only for short parts, and never from a GPU.
+  // Several fields share a message if it is staged anyway, or if MPI can gather them cheaply. MPI
+  // gathers by copying, which pays only for short parts, and never from GPU memory.
   constexpr std::size_t short_part = std::size_t{1} << 15U;
   const bool gathers =
       transport_.is_staged || (backend_.is_host() && run.rows * row_bytes_ < short_part);
@@ -66,6 +69,8 @@ std::vector<Transpose::Piece> Transpose::cut_into_pieces(const RowRun& run, Arra
   return pieces;
 }
 
+/// Appends a piece to the queue. A staged piece gets the next place in the ring at which it does
+/// not wrap around the end.
 void Transpose::enqueue(Queue& queue, Piece piece) const {
   if (transport_.is_staged && !queue.pieces.empty()) {
     piece.place = queue.pieces.back().end();
@@ -84,6 +89,8 @@ void Transpose::wait(const Signal& is_done) {
   for (progress(); !is_done(); progress()) std::this_thread::yield();
 }
 
+/// Moves a queue on without blocking: starts the first leg of pieces that are ready and have room,
+/// starts the second leg of those whose first is done, and removes those that are complete.
 void Transpose::advance(Queue& queue) {
   const auto is_ready = [&](Index position) { return queue.pieces[position].is_ready(); };
   const auto has_room = [&](Index position) {

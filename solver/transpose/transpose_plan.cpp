@@ -1,11 +1,12 @@
+// Computes the rows that each pair of ranks shares in the z-y and y-x transposes.
 #include "solver/transpose/transpose_plan.hpp"
 
 namespace whorl {
 namespace {
 
-template <class Outside, class Inside>
-TransposePlan round_the_ranks(int own, int ranks, const Outside& spectral_side,
-                              const Inside& real_side) {
+template <class SpectralSide, class RealSide>
+TransposePlan round_the_ranks(int own, int ranks, const SpectralSide& spectral_side,
+                              const RealSide& real_side) {
   TransposePlan transpose_plan{{}, {}, spectral_side(own), real_side(own)};
   for (int k = 1; k < ranks; ++k) {
     transpose_plan.spectral_side.push_back(spectral_side((own + k) % ranks));

@@ -1,5 +1,5 @@
-// Sums by bin without atomics, so that they come out the same every time. Each warp has bins of its
-// own, as [value][bin], and a second kernel combines those of all warps.
+// Reduces values by bin without atomics, so that the result is the same every time. In `run` each
+// warp accumulates bins of its own, as [value][bin], and `finish` combines those of all warps.
 #include "solver/cuda/device/cells.cuh"
 
 namespace whorl {
@@ -7,13 +7,14 @@ namespace whorl {
 using Item = decltype(Functor{}(Cell{}));
 using Rule = Item::Rule;
 
-/// Combines the items of the lanes that have the same bin. Returns whether this lane has the total.
+/// Combines the items of the warp's lanes (threads) that have the same bin. Returns true in the
+/// first such lane, which holds the total.
 inline bool pool(Item& item) {
   const unsigned lane = threadIdx.x % warp_size;
   const unsigned peers = __match_any_sync(~0U, item.bin);
   const int place = __popc(peers & ((1U << lane) - 1));
 
-  // The lane of the peer that is 1, 2, 4, ... places on, or -1.
+  // The lane of the peer that is 1, then 2, 4, ... places later among the peers, or -1 if none is.
   int partner = __ffs(peers & (~1U << lane)) - 1;
   while (__any_sync(~0U, partner >= 0)) {
     for (double& value : item.values) {
@@ -27,14 +28,14 @@ inline bool pool(Item& item) {
 }
 
 extern "C" __global__ void run(Functor functor, double* by_warp, int bins) {
-  const Functor body = with_constants(functor);
+  const Functor kernel = with_constants(functor);
   const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   double* mine = by_warp + thread / warp_size * Item::size * bins;
 
-  // A warp's lanes stay together to the end.
+  // Round the count up, because all lanes of a warp must take part in every call of `pool`.
   constexpr Index padded_count = ceil_div<Index>(cell_count, warp_size) * warp_size;
   for (Index i = thread; i < padded_count; i += Index{gridDim.x} * blockDim.x) {
-    Item item = i < cell_count ? body(cell_at(i)) : Item{};
+    Item item = i < cell_count ? kernel(cell_at(i)) : Item{};
     if (pool(item) && item.bin != no_bin) {
       const Arrays<double> totals{mine, bins};
       Array<double, Item::size> sums = totals.load<Item::size>(item.bin);
@@ -50,7 +51,7 @@ extern "C" __global__ void clear(double* by_warp, Index count) {
   if (i < count) by_warp[i] = Rule::neutral;
 }
 
-/// A warp for each of the `count` totals.
+/// Combines the bins of all warps. Launch it with one warp for each of the `count` totals.
 extern "C" __global__ void finish(const double* by_warp, Index warps, Index count, double* totals) {
   const Index i = (Index{blockIdx.x} * blockDim.x + threadIdx.x) / warp_size;
   if (i >= count) return;

@@ -1,4 +1,4 @@
-// Loops over cells.
+// Shares the cells of a loop among a kernel's threads. WHORL_EXTENT is "columns, rows, planes".
 #pragma once
 
 #include "solver/cuda/device/functor.cuh"
@@ -19,7 +19,7 @@ inline Cell cell_at(Offset<cell_count> i) {
           static_cast<int>(i / cells.columns / cells.rows)};
 }
 
-/// Visits this thread's cells.
+/// Calls `visit(cell)` for this thread's cells, in a grid-stride loop.
 template <class Visit>
 void for_each_cell(const Visit& visit) {
   using Counter = Offset<cell_count>;

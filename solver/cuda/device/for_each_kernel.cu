@@ -1,3 +1,4 @@
+// Calls a functor once for each cell of a loop.
 #include "solver/cuda/device/cells.cuh"
 
 extern "C" __global__ void run(whorl::Functor functor) {

@@ -1,3 +1,4 @@
+// Defines the fused kernel of a forward transform along y or z, from a dense array to a store.
 #include "solver/cuda/device/tile.cuh"
 
 namespace whorl {

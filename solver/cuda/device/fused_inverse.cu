@@ -1,3 +1,4 @@
+// Defines the fused kernel of an inverse transform along y or z, from a load to a dense array.
 #include "solver/cuda/device/tile.cuh"
 
 namespace whorl {

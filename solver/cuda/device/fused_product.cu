@@ -1,5 +1,6 @@
-// WHORL_FUNCTOR is the type of the load and of the store, WHORL_MAP a WithScalars, and the extent
-// has a row for each real row.
+// Defines the fused kernel of the real-space product along x. WHORL_FUNCTOR is the type of both the
+// load and the store, WHORL_MAP is a WithScalars, and the third number of WHORL_EXTENT counts the
+// real rows.
 #include "solver/cuda/device/tile.cuh"
 
 namespace whorl {

@@ -1,5 +1,7 @@
-// cuFFT names an element by its flat offset in a dense array. This turns that into the coordinates
-// that loads and stores take. Beyond the macros of functor.cuh:
+// Connects cuFFT's callbacks to the load and store functors. cuFFT identifies an element by its
+// flat offset in a dense array, and `locate` turns that offset into the Line and the index i that a
+// functor takes. WHORL_EXTENT is "length, columns, fields, rows", and there are two more macros
+// than in functor.cuh:
 //
 //   WHORL_STRIDED  true if the array is [i][line], false if it is [line][i]
 //   WHORL_VALUE    an element's type, as cuFFT spells it
@@ -53,8 +55,9 @@ void store_element(const F& functor, unsigned long long offset, T value) {
   with_constants(functor).store(element.line, element.i, from_cufft(value));
 }
 
-/// The functor behind a callback's `callerInfo`. Read-only loads tell the compiler that no store
-/// changes it, so it fetches only the words in use, and each of them once.
+/// Reads the functor from device memory, where cuFFT's `callerInfo` points. Read-only loads
+/// (ld.global.nc) tell the compiler that no store changes the functor, so it fetches only the words
+/// in use, and each of them once.
 inline Functor fetch_functor(const void* caller_info) {
   unsigned long long words[ceil_div(sizeof(Functor), sizeof(long long))];
   const auto* source = static_cast<const unsigned long long*>(caller_info);

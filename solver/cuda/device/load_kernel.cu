@@ -1,4 +1,5 @@
-// The plain twin of load_callback.cu. Like cuFFT, it skips the last WHORL_PADDING of each line.
+// Does the work of load_callback.cu as a separate kernel, for the plain path: it fills the dense
+// array that cuFFT then reads. Like cuFFT, it skips the last WHORL_PADDING elements of each line.
 #include "solver/cuda/device/lines.cuh"
 
 extern "C" __global__ void run(whorl::Functor functor, whorl::Value* dense) {

@@ -1,3 +1,5 @@
+// Finds the largest signal rate in a chunk's real rows, for the CFL condition. The fused real-space
+// product finds it by itself, so only the cuFFT paths need this kernel.
 #include "solver/cuda/device/cells.cuh"
 
 extern "C" __global__ void run(whorl::Functor functor, double* peak) {

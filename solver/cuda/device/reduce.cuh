@@ -1,4 +1,5 @@
-// Combining one value from each thread, in a fixed order. The first thread gets the result.
+// Reduces one value from each thread of a warp or a block, in a fixed order. The first thread gets
+// the result.
 #pragma once
 
 namespace whorl {
@@ -13,7 +14,7 @@ double across_warp(double value, const Combine& combine) {
   return value;
 }
 
-/// Each of N values. The block must be whole warps.
+/// Sums each of N values over the block, which must consist of whole warps.
 template <int N>
 Array<double, N> sum_across_block(Array<double, N> values) {
   __shared__ Array<double, N> by_warp[warp_size];
@@ -27,10 +28,10 @@ Array<double, N> sum_across_block(Array<double, N> values) {
   return values;
 }
 
-/// To the highest of the threads' values, which must not be negative.
+/// Raises `*peak` to the largest of the threads' values, which must not be negative.
 inline void raise_peak(double* peak, double value) {
   value = across_warp(value, [](double a, double b) { return fmax(a, b); });
-  // Numbers that are not negative are ordered like their bits.
+  // Doubles that are not negative have the same order as their bit patterns read as integers.
   if (threadIdx.x % warp_size == 0 && value > *peak) {
     atomicMax(reinterpret_cast<long long*>(peak), __double_as_longlong(value));
   }

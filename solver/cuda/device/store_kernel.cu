@@ -1,4 +1,5 @@
-// The plain twin of store_callback.cu.
+// Does the work of store_callback.cu as a separate kernel, for the plain path: it passes each
+// element of cuFFT's output to the store.
 #include "solver/cuda/device/lines.cuh"
 
 extern "C" __global__ void run(whorl::Functor functor, const whorl::Value* dense) {

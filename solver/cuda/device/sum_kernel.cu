@@ -1,3 +1,4 @@
+// Calls a functor once for each cell of a loop, and writes each block's sum of the results.
 #include "solver/cuda/device/cells.cuh"
 
 namespace whorl {
@@ -9,9 +10,9 @@ using Sums = decltype(Functor{}(Cell{}));
 namespace whorl {
 
 extern "C" __global__ void run(Functor functor, Sums* by_block) {
-  const Functor body = with_constants(functor);
+  const Functor kernel = with_constants(functor);
   Sums sums{};
-  for_each_cell([&](Cell cell) { sums = sums + body(cell); });
+  for_each_cell([&](Cell cell) { sums = sums + kernel(cell); });
   store_block_total(sums, by_block + blockIdx.x);
 }
 

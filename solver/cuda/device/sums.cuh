@@ -1,5 +1,6 @@
-// A sum in two or three kernels, without atomics, so that it comes out the same every time. The
-// first ends with `store_block_total`. The including file says what `Sums` is.
+// Sums over all threads without atomics, so that the result is the same every time. The main kernel
+// ends with `store_block_total`, and one or two launches of `finish` add up the blocks' totals. The
+// including file must first define the type `Sums`.
 #pragma once
 
 #include "solver/cuda/device/reduce.cuh"
@@ -11,7 +12,7 @@ inline void store_block_total(Sums sums, Sums* total) {
   if (threadIdx.x == 0) *total = sums;
 }
 
-/// Leaves a total for each of its own blocks.
+/// Adds up `count` partial sums, and writes one total for each block of this launch.
 extern "C" __global__ void finish(const Sums* parts, unsigned count, Sums* totals) {
   Sums sums{};
   for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {

@@ -1,5 +1,7 @@
-// What the fused kernels start from. A block, or a cluster of them, takes one tile. Beyond the
-// macros of functor.cuh:
+// Every fused kernel includes this header, which gives the FFT of kernels/fused/ its threads,
+// shared memory and barriers. One block, or one cluster of blocks, transforms one tile.
+// WHORL_EXTENT is "columns, fields, rows, used columns", and there are three more macros than in
+// functor.cuh:
 //
 //   WHORL_TILING   the numbers in its Tiling
 //   WHORL_CLUSTER  its `cluster`, for the preprocessor
@@ -15,6 +17,7 @@ namespace {
 using Real = WHORL_REAL;
 inline constexpr fused::Tiling tiling{WHORL_TILING};
 
+/// The GPU's version of the `Block` that kernels/fused/block_fft.hpp describes.
 struct Block {
   template <class T>
   struct Own {
@@ -30,7 +33,8 @@ struct Block {
     return {{{blockIdx.x % tiling.cluster, threadIdx.x}}};
   }
 
-  /// The shared memory of one of the cluster's blocks, which is this one unless it `MayBeRemote`.
+  /// Returns the shared memory of a block of the cluster. Unless `MayBeRemote`, `block` must be the
+  /// calling block.
   template <bool MayBeRemote = false>
   static Complex<Real>* memory(int block) {
     extern __shared__ Complex<Real> own[];
@@ -48,7 +52,8 @@ struct Block {
     }
   }
 
-  /// A block's memory is there for the others only from its start to its finish.
+  /// Other blocks can access a block's shared memory only while that block runs, so the cluster
+  /// synchronises before the first remote access and after the last.
   static void start() { finish(); }
   static void finish() {
     if constexpr (tiling.cluster > 1) {

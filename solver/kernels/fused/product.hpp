@@ -1,5 +1,7 @@
-// The inner turn-around as one kernel, so that real fields never touch memory. Two real rows a and
-// b of one field ride each complex line, as a + i b.
+// Computes the real-space product as one fused kernel: the inverse transforms along x, the products
+// at each point, and the forward transforms. Real fields never reach global memory. Each complex
+// line carries two real rows a and b of one field, as a + i b (row_pairs.hpp). block_fft.hpp
+// explains the FFT.
 #pragma once
 
 #include "solver/kernels/fused/block_fft.hpp"
@@ -7,7 +9,8 @@
 
 namespace whorl::fused {
 
-/// A point map with a fixed number of passive scalars.
+/// Extends a point kernel with a number of passive scalars that is known at compile time. Each
+/// scalar adds one input, and three products for its flux.
 template <class Map, int Scalars>
 struct WithScalars {
   using Real = typename Map::Real;
@@ -32,7 +35,8 @@ struct WithScalars {
   }
 };
 
-/// `Map` is a WithScalars.
+/// One tile of `Plan.width` pairs of rows, out of `rows` real rows. `number` says which tile it is,
+/// and `Map` is a WithScalars.
 template <Tiling Plan, class Map, class Block>
 struct XTile {
   using Real = typename Map::Real;
@@ -44,7 +48,8 @@ struct XTile {
   int rows;
   int number;
 
-  /// Raises `peak` to the largest gauge, if that `has_signal_rate`.
+  /// Loads, multiplies and stores the tile's rows. If `has_signal_rate`, it also raises `peak` to
+  /// the largest signal rate at their points.
   template <class Load, class Store>
   void real_space_product(const Load& load, const Map& map, const Store& store,
                           bool has_signal_rate, Real& peak) const {
@@ -57,13 +62,13 @@ struct XTile {
         [&](const Bottom& butterfly) { multiply(butterfly, map, has_signal_rate, peak); });
     fft.template ascend<forward, Map::n_products>();
 
-    // Parting the rows takes the modes m and -m together. A thread keeps the one, and shares the
-    // other.
+    // Separating a from b needs the modes m and -m together. Each thread keeps its modes m >= 0 in
+    // registers, and puts its modes m < 0 in shared memory for the threads that need them.
     using Kept = Array<Array<Value, n_low>, Map::n_products>;
     typename Block::template Own<Array<Kept, Top::per_thread>> low{};
     fft.template leave<forward, Map::n_products>(
         all, [&](int field, const Top& top, int k, Value value) {
-          if (k < n_low) low[top.thread][top.turn][field][k] = value;
+          if (k < n_low) low[top.thread][top.iteration][field][k] = value;
           if (Top::can_be_high(k)) Fft::at(field, top, k) = value;
         });
     Block::barrier();
@@ -72,7 +77,7 @@ struct XTile {
       for (int i = 0; i < Map::n_products * n_low; ++i) {
         const int field = i / n_low;
         store_pair(store, field, top.line, top.element(i % n_low),
-                   low[top.thread][top.turn][field][i % n_low]);
+                   low[top.thread][top.iteration][field][i % n_low]);
       }
     });
   }
@@ -82,7 +87,8 @@ struct XTile {
   using Bottom = typename Fft::Bottom;
   static constexpr int n_low = Plan.cut / Top::per_line + 1;
 
-  /// The last tile may not be full. It repeats the last row, and drops the results.
+  /// Whether row a (`half` = 0) or row b (`half` = 1) of a line exists. The last tile may not be
+  /// full; it then repeats the last row, and drops the results.
   bool has(int line, int half) const {
     return rows % (2 * Plan.width) == 0 || 2 * (number * Plan.width + line) + half < rows;
   }
@@ -110,8 +116,8 @@ struct XTile {
     }
   }
 
-  /// The inputs at a butterfly's points are all in registers, and each product is transformed as
-  /// soon as it is formed.
+  /// The bottom round, where the fields are in real space. All inputs at a butterfly's points are
+  /// held in registers, and each product starts its forward transform as soon as it is formed.
   void multiply(const Bottom& butterfly, const Map& map, bool has_signal_rate, Real& peak) const {
     Array<Array<Real, Map::n_inputs>, Bottom::radix> a{};
     Array<Array<Real, Map::n_inputs>, Bottom::radix> b{};

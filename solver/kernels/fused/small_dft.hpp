@@ -1,4 +1,5 @@
-// Transforms of a few values in registers, written out in full by the compiler.
+// Computes the DFT of a few values in registers, for the butterflies of the fused FFT. All loops
+// are unrolled at compile time.
 #pragma once
 
 #include "core/portable.hpp"
@@ -14,7 +15,7 @@
 
 namespace whorl::fused {
 
-/// The sign of the exponent.
+/// The sign of the exponent in a transform.
 inline constexpr int forward = -1, inverse = 1;
 
 template <int Value>
@@ -33,13 +34,14 @@ struct Counting<First, First, All...> {
   }
 };
 
-/// Calls `visit(Constant<i>)` for i from `First` up to `End`.
+/// Calls `visit(Constant<i>{})` for each i with First <= i < End.
 template <int End, int First = 0, class Visit>
 constexpr void unroll(const Visit& visit) {
   Counting<First, greater(First, End)>::visit_all(visit);
 }
 
-/// exp(2 pi i k / n), for the compiler: the series of what is left after whole quarter turns.
+/// Computes exp(2 pi i k / n) at compile time. It sums the Taylor series for the angle to the
+/// nearest multiple of pi / 2, and then rotates by that multiple.
 constexpr Complex<double> root_of_unity(int k, int n) {
   const int quarters = (8 * k + n) / (2 * n);
   const double angle = pi * (4 * k - quarters * n) / (2 * n);
@@ -49,7 +51,7 @@ constexpr Complex<double> root_of_unity(int k, int n) {
   return root;
 }
 
-/// z exp(2 pi i Sign K / N)
+/// Returns z exp(2 pi i Sign K / N), with fewer multiplications at multiples of pi / 4.
 template <int Sign, int K, int N, class Real>
 constexpr Complex<Real> rotated(Complex<Real> z) {
   constexpr int k = (Sign * K % N + N) % N;
@@ -63,7 +65,8 @@ constexpr Complex<Real> rotated(Complex<Real> z) {
   }
 }
 
-/// Of an odd prime length, by pairs of opposite terms.
+/// The DFT of an odd prime length, which combines the terms j and N - j to halve the
+/// multiplications.
 template <int Sign, class Real, int N>
 constexpr Array<Complex<Real>, N> odd_dft(const Array<Complex<Real>, N>& in) {
   Array<Complex<Real>, N> out{in[0]};

@@ -1,11 +1,13 @@
-// The fused kernels along y and z, where a tile is some lines that are neighbours in memory.
+// Implements the fused kernels along y and z: the inverse transform, the forward transform and the
+// spectral update. Elements of one line are far apart there, so a tile consists of lines in
+// neighbouring columns, which are contiguous in memory. block_fft.hpp explains the FFT.
 #pragma once
 
 #include "solver/kernels/fused/block_fft.hpp"
 
 namespace whorl::fused {
 
-/// A tile of the dense array [i][row][field][column].
+/// Tile number `number` of the dense array [i][row][field][column]. It has `Plan.width` lines.
 template <Tiling Plan, class Real, class Block>
 struct StridedTile {
   using Fft = BlockFft<Plan, Real, ThreadOrder::across_lines, Block>;
@@ -19,7 +21,8 @@ struct StridedTile {
 
   unsigned lines() const { return columns * fields * rows; }
   unsigned flat(int line) const { return number * Plan.width + line; }
-  /// The others are padding, or lie past the end of the last tile. They are not read or written.
+  /// Whether a line of the tile holds data. Lines that are padding, or that lie past the end of the
+  /// array, are neither read nor written.
   bool has(int line) const {
     return (lines() % Plan.width == 0 || flat(line) < lines()) &&
            (used_columns == columns || flat(line) % columns < used_columns);
@@ -32,7 +35,7 @@ struct StridedTile {
   }
   Index offset(int line, int i) const { return i * Index{lines()} + flat(line); }
 
-  /// An InversePass.
+  /// Does this tile's part of an InversePass, from `load` to the dense array.
   template <class Load>
   void inverse_pass(const Load& load, Complex<Real>* dense) const {
     enter<inverse, 1>([&](int /*field*/, const Top& top, int k) {
@@ -44,7 +47,7 @@ struct StridedTile {
     });
   }
 
-  /// A ForwardPass.
+  /// Does this tile's part of a ForwardPass, from the dense array to `store`.
   template <class Store>
   void forward_pass(const Complex<Real>* dense, const Store& store) const {
     enter<forward, 1>([&](int /*field*/, const Top& top, int k) {
@@ -57,25 +60,28 @@ struct StridedTile {
     });
   }
 
-  /// A SpectralUpdate. It adds to `sums`.
-  template <class Body>
-  void spectral_update(const Body& body, Fields<Real> dense, typename Body::Sums& sums) const {
-    enter<forward, Body::n_products>([&](int field, const Top& top, int k) {
+  /// Does this tile's part of a SpectralUpdate, and adds to `sums`. It transforms the products
+  /// forward and updates each mode. If another stage follows, it transforms that stage's inputs
+  /// back.
+  template <class ModeFunctor>
+  void spectral_update(const ModeFunctor& kernel, Fields<Real> dense,
+                       typename ModeFunctor::Sums& sums) const {
+    enter<forward, ModeFunctor::n_products>([&](int field, const Top& top, int k) {
       return dense[field][offset(top.line, top.element(k))];
     });
     at_bottom([&](const Bottom& butterfly) {
       if (butterfly.line * sizeof(Complex<Real>) % 64 != 0) return;
-      for_each_mode(butterfly, [&](int /*k*/, Cell cell) { body.prefetch(cell); });
+      for_each_mode(butterfly, [&](int /*k*/, Cell cell) { kernel.prefetch(cell); });
     });
-    fft.template descend<forward, Body::n_products>();
-    at_bottom([&](const Bottom& butterfly) { keep_modes<Body::n_products>(butterfly); });
+    fft.template descend<forward, ModeFunctor::n_products>();
+    at_bottom([&](const Bottom& butterfly) { keep_modes<ModeFunctor::n_products>(butterfly); });
     if (Plan.groups > 1) Block::barrier();
-    at_bottom([&](const Bottom& butterfly) { update(butterfly, body, sums); });
-    if (!body.goes_on) return;
+    at_bottom([&](const Bottom& butterfly) { update(butterfly, kernel, sums); });
+    if (!kernel.goes_on) return;
     if (Plan.groups > 1) Block::barrier();
-    at_bottom([&](const Bottom& butterfly) { pad_modes<Body::n_inputs>(butterfly); });
-    fft.template ascend<inverse, Body::n_inputs>();
-    fft.template leave<inverse, Body::n_inputs>(
+    at_bottom([&](const Bottom& butterfly) { pad_modes<ModeFunctor::n_inputs>(butterfly); });
+    fft.template ascend<inverse, ModeFunctor::n_inputs>();
+    fft.template leave<inverse, ModeFunctor::n_inputs>(
         [&](const Top& top) { return has(top.line); },
         [&](int field, const Top& top, int k, Complex<Real> value) {
           dense[field][offset(top.line, top.element(k))] = value;
@@ -95,6 +101,7 @@ struct StridedTile {
     });
   }
 
+  /// Completes a one-way transform after `enter`, and passes each result to `put`.
   template <int Sign, class Put>
   void finish(const Put& put) const {
     fft.template descend<Sign, 1>();
@@ -109,7 +116,8 @@ struct StridedTile {
     return mode_number(butterfly.element(k), Plan.length);
   }
 
-  /// Calls `visit(k, cell)` for the group's share of the points that are modes of the state.
+  /// Calls `visit(k, cell)` for the butterfly's points with |mz| <= cut. The groups of threads
+  /// divide those points among them.
   template <class Visit>
   void for_each_mode(const Bottom& butterfly, const Visit& visit) const {
     constexpr int n_low = Plan.cut / Bottom::per_line + 1;
@@ -126,6 +134,7 @@ struct StridedTile {
     }
   }
 
+  /// The bottom round of the forward transform. It writes back only points that can be retained.
   template <int Fields>
   static void keep_modes(const Bottom& butterfly) {
     WHORL_ROLLED
@@ -138,21 +147,23 @@ struct StridedTile {
     }
   }
 
-  /// The products of each mode give way to the next inputs.
-  template <class Body>
-  void update(const Bottom& butterfly, const Body& body, typename Body::Sums& sums) const {
+  /// Calls the kernel for each mode, and replaces the mode's products with the next stage's inputs.
+  template <class ModeFunctor>
+  void update(const Bottom& butterfly, const ModeFunctor& kernel,
+              typename ModeFunctor::Sums& sums) const {
     for_each_mode(butterfly, [&](int k, Cell cell) {
-      Array<Complex<Real>, Body::n_products> products{};
-      for (int field = 0; field < Body::n_products; ++field) {
+      Array<Complex<Real>, ModeFunctor::n_products> products{};
+      for (int field = 0; field < ModeFunctor::n_products; ++field) {
         products[field] = Fft::at(field, butterfly, k);
       }
-      const auto inputs = body(cell, products, sums);
-      for (int field = 0; field < Body::n_inputs; ++field) {
+      const auto inputs = kernel(cell, products, sums);
+      for (int field = 0; field < ModeFunctor::n_inputs; ++field) {
         Fft::at(field, butterfly, k) = inputs[field];
       }
     });
   }
 
+  /// The bottom round of the inverse transform, with zeros for the modes beyond the cut.
   template <int Fields>
   static void pad_modes(const Bottom& butterfly) {
     WHORL_ROLLED

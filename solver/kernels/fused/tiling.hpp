@@ -1,5 +1,6 @@
-// How a block of threads shares the transforms of a few lines. All `int`, like a Layout, so that
-// it can be handed to the compiler as a constant.
+// Describes how a fused kernel divides the transforms of a tile among threads and blocks.
+// block_fft.hpp explains the terms. Like a Layout, a Tiling holds only `int`s, so that it can be
+// passed to NVRTC as a constant.
 #pragma once
 
 #include "core/portable.hpp"
@@ -10,25 +11,27 @@ struct Tiling {
   static constexpr int most_rounds = 8;
 
   int length;
-  int cut;  ///< modes beyond it are zero on the way in, and not wanted on the way out
+  int cut;  ///< modes with |m| > cut are zero in the input, and dropped from the output
 
-  /// A transform is a round of butterflies for each factor of the length. There are at least two,
-  /// and a factor may be 1. A thread holds the points of one butterfly at a time.
+  /// A transform has one round of butterflies for each factor (radix) of the length. There are at
+  /// least two rounds, so a radix may be 1. A thread holds the points of one butterfly at a time.
   int rounds = 0;
   Array<int, most_rounds> radices{};
 
   int width = 1;  ///< lines in a tile
-  /// The blocks that share a tile, each with a part of every line. It divides the first radix.
+  /// The number of blocks that share a tile, each with a part of every line. It divides the first
+  /// radix.
   int cluster = 1;
-  int threads;     ///< of a block
-  int groups = 1;  ///< of those, which take different fields
-  int blocks = 1;  ///< that should fit on a multiprocessor, which limits the registers
+  int threads;     ///< threads in a block
+  int groups = 1;  ///< groups into which those threads are divided, to work on different fields
+  int blocks = 1;  ///< blocks that should fit on a multiprocessor, which limits the registers
   int batch = 1;   ///< fields whose loads are in flight together
-  /// Against bank conflicts, positions in shared memory are moved once in each `period`, unless
-  /// that is 0: by a gap, or else by flipping some of the bits in `swizzle`.
+  /// To avoid bank conflicts, positions in shared memory are shifted once in every `period`, unless
+  /// `period` is 0. If `swizzle` is 0 the shift is one element of padding, and otherwise it is an
+  /// XOR of the bits in `swizzle`.
   int period = 0, swizzle = 0;
 
-  /// From one point of a butterfly to the next.
+  /// The distance along the line from one point of a butterfly to the next.
   constexpr int stride(int round) const {
     int product = 1;
     for (int later = round + 1; later < rounds; ++later) product *= radices[later];
@@ -39,7 +42,7 @@ struct Tiling {
     if (period == 0) return position;
     return swizzle > 0 ? position ^ (position / period & swizzle) : position + position / period;
   }
-  /// The elements of a block's shared memory that each line takes, and each field.
+  /// The elements of a block's shared memory that one line takes, and that one field takes.
   constexpr int line_size() const {
     return static_cast<int>(swizzle > 0 ? length / cluster : moved(length / cluster));
   }

@@ -91,7 +91,7 @@ class Recorder final : public ForwardingBackend {
   }
   std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
                                                     const BinnedKernel& sample) override {
-    programs_.insert(cuda::tally_kernel(extent, sample));
+    programs_.insert(cuda::binned_kernel(extent, sample));
     return ForwardingBackend::binned_reduction(extent, bins, sample);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {

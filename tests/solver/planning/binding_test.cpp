@@ -20,11 +20,11 @@ class Binding : public testing::Test {
 
   Device choose(const Views& views, const DeviceRequest& request = {}) const {
     return choose_device(world, request, [&] {
-      cuda::SumMeans survey{{}, "this rank is shown none"};
+      cuda::GpuInventory inventory{{}, "this rank is shown none"};
       for (const char card : views.at(world.rank())) {
-        survey.gpus.push_back({"", 90, 0, {card}, 0, 0});
+        inventory.gpus.push_back({"", 90, 0, {card}, 0, 0});
       }
-      return survey;
+      return inventory;
     });
   }
 

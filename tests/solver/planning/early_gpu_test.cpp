@@ -16,7 +16,8 @@ std::optional<int> forecast(const Variables& variables, std::size_t cards) {
   const auto environment = [&](const char* name) {
     return variables.contains(name) ? variables.at(name).c_str() : nullptr;
   };
-  return early_gpu(environment, [&] { return cuda::SumMeans{std::vector<cuda::Gpu>(cards), ""}; });
+  return early_gpu(environment,
+                   [&] { return cuda::GpuInventory{std::vector<cuda::Gpu>(cards), ""}; });
 }
 
 Variables under_mpirun(int rank, int ranks, Variables more = {}) {
