@@ -1,11 +1,10 @@
-// The periodic box, and the rule that says which Fourier modes are retained.
+// The periodic box and its grid of points.
 #pragma once
 
 #include "core/portable.hpp"
+#include "core/truncation.hpp"
 
 namespace whorl {
-
-enum class Truncation { cube, sphere };
 
 struct Grid {
   /// Keeps the number of points within 64 bits, and the sphere rule within 128.
@@ -17,8 +16,13 @@ struct Grid {
 
   Index points() const { return static_cast<Index>(n[0]) * n[1] * n[2]; }
 
-  /// The largest |m| with 3 |m| < n on each axis. Keeping |m| = n/3 would alias.
-  Vec3<int> cut() const { return {(n[0] - 1) / 3, (n[1] - 1) / 3, (n[2] - 1) / 3}; }
+  RetainedModes retained() const { return {n, truncation}; }
+  /// The largest retained |m| on each axis.
+  Vec3<int> cut() const { return retained().cut(); }
+  bool retains(Vec3<int> m) const { return retained().contains(m); }
+  bool retains_all_of(const Grid& other) const {
+    return retained().contains_all_of(other.retained());
+  }
 
   /// The wavenumber of mode 1 on each axis.
   Vec3<double> k_unit() const;
@@ -33,14 +37,7 @@ struct Grid {
   double shell_width() const;
 
   /// No retained mode has a larger |k|^2.
-  double largest_k2() const;
-
-  bool retains(Vec3<int> m) const;
-  /// Errs on the side of no, for a sphere and a grid of another shape.
-  bool retains_all_of(const Grid& other) const;
-
-  /// How many modes with mx >= 0 are retained at (my, mz). They are the lowest ones.
-  int retained_in_row(int my, int mz) const;
+  double largest_k2() const { return retained().bound_on_k2(k_unit()); }
 };
 
 /// Whether the sides agree but for round-off.

@@ -52,8 +52,10 @@ Grid read_grid(const hdf5::File& file) {
       throw Failure("its grid size or box length is invalid");
     }
   }
-  return {convert<int>(n), length,
-          file.text("dealias") == "sphere" ? Truncation::sphere : Truncation::cube};
+  for (const Truncation truncation : truncations) {
+    if (file.text("dealias") == name_of(truncation)) return {convert<int>(n), length, truncation};
+  }
+  throw Failure("its dealiasing is unknown");
 }
 
 }  // namespace
@@ -106,7 +108,7 @@ void write_header(const hdf5::File& file, const CheckpointHeader& header,
   const Vec3<Index> n = convert<Index>(header.grid.n);
   file.set("n", n);
   file.set("length", header.grid.length);
-  file.set("dealias", header.grid.truncation == Truncation::sphere ? "sphere" : "cube");
+  file.set("dealias", name_of(header.grid.truncation));
   file.set("permanent", Index{header.permanent ? 1 : 0});
   write_text(file, "deck", header.deck);
   write_text(file, "history", header.history);

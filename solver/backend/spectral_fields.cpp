@@ -12,7 +12,7 @@ namespace {
 int row_length(const Grid& grid, Range mx, Vec3<int> m) {
   if (grid.retains({mx.end() - 1, m[1], m[2]})) return mx.count;
   if (!grid.retains({mx.first, m[1], m[2]})) return 0;
-  return grid.retained_in_row(m[1], m[2]) - mx.first;
+  return grid.retained().count_in_row(m[1], m[2]) - mx.first;
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ Resampler::Resampler(Communicator ranks, Vec3<int> n, const Layout& target)
 
 double Resampler::transform_share(const Layout& layout, const PointSource& source,
                                   std::vector<Complex<double>>& sent) const {
-  const Grid grid{3 * layout.cut + Vec3<int>{1, 1, 1}};  // the smallest that retains these modes
+  const Grid grid{RetainedModes::smallest_grid_for(layout.cut)};
   const std::unique_ptr<Backend> backend = host::make_backend();
   const SpectralFields<double> field(*backend, grid, layout, 1);
   const double energy = [&] {

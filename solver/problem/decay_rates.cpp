@@ -1,36 +1,16 @@
+// Evaluates the decay rates of an equation set and its scalars on the host.
 #include "solver/problem/decay_rates.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "solver/kernels/modes.hpp"
-
 namespace whorl {
-namespace {
-
-/// For a sphere, Grid::largest_k2 is only a bound. This walks along the surface to find the mode.
-double largest_retained_k2(const Grid& grid) {
-  const Vec3<int> cut = grid.cut();
-  if (grid.retains(cut)) return grid.largest_k2();
-  double largest = 0;
-  for (int mz = 0; mz <= cut[2]; ++mz) {
-    int mx = cut[0];
-    for (int my = 0; my <= cut[1]; ++my) {
-      while (mx >= 0 && !grid.retains({mx, my, mz})) --mx;
-      if (mx < 0) break;
-      largest = std::max(largest, make_mode<double>({mx, my, mz}, grid.k_unit()).k2);
-    }
-  }
-  return largest;
-}
-
-}  // namespace
 
 DecayRates::DecayRates(const Problem& problem)
     : equations_(problem.equations),
       scalars_(problem.scalars),
       least_k2_(power(problem.grid.shell_width(), 2)),
-      largest_k2_(largest_retained_k2(problem.grid)) {
+      largest_k2_(problem.grid.retained().largest_k2(problem.grid.k_unit())) {
   for (NamedScalar& named : scalars_) named.scalar.damping = damping_of(equations_);
   const auto n_fields = static_cast<int>(describe_equations(problem).fields.size());
   for (int field = 0; field < n_fields; ++field) {

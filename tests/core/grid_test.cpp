@@ -41,7 +41,7 @@ TEST(Grid, TheSphereIsExactOnTheLargestGrids) {
   const Grid grid{{n, n, n}, {1, 1, 1}, Truncation::sphere};
   EXPECT_FALSE(grid.retains({2 * scale, 3 * scale, 6 * scale}));
   EXPECT_TRUE(grid.retains({2 * scale - 1, 3 * scale, 6 * scale}));
-  EXPECT_EQ(grid.retained_in_row(3 * scale, -6 * scale), 2 * scale);
+  EXPECT_EQ(grid.retained().count_in_row(3 * scale, -6 * scale), 2 * scale);
 }
 
 TEST(Grid, RowsHoldAsManyModesAsThereAreLatticePointsInTheShape) {
@@ -49,7 +49,8 @@ TEST(Grid, RowsHoldAsManyModesAsThereAreLatticePointsInTheShape) {
     const Grid grid{{15, 15, 15}, {1, 1, 1}, truncation};
     int modes = 0;
     for (int my = -7; my <= 7; ++my) {
-      for (int mz = -7; mz <= 7; ++mz) modes += std::max(0, 2 * grid.retained_in_row(my, mz) - 1);
+      for (int mz = -7; mz <= 7; ++mz)
+        modes += std::max(0, 2 * grid.retained().count_in_row(my, mz) - 1);
     }
     return modes;
   };
