@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "physics/boussinesq.hpp"
+#include "physics/description.hpp"
 #include "physics/hall_mhd.hpp"
 
 namespace whorl {
@@ -43,48 +44,11 @@ struct NamedScalar {
   PassiveScalar scalar;
 };
 
-/// A field among all that a run evolves.
-struct FieldDescription {
-  std::string name;
-  std::string prefix;                   ///< of its columns in a table
-  std::vector<std::string> components;  ///< "ux", "uy" and "uz", or a scalar's own name
-  int first_component;                  ///< in the state
-  bool accelerates = false;             ///< see Field
-
-  int size() const { return static_cast<int>(components.size()); }
-  bool is_vector() const { return size() == 3; }
-  /// For the columns that name the velocity too.
-  std::string full_prefix() const { return prefix.empty() ? "kinetic_" : prefix; }
-  /// Among the means.
-  std::string energy_name() const { return full_prefix() + "energy"; }
-};
-
-/// What can be said of an equation set and its passive scalars without knowing its type.
-struct EquationDescription {
-  std::string name;
-  std::vector<FieldDescription> fields{};
-  std::vector<std::string> components{};
-  std::vector<std::string> mean_names{};
-  int n_inputs = 0, n_products = 0;
-  Damping damping{};
-  double wave_frequency = 0;
-
-  void add_field(const std::string& field, int size, const std::string& prefix,
-                 bool accelerates = false) {
-    const auto parts =
-        size == 1 ? std::vector{field} : std::vector{field + "x", field + "y", field + "z"};
-    fields.push_back({field, prefix, parts, static_cast<int>(components.size()), accelerates});
-    components.insert(components.end(), parts.begin(), parts.end());
-  }
-};
-
 inline EquationDescription describe_equations(const Equations& equations,
                                               const std::vector<NamedScalar>& scalars) {
   const auto of_set = []<class Set>(const Set& set) {
     EquationDescription result{Set::name};
-    for (const Field& field : Set::fields) {
-      result.add_field(field.name, field.components, field.prefix, field.accelerates);
-    }
+    for (const Field& field : Set::fields) result.add_field(field);
     result.mean_names = {Set::mean_names.begin(), Set::mean_names.end()};
     result.n_inputs = Set::n_inputs;
     result.n_products = Set::n_products;
@@ -94,7 +58,7 @@ inline EquationDescription describe_equations(const Equations& equations,
   };
   EquationDescription result = std::visit(of_set, equations);
   for (const auto& [name, scalar] : scalars) {
-    result.add_field(name, 1, name + "_");
+    result.add_field({name.c_str(), 1, (name + "_").c_str()});
     for (const char* mean : PassiveScalar::mean_names) {
       result.mean_names.push_back(name + "_" + mean);
     }

@@ -67,6 +67,19 @@ struct Field {
   int components;
   const char* prefix;        ///< of its columns in a table
   bool accelerates = false;  ///< whether it is itself a force on u
+
+  /// The vector that is called u carries the passive scalars, and has the `kinetic_` columns.
+  constexpr bool is_velocity() const {
+    return components == 3 && name[0] == 'u' && name[1] == '\0';
+  }
 };
+
+/// The place of the velocity's first component among those of an equation set.
+template <class Set>
+inline constexpr int velocity_offset = [] {
+  int offset = 0;
+  for (int i = 0; !Set::fields[i].is_velocity(); ++i) offset += Set::fields[i].components;
+  return offset;
+}();
 
 }  // namespace whorl

@@ -18,7 +18,7 @@ add_library(whorl_solver STATIC
   diagnostics/profiles.cpp diagnostics/real_field_groups.cpp diagnostics/real_space.cpp
   diagnostics/spectra.cpp diagnostics/structure_functions.cpp
   initial/random_field.cpp initial/resampler.cpp initial/resampling_plan.cpp initial/sampling.cpp
-  stepping/forcing.cpp stepping/solver.cpp stepping/stage_update.cpp
+  stepping/forcing.cpp stepping/solver.cpp stepping/stage_update.cpp stepping/stepper.cpp
   planning/device.cpp planning/early_gpu.cpp planning/footprint.cpp planning/traffic.cpp
   reference/textbook.cpp)
 target_link_libraries(whorl_solver PUBLIC whorl_model whorl_host whorl_cuda)

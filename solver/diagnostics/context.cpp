@@ -1,11 +1,12 @@
+// Makes and keeps the plans that diagnostics share.
 #include "solver/diagnostics/context.hpp"
 
 namespace whorl {
 
-BoxReduction& BoxReduction::add(const BinnedKernel& body) {
-  if (!reduction_) reduction_ = backend_.binned_reduction(extent_, bins_, body);
-  is_sum_ = body.neutral() == Sum::neutral;
-  reduction_->add(body);
+BoxReduction& BoxReduction::add(const BinnedKernel& kernel) {
+  if (!reduction_) reduction_ = backend_.binned_reduction(extent_, bins_, kernel);
+  is_sum_ = kernel.neutral() == Sum::neutral;
+  reduction_->add(kernel);
   return *this;
 }
 
@@ -28,14 +29,18 @@ RealSpace<Real>& DiagnosticsContext<Real>::real_space(Vec3<int> n) {
 }
 
 template <class Real>
-Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& map, int first_other) {
-  const auto inputs = [this](Fields<Real> fields, int input) {
-    const int component = input < 3 ? input : first_other_ + input - 3;
-    return Load(ZMap<Real>{this->workspace.layout, fields[component], 1});
+Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& kernel,
+                                                   const std::vector<FieldDescription>& fields) {
+  inputs_.clear();
+  for (const FieldDescription& field : fields) {
+    for (int i = 0; i < field.size(); ++i) inputs_.push_back(field.first_component + i);
+  }
+  const auto inputs = [this](Fields<Real> arrays, int input) {
+    return Load(ZMap<Real>{this->workspace.layout, arrays[inputs_.at(input)], 1});
   };
-  first_other_ = first_other;
   Pipeline<Real>& pipeline =
-      pipelines_.try_emplace(map.type(), this->workspace, untimed_, inputs, map).first->second;
+      pipelines_.try_emplace(kernel.type(), this->workspace, untimed_, inputs, kernel)
+          .first->second;
   return pipeline.run(this->state, nullptr);
 }
 

@@ -1,4 +1,4 @@
-// What the measurements share: the solver's idle memory, and the plans that they have made.
+// What all diagnostics share: the solver's fields, its idle memory, and the plans made so far.
 #pragma once
 
 #include <functional>
@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "solver/backend/scratch_pool.hpp"
 #include "solver/backend/spectral_fields.hpp"
 #include "solver/diagnostics/diagnostics.hpp"
 #include "solver/diagnostics/real_space.hpp"
@@ -26,9 +27,10 @@ struct SolverResources {
   const Model<Real>& model;
   Workspace<Real>& workspace;
   Fields<Real> state;
-  Fields<Real> spare;  ///< as many components as the state has
+  ScratchPool& scratch;  ///< with at least as many components as the state has
 
-  /// The results of both stay in the workspace until its next use.
+  /// The equations' products, and all terms of their right-hand side. Both stay in the workspace
+  /// until its next use.
   std::function<Fields<Real>()> products;
   std::function<Terms<Real>(double time)> terms;
 };
@@ -39,13 +41,14 @@ std::unique_ptr<Diagnostics> make_diagnostics(const SolverResources<Real>& resou
 /// Totals over all ranks, as [value][bin].
 using Totals = std::vector<std::vector<double>>;
 
-/// A tally that is planned when its first body comes. Every rank must add to it.
+/// A reduction by bins over the whole box. It is planned when its first kernel is added, and every
+/// rank must add to it.
 class BoxReduction {
  public:
   BoxReduction(Backend& backend, Extent extent, int bins)
       : backend_(backend), extent_(extent), bins_(bins) {}
 
-  BoxReduction& add(const BinnedKernel& body);
+  BoxReduction& add(const BinnedKernel& kernel);
   Totals totals(const Communicator& ranks) const;
 
  private:
@@ -56,7 +59,7 @@ class BoxReduction {
   std::unique_ptr<BinnedReduction> reduction_;
 };
 
-/// Whatever plans on first use spoils the workspace.
+/// Plans are made on first use, which overwrites the workspace.
 template <class Real>
 class DiagnosticsContext : public SolverResources<Real> {
  public:
@@ -66,12 +69,21 @@ class DiagnosticsContext : public SolverResources<Real> {
   RealSpace<Real>& real_space(Vec3<int> n);
   RealSpace<Real>& real_space() { return real_space(this->grid.n); }
 
-  /// The products of a map whose inputs are u, and then the state from `first_other` on.
-  Fields<Real> products_of(const PointKernel& map, int first_other);
+  Fields<Real> components_of(const FieldDescription& field) const {
+    return this->state.from(field.first_component);
+  }
+  Fields<Real> components_of(const ScratchComponents& borrowed) const {
+    return this->state.from(borrowed.first());
+  }
+  Fields<Real> velocity() const { return components_of(this->equations.velocity()); }
+
+  /// Returns the modes of the products that `kernel` forms in real space. Its inputs are the
+  /// components of `fields`, in that order.
+  Fields<Real> products_of(const PointKernel& kernel, const std::vector<FieldDescription>& fields);
 
   LoopCache& mode_loops() { return mode_loops_; }
 
-  /// For bodies that are AlongRows, on the run's grid.
+  /// A reduction for kernels that derive from AlongRows, on the run's grid.
   BoxReduction row_reduction(int bins, int planes = 1) {
     return {this->backend, {lanes_, real_space().layout().chunk_rows(), planes}, bins};
   }
@@ -86,8 +98,8 @@ class DiagnosticsContext : public SolverResources<Real> {
   std::list<RealSpace<Real>> real_spaces_;
 
   Profile untimed_{this->backend};
-  std::map<std::type_index, Pipeline<Real>> pipelines_;  ///< by type of map
-  int first_other_ = 0;
+  std::map<std::type_index, Pipeline<Real>> pipelines_;  ///< by type of kernel
+  std::vector<int> inputs_;  ///< the components that the present call of `products_of` reads
 };
 
 extern template class DiagnosticsContext<float>;

@@ -9,11 +9,12 @@ namespace {
 template <class Real>
 Totals plane_means(DiagnosticsContext<Real>& context, int component, const double* centres) {
   const Vec3<int> n = context.grid.n;
+  const int uz = context.equations.velocity().first_component + 2;
   const Arrays<const double> of{centres, n[2]};
   BoxReduction sums = context.row_reduction(n[2]);
-  const RealFieldGroup<Real> group{{}, {{context.state[component]}, {context.state[2]}}};
+  const RealFieldGroup<Real> group{{}, {{context.state[component]}, {context.velocity()[2]}}};
   group.sweep(context.real_space(), [&](const RealChunk<Real>& chunk) {
-    sums.add(BinnedKernel(PlaneSums<Real>{context.along_rows(chunk, 0, 0), of[component], of[2]}));
+    sums.add(BinnedKernel(PlaneSums<Real>{context.along_rows(chunk, 0, 0), of[component], of[uz]}));
   });
   Totals totals = sums.totals(context.ranks);
   for (std::vector<double>& column : totals) {

@@ -9,9 +9,6 @@ namespace {
 
 constexpr std::string_view axis_letters = "xyz";
 
-/// The curl that each of some evolved fields has a name for.
-const std::map<std::string, std::string> curls{{"u", "vorticity"}, {"b", "current"}};
-
 /// A vector is followed by its magnitude.
 template <class Real>
 RealFieldGroup<Real> components_of(const VisibleField& field, Fields<Real> components) {
@@ -33,7 +30,7 @@ RealFieldGroup<Real> velocity_gradients(const DiagnosticsContext<Real>& context)
     for (int axis = 0; axis < 3; ++axis) {
       group.quantities.push_back(
           fmt::format("du{}_d{}", axis_letters[component], axis_letters[axis]));
-      group.sources.push_back({context.state[component], axis});
+      group.sources.push_back({context.velocity()[component], axis});
     }
   }
   group.sources.pop_back();  // there is no divergence
@@ -45,12 +42,29 @@ RealFieldGroup<Real> velocity_gradients(const DiagnosticsContext<Real>& context)
 }
 
 template <class Real>
-void find_pressure(DiagnosticsContext<Real>& context) {
-  const Fields<Real> stress = context.products_of(context.model.isotropic_stress, 3);
-  context.backend.copy(stress.data, context.spare.data,
-                       context.spare.stride * sizeof(Complex<Real>));
+RealFieldGroup<Real> curl_of(DiagnosticsContext<Real>& context, const FieldDescription& evolved,
+                             const VisibleField& curl) {
+  ScratchComponents scratch = context.scratch.borrow(3);
+  const Fields<Real> result = context.components_of(scratch);
   context.mode_loops().run(
-      context.model.pressure(context.state, context.products(), context.spare));
+      LoopKernel(TakeCurl<Real>{context.modes.map(), context.components_of(evolved), result}));
+  RealFieldGroup<Real> group = components_of(curl, result);
+  group.scratch.emplace(std::move(scratch));
+  return group;
+}
+
+/// The products leave out an isotropic part of the stress, which takes a sweep of its own.
+template <class Real>
+RealFieldGroup<Real> pressure_of(DiagnosticsContext<Real>& context, const VisibleField& pressure) {
+  ScratchComponents scratch = context.scratch.borrow(1);
+  const Fields<Real> result = context.components_of(scratch);
+  const Fields<Real> stress =
+      context.products_of(context.model.isotropic_stress, context.equations.fields);
+  context.backend.copy(stress.data, result.data, result.stride * sizeof(Complex<Real>));
+  context.mode_loops().run(context.model.pressure(context.state, context.products(), result));
+  RealFieldGroup<Real> group = components_of(pressure, result);
+  group.scratch.emplace(std::move(scratch));
+  return group;
 }
 
 }  // namespace
@@ -61,9 +75,8 @@ std::vector<VisibleField> visible_fields(const EquationDescription& equations) {
     fields.push_back({field.name, field.components});
   }
   for (const FieldDescription& field : equations.fields) {
-    if (!curls.contains(field.name)) continue;
-    const std::string& name = curls.at(field.name);
-    fields.push_back({name, {name + "_x", name + "_y", name + "_z"}});
+    const std::string& name = field.curl_name;
+    if (!name.empty()) fields.push_back({name, {name + "_x", name + "_y", name + "_z"}});
   }
   for (const char* name : {"pressure", "q", "dissipation"}) fields.push_back({name, {name}});
   return fields;
@@ -72,17 +85,10 @@ std::vector<VisibleField> visible_fields(const EquationDescription& equations) {
 template <class Real>
 RealFieldGroup<Real> real_fields_of(DiagnosticsContext<Real>& context, const VisibleField& field) {
   for (const FieldDescription& evolved : context.equations.fields) {
-    const Fields<Real> components = context.state.from(evolved.first_component);
-    if (evolved.name == field.name) return components_of(field, components);
-    if (curls.contains(evolved.name) && curls.at(evolved.name) == field.name) {
-      context.mode_loops().run(
-          LoopKernel(TakeCurl<Real>{context.modes.map(), components, context.spare}));
-      return components_of(field, context.spare);
-    }
+    if (evolved.name == field.name) return components_of(field, context.components_of(evolved));
+    if (evolved.curl_name == field.name) return curl_of(context, evolved, field);
   }
-  if (field.name != "pressure") return velocity_gradients(context);
-  find_pressure(context);
-  return components_of(field, context.spare);
+  return field.name == "pressure" ? pressure_of(context, field) : velocity_gradients(context);
 }
 
 template RealFieldGroup<float> real_fields_of(DiagnosticsContext<float>&, const VisibleField&);

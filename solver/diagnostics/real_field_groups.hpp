@@ -1,6 +1,7 @@
 // The quantities that can be seen in real space, in groups that go there together.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct RealFieldGroup {
   std::vector<std::string> quantities;
   std::vector<typename RealSpace<Real>::Source> sources;
   std::function<LoopKernel(const RealChunk<Real>&)> derive{};
+  std::optional<ScratchComponents> scratch{};  ///< which holds the sources, unless the state does
 
   void sweep(RealSpace<Real>& space, Range planes,
              const typename RealSpace<Real>::Visit& visit) const {
@@ -27,8 +29,8 @@ struct RealFieldGroup {
   }
 };
 
-/// The view that holds a visible field's components. That of `q` has the velocity gradients and the
-/// dissipation too. It may use the spare fields, so it is good until the next one is made.
+/// Returns the group that holds a visible field's components. The group of `q` also has the
+/// velocity gradients and the dissipation.
 template <class Real>
 RealFieldGroup<Real> real_fields_of(DiagnosticsContext<Real>& context, const VisibleField& field);
 

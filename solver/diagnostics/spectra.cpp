@@ -61,8 +61,8 @@ class Spectra {
 
   template <class Advected>
   Totals advection(const FieldDescription& field) const {
-    const Fields<Real> products =
-        context_.products_of(PointKernel(PlainProducts<Advected, Real>{}), field.first_component);
+    const Fields<Real> products = context_.products_of(PointKernel(PlainProducts<Advected, Real>{}),
+                                                       {context_.equations.velocity(), field});
     return by_shell(BinnedKernel(TransferByShell<Advected, Real>{
         context_.modes.map(), shells_, context_.state.from(field.first_component), products}));
   }
@@ -86,13 +86,12 @@ class Spectra {
   }
 
   void add_field(const FieldDescription& field, std::size_t number) {
-    const bool is_velocity = number == 0;
     const std::string prefix = field.full_prefix();
     const Totals whole = energy(field, {1, 1, 1});
     modes_ = whole[1];
     add_density(prefix + "energy", whole[0]);
 
-    const Totals gains = is_velocity         ? advection<AdvectedVelocity>(field)
+    const Totals gains = field.is_velocity   ? advection<AdvectedVelocity>(field)
                          : field.is_vector() ? advection<AdvectedVector>(field)
                                              : advection<AdvectedScalar>(field);
     add_transfer(prefix, gains[0]);
@@ -100,7 +99,7 @@ class Spectra {
     add_density(prefix + "injection", injection_[number]);
     add_density(prefix + "energy_perp", energy(field, {1, 1, 0})[0]);
     add_density(prefix + "energy_z", energy(field, {0, 0, 1})[0]);
-    if (is_velocity) {
+    if (field.is_velocity) {
       add_transfer("enstrophy_", gains[1]);
       add_transfer("helicity_", gains[2]);
     }

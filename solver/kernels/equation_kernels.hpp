@@ -7,7 +7,8 @@
 
 namespace whorl {
 
-/// The load of the outer inverse pass, for an input that is not part of the state.
+/// The load of the inverse z transform for an input that is derived from the state, such as the
+/// current in Hall MHD.
 template <class Set, class Real>
 struct LoadDerived : ModeMap {
   Set equations;
@@ -31,8 +32,8 @@ struct LoadDerived : ModeMap {
   }
 };
 
-/// What happens in real space, between the inner passes. After the set's inputs come the passive
-/// scalars, and after its products their fluxes.
+/// Forms an equation set's products at one point of real space. The passive scalars follow the
+/// set's own inputs, and their fluxes follow its products.
 template <class Set, class RealType>
 struct Products {
   using Real = RealType;
@@ -48,16 +49,17 @@ struct Products {
   }
 
   static constexpr Vec3<Real> flux(const Array<Real, n_inputs>& point, Real scalar) {
-    return PassiveScalar::flux(split<3>(point).first, scalar);
+    constexpr int u = velocity_offset<Set>;
+    return PassiveScalar::flux(Vec3<Real>{point[u], point[u + 1], point[u + 2]}, scalar);
   }
 
-  /// Its peak sets the adaptive step.
+  /// The largest value of this over the box sets the adaptive step.
   Real signal_rate(const Array<Real, n_inputs>& point) const {
     return equations.signal_rate(resolution, point);
   }
 };
 
-/// The map of a `Rule` that has no parameters, and nothing to do with the time step.
+/// Forms the products of a `Rule` that has no parameters, for a diagnostic.
 template <class Rule, class RealType>
 struct PlainProducts {
   using Real = RealType;

@@ -1,4 +1,5 @@
-// The loops that look a set's fields over, between steps.
+// The kernels that work on an equation set's state between steps: its projection, and its box
+// means.
 #pragma once
 
 #include "solver/kernels/right_hand_side.hpp"
@@ -27,11 +28,13 @@ struct SumMeans : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
   static constexpr int n_sums = Set::mean_names.size() + n_balance * Base::n_fields;
 
-  /// The outermost fifth of the retained modes, by radius.
+  double points_per_wave;  ///< at the edge of the retained modes
+
+  /// Whether the mode lies beyond 0.8 of the way to that edge.
   constexpr bool is_in_tail(Cell cell) const {
     double radius2 = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      const double part = 3.0 * this->numbers(cell)[axis] / this->layout.n[axis];
+      const double part = points_per_wave * this->numbers(cell)[axis] / this->layout.n[axis];
       radius2 += part * part;
     }
     return radius2 > 0.8 * 0.8;

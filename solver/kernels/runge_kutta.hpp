@@ -5,27 +5,32 @@
 
 namespace whorl {
 
-/// The weights of the state, the carried sum and dt times the slope.
+/// The weights in the sum: state u + carry c + slope dt N.
 struct StageWeights {
-  double state, carry, slope;
+  double state = 0, carry = 0, slope = 0;
 };
 
-/// With E(s) = exp(-rate s dt), a stage computes
-///
-///     carry  <- E(span) carry_blend (E(lag) state, carry, dt slope)
-///     result <- E(span) result_blend(E(lag) state, carry, dt slope)
-///
-/// Values only ever move forward in time, so every factor lies in [0, 1] however stiff the mode.
-struct Stage {
-  StageWeights carry, result;
-  double state_offset;  ///< from the state's time to this stage's, in steps
-  double next_offset;   ///< from this stage's time to the next one's
-  bool in_place;        ///< whether the result replaces the state, or goes to a register of its own
+/// The scheme's quadrature weights, for the integrals over time in the energy budget.
+struct BudgetWeights {
+  double input = 0;              ///< for the work done on the stage's input
+  double state = 0, result = 0;  ///< for the dissipation of the state, and of the stage's result
+};
 
-  /// The scheme's quadrature weights for the state as it was, and for the result.
-  double state_weight, result_weight;
-  /// Its weight for this stage's input, and that input's time, in steps.
-  double weight, time;
+/// A stage of a scheme. From the state u, the carried sum c and the slope N at its input, and with
+/// E(s) = exp(-rate s dt), it computes
+///
+///     E(next_offset) (w.state E(state_offset) u + w.carry c + w.slope dt N)
+///
+/// twice: with w = `carry` for the new c, and with w = `result` for the next stage's input.
+/// Values only ever move forward in time, so every factor lies in [0, 1] however stiff the mode.
+/// Times are in steps. solver/problem/schemes.hpp has the coefficients.
+struct Stage {
+  double time = 0;  ///< of the stage's input, from the start of the step
+  StageWeights carry{}, result{};
+  double state_offset = 0;  ///< from the state's time to this stage's
+  double next_offset = 0;   ///< from this stage's time to the next one's
+  bool in_place = false;    ///< whether the result replaces the state, or has a register of its own
+  BudgetWeights budget{};
 
   constexpr bool reads_state() const { return carry.state != 0 || result.state != 0; }
   constexpr bool reads_carry() const { return carry.carry != 0 || result.carry != 0; }
@@ -35,11 +40,13 @@ struct Stage {
   static constexpr bool overwrites_state() { return false; }
 };
 
+/// The copies of the state that a stage works on. `result` is `state` if the stage is in place.
 template <class Real>
 struct Registers {
   Fields<Real> state, carry, result;
 };
 
+/// exp(-rate time) for each component. Neighbours with the same rate share one exponential.
 template <class Rate, int N>
 Array<Rate, N> decay_factors(const Array<Rate, N>& rates, double time) {
   Array<Rate, N> factors{};
@@ -67,23 +74,23 @@ struct StageAtMode {
   Values state = stage.reads_state() ? load_modes<Number, N>(registers.state, index) : Values{};
   Values carry = stage.reads_carry() ? load_modes<Number, N>(registers.carry, index) : Values{};
 
-  /// Works in double in either precision: rounded to single, a factor close to 1 would be off in
-  /// the same direction at every step. `finish` has the last word on the result, which is
-  /// the caller's to store.
+  /// Stores the new carry, and returns the result as `finish` leaves it. The arithmetic is double
+  /// in either precision, because a factor close to 1, rounded to single, would be off in the same
+  /// direction at every step.
   template <class Finish>
   Values advance(double dt, const Values& slope, const Rates& rates, const Finish& finish) const {
     using Exact = Complex<Wide<Number>>;
-    const Rates state_offset = decay_factors(rates, stage.state_offset * dt);
-    const Rates next_offset = stage.next_offset == stage.state_offset
-                                  ? state_offset
-                                  : decay_factors(rates, stage.next_offset * dt);
+    const Rates state_decay = decay_factors(rates, stage.state_offset * dt);
+    const Rates next_decay = stage.next_offset == stage.state_offset
+                                 ? state_decay
+                                 : decay_factors(rates, stage.next_offset * dt);
     const auto combine = [&](const StageWeights& weights) {
       Values combined{};
       for (int i = 0; i < N; ++i) {
-        const Exact sum = weights.state * state_offset[i] * static_cast<Exact>(state[i]) +
+        const Exact sum = weights.state * state_decay[i] * static_cast<Exact>(state[i]) +
                           weights.carry * static_cast<Exact>(carry[i]) +
                           weights.slope * dt * static_cast<Exact>(slope[i]);
-        combined[i] = static_cast<Complex<Number>>(next_offset[i] * sum);
+        combined[i] = static_cast<Complex<Number>>(next_decay[i] * sum);
       }
       return combined;
     };

@@ -55,13 +55,13 @@ struct Update : RightHandSide<Set, Real> {
     const Values result = here.advance(dt, slope.total, rates,
                                        [&](const Values& values) { return finished(k, values); });
 
-    const auto squares = rk.state_weight * inner_by_field<Set>(here.state, here.state) +
-                         rk.result_weight * inner_by_field<Set>(result, result);
+    const auto squares = rk.budget.state * inner_by_field<Set>(here.state, here.state) +
+                         rk.budget.result * inner_by_field<Set>(result, result);
     const Wide<Number> span = this->template weight<Number>(cell) * dt;
     for (int field = 0; field < Base::n_fields; ++field) {
       sums[n_budget * field] += span * decay[field] * squares[field];
-      sums[n_budget * field + 1] += span * rk.weight * slope.injection[field];
-      sums[n_budget * field + 2] += span * rk.weight * slope.exchange[field];
+      sums[n_budget * field + 1] += span * rk.budget.input * slope.injection[field];
+      sums[n_budget * field + 2] += span * rk.budget.input * slope.exchange[field];
     }
     return result;
   }

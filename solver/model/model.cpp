@@ -1,3 +1,4 @@
+// Instantiates every kernel for every equation set, scheme and precision.
 #include "solver/model/model.hpp"
 
 #include "solver/kernels/equation_kernels.hpp"
@@ -8,9 +9,9 @@
 namespace whorl {
 namespace {
 
-/// Where a part's own arrays begin.
+/// Where a part's own arrays begin, and where the velocity's components do.
 struct Offsets {
-  int field, component, product;
+  int field, component, product, velocity;
 };
 
 template <class Real, class Set>
@@ -21,7 +22,8 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
     return RightHandSide<Set, Real>{
         modes,
         set,
-        {all.input.from(first.component), all.input, all.products.from(first.product), forces}};
+        {all.input.from(first.component), all.input.from(first.velocity),
+         all.products.from(first.product), forces}};
   };
   const auto update = [=]<class StageType>(const Terms<Real>& terms, const Registers<Real>& all,
                                            const StageType& stage, double dt) {
@@ -51,10 +53,12 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
             any);
       },
       [=](const Terms<Real>& terms) {
-        return LoopKernel(SumMeans<Set, Real>{right_hand_side(terms)});
+        return LoopKernel(
+            SumMeans<Set, Real>{right_hand_side(terms), RetainedModes::points_per_wave()});
       },
       [=](const Terms<Real>& terms, Shells shells) {
-        return BinnedKernel(SumMeansByShell<Set, Real>{{right_hand_side(terms)}, shells});
+        return BinnedKernel(SumMeansByShell<Set, Real>{
+            {right_hand_side(terms), RetainedModes::points_per_wave()}, shells});
       },
       [=](Fields<Real> state) {
         return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
@@ -78,7 +82,7 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
   const Resolution<Real> resolution{convert<Real>(grid.inverse_spacing()),
                                     static_cast<Real>(grid.largest_k2())};
   Model<Real> model{
-      {make_part<Real>(set, modes, {0, 0, 0})},
+      {make_part<Real>(set, modes, {0, 0, 0, velocity_offset<Set>})},
       inputs,
       PointKernel(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
       Set::exchanges_nonlinearly,
@@ -87,13 +91,14 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
         return LoopKernel(FindPressure<Set, Real>{modes, set, state, products, result});
       }};
 
-  Offsets next{Set::fields.size(), Set::n_components, Set::n_products};
+  Offsets next{Set::fields.size(), Set::n_components, Set::n_products, velocity_offset<Set>};
   for (const NamedScalar& named : problem.scalars) {
     PassiveScalar scalar = named.scalar;
     scalar.damping = set.damping;
     model.has_driven_scalars |= scalar.has_linear_terms();
     model.parts.push_back(make_part<Real>(scalar, modes, next));
-    next = {next.field + 1, next.component + 1, next.product + PassiveScalar::n_products};
+    next = {next.field + 1, next.component + 1, next.product + PassiveScalar::n_products,
+            next.velocity};
   }
   return model;
 }

@@ -13,46 +13,74 @@ namespace whorl {
 
 enum class Scheme { automatic, rk4, rk3, etdrk4 };
 
-/// Its value of time.scheme.
+/// The scheme's name in a deck.
 constexpr const char* name_of(Scheme scheme) {
   return std::array{"auto", "rk4", "rk3", "etdrk4"}.at(static_cast<std::size_t>(scheme));
 }
 
-// clang-format off
-/// The classical scheme. The carry gathers state + dt (k1 + 2 k2 + 2 k3) / 6.
+/// The classical Runge-Kutta scheme for du/dt = -rate u + N(u, t), with an integrating factor. With
+/// H = exp(-rate dt / 2), it is
+///
+///     k1 = N(u, t)
+///     k2 = N(H (u + dt k1 / 2), t + dt / 2)
+///     k3 = N(H u + dt k2 / 2, t + dt / 2)
+///     k4 = N(H (H u + dt k3), t + dt)
+///     u_next = H^2 u + dt (H^2 k1 + 2 H k2 + 2 H k3 + k4) / 6
+///
+/// Each stage's `result` is the next argument of N, and the `carry` gathers the sum in the last
+/// line, with the weights 1/6, 1/3, 1/3 and 1/6. `Stage` defines every member.
 inline constexpr std::array<Stage, 4> rk4_stages{{
-    // carry          result           lag  span in place  state    result   weight   time
-    {{1, 0, 1.0 / 6}, {1, 0, 0.5},     0,   0.5, false,    1.0 / 6, 1.0 / 3, 1.0 / 6, 0},
-    {{0, 1, 1.0 / 3}, {1, 0, 0.5},     0.5, 0,   false,    0,       1.0 / 3, 1.0 / 3, 0.5},
-    {{0, 1, 1.0 / 3}, {1, 0, 1},       0.5, 0.5, false,    0,       1.0 / 6, 1.0 / 3, 0.5},
-    {{0, 0, 0},       {0, 1, 1.0 / 6}, 0,   0,   true,     0,       0,       1.0 / 6, 1},
+    {.time = 0,
+     .carry = {.state = 1, .slope = 1.0 / 6},
+     .result = {.state = 1, .slope = 0.5},
+     .next_offset = 0.5,
+     .budget = {.input = 1.0 / 6, .state = 1.0 / 6, .result = 1.0 / 3}},
+    {.time = 0.5,
+     .carry = {.carry = 1, .slope = 1.0 / 3},
+     .result = {.state = 1, .slope = 0.5},
+     .state_offset = 0.5,
+     .budget = {.input = 1.0 / 3, .result = 1.0 / 3}},
+    {.time = 0.5,
+     .carry = {.carry = 1, .slope = 1.0 / 3},
+     .result = {.state = 1, .slope = 1},
+     .state_offset = 0.5,
+     .next_offset = 0.5,
+     .budget = {.input = 1.0 / 3, .result = 1.0 / 6}},
+    {.time = 1,
+     .result = {.carry = 1, .slope = 1.0 / 6},
+     .in_place = true,
+     .budget = {.input = 1.0 / 6}},
 }};
-// clang-format on
 
-/// carry <- a carry + dt slope, then state <- state + b carry.
+/// A stage of a low-storage scheme, which runs from `time` to `next_time`, in steps. `weight` is
+/// that of its slope in the whole step.
 constexpr Stage low_storage_stage(double a, double b, double weight, double time,
                                   double next_time) {
-  return {next_time == 1 ? StageWeights{} : StageWeights{0, a, 1},
-          {1, b * a, b},
-          0,
-          next_time - time,
-          true,
-          weight,
-          0,
-          weight,
-          time};
+  return {.time = time,
+          .carry = next_time == 1 ? StageWeights{} : StageWeights{.carry = a, .slope = 1},
+          .result = {.state = 1, .carry = b * a, .slope = b},
+          .next_offset = next_time - time,
+          .in_place = true,
+          .budget = {.input = weight, .state = weight}};
 }
 
-/// Williamson (1980).
+/// Williamson's (1980) third-order scheme, with an integrating factor. Its stage i computes
+///
+///     carry <- a_i carry + dt N(u, t + c_i dt)
+///     u     <- u + b_i carry
+///
+/// and then lets both decay until the next stage's time. Here a = (0, -5/9, -153/128),
+/// b = (1/3, 15/16, 8/15) and c = (0, 1/3, 3/4).
 inline constexpr std::array<Stage, 3> rk3_stages{
     low_storage_stage(0, 1.0 / 3, 1.0 / 6, 0, 1.0 / 3),
     low_storage_stage(-5.0 / 9, 15.0 / 16, 3.0 / 10, 1.0 / 3, 3.0 / 4),
     low_storage_stage(-153.0 / 128, 8.0 / 15, 8.0 / 15, 3.0 / 4, 1)};
 
-/// Cox and Matthews (2002). Its coefficients depend on the mode, and are in kernels/etdrk4.hpp.
+/// Cox and Matthews (2002). Its coefficients depend on the mode, so they stand with their formulas
+/// in solver/kernels/etdrk4.hpp. These are the numbers of its stages, and their times.
 inline constexpr std::array<EtdStage, 4> etdrk4_stages{{{1, 0}, {2, 0.5}, {3, 0.5}, {4, 1}}};
 
-/// Calls `visit` with the span of a scheme's stages. `auto` counts as the `rk4` that it mostly is.
+/// Calls `visit` with the span of a scheme's stages. For `auto` they are those of `rk4`.
 template <class Visit>
 constexpr auto with_stages(Scheme scheme, const Visit& visit) {
   if (scheme == Scheme::etdrk4) return visit(std::span<const EtdStage>(etdrk4_stages));
@@ -62,6 +90,11 @@ constexpr auto with_stages(Scheme scheme, const Visit& visit) {
 
 /// A stage of any scheme.
 using AnyStage = std::variant<Stage, EtdStage>;
+
+/// The stage with that number, counted from 0.
+constexpr AnyStage stage_of(Scheme scheme, int number) {
+  return with_stages(scheme, [&](auto stages) { return AnyStage(stages[number]); });
+}
 
 constexpr int stage_count(Scheme scheme) {
   return with_stages(scheme, [](auto stages) { return static_cast<int>(stages.size()); });

@@ -1,7 +1,6 @@
+// The solver owns the memory and the plans, and hands them to the stepper and the diagnostics.
 #include "solver/stepping/solver.hpp"
 
-#include <cmath>
-#include <map>
 #include <optional>
 #include <utility>
 
@@ -12,7 +11,7 @@
 #include "solver/model/model.hpp"
 #include "solver/problem/decay_rates.hpp"
 #include "solver/stepping/forcing.hpp"
-#include "solver/stepping/stage_update.hpp"
+#include "solver/stepping/stepper.hpp"
 #include "solver/transform/pipeline.hpp"
 
 namespace whorl {
@@ -27,11 +26,11 @@ class SpectralSolver final : public Solver {
         ranks_(std::move(ranks)),
         grid_(problem.grid),
         equations_(describe_equations(problem)),
-        scheme_(problem.scheme),
         decay_(problem),
         modes_(backend, problem.grid, layout),
         model_(make_model<Real>(problem, modes_.map())),
         registers_(backend, problem.grid, layout, register_count(problem.scheme) * n_components_),
+        scratch_({n_components_, (register_count(problem.scheme) - 1) * n_components_}),
         workspace_(backend, ranks_, layout, equations_.n_inputs, equations_.n_products, transport) {
     // These compile while the transforms are being planned.
     for (const Part& part : model_.parts) {
@@ -41,12 +40,20 @@ class SpectralSolver final : public Solver {
     loops_.plan(energy_kernel(equations_.fields.front()));
     mirror_loop_.plan(hermitian_kernel());
     pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products);
-    plan_stages(scheme_of_step(scheme_, 0), fields());
+    stepper_.emplace(SolverParts<Real>{ranks_, equations_, decay_, model_, workspace_, *pipeline_,
+                                       loops_, profile_, fields()},
+                     problem.scheme);
   }
 
   ModeStore& state() override { return registers_; }
   Profile& profile() override { return profile_; }
   ModeStore* force_tables() override { return forcing_ ? &forcing_->tables() : nullptr; }
+
+  ScratchComponents borrow_scratch(int count) override {
+    ScratchComponents borrowed = scratch_.borrow(count);
+    backend_.zero(fields()[borrowed.first()], count * fields().stride * sizeof(Complex<Real>));
+    return borrowed;
+  }
 
   Truncated add_samples(int first_component, std::span<const PointSource> sources) override {
     const Truncated mine = add_sampled(workspace_, modes_, sources, fields().from(first_component));
@@ -77,7 +84,7 @@ class SpectralSolver final : public Solver {
   Diagnostics& diagnostics() override {
     if (!diagnostics_) {
       diagnostics_ = make_diagnostics<Real>({backend_, ranks_, grid_, equations_, modes_, model_,
-                                             workspace_, fields(), fields().from(n_components_),
+                                             workspace_, fields(), scratch_,
                                              [this] { return pipeline_->run(fields(), nullptr); },
                                              [this](double time) { return terms_at(time); }});
     }
@@ -114,92 +121,17 @@ class SpectralSolver final : public Solver {
 
   Fields<Real> fields() const { return registers_.fields(); }
 
-  /// Between steps.
+  /// The terms of the right-hand side at the present state, between steps.
   Terms<Real> terms_at(double time) {
     return {fields(), fields(),
             model_.exchanges_nonlinearly ? pipeline_->run(fields(), nullptr) : Fields<Real>{},
             forcing_ ? forcing_->now(fields(), time) : ForceTable<Real>{}};
   }
 
-  void plan_stages(Scheme scheme, Fields<Real> spare) {
-    stage_updates_.try_emplace(scheme, model_, workspace_, profile_, *pipeline_, loops_, scheme,
-                               spare, n_components_);
-  }
-
-  /// The first stage's products do not depend on dt, so the peak is taken on the way through.
   Step advance(const StepRule& rule, bool needs_rate, Instant now) override {
-    if (needs_rate) peak_.zero();
-    form_first_products(needs_rate ? peak_.data() : nullptr);
-    const double dt = rule(needs_rate ? signal_rate() : 0);
-
-    const Scheme scheme = scheme_of_step(scheme_, dt * decay_.fastest());
-    if (!stage_updates_.contains(scheme)) {  // a run that never gets stiff need not plan for that
-      plan_stages(scheme, fields().from(n_components_));
-      form_first_products(nullptr);
-    }
-    now.is_stiff = now.is_stiff || scheme == Scheme::etdrk4;
-
-    force([&] { forcing_->begin_step(now, dt); });
-    with_stages(scheme,
-                [&](auto stages) { take(stages, stage_updates_.at(scheme), now.time, dt); });
-    std::vector<KickWork> kicks(n_fields_);
-    force([&] { kicks = forcing_->end_step(fields(), now, dt); });
+    const ScratchComponents registers = scratch_.borrow_all();
+    const Step step = stepper_->step(rule, needs_rate, now, forcing_ ? &*forcing_ : nullptr);
     profile_.time(Phase::update, [&] { make_hermitian(); });
-    return close_books(dt, scheme, kicks);
-  }
-
-  void form_first_products(double* peak) {
-    pipeline_->inverse_z(fields());
-    pipeline_->through_real_space(peak);
-  }
-
-  template <class StageType>
-  void take(std::span<const StageType> stages, StageUpdate<Real>& stage_update, double time,
-            double dt) {
-    Fields<Real> input = fields();
-    double* sums = stage_sums_.data();
-    for (const StageType& stage : stages) {
-      Terms<Real> terms{input, input, {}, {}};
-      force([&] { terms.forces = forcing_->at_stage(input, time + stage.time * dt); });
-      const Registers<Real> registers = registers_for(stage, fields(), n_components_);
-      stage_update.run(terms, registers, stage, dt, sums);
-      sums += n_budget * n_fields_;
-      input = registers.result;
-      if (!stage.is_last()) pipeline_->through_real_space(nullptr);
-    }
-  }
-
-  /// A force that amplifies a weak band can be faster than any signal. At the usual CFL number this
-  /// keeps its growth in a step to a fifth.
-  double signal_rate() {
-    constexpr double margin = 2.5;
-    double rate = ranks_.max(peak_.download().front());
-    force([&] { rate = std::max(rate, margin * forcing_->fastest_gain(fields())); });
-    return rate;
-  }
-
-  template <class Action>
-  void force(const Action& action) {
-    if (forcing_) profile_.time(Phase::forcing, action);
-  }
-
-  Step close_books(double dt, Scheme scheme, const std::vector<KickWork>& kicks) {
-    const Index per_stage = n_budget * n_fields_;
-    const std::vector<double> by_stage = stage_sums_.download();
-    std::vector<double> totals(per_stage);
-    for (Index i = 0; i < std::ssize(by_stage); ++i) totals[i % per_stage] += by_stage[i];
-    for (const KickWork& kick : kicks) {
-      totals.insert(totals.end(), {kick.injected, kick.dissipated, kick.spread_out});
-    }
-    ranks_.sum(totals);
-
-    const auto is_finite = [](double sum) { return std::isfinite(sum); };
-    Step step{dt, scheme, std::ranges::all_of(totals, is_finite), {}};
-    for (Index field = 0; field < n_fields_; ++field) {
-      const double* sum = &totals[n_budget * field];
-      const double* kick = &totals[per_stage + 3 * field];
-      step.budgets.push_back({sum[0] + kick[1], sum[1] + kick[0], sum[2], kick[2]});
-    }
     return step;
   }
 
@@ -214,9 +146,9 @@ class SpectralSolver final : public Solver {
     if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_kernel());
   }
 
-  std::vector<double> sum_over_box(const LoopKernel& body) {
-    loops_.run(body, box_sums_.data());
-    std::vector<double> sums = box_sums_.download(0, body.n_sums());
+  std::vector<double> sum_over_box(const LoopKernel& kernel) {
+    loops_.run(kernel, box_sums_.data());
+    std::vector<double> sums = box_sums_.download(0, kernel.n_sums());
     ranks_.sum(sums);
     return sums;
   }
@@ -227,22 +159,20 @@ class SpectralSolver final : public Solver {
   EquationDescription equations_;
   int n_components_ = static_cast<int>(equations_.components.size());
   Index n_fields_ = std::ssize(equations_.fields);
-  Scheme scheme_;
   DecayRates decay_;
   Profile profile_{backend_};
 
   ModeTable modes_;
   Model<Real> model_;
   SpectralFields<Real> registers_;  ///< the state comes first
+  ScratchPool scratch_;             ///< of the other registers
   Workspace<Real> workspace_;
-  Buffer<double> peak_{backend_, 1};
-  Buffer<double> stage_sums_{backend_, n_budget* n_fields_* stage_count(scheme_)};
   Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance* n_fields_};
 
   LoopCache loops_{backend_, modes_.extent()};
   LoopCache mirror_loop_{backend_, {n_components_, modes_.extent().rows, modes_.extent().planes}};
   std::optional<Pipeline<Real>> pipeline_;
-  std::map<Scheme, StageUpdate<Real>> stage_updates_;
+  std::optional<Stepper<Real>> stepper_;
   std::optional<Forcing<Real>> forcing_;
   std::unique_ptr<Diagnostics> diagnostics_;
 };

@@ -1,3 +1,5 @@
+// The solver holds one rank's share of the fields, and steps them in time. It knows nothing of
+// decks or files.
 #pragma once
 
 #include <functional>
@@ -8,28 +10,14 @@
 #include "core/streams.hpp"
 #include "solver/backend/backend.hpp"
 #include "solver/backend/profile.hpp"
+#include "solver/backend/scratch_pool.hpp"
 #include "solver/diagnostics/diagnostics.hpp"
 #include "solver/initial/added_fields.hpp"
 #include "solver/problem/problem.hpp"
+#include "solver/stepping/step.hpp"
 #include "solver/transpose/transport.hpp"
 
 namespace whorl {
-
-/// What has happened to one field's energy over some time.
-struct Budget {
-  double dissipated = 0;
-  double injected = 0;
-  double exchanged = 0;  ///< gained from other fields, or from a mean gradient
-  double kicked = 0;     ///< the work of white forces, spread evenly if they kick at intervals
-};
-
-/// The outcome of a step, the same on every rank.
-struct Step {
-  double dt;
-  Scheme scheme;  ///< the one that took it, so never `automatic`
-  bool finite;
-  std::vector<Budget> budgets;  ///< by field
-};
 
 /// Box means of one field f at one time.
 struct Balance {
@@ -48,28 +36,28 @@ struct Means {
 /// Evolves fields that start as zero. All but the accessors are collective.
 class Solver {
  public:
-  /// Chooses dt, given the peak of the equations' signal rate.
-  using StepRule = std::function<double(double signal_rate)>;
-
   virtual ~Solver() = default;
 
-  /// The fields' components, and after them as many spare ones, which a step overwrites.
+  /// The components of the fields, and after them the scratch components.
   virtual ModeStore& state() = 0;
+  /// Lends components of `state()` that are set to zero. No step can be taken until they are back.
+  virtual ScratchComponents borrow_scratch(int count) = 0;
   virtual Profile& profile() = 0;
 
   /// Adds real fields to consecutive components.
   virtual Truncated add_samples(int first_component, std::span<const PointSource> sources) = 0;
-  /// Likewise, for one field.
+  /// Adds a random field to the components of one field.
   virtual void add_random(int first_component, const RandomModes& law) = 0;
   /// Makes the state real and free of divergence. Returns the energy that each field lost.
   virtual std::vector<double> constrain() = 0;
 
   /// Replaces all forces. No band may be empty.
   virtual std::vector<ForceReport> set_forces(std::vector<Force> forces, Instant now) = 0;
-  /// With the state, all that is live between steps. Null without forces.
+  /// The forces' tables, which are all that lasts from step to step besides the state. Null if
+  /// there are no forces.
   virtual ModeStore* force_tables() = 0;
 
-  /// Only forces care about `now`.
+  /// Takes one step, as stepper.cpp shows. Only forces depend on `now`.
   Step step(double dt, Instant now = {}) {
     return advance([dt](double /*signal_rate*/) { return dt; }, false, now);
   }

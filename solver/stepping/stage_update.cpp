@@ -1,12 +1,13 @@
+// Plans and runs the update of a stage, fused with the z transforms or as a loop of its own.
 #include "solver/stepping/stage_update.hpp"
 
 namespace whorl {
 namespace {
 
-/// A stage that reads and writes both registers, for the start-up check.
+/// A stage that reads and writes both registers, for the self-test.
 AnyStage self_test_stage(Scheme scheme) {
   if (scheme == Scheme::etdrk4) return etdrk4_stages[1];
-  return Stage{{1, 1, 1}, {1, 1, 1}, 0, 0, true, 1, 1, 1, 0};
+  return Stage{.carry = {1, 1, 1}, .result = {1, 1, 1}, .in_place = true, .budget = {1, 1, 1}};
 }
 
 }  // namespace
@@ -22,7 +23,7 @@ StageUpdate<Real>::StageUpdate(const Model<Real>& model, Workspace<Real>& worksp
   const std::span<std::byte> registers =
       std::as_writable_bytes(std::span(spare[0], spare[2 * n_components]));
 
-  // It writes where it has read, so whole cache lines cost less than parts of them.
+  // The fused update writes where it has read, so it is faster on whole rows, padding included.
   PassShape shape = pipeline.z_shape();
   shape.used_columns = shape.columns;
 
@@ -48,13 +49,13 @@ StageUpdate<Real>::StageUpdate(const Model<Real>& model, Workspace<Real>& worksp
   workspace.clear();
 }
 
-/// Scalars go first, because they read the velocity that the set's update overwrites. Their next
-/// inputs would then land on the set's products, so those have passes of their own.
+/// The scalars are updated first, because they read the velocity that the equation set's update
+/// overwrites. A scalar's next input would then overwrite products of the set that are still
+/// needed, so only the set's own update goes on to transform its next inputs.
 template <class Real>
-void StageUpdate<Real>::run(Terms<Real> terms, const Registers<Real>& registers,
-                            const AnyStage& stage, double dt, double* sums) {
+int StageUpdate<Real>::run(const Terms<Real>& terms, const Registers<Real>& registers,
+                           const AnyStage& stage, double dt, double* sums) {
   const bool is_last = std::visit([](const auto& any) { return any.is_last(); }, stage);
-  terms.products = is_fused() ? pipeline_.dense_products() : pipeline_.forward_z();
   int inputs_done = 0;
   for (auto part = model_.parts.rbegin(); part != model_.parts.rend(); ++part) {
     double* own_sums = sums + n_budget * part->first_field;
@@ -64,16 +65,16 @@ void StageUpdate<Real>::run(Terms<Real> terms, const Registers<Real>& registers,
       continue;
     }
     const bool goes_on = part->first_field == 0 && !is_last;
-    const ModeKernel body =
+    const ModeKernel kernel =
         part->update_in_pass(terms, registers, stage, dt,
                              {pipeline_.scale(), goes_on, !goes_on || model_.has_driven_scalars});
     profile_.time(Phase::fused_update, [&] {
-      fused_updates_.at(body.type())
-          ->run(body, dense_fields(terms.products.from(part->first_product)), own_sums);
+      fused_updates_.at(kernel.type())
+          ->run(kernel, dense_fields(terms.products.from(part->first_product)), own_sums);
     });
-    inputs_done = body.n_inputs();
+    inputs_done = kernel.n_inputs();
   }
-  if (!is_last) pipeline_.inverse_z(registers.result, inputs_done);
+  return inputs_done;
 }
 
 template class StageUpdate<float>;

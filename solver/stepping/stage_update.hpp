@@ -1,5 +1,6 @@
-// What lies between one stage's middle forward passes and the next one's middle inverse passes: the
-// outer forward passes, the update, and the outer inverse passes.
+// The spectral half of a stage: the forward z transform of the products, and the update of every
+// mode. If the back end can, it does both in one kernel, a tile of z lines at a time, and also the
+// next stage's inverse z transform. The products' modes and most results are then never stored.
 #pragma once
 
 #include <map>
@@ -11,19 +12,25 @@
 
 namespace whorl {
 
-/// It takes the three in one go, a tile at a time, if the back end can.
 template <class Real>
 class StageUpdate {
  public:
-  /// Plans for the stages of `scheme`. That spoils the workspace and the two registers at `spare`,
-  /// which it leaves as zero.
+  /// Plans for the stages of `scheme`. The self-test overwrites the workspace and the two registers
+  /// at `spare`, and leaves them as zero.
   StageUpdate(const Model<Real>& model, Workspace<Real>& workspace, Profile& profile,
               Pipeline<Real>& pipeline, LoopCache& loops, Scheme scheme, Fields<Real> spare,
               int n_components);
 
-  /// Finds the products of `terms` itself. After the last stage there are no inverse passes.
-  void run(Terms<Real> terms, const Registers<Real>& registers, const AnyStage& stage, double dt,
-           double* sums);
+  /// Returns the products for `run`. A fused update transforms them along z itself, so for it they
+  /// are left as they are.
+  Fields<Real> forward_z() {
+    return is_fused() ? pipeline_.dense_products() : pipeline_.forward_z();
+  }
+
+  /// Advances the registers by one stage, and writes the stage's budget to `sums`. Returns how many
+  /// of the next stage's inputs it has already transformed along z.
+  int run(const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage,
+          double dt, double* sums);
 
  private:
   bool is_fused() const { return !fused_updates_.empty(); }
@@ -32,7 +39,7 @@ class StageUpdate {
   Profile& profile_;
   Pipeline<Real>& pipeline_;
   LoopCache& loops_;
-  std::map<std::type_index, std::unique_ptr<SpectralUpdate>> fused_updates_;  ///< by type of body
+  std::map<std::type_index, std::unique_ptr<SpectralUpdate>> fused_updates_;  ///< by type of kernel
 };
 
 extern template class StageUpdate<float>;

@@ -1,3 +1,4 @@
+// Plans the transforms along each axis, and runs them in order with the transposes between them.
 #include "solver/transform/pipeline.hpp"
 
 #include <utility>
@@ -6,22 +7,22 @@ namespace whorl {
 
 template <class Real>
 Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs,
-                         const PointKernel& map)
+                         const PointKernel& kernel)
     : workspace_(workspace),
       layout_(workspace.layout),
       profile_(profile),
       inputs_(std::move(inputs)),
-      n_inputs_(map.n_inputs()),
-      n_products_(map.n_products()),
+      n_inputs_(kernel.n_inputs()),
+      n_products_(kernel.n_products()),
       input_plan_(plan_yx_transpose(layout_, n_inputs_)),
       product_plan_(plan_yx_transpose(layout_, n_products_)) {
   constexpr Precision precision = precision_of<Real>;
   Backend& backend = workspace.backend;
   const Fields<Real> slots = workspace.slots();
   const auto spare = workspace.slot_bytes(0, 1);
-  const auto halves = workspace.y_map_bytes(std::max(n_inputs_, n_products_));
-  const PassShape outer = z_shape();
-  const auto middle = [&](int fields) {
+  const auto y_side = workspace.y_map_bytes(std::max(n_inputs_, n_products_));
+  const PassShape along_z = z_shape();
+  const auto along_y = [&](int fields) {
     return PassShape{
         precision,      layout_.n[1],          layout_.pitch, fields, layout_.chunk_planes,
         layout_.cut[1], layout_.used_columns()};
@@ -30,22 +31,22 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
   for (int input = 0; input < n_inputs_; ++input) {
     const Load sample = inputs_(slots.from(1), input);
     std::unique_ptr<InversePass>& pass = inverse_z_[sample.type()];
-    if (!pass) pass = backend.inverse_pass(outer, sample, {halves, spare});
+    if (!pass) pass = backend.inverse_pass(along_z, sample, {y_side, spare});
   }
   if (n_inputs_ > 0) {
-    inverse_y_ = backend.inverse_pass(middle(n_inputs_), Load(workspace.y_map(layout_, 0)),
-                                      {halves, workspace.chunk_in.bytes()});
+    inverse_y_ = backend.inverse_pass(along_y(n_inputs_), Load(workspace.y_map(layout_, 0)),
+                                      {y_side, workspace.chunk_in.bytes()});
   }
 
   product_ = backend.real_space_product(
       {precision, layout_.n[0], layout_.chunk_rows(),
-       Load(workspace.x_map(layout_, Chunk::inputs, n_inputs_)), map,
+       Load(workspace.x_map(layout_, Chunk::inputs, n_inputs_)), kernel,
        Store(workspace.x_map(layout_, Chunk::products, n_products_)),
        XMap<Real>::last_stored(layout_)},
       {workspace.x_map_bytes(Chunk::inputs), workspace.x_map_bytes(Chunk::products)});
-  forward_y_ = backend.forward_pass(middle(n_products_), Store(workspace.y_map(layout_, 0)),
-                                    {workspace.chunk_out.bytes(), halves});
-  forward_z_ = backend.forward_pass(outer, Store(ZMap<Real>{layout_, slots[1], 1}),
+  forward_y_ = backend.forward_pass(along_y(n_products_), Store(workspace.y_map(layout_, 0)),
+                                    {workspace.chunk_out.bytes(), y_side});
+  forward_z_ = backend.forward_pass(along_z, Store(ZMap<Real>{layout_, slots[1], 1}),
                                     {spare, workspace.slot_bytes(1, 1)});
   workspace.clear();
 }
@@ -73,8 +74,9 @@ void Pipeline<Real>::inverse_z(Fields<Real> state, int dense_inputs) {
   }
 }
 
-/// With exchanges among q, the next chunk's middle inverse pass hides that of this one's products,
-/// and this one's middle forward pass that of the next one's inputs.
+/// On pencils, the y transforms hide the transposes among q ranks. This chunk's products travel
+/// during the next chunk's inverse y transform, and the next chunk's inputs travel during this
+/// chunk's forward y transform.
 template <class Real>
 void Pipeline<Real>::through_real_space(double* peak,
                                         const std::function<void(Range z)>& before_chunk) {
@@ -120,9 +122,9 @@ void Pipeline<Real>::forward_y(int chunk) {
 }
 
 template <class Real>
-Signal Pipeline<Real>::start_transpose(Chunk chunk, const TransposePlan& transpose_plan) {
+Signal Pipeline<Real>::start_transpose(Chunk chunk, const TransposePlan& plan) {
   Signal is_done = at_once;
-  among_ranks([&] { is_done = workspace_.start_among_q(chunk, transpose_plan); });
+  among_ranks([&] { is_done = workspace_.start_among_q(chunk, plan); });
   return is_done;
 }
 
@@ -131,7 +133,7 @@ void Pipeline<Real>::wait(const Signal& is_done) {
   among_ranks([&] { workspace_.transpose.wait(is_done); });
 }
 
-/// Each pass writes to the slot that the one before has freed.
+/// Each transform writes to the slot that the one before it has freed.
 template <class Real>
 Fields<Real> Pipeline<Real>::forward_z() {
   const Fields<Real> slots = workspace_.slots();

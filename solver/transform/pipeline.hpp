@@ -1,14 +1,19 @@
-// From retained modes to real space and back, skipping every line that is known to be zero:
+// The distributed FFT: from retained modes to real space, through the products, and back. It skips
+// every line that is known to be zero, and holds only a chunk of z planes in real space at a time.
 //
-//   outer inverse pass along z                                      for each input
-//   for each chunk of z planes, as a PipelinedTranspose brings it from the p ranks and takes it
-//   back:
-//     middle inverse pass along y, and an exchange among q ranks
-//     inner turn-around along x, with the products in between
-//     an exchange among q ranks, and the middle forward pass
-//   outer forward pass                                              for each product
+//   inverse z transform of each input
+//   for each chunk of z planes:
+//     transpose from z to y among p ranks, a batch of chunks at a time
+//     inverse y transform
+//     transpose from y to x among q ranks
+//     inverse x transform, the products at each point, and forward x transform
+//     transpose from x to y
+//     forward y transform
+//     transpose from y to z
+//   forward z transform of each product
 //
-// Half-transformed field f lives in slot f + 1 of the workspace. Slot 0 is the spare.
+// Between its z and y transforms, field f lives in slot f + 1 of the workspace. Slot 0 is free, so
+// that each forward z transform can write to the slot before the one that it reads.
 #pragma once
 
 #include <functional>
@@ -26,34 +31,34 @@ class Pipeline {
   /// The load that yields one input, given where the state is.
   using Inputs = std::function<Load(Fields<Real> state, int input)>;
 
-  /// `inputs` may be empty if the map has none. Planning spoils the workspace.
-  Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& map);
+  /// `inputs` may be empty if the kernel has none. Planning overwrites the workspace.
+  Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& kernel);
 
-  /// Returns the coefficients of the products, which stay in the workspace until its next use.
-  /// Raises `*peak`, unless it is null, to the largest gauge. Tells `before_chunk`, if given, which
-  /// global z planes come next.
+  /// Returns the modes of the products, which stay in the workspace until its next use. Raises
+  /// `*peak`, unless it is null, to the largest signal rate. Tells `before_chunk`, if given, which
+  /// z planes of the whole box come next.
   Fields<Real> run(Fields<Real> state, double* peak,
                    const std::function<void(Range z)>& before_chunk = {});
 
-  /// The three parts of `run`. The first `dense_inputs` may have been transformed already, in the
-  /// place of the dense products.
+  /// These are the three parts of `run`. The first `dense_inputs` inputs are skipped, because a
+  /// fused update has already transformed them along z.
   void inverse_z(Fields<Real> state, int dense_inputs = 0);
   void through_real_space(double* peak, const std::function<void(Range z)>& before_chunk = {});
   Fields<Real> forward_z();
 
-  /// In place of the last part, for a SpectralUpdate: the products as dense arrays, yet to be
-  /// transformed along z and scaled.
+  /// A fused update takes the place of `forward_z`. It gets the products at every z, and must
+  /// transform them along z and multiply them by `scale`.
   Fields<Real> dense_products() const { return workspace_.slots().from(1); }
   PassShape z_shape() const;
   Real scale() const { return static_cast<Real>(1.0 / layout_.n[0] / layout_.n[1] / layout_.n[2]); }
 
  private:
-  /// These two return the signal of the exchange among q that follows.
+  /// These two start the transpose among q ranks that follows them, and return its signal.
   Signal inverse_y(PipelinedTranspose<Real>& zy_transpose, int chunk);
   Signal real_space_product(double* peak);
   void forward_y(int chunk);
 
-  Signal start_transpose(Chunk chunk, const TransposePlan& transpose_plan);
+  Signal start_transpose(Chunk chunk, const TransposePlan& plan);
   void wait(const Signal& is_done);
   template <class Action>
   void among_ranks(const Action& action) {
