@@ -98,7 +98,7 @@ DirectoryLock::DirectoryLock(const Path& directory,
       !has_flock && holder.process > 0 && (kill(holder.process, 0) == 0 || errno == EPERM);
   if (is_elsewhere || may_be_alive) {
     before_waiting(holder.name());
-    watch(text, patience);
+    refuse_if_heartbeat(text, patience);
   }
 
   try {
@@ -139,8 +139,8 @@ bool DirectoryLock::open_and_lock() {
   }
 }
 
-void DirectoryLock::watch(const std::string& text, double patience) const {
-  for (const Stopwatch watched; watched.seconds() < patience;) {
+void DirectoryLock::refuse_if_heartbeat(const std::string& text, double patience) const {
+  for (const Stopwatch waited; waited.seconds() < patience;) {
     std::this_thread::sleep_for(between_beats / 10);
     if (current_text(path_) != text) refuse(text);
   }

@@ -49,7 +49,7 @@ class DirectoryLock {
 
   /// Returns whether the file system supports flock.
   bool open_and_lock();
-  void watch(const std::string& text, double patience) const;
+  void refuse_if_heartbeat(const std::string& text, double patience) const;
   bool is_mine() const;
   void beat();
   [[noreturn]] void refuse(const std::string& text) const;

@@ -126,7 +126,7 @@ class PointWriter {
 };
 
 /// Sets the components, the precision and the extent of the window.
-void read_outline(const hdf5::File& file, SnapshotHeader& header) {
+void describe_datasets(const hdf5::File& file, SnapshotHeader& header) {
   header.precision = Precision::float64;
   for (const std::string& name : file.datasets()) {
     const hdf5::Dataset dataset = file.dataset(name);
@@ -147,7 +147,7 @@ SnapshotHeader read_header(const hdf5::File& file, bool is_slice) {
         version, format_version);
   }
   SnapshotHeader header{};
-  read_outline(file, header);
+  describe_datasets(file, header);
   const Vec3<int> first = convert<int>(file.numbers<Index, 3>("first"));
   for (int axis = 0; axis < 3; ++axis) header.window[axis].first = first[axis];
   header.version = file.text("whorl_version");

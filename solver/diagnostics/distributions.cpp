@@ -9,7 +9,7 @@
 namespace whorl {
 namespace {
 
-struct Spread {
+struct RangeAndMean {
   double least, most, mean;
 
   bool is_constant() const { return least == most; }
@@ -19,7 +19,7 @@ template <class Real>
 class Distributions {
  public:
   Distributions(DiagnosticsContext<Real>& context, const VisibleField& field)
-      : context_(context), view_(real_fields_of(context, field)) {
+      : context_(context), group_(real_fields_of(context, field)) {
     BoxReduction extremes = context.row_reduction(count());
     BoxReduction sums = context.row_reduction(count());
     sweep([&](const RealChunk<Real>& chunk, int i) {
@@ -29,23 +29,23 @@ class Distributions {
     const Totals ends = extremes.totals(context.ranks);
     const Totals totals = sums.totals(context.ranks);
     for (int i = 0; i < count(); ++i) {
-      spreads_.push_back({0 - ends[0][i], ends[1][i], totals[0][i] / points_});
+      ranges_.push_back({0 - ends[0][i], ends[1][i], totals[0][i] / points_});
     }
   }
 
   void add_statistics(Columns& table) const {
     BoxReduction sums = context_.row_reduction(count());
     sweep([&](const RealChunk<Real>& chunk, int i) {
-      sums.add(BinnedKernel(Moments<Real>{context_.along_rows(chunk, i, i), spreads_[i].mean}));
+      sums.add(BinnedKernel(Moments<Real>{context_.along_rows(chunk, i, i), ranges_[i].mean}));
     });
     const Totals totals = sums.totals(context_.ranks);
     for (int i = 0; i < count(); ++i) {
-      const std::string& name = view_.quantities[i];
-      const Spread& spread = spreads_[i];
-      const double deviation = spread.is_constant() ? 0 : std::sqrt(totals[1][i] / points_);
-      table.add(name + "_min", spread.least);
-      table.add(name + "_max", spread.most);
-      table.add(name + "_mean", spread.mean);
+      const std::string& name = group_.quantities[i];
+      const RangeAndMean& range = ranges_[i];
+      const double deviation = range.is_constant() ? 0 : std::sqrt(totals[1][i] / points_);
+      table.add(name + "_min", range.least);
+      table.add(name + "_max", range.most);
+      table.add(name + "_mean", range.mean);
       table.add(name + "_std", deviation);
       table.add(name + "_skewness", totals[2][i] / points_ / power(deviation, 3));
       table.add(name + "_flatness", totals[3][i] / points_ / power(deviation, 4));
@@ -53,44 +53,44 @@ class Distributions {
   }
 
   void add_pdfs(int bins, Columns& table) const {
-    const auto width = [&](int i) { return (spreads_[i].most - spreads_[i].least) / bins; };
+    const auto width = [&](int i) { return (ranges_[i].most - ranges_[i].least) / bins; };
     const Layout& layout = context_.real_space().layout();
     BoxReduction counts(context_.backend, {layout.n[0], layout.chunk_rows(), 1}, count() * bins);
     sweep([&](const RealChunk<Real>& chunk, int i) {
       counts.add(BinnedKernel(PdfBins<Real>{context_.along_rows(chunk, i, i * bins), bins,
-                                            spreads_[i].least, 1 / width(i)}));
+                                            ranges_[i].least, 1 / width(i)}));
     });
     const std::vector<double> all = counts.totals(context_.ranks).front();
     for (int i = 0; i < count(); ++i) {
       std::vector<double> centres(bins);
       std::vector<double> densities(bins);
       for (int bin = 0; bin < bins; ++bin) {
-        centres[bin] = spreads_[i].least + (bin + 0.5) * width(i);
+        centres[bin] = ranges_[i].least + (bin + 0.5) * width(i);
         densities[bin] = all[Index{i} * bins + bin] / points_ / width(i);
       }
-      table.add(view_.quantities[i], centres);
-      table.add(view_.quantities[i] + "_density", densities);
+      table.add(group_.quantities[i], centres);
+      table.add(group_.quantities[i] + "_density", densities);
     }
   }
 
  private:
-  int count() const { return static_cast<int>(view_.quantities.size()); }
+  int count() const { return static_cast<int>(group_.quantities.size()); }
 
   template <class Visit>
   void sweep(const Visit& visit) const {
-    view_.sweep(context_.real_space(), [&](const RealChunk<Real>& chunk) {
+    group_.sweep(context_.real_space(), [&](const RealChunk<Real>& chunk) {
       for (int i = 0; i < count(); ++i) visit(chunk, i);
     });
   }
 
   DiagnosticsContext<Real>& context_;
-  RealFieldGroup<Real> view_;
+  RealFieldGroup<Real> group_;
   double points_ = static_cast<double>(context_.grid.points());
-  std::vector<Spread> spreads_;
+  std::vector<RangeAndMean> ranges_;
 };
 
 /// One for each view, but for the pressure's, which costs more than all the others.
-std::vector<VisibleField> described_fields(const EquationDescription& equations) {
+std::vector<VisibleField> one_field_per_group(const EquationDescription& equations) {
   std::vector<VisibleField> fields = visible_fields(equations);
   std::erase_if(fields, [](const VisibleField& field) {
     return field.name == "pressure" || field.name == "dissipation";
@@ -125,7 +125,7 @@ Columns pooled_derivatives(const Grid& grid, const Columns& table) {
 template <class Real>
 Columns statistics(DiagnosticsContext<Real>& context) {
   Columns table;
-  for (const VisibleField& field : described_fields(context.equations)) {
+  for (const VisibleField& field : one_field_per_group(context.equations)) {
     Distributions<Real>(context, field).add_statistics(table);
   }
   return join(pooled_derivatives(context.grid, table), table);
@@ -135,7 +135,7 @@ template <class Real>
 Columns pdfs(DiagnosticsContext<Real>& context, int bins) {
   Columns table;
   table.add("bin", multiples(bins));
-  for (const VisibleField& field : described_fields(context.equations)) {
+  for (const VisibleField& field : one_field_per_group(context.equations)) {
     Distributions<Real>(context, field).add_pdfs(bins, table);
   }
   return table;

@@ -81,22 +81,22 @@ void RealSpace<Real>::to_points(int slot, std::optional<int> axis, int chunk, Re
 
 template <class Real>
 void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, const Visit& visit) {
-  std::vector<Source> halves;
+  std::vector<Source> z_sources;
   std::vector<int> slots;
   for (const Source& source : sources) {
-    const Source half{source.field, source.axis == 2 ? source.axis : std::nullopt};
-    const auto found = std::ranges::find_if(halves, [&](const Source& other) {
-      return other.field == half.field && other.axis == half.axis;
+    const Source z_source{source.field, source.axis == 2 ? source.axis : std::nullopt};
+    const auto found = std::ranges::find_if(z_sources, [&](const Source& other) {
+      return other.field == z_source.field && other.axis == z_source.axis;
     });
-    slots.push_back(static_cast<int>(found - halves.begin()) + 1);
-    if (found != halves.end()) continue;
-    halves.push_back(half);
-    inverse_z_->run(z_load(half), workspace_.slots()[slots.back()]);
+    slots.push_back(static_cast<int>(found - z_sources.begin()) + 1);
+    if (found != z_sources.end()) continue;
+    z_sources.push_back(z_source);
+    inverse_z_->run(z_load(z_source), workspace_.slots()[slots.back()]);
   }
 
   const Buffer<Real> points(workspace_.backend, most_real_fields * field_stride(layout_));
   const Arrays<Real> fields{points.data(), field_stride(layout_)};
-  PipelinedTranspose<Real> zy_transpose(workspace_, layout_, static_cast<int>(halves.size()), 0);
+  PipelinedTranspose<Real> zy_transpose(workspace_, layout_, static_cast<int>(z_sources.size()), 0);
   for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
     zy_transpose.enter(chunk);
     if (const Range z = layout_.planes(chunk); overlap(z, planes).count > 0) {

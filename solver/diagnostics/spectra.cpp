@@ -41,9 +41,9 @@ class Spectra {
   }
 
  private:
-  Totals by_shell(const BinnedKernel& body) const {
+  Totals by_shell(const BinnedKernel& kernel) const {
     return BoxReduction(context_.backend, context_.modes.extent(), bins_)
-        .add(body)
+        .add(kernel)
         .totals(context_.ranks);
   }
 

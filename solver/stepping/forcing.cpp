@@ -17,7 +17,7 @@ const ForcedBand* band_of(const Force& force) {
   return std::get_if<Stochastic>(&force.law);
 }
 
-const Stochastic* coloured(const Force& force) {
+const Stochastic* ornstein_uhlenbeck(const Force& force) {
   const auto* law = std::get_if<Stochastic>(&force.law);
   return law != nullptr && !law->is_white() ? law : nullptr;
 }
@@ -52,16 +52,16 @@ int place_tables(const std::vector<Force>& forces, const EquationDescription& eq
 
 Vec3<int> reach_of(const Communicator& ranks, const Grid& grid, const std::vector<Force>& forces) {
   Vec3<double> reach{};
-  const auto take_in = [&](Vec3<int> m) {
+  const auto extend_to = [&](Vec3<int> m) {
     for (int axis = 0; axis < 3; ++axis) {
       reach[axis] = std::max<double>(reach[axis], magnitude(m[axis]));
     }
   };
   for (const Force& force : forces) {
     if (const ForcedBand* band = band_of(force)) {
-      take_in(cut_within(grid, band->reach()));
+      extend_to(cut_within(grid, band->reach()));
     } else {
-      for (const Wave& wave : std::get<Pattern>(force.law).waves) take_in(wave.m);
+      for (const Wave& wave : std::get<Pattern>(force.law).waves) extend_to(wave.m);
     }
   }
   ranks.max(reach);
@@ -114,7 +114,7 @@ void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, Instant now) 
   if (law->is_white()) {
     loops_.plan(LoopKernel(Kick<Real>{random_in_band(which, {}, 0, state)}));
   } else {
-    stir(which, {mix(draw_for(which, now, 0).key), 0, true, false}, {0, 1, 0, 0});
+    advance_process(which, {mix(draw_for(which, now, 0).key), 0, true, false}, {0, 1, 0, 0});
   }
 }
 
@@ -200,7 +200,7 @@ template <class Real>
 RandomInBand<Real> Forcing<Real>::random_in_band(std::size_t which, const Draw& draw,
                                                  double deviation, Fields<Real> state) const {
   return {in_band(which, std::get<Stochastic>(forces_[which].law), state), draw.key, deviation,
-          draw.heeds_decay ? tables_.fields()[decay_table(which)] : nullptr, draw.duration};
+          draw.includes_decay ? tables_.fields()[decay_table(which)] : nullptr, draw.duration};
 }
 
 template <class Real>
@@ -217,7 +217,8 @@ FieldView<Real> Forcing<Real>::table(std::size_t which, int number) const {
 }
 
 template <class Real>
-void Forcing<Real>::stir(std::size_t which, const Draw& draw, Stochastic::Transition transition) {
+void Forcing<Real>::advance_process(std::size_t which, const Draw& draw,
+                                    Stochastic::Transition transition) {
   const auto& law = std::get<Stochastic>(forces_[which].law);
   const double deviation = std::sqrt(law.power / law.correlation_time / mode_counts_[which]);
   loops_.run(LoopKernel(AdvanceOrnsteinUhlenbeck<Real>{
@@ -230,9 +231,9 @@ void Forcing<Real>::stir(std::size_t which, const Draw& draw, Stochastic::Transi
 template <class Real>
 void Forcing<Real>::begin_step(Instant start, double dt) {
   for (std::size_t which = 0; which < forces_.size(); ++which) {
-    if (const Stochastic* law = coloured(forces_[which])) {
+    if (const Stochastic* law = ornstein_uhlenbeck(forces_[which])) {
       const Draw draw = draw_for(which, start, dt);
-      stir(which, draw, law->transition(draw.duration));
+      advance_process(which, draw, law->transition(draw.duration));
     }
   }
 }
@@ -240,9 +241,9 @@ void Forcing<Real>::begin_step(Instant start, double dt) {
 template <class Real>
 ForceTable<Real> Forcing<Real>::now(Fields<Real> state, double time) {
   for (std::size_t which = 0; which < forces_.size(); ++which) {
-    const Stochastic* law = coloured(forces_[which]);
+    const Stochastic* law = ornstein_uhlenbeck(forces_[which]);
     if (law != nullptr && is_between_draws(*law, time)) {  // a restart has yet to find the mean
-      stir(which, draw_for(which, {0, time}, 0), law->transition(law->interval));
+      advance_process(which, draw_for(which, {0, time}, 0), law->transition(law->interval));
     }
   }
   return add_up(state, time, false);
@@ -259,7 +260,7 @@ ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool wit
     if (const auto* pattern = std::get_if<Pattern>(&force.law)) {
       const double factor = pattern->factor * pattern->envelope(time);
       loops_.run(LoopKernel(AddTable<Real>{modes_.map(), table(which, 0), total, factor}));
-    } else if (const Stochastic* process = coloured(force)) {
+    } else if (const Stochastic* process = ornstein_uhlenbeck(force)) {
       const bool is_mean = within_step || is_between_draws(*process, time);
       loops_.run(LoopKernel(AddTable<Real>{modes_.map(), table(which, is_mean ? 1 : 0), total, 1}));
     } else if (const auto* law = std::get_if<ConstantPower>(&force.law)) {

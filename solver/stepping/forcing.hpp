@@ -51,7 +51,7 @@ class Forcing {
     Hash key;
     double duration;  ///< that they stand for: the step, or the force's interval
     bool is_used_up;  ///< by the end of the step
-    bool heeds_decay;
+    bool includes_decay;
   };
 
   void prepare(std::size_t which, Fields<Real> state, Instant now);
@@ -60,7 +60,7 @@ class Forcing {
   void store_pattern(std::size_t which);
   void store_decay_rates(std::size_t which);
   ForceTable<Real> add_up(Fields<Real> state, double time, bool within_step);
-  void stir(std::size_t which, const Draw& draw, Stochastic::Transition transition);
+  void advance_process(std::size_t which, const Draw& draw, Stochastic::Transition transition);
 
   const FieldDescription& field_of(std::size_t which) const {
     return fields_[forces_[which].field];
