@@ -1,4 +1,4 @@
-// The wavenumbers and spacings of a grid.
+// Computes the wavenumbers and spacings of a grid.
 #include "core/grid.hpp"
 
 namespace whorl {

@@ -1,4 +1,4 @@
-// The periodic box and its grid of points.
+// Describes the periodic box, its grid of points and the modes that it retains.
 #pragma once
 
 #include "core/portable.hpp"
@@ -7,7 +7,8 @@
 namespace whorl {
 
 struct Grid {
-  /// Keeps the number of points within 64 bits, and the sphere rule within 128.
+  /// The most points on one axis. This keeps the total number of points within 64 bits, and the
+  /// integer arithmetic of the spherical truncation within 128 bits.
   static constexpr int longest_axis = 1 << 20;
 
   Vec3<int> n{1, 1, 1};
@@ -27,20 +28,23 @@ struct Grid {
   /// The wavenumber of mode 1 on each axis.
   Vec3<double> k_unit() const;
 
-  /// 1/dx on each active axis, one that retains more than the mean, and 0 on the others.
+  /// 1/dx on each active axis, and 0 on the others. An axis is active if it retains a mode other
+  /// than the mean.
   Vec3<double> inverse_spacing() const;
 
-  /// The least of the active axes' largest wavenumbers, or 0 if no axis is active.
+  /// The cut-off wavenumber: the largest retained k on each active axis, minimised over those axes.
+  /// It is 0 if no axis is active.
   double k_max() const;
 
-  /// The least wavenumber of the active axes, or 1 if there are none.
+  /// The width of a spectrum's shells: the smallest `k_unit` of the active axes, or 1 if none is
+  /// active.
   double shell_width() const;
 
-  /// No retained mode has a larger |k|^2.
+  /// An upper bound on |k|^2 of the retained modes.
   double largest_k2() const { return retained().bound_on_k2(k_unit()); }
 };
 
-/// Whether the sides agree but for round-off.
+/// Whether two boxes have the same side lengths, up to round-off.
 bool is_same_box(const Vec3<double>& a, const Vec3<double>& b);
 
 }  // namespace whorl

@@ -1,4 +1,5 @@
-// The list of equation sets. Unlike the sets themselves, it is compiled for the host alone.
+// Lists the equation sets, and states what each must provide. Unlike the sets themselves, this file
+// is compiled for the host only.
 #pragma once
 
 #include <concepts>
@@ -44,6 +45,7 @@ struct NamedScalar {
   PassiveScalar scalar;
 };
 
+/// Describes the fields and means of an equation set, followed by those of the passive scalars.
 inline EquationDescription describe_equations(const Equations& equations,
                                               const std::vector<NamedScalar>& scalars) {
   const auto of_set = []<class Set>(const Set& set) {

@@ -1,4 +1,4 @@
-// The forces that act on a band of modes.
+// Defines the forces that act on a band of modes: constant-power forcing and stochastic forcing.
 #pragma once
 
 #include "physics/phi_functions.hpp"
@@ -6,7 +6,7 @@
 
 namespace whorl {
 
-/// lo <= |k| <= hi, where round-off cannot move a mode across.
+/// The range lo <= |k| <= hi. A small tolerance keeps round-off from excluding a mode on its edge.
 struct Interval {
   double lo = 0, hi = 1e150;
 
@@ -15,19 +15,20 @@ struct Interval {
   }
 };
 
+/// The modes that a force acts on, and the power that it injects.
 struct ForcedBand {
   double power = 0;
   Interval band, band_perp, band_z;
   Polarisation polarisation;
 
-  /// The mean is never forced.
+  /// Whether a mode is forced. The mean, k = 0, never is.
   constexpr bool contains(const Mode<double>& mode) const {
     const auto [kx, ky, kz] = mode.k.items;
     return mode.k2 > 0 && band.contains(mode.k2) && band_perp.contains(kx * kx + ky * ky) &&
            band_z.contains(kz * kz) && polarisation.freedom(mode) > 0;
   }
 
-  /// No mode of the band has a larger |k_i|.
+  /// Returns an upper bound on |k_i| in the band, for each axis i.
   constexpr Vec3<double> reach() const {
     return {lesser(band.hi, band_perp.hi), lesser(band.hi, band_perp.hi),
             lesser(band.hi, band_z.hi)};
@@ -51,23 +52,24 @@ struct ConstantPower : ForcedBand {
   }
 };
 
-/// An Ornstein-Uhlenbeck process with <f.f> = power / tau, the same in every mode. At tau = 0 it is
-/// white noise, which kicks the field after each step.
+/// An Ornstein-Uhlenbeck process with correlation time tau and <f.f> = power / tau, shared equally
+/// among the modes. At tau = 0 it is white noise, which is added to the field after each step.
 struct Stochastic : ForcedBand {
   static constexpr const char* name = "stochastic";
 
   double correlation_time = 0;
   Index seed = 0;
-  double interval = 0;  ///< between draws of the noise; 0 draws it at every step
+  double interval = 0;  ///< the time between draws of the noise; 0 draws it at every step
 
   constexpr bool is_white() const { return correlation_time == 0; }
 
-  /// The exact law of a step of h correlation times, in units of the standard deviation:
+  /// The exact update of the force f over a step of h correlation times. With f in units of its
+  /// standard deviation, and independent standard Gaussians xi_1 and xi_2,
   ///
   ///     f_next = memory f + renewal xi_1
   ///     the mean of f over the step = ends (f + f_next) + bridge xi_2
   ///
-  /// The field feels that mean, so it gains the right energy even if h is large.
+  /// The field is driven by this mean, so it gains the right energy even if h is large.
   struct Transition {
     double memory, renewal, ends, bridge;
   };
@@ -78,16 +80,17 @@ struct Stochastic : ForcedBand {
     return {exp(-h), sqrt(-expm1(-2 * h)), tanh(h / 2) / h, sqrt(2 * excess) / h};
   }
 
-  /// A mode that decays through z e-folds in a step remembers only the end of it. So it must feel
-  /// the mean of f with the weight exp(-z (1 - s)), where s runs from 0 to 1 over the step. With
-  /// the same xi_1 and xi_2 as above, the exact law of that mean is
+  /// A mode that decays by exp(-z) in a step responds mostly to the force near the step's end. It
+  /// must therefore be driven by the mean of f with the weight exp(-z (1 - s)), where s runs from 0
+  /// to 1 over the step. With the xi_1 and xi_2 of Transition, this weighted mean is exactly
   ///
   ///     start f + renewal xi_1 + bridge xi_2
   struct WeightedMean {
     double start, renewal, bridge;
   };
 
-  /// For J, the weighted integral of f, these follow from <f(s) f(s')> = exp(-h |s - s'|).
+  /// Computes the coefficients from the covariances of J, the weighted integral of f over the step.
+  /// The covariances follow from <f(s) f(s')> = exp(-h |s - s'|).
   static WeightedMean weighted_mean(double h, double z) {
     const auto phi1 = [](double x) { return x == 0 ? 1 : -expm1(-x) / x; };
     const double with_start = exp(-lesser(h, z)) * phi1(fabs(z - h));  // <J f>
@@ -102,7 +105,8 @@ struct Stochastic : ForcedBand {
     return {with_start / phi1(z), renewal / phi1(z), bridge / phi1(z)};
   }
 
-  /// The share of the energy from white noise that outlives a step with z e-folds of decay.
+  /// Returns the fraction of the energy injected by white noise that remains at the end of a step,
+  /// for a mode that decays by exp(-z) in the step: (1 - exp(-2 z)) / (2 z).
   static double surviving_share(double z) { return phi_functions(2 * z)[1]; }
 
   void keys(auto& deck) {

@@ -1,5 +1,5 @@
-// What an equation set sees of spectral space: one wavevector, and calculus on its coefficients.
-// A field is f(x) = sum_k f_hat(k) exp(i k.x).
+// Defines what an equation set sees of spectral space: one wavevector, and the vector calculus of
+// its Fourier coefficients. A field is f(x) = sum_k f_hat(k) exp(i k.x).
 #pragma once
 
 #include "core/portable.hpp"
@@ -12,6 +12,7 @@ struct Mode {
   Wide<Real> k2;  ///< |k|^2; in double, because its powers overflow single precision
 };
 
+/// The Fourier coefficients of N components at one mode.
 template <class Real, int N>
 using Hats = Array<Complex<Real>, N>;
 
@@ -28,13 +29,13 @@ constexpr Vec3Hat<Real> curl(const Mode<Real>& mode, const Vec3Hat<Real>& v_hat)
   return Complex<Real>{0, 1} * cross(mode.k, v_hat);
 }
 
-/// `v` less its gradient part. The mean has no such part.
+/// Returns the divergence-free part of v, v_hat - k (k.v_hat) / k^2. The mean, k = 0, is unchanged.
 template <class Real>
 constexpr Vec3Hat<Real> solenoidal(const Mode<Real>& mode, const Vec3Hat<Real>& v_hat) {
   return v_hat - (inverse_or_zero(static_cast<Real>(mode.k2)) * dot(mode.k, v_hat)) * mode.k;
 }
 
-/// The field whose gradient is the gradient part of `v`.
+/// Returns the scalar phi for which v = solenoidal(v) + grad phi.
 template <class Real>
 constexpr Complex<Real> potential(const Mode<Real>& mode, const Vec3Hat<Real>& v_hat) {
   return -inverse_or_zero(static_cast<Real>(mode.k2)) * divergence(mode, v_hat);
@@ -44,7 +45,8 @@ constexpr Complex<Real> potential(const Mode<Real>& mode, const Vec3Hat<Real>& v
 struct Shells {
   double width;
 
-  /// In some boxes a mode lies right on an edge, and round-off must not take it below.
+  /// Returns the shell of wavenumber k. In some boxes a mode lies exactly on a shell's lower edge,
+  /// and the factor 1 + 1e-13 keeps round-off from moving it to the shell below.
   // NOLINTNEXTLINE(*-incorrect-roundings): k is not negative
   constexpr int of(double k) const { return static_cast<int>(k / width * (1 + 1e-13) + 0.5); }
 };
@@ -55,7 +57,7 @@ struct Resolution {
   Vec3<Real> inverse_spacing;  ///< 0 along an axis on which nothing varies
   Real largest_k2;
 
-  /// In unit time.
+  /// Returns the grid cells that velocity v crosses in unit time: |vx|/dx + |vy|/dy + |vz|/dz.
   Real cells_crossed(const Vec3<Real>& v) const {
     return dot(Vec3<Real>{fabs(v[0]), fabs(v[1]), fabs(v[2])}, inverse_spacing);
   }
@@ -63,10 +65,10 @@ struct Resolution {
 
 /// An evolved field: a scalar, or a vector, which is kept free of divergence.
 struct Field {
-  const char* name;  ///< in decks and files
+  const char* name;  ///< the field's name in decks and files
   int components;
-  const char* prefix;        ///< of its columns in a table
-  bool accelerates = false;  ///< whether it is itself a force on u
+  const char* prefix;        ///< starts the names of its columns in a table
+  bool accelerates = false;  ///< whether the field acts as a force on u, as buoyancy does
 
   /// The vector that is called u carries the passive scalars, and has the `kinetic_` columns.
   constexpr bool is_velocity() const {

@@ -49,6 +49,7 @@ class DirectoryLock {
 
   /// Returns whether the file system supports flock.
   bool open_and_lock();
+  /// Waits `patience` seconds, and throws BadInput if the lock file stops reading `text`.
   void refuse_if_heartbeat(const std::string& text, double patience) const;
   bool is_mine() const;
   void beat();

@@ -1,4 +1,4 @@
-// Makes and keeps the plans that diagnostics share.
+// Creates the plans that the diagnostics share, and keeps them for later calls.
 #include "solver/diagnostics/context.hpp"
 
 namespace whorl {

@@ -1,4 +1,5 @@
-// What all diagnostics share: the solver's fields, its idle memory, and the plans made so far.
+// Declares what all diagnostics share: the solver's fields, the memory that is idle between steps,
+// and the transform plans made so far.
 #pragma once
 
 #include <functional>
@@ -16,7 +17,7 @@
 
 namespace whorl {
 
-/// What a solver lends between steps.
+/// The parts of a solver that the diagnostics may use between steps.
 template <class Real>
 struct SolverResources {
   Backend& backend;
@@ -27,10 +28,10 @@ struct SolverResources {
   const Model<Real>& model;
   Workspace<Real>& workspace;
   Fields<Real> state;
-  ScratchPool& scratch;  ///< with at least as many components as the state has
+  ScratchPool& scratch;  ///< has at least as many components as the state
 
-  /// The equations' products, and all terms of their right-hand side. Both stay in the workspace
-  /// until its next use.
+  /// `products` computes the modes of the equations' real-space products, and `terms` gathers all
+  /// that the right-hand side needs. Both results are valid until the workspace is next used.
   std::function<Fields<Real>()> products;
   std::function<Terms<Real>(double time)> terms;
 };
@@ -41,8 +42,8 @@ std::unique_ptr<Diagnostics> make_diagnostics(const SolverResources<Real>& resou
 /// Totals over all ranks, as [value][bin].
 using Totals = std::vector<std::vector<double>>;
 
-/// A reduction by bins over the whole box. It is planned when its first kernel is added, and every
-/// rank must add to it.
+/// A binned reduction over the whole box, across ranks. It is planned when its first kernel is
+/// added, so every rank must call `add` before `totals`.
 class BoxReduction {
  public:
   BoxReduction(Backend& backend, Extent extent, int bins)
@@ -59,13 +60,15 @@ class BoxReduction {
   std::unique_ptr<BinnedReduction> reduction_;
 };
 
-/// Plans are made on first use, which overwrites the workspace.
+/// Adds cached transforms and loops to the solver's resources. Each transform is planned on first
+/// use, and planning overwrites the workspace.
 template <class Real>
 class DiagnosticsContext : public SolverResources<Real> {
  public:
   explicit DiagnosticsContext(const SolverResources<Real>& resources)
       : SolverResources<Real>(resources) {}
 
+  /// Returns the inverse transform to a grid of `n` points.
   RealSpace<Real>& real_space(Vec3<int> n);
   RealSpace<Real>& real_space() { return real_space(this->grid.n); }
 
@@ -93,12 +96,13 @@ class DiagnosticsContext : public SolverResources<Real> {
   }
 
  private:
+  /// How many threads share a row in a reduction: one on a CPU, and a warp on a GPU.
   int lanes_ = this->backend.is_host() ? 1 : 32;
   LoopCache mode_loops_{this->backend, this->modes.extent()};
   std::list<RealSpace<Real>> real_spaces_;
 
   Profile untimed_{this->backend};
-  std::map<std::type_index, Pipeline<Real>> pipelines_;  ///< by type of kernel
+  std::map<std::type_index, Pipeline<Real>> pipelines_;  ///< one for each type of kernel
   std::vector<int> inputs_;  ///< the components that the present call of `products_of` reads
 };
 

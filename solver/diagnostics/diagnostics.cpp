@@ -1,3 +1,5 @@
+// Implements the Diagnostics interface. Probes and real-space samples are computed here, and the
+// other tables in the files that tables.hpp lists.
 #include <algorithm>
 
 #include "solver/diagnostics/real_field_groups.hpp"
@@ -34,7 +36,7 @@ class SpectralDiagnostics final : public Diagnostics {
   }
 
  private:
-  /// Values are rounded before they leave the back end.
+  /// Implements `sample`. Values are rounded to `Stored` before they are copied to the host.
   template <class Stored>
   void sample_as(const VisibleField& field, Vec3<int> n, const Window& window,
                  const PointSink& sink) {
@@ -44,7 +46,7 @@ class SpectralDiagnostics final : public Diagnostics {
     const auto number_of = [&](const std::string& name) {
       return static_cast<int>(std::ranges::find(group.quantities, name) - group.quantities.begin());
     };
-    // A magnitude, for one, would be derived in vain.
+    // Skip the derived quantities, such as a vector's magnitude, if none of them is asked for.
     if (std::ranges::all_of(field.components, [&](const auto& name) {
           return number_of(name) < std::ssize(group.sources);
         })) {
@@ -73,6 +75,7 @@ class SpectralDiagnostics final : public Diagnostics {
     });
   }
 
+  /// Evaluates a field's Fourier series at each of the points.
   std::vector<Vec3<double>> values_at(std::span<const Vec3<double>> points,
                                       const FieldDescription& field) {
     const FieldView<Real> components{context_.state.from(field.first_component), field.size()};

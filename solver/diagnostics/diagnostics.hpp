@@ -1,4 +1,5 @@
-// What can be measured of a solver's state between steps. docs/outputs.md defines each table.
+// Declares the measurements that can be made of a solver's state between steps. docs/outputs.md
+// defines each table.
 #pragma once
 
 #include <span>
@@ -18,15 +19,15 @@ struct VisibleField {
   std::vector<std::string> components;
 };
 
-/// The evolved fields, and then those that are derived from them.
+/// Lists the evolved fields, followed by the derived ones, such as the vorticity and the pressure.
 std::vector<VisibleField> visible_fields(const EquationDescription& equations);
 
-/// Every member is collective, gives all ranks the same table, and leaves the state as it is.
+/// Every method is collective and leaves the state unchanged. All ranks get the same table.
 class Diagnostics {
  public:
   virtual ~Diagnostics() = default;
 
-  /// Only forces care about the time.
+  /// `time` is needed only to evaluate the forces, for the spectrum of the injection.
   virtual Columns spectra(double time) = 0;
   virtual Columns statistics() = 0;
   virtual Columns pdfs(int bins) = 0;
@@ -34,8 +35,8 @@ class Diagnostics {
   virtual Columns profiles() = 0;
   virtual Columns probes(std::span<const Vec3<double>> points) = 0;
 
-  /// Gives `sink` this rank's points of a window on a grid of `n`, which is no finer than the
-  /// run's.
+  /// Evaluates a field on a grid of `n` points, which must be no finer than the run's, and passes
+  /// this rank's part of `window` to `sink`.
   virtual void sample(const VisibleField& field, Vec3<int> n, const Window& window,
                       Precision precision, const PointSink& sink) = 0;
 };

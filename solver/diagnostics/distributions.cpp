@@ -1,5 +1,5 @@
-// Each quantity goes to real space twice: for its range and its mean, and then for what is measured
-// from those.
+// Computes the one-point statistics and the PDFs. Each quantity is transformed to real space twice:
+// first to find its range and mean, and then for the central moments or the histogram.
 #include <algorithm>
 #include <cmath>
 
@@ -15,6 +15,7 @@ struct RangeAndMean {
   bool is_constant() const { return least == most; }
 };
 
+/// Measures all the quantities of one RealFieldGroup. The constructor finds their ranges and means.
 template <class Real>
 class Distributions {
  public:
@@ -89,7 +90,8 @@ class Distributions {
   std::vector<RangeAndMean> ranges_;
 };
 
-/// One for each view, but for the pressure's, which costs more than all the others.
+/// Returns one visible field for each RealFieldGroup. The dissipation is already in the group of
+/// `q`. The pressure is left out, because it costs more than all the others.
 std::vector<VisibleField> one_field_per_group(const EquationDescription& equations) {
   std::vector<VisibleField> fields = visible_fields(equations);
   std::erase_if(fields, [](const VisibleField& field) {
@@ -98,9 +100,10 @@ std::vector<VisibleField> one_field_per_group(const EquationDescription& equatio
   return fields;
 }
 
-/// The skewness and the flatness of the longitudinal derivatives, as one sample.
+/// Returns the skewness and flatness of the longitudinal derivatives du_i/dx_i, with the values of
+/// all active axes pooled into one sample.
 Columns pooled_derivatives(const Grid& grid, const Columns& table) {
-  Vec3<double> moments{};  // the second, third and fourth
+  Vec3<double> moments{};  // the second, third and fourth central moments
   double axes = 0;
   for (int axis = 0; axis < 3; ++axis) {
     if (grid.cut()[axis] == 0) continue;

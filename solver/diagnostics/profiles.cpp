@@ -1,11 +1,13 @@
+// Computes the vertical profiles: each component's mean, variance and vertical flux on every plane
+// of constant z.
 #include "solver/diagnostics/real_field_groups.hpp"
 #include "solver/diagnostics/tables.hpp"
 
 namespace whorl {
 namespace {
 
-/// Over each plane, the means of a component's departure from its `centres`, of the square of that,
-/// and of its product with that of uz. The centres are [component][z].
+/// Returns <f'>, <f'^2> and <f' uz'> on each z plane, for one component f. A prime is the departure
+/// from the plane's value in `centres`, which is laid out as [component][z].
 template <class Real>
 Totals plane_means(DiagnosticsContext<Real>& context, int component, const double* centres) {
   const Vec3<int> n = context.grid.n;
@@ -30,7 +32,7 @@ Columns profiles(DiagnosticsContext<Real>& context) {
   const std::vector<std::string>& names = context.equations.components;
   const int planes = context.grid.n[2];
   Buffer<double> centres(context.backend, std::ssize(names) * planes);
-  // The means come first, or a weak fluctuation would drown in their squares.
+  // Find the means first. Computed as <f^2> - <f>^2, a small variance would be lost to round-off.
   Totals means;
   for (int i = 0; i < std::ssize(names); ++i) {
     means.push_back(plane_means(context, i, centres.data()).front());

@@ -1,3 +1,5 @@
+// Builds the groups of real-space quantities: a field's components, a curl, the velocity gradients
+// and the pressure.
 #include "solver/diagnostics/real_field_groups.hpp"
 
 #include <algorithm>
@@ -9,7 +11,7 @@ namespace {
 
 constexpr std::string_view axis_letters = "xyz";
 
-/// A vector is followed by its magnitude.
+/// Returns the group of a field's components, followed by its magnitude if it is a vector.
 template <class Real>
 RealFieldGroup<Real> components_of(const VisibleField& field, Fields<Real> components) {
   RealFieldGroup<Real> group{field.components, {}};
@@ -23,6 +25,7 @@ RealFieldGroup<Real> components_of(const VisibleField& field, Fields<Real> compo
   return group;
 }
 
+/// Returns the group of the nine du_i/dx_j, the dissipation and the Q criterion.
 template <class Real>
 RealFieldGroup<Real> velocity_gradients(const DiagnosticsContext<Real>& context) {
   RealFieldGroup<Real> group;
@@ -33,7 +36,7 @@ RealFieldGroup<Real> velocity_gradients(const DiagnosticsContext<Real>& context)
       group.sources.push_back({context.velocity()[component], axis});
     }
   }
-  group.sources.pop_back();  // there is no divergence
+  group.sources.pop_back();  // duz/dz follows from div u = 0
   group.quantities.insert(group.quantities.end(), {"dissipation", "q"});
   group.derive = [viscosity = context.equations.damping.viscosity](const RealChunk<Real>& chunk) {
     return LoopKernel(CompleteGradient<Real>{chunk, viscosity});
@@ -53,7 +56,8 @@ RealFieldGroup<Real> curl_of(DiagnosticsContext<Real>& context, const FieldDescr
   return group;
 }
 
-/// The products leave out an isotropic part of the stress, which takes a sweep of its own.
+/// Returns the group of the pressure. The equations' products omit an isotropic part of the stress,
+/// so that part needs an extra trip through real space.
 template <class Real>
 RealFieldGroup<Real> pressure_of(DiagnosticsContext<Real>& context, const VisibleField& pressure) {
   ScratchComponents scratch = context.scratch.borrow(1);

@@ -1,4 +1,5 @@
-// The quantities that can be seen in real space, in groups that go there together.
+// Groups the real-space quantities that are computed together, such as a vector's components and
+// its magnitude.
 #pragma once
 
 #include <optional>
@@ -11,12 +12,14 @@ namespace whorl {
 
 template <class Real>
 struct RealFieldGroup {
-  /// Of the fields of its chunks: first the sources, and then what `derive` makes of them.
+  /// The names of the fields in each chunk: first the sources, and then those that `derive`
+  /// computes from them.
   std::vector<std::string> quantities;
   std::vector<typename RealSpace<Real>::Source> sources;
   std::function<LoopKernel(const RealChunk<Real>&)> derive{};
-  std::optional<ScratchComponents> scratch{};  ///< which holds the sources, unless the state does
+  std::optional<ScratchComponents> scratch{};  ///< holds sources that are not part of the state
 
+  /// Calls `visit` on each chunk that overlaps `planes`, with all the quantities computed.
   void sweep(RealSpace<Real>& space, Range planes,
              const typename RealSpace<Real>::Visit& visit) const {
     space.sweep(sources, planes, [&](const RealChunk<Real>& chunk) {

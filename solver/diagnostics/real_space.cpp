@@ -1,3 +1,4 @@
+// Implements the inverse transforms that the diagnostics use, along z, y and x.
 #include "solver/diagnostics/real_space.hpp"
 
 #include <algorithm>
@@ -7,7 +8,8 @@
 namespace whorl {
 namespace {
 
-/// From one real field of a chunk to the next. cuFFT wants each to be aligned.
+/// Returns the distance between consecutive real fields of a chunk. It is rounded up, because cuFFT
+/// needs each field to be aligned.
 Index field_stride(const Layout& layout) {
   constexpr Index unit = 32;
   return ceil_div(Index{layout.chunk_rows()} * layout.n[0], unit) * unit;
@@ -81,6 +83,7 @@ void RealSpace<Real>::to_points(int slot, std::optional<int> axis, int chunk, Re
 
 template <class Real>
 void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, const Visit& visit) {
+  // Transform along z first. Sources that differ only by an x or y derivative share a slot.
   std::vector<Source> z_sources;
   std::vector<int> slots;
   for (const Source& source : sources) {

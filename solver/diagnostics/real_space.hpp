@@ -1,5 +1,6 @@
-// The inverse half of a pipeline, for fields that are to be looked at. It goes a field at a time,
-// in chunks that are small enough to hold many.
+// Transforms spectral fields and their derivatives to real space for the diagnostics. Unlike a
+// Pipeline, it has no forward transform. It transforms one field at a time, and its chunks have
+// fewer planes, so that a chunk can hold many fields.
 #pragma once
 
 #include <functional>
@@ -16,29 +17,30 @@ namespace whorl {
 /// The most real fields that a chunk holds.
 inline constexpr int most_real_fields = 11;
 
-/// The same modes, with the points of a grid of `n`, which is no finer.
+/// Returns a layout with the same modes, but with smaller chunks and a grid of `n` points, which
+/// must be no finer than the original.
 Layout diagnostic_layout(Layout layout, Vec3<int> n);
 
 template <class Real>
 class RealSpace {
  public:
-  /// A spectral field, or its derivative along an axis. Those along x and y come free with the
-  /// field itself, and the rest take a slot of the workspace each.
+  /// A spectral field, or its derivative along an axis. A field shares its z transform and its slot
+  /// of the workspace with its x and y derivatives. A z derivative needs a slot of its own.
   struct Source {
     Complex<Real>* field;
     std::optional<int> axis{};
   };
   using Visit = std::function<void(const RealChunk<Real>&)>;
 
-  /// Planning spoils the workspace.
+  /// Plans the transforms, which overwrites the workspace.
   RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3<int> n);
 
   const Layout& layout() const { return layout_; }
   /// The loops over every point of a chunk.
   LoopCache& loops() { return loops_; }
 
-  /// Visits each of this rank's chunks that holds some of `planes`, with a field for each source.
-  /// Collective, but `visit` must not be.
+  /// Calls `visit` on each of this rank's chunks that overlaps `planes`. The chunk has one real
+  /// field for each source. The call is collective, but `visit` must not communicate.
   void sweep(const std::vector<Source>& sources, Range planes, const Visit& visit);
 
  private:

@@ -1,3 +1,4 @@
+// Computes the spectra: the energy, transfer, flux, injection and conversion in each shell of |k|.
 #include <algorithm>
 #include <cmath>
 
@@ -11,7 +12,8 @@ namespace {
 
 using Spectrum = std::vector<double>;
 
-/// What leaves the shells up to and including each.
+/// Returns the flux Pi(K) = -sum of T(k) over k <= K, the rate at which the shells up to K lose
+/// energy, or whichever quantity is transferred.
 Spectrum flux_of(Spectrum transfer) {
   double lost = 0;
   for (double& value : transfer) value = lost -= value;
@@ -105,7 +107,9 @@ class Spectra {
     }
   }
 
-  /// Where a set's nonlinear term passes energy between fields, its exchange has advection in it.
+  /// Returns the energy that a field gains from other fields in each shell. If the equation set's
+  /// nonlinear term exchanges energy between fields, the summed exchange includes advection, so the
+  /// advective `transfer` is subtracted.
   Spectrum conversion(std::size_t number, const Spectrum& transfer) const {
     Spectrum result = exchange_[number];
     if (context_.model.exchanges_nonlinearly &&
@@ -118,8 +122,9 @@ class Spectra {
   DiagnosticsContext<Real>& context_;
   Shells shells_{context_.grid.shell_width()};
   int bins_ = shells_.of(std::sqrt(context_.grid.largest_k2())) + 2;
-  Totals means_, injection_, exchange_;  ///< the last two by field
-  Spectrum modes_;
+  /// Sums by shell: a spectrum for each named mean, and each field's injection and exchange.
+  Totals means_, injection_, exchange_;
+  Spectrum modes_;  ///< the number of modes in each shell
   Columns table_;
 };
 

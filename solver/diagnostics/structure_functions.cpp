@@ -1,3 +1,4 @@
+// Computes the structure functions: the moments of the increments f(x + r) - f(x), with r along x.
 #include <array>
 
 #include "core/format.hpp"
@@ -7,7 +8,8 @@
 namespace whorl {
 namespace {
 
-/// 1 to 8, and then four to an octave, up to half the box.
+/// Returns the separations in grid cells: 1 to 8, and then four for each doubling (10, 12, 14, 16,
+/// 20, ...), up to half the box.
 std::vector<int> separations_along(int length) {
   const int most = std::max(length / 2, 1);
   std::vector<int> separations;

@@ -1,4 +1,5 @@
-// The tables of an Diagnostics, each of which has a file of its own.
+// Declares the functions that compute the tables of Diagnostics. They are defined in spectra.cpp,
+// distributions.cpp, structure_functions.cpp and profiles.cpp.
 #pragma once
 
 #include "solver/diagnostics/context.hpp"

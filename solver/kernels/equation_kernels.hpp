@@ -1,4 +1,5 @@
-// The functors through which an equation set goes to real space and back.
+// Defines the functors that connect an equation set to the transforms: the load of a derived input,
+// and the point kernels that form the real-space products.
 #pragma once
 
 #include "physics/passive_scalar.hpp"
@@ -53,7 +54,7 @@ struct Products {
     return PassiveScalar::flux(Vec3<Real>{point[u], point[u + 1], point[u + 2]}, scalar);
   }
 
-  /// The largest value of this over the box sets the adaptive step.
+  /// Returns the signal rate at one point. Its maximum over the box sets the adaptive step.
   Real signal_rate(const Array<Real, n_inputs>& point) const {
     return equations.signal_rate(resolution, point);
   }

@@ -1,5 +1,5 @@
-// The loops over the box of forced modes, each for one force on one field. A scalar passes for the
-// x component of a vector.
+// Defines the kernels over the box of forced modes. Each handles one force on one field. A scalar
+// field is treated as the x component of a vector.
 #pragma once
 
 #include "physics/forces.hpp"
@@ -7,7 +7,8 @@
 
 namespace whorl {
 
-/// A field's components, in the box or in the whole state.
+/// Reads and writes a field's components as a vector of doubles, in the box of forced modes or in
+/// the whole state.
 template <class Real>
 struct FieldView {
   Fields<Real> arrays;
@@ -30,6 +31,7 @@ struct FieldView {
   constexpr void add(Index i, const Vec3Hat<double>& value) const { store(i, load(i) + value); }
 };
 
+/// Adds `factor` times a stored force to the total force.
 template <class Real>
 struct AddTable : ModeMap {
   FieldView<Real> table, total;
@@ -40,11 +42,11 @@ struct AddTable : ModeMap {
   }
 };
 
-/// The base of the loops over a band.
+/// The base of the kernels over a forced band.
 template <class Real>
 struct InBand : ModeMap {
   ForcedBand band;
-  Layout whole;  ///< of the state
+  Layout whole;  ///< the layout of the state; `layout` is that of the box
   FieldView<Real> field;
 
   constexpr bool is_forced(Cell cell) const {
@@ -61,7 +63,7 @@ struct InBand : ModeMap {
   }
 };
 
-/// Sums the modes of the band, the square of the field's part in it, and k^2 times that square.
+/// Sums 1, |v|^2 and k^2 |v|^2 over the modes of the band, where v is the forced part of the field.
 template <class Real>
 struct MeasureBand : InBand<Real> {
   constexpr Array<double, 3> operator()(Cell cell) const {
@@ -73,9 +75,10 @@ struct MeasureBand : InBand<Real> {
   }
 };
 
+/// Adds the constant-power force, power v / <v.v>, to the total force.
 template <class Real>
 struct AddGain : InBand<Real> {
-  const double* measure;  ///< what MeasureBand has summed, over all ranks
+  const double* measure;  ///< the sums of MeasureBand, over all ranks
   FieldView<Real> total;
 
   constexpr void operator()(Cell cell) const {
@@ -85,22 +88,23 @@ struct AddGain : InBand<Real> {
   }
 };
 
-/// The base of the loops that draw random numbers for a band.
+/// The base of the kernels that draw random numbers for a band.
 template <class Real>
 struct RandomInBand : InBand<Real> {
   Hash key;
-  double deviation;
-  /// The field's decay rate at each mode of the box, or null if the force takes no heed of it.
+  double deviation;  ///< the standard deviation that multiplies the noise
+  /// The field's decay rate at each mode of the box, or null if the force ignores the decay.
   const Complex<Real>* decay_rates;
   double dt;
 
   constexpr double e_folds(Cell cell) const { return decay_rates[this->index(cell)].re * dt; }
 };
 
-/// One step of an Ornstein-Uhlenbeck force.
+/// Advances an Ornstein-Uhlenbeck force by one step, and stores its mean over the step.
+/// physics/forces.hpp has the formulas.
 template <class Real>
 struct AdvanceOrnsteinUhlenbeck : RandomInBand<Real> {
-  double correlation_times;  ///< in the step
+  double correlation_times;  ///< dt divided by the correlation time
   Stochastic::Transition step;
   bool moves_on;  ///< whether `force` takes its value at the end of the step
   FieldView<Real> force, mean;
@@ -124,8 +128,8 @@ struct AdvanceOrnsteinUhlenbeck : RandomInBand<Real> {
   }
 };
 
-/// One step's worth of white noise. It sums the work done, and the part of it that has already
-/// decayed by the end of the step.
+/// Adds one step's white-noise increment to the field. It sums the work done, and the part of that
+/// work which has already decayed by the end of the step.
 template <class Real>
 struct Kick : RandomInBand<Real> {
   Array<double, 2> operator()(Cell cell) const {

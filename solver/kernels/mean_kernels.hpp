@@ -1,12 +1,12 @@
-// The kernels that work on an equation set's state between steps: its projection, and its box
-// means.
+// Defines the kernels that work on an equation set's state between steps: the projection onto
+// divergence-free fields, and the sums for the box means.
 #pragma once
 
 #include "solver/kernels/right_hand_side.hpp"
 
 namespace whorl {
 
-/// Projects the state on what the equations admit, and sums the energy that each field loses.
+/// Makes every vector field divergence-free, and sums the energy that each field loses.
 template <class Set, class Real>
 struct Constrain : ModeMap {
   Fields<Real> state;
@@ -20,6 +20,7 @@ struct Constrain : ModeMap {
   }
 };
 
+/// The number of members of a Balance (stepping/solver.hpp).
 inline constexpr Index n_balance = 5;
 
 /// Sums the means that the set names, and then the members of each field's Balance.
@@ -28,9 +29,9 @@ struct SumMeans : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
   static constexpr int n_sums = Set::mean_names.size() + n_balance * Base::n_fields;
 
-  double points_per_wave;  ///< at the edge of the retained modes
+  double points_per_wave;  ///< grid points per wavelength at the cut-off
 
-  /// Whether the mode lies beyond 0.8 of the way to that edge.
+  /// Whether the mode lies beyond 0.8 of the cut-off, with each axis scaled by its own cut-off.
   constexpr bool is_in_tail(Cell cell) const {
     double radius2 = 0;
     for (int axis = 0; axis < 3; ++axis) {

@@ -1,4 +1,5 @@
-// Loops over the retained modes that are the same for every equation set.
+// Maps the cells of a loop to Fourier modes, and defines the kernels over the retained modes that
+// do not depend on the equation set.
 #pragma once
 
 #include "physics/mode.hpp"
@@ -13,11 +14,13 @@ constexpr Mode<Number> make_mode(Vec3<int> m, const Vec3<double>& k_unit) {
   return {convert<Number>(k), dot(k, k)};
 }
 
-/// What a cell of a rank's spectral fields stands for. The base of every functor over modes.
+/// Gives the mode numbers, wavevector and storage index of each cell of a rank's spectral fields.
+/// Every kernel over modes derives from it.
 struct ModeMap {
   Layout layout;
   Vec3<double> k_unit;
-  /// For each [plane][row], how many columns are retained; null if all are. The others hold zeros.
+  /// The number of retained columns in each [plane][row], or null if all are retained. The columns
+  /// beyond them hold zeros.
   const int* row_lengths;
 
   constexpr bool retains(Cell cell) const {
@@ -38,7 +41,8 @@ struct ModeMap {
     return make_mode<Number>(numbers(cell), k_unit);
   }
 
-  /// In a sum over all modes, one with mx > 0 stands for its conjugate too.
+  /// Returns a mode's weight in a sum over all modes. It is 2 for mx > 0, because the conjugate
+  /// mode is not stored, and 1 for mx = 0.
   template <class Number = double>
   constexpr Wide<Number> weight(Cell cell) const {
     const int mx = layout.mx.first + cell.column;
@@ -52,13 +56,14 @@ struct ModeMap {
   }
 };
 
-/// Makes f_hat(0, -my, -mz) the conjugate of f_hat(0, my, mz). Real space cannot see a departure
-/// from that, so nothing else would stop a linear instability from growing one out of round-off.
+/// Makes f_hat(0, -my, -mz) the conjugate of f_hat(0, my, mz). A departure from this symmetry never
+/// reaches real space, so no nonlinear term would stop a linear instability from growing one out of
+/// round-off.
 template <class Real>
 struct MakeHermitian : ModeMap {
   Fields<Real> fields;
 
-  /// The loop is over the mx = 0 plane, and its columns count fields.
+  /// The loop covers the plane mx = 0, and a cell's column is the number of the component.
   constexpr void operator()(Cell cell) const {
     const Index here = layout.mode_index(0, cell.row, cell.plane);
     const Index mirror = layout.mode_index(0, layout.my.index(-layout.my.mode(cell.row)),

@@ -1,4 +1,5 @@
-// The right-hand side of an equation set at one mode. A passive scalar is a set of its own here.
+// Evaluates the right-hand side of an equation set at one mode. Here a passive scalar is treated as
+// an equation set of its own.
 #pragma once
 
 #include "solver/kernels/modes.hpp"
@@ -15,7 +16,7 @@ constexpr void for_each_field(const Visit& visit) {
   }
 }
 
-/// Re(a.b*), field by field.
+/// Returns the inner product Re(a . conj(b)) for each field.
 template <class Set, class Values>
 constexpr auto inner_by_field(const Values& a, const Values& b) {
   Array<decltype(inner(a[0], b[0])), Set::fields.size()> sums{};
@@ -25,7 +26,7 @@ constexpr auto inner_by_field(const Values& a, const Values& b) {
   return sums;
 }
 
-/// With the divergence of every vector taken out.
+/// Returns `values` with every vector field projected onto its divergence-free part.
 template <class Set, class Real, class Values>
 constexpr Values constrained(const Mode<Real>& mode, Values values) {
   for_each_field<Set>([&](int /*field*/, int first, int count) {
@@ -51,16 +52,17 @@ struct ForceTable {
   }
 };
 
-/// Where a set finds the right-hand side of its equations.
+/// The arrays from which an equation set's right-hand side is evaluated.
 template <class Real>
 struct Terms {
   Fields<Real> input;     ///< the set's own fields, which the products were formed from
-  Fields<Real> velocity;  ///< likewise
-  Fields<Real> products;
+  Fields<Real> velocity;  ///< the velocity at the same stage, which passive scalars read
+  Fields<Real> products;  ///< the modes of the real-space products
   ForceTable<Real> forces;
 };
 
-/// The base of the loops that evaluate a set's right-hand side, decay aside.
+/// The base of the kernels that evaluate a set's right-hand side. It leaves out the linear decay,
+/// such as viscosity, which the schemes integrate exactly.
 template <class Set, class Real>
 struct RightHandSide : ModeMap {
   static constexpr int n_fields = Set::fields.size();
@@ -71,24 +73,27 @@ struct RightHandSide : ModeMap {
   template <class Number>
   struct Slope {
     Hats<Number, Set::n_components> total;
-    /// The work of the forces, and of other fields.
+    /// The rates at which each field gains energy from the forces, and from other fields.
     Array<Wide<Number>, n_fields> injection, exchange;
   };
 
+  /// Whether the slope or its work at this mode depends on the input, and not just on the products.
   constexpr bool needs_input(Cell cell) const {
     return Set::exchanges_nonlinearly || equations.has_linear_terms() ||
            terms.forces.contains(numbers(cell));
   }
 
-  /// The slope, and the work of its terms on the input.
+  /// Returns the slope, which is the sum of the nonlinear, linear and forcing terms, and the work
+  /// that these terms do on `input`.
   template <class Number>
   Slope<Number> slope(Cell cell, const Hats<Number, Set::n_components>& input,
                       const Hats<Number, Set::n_components>& nonlinear) const {
     return slope(cell, input, nonlinear, [&](const auto& /*total*/) { return input; });
   }
 
-  /// The same, with the work on the values that `worked_on` makes of the total. Advection alone
-  /// moves energy between modes, so it is left out of the exchange where it can be.
+  /// Returns the slope, and the work that its terms do on `worked_on(total slope)`. Advection only
+  /// moves energy between modes, so the nonlinear term counts towards the exchange only in a set
+  /// that `exchanges_nonlinearly`.
   template <class Number, class WorkedOn>
   Slope<Number> slope(Cell cell, const Hats<Number, Set::n_components>& input,
                       const Hats<Number, Set::n_components>& nonlinear,
@@ -120,7 +125,8 @@ struct RightHandSide : ModeMap {
     return slope;
   }
 
-  /// Whether the modes from this column on can go in lanes: none is the mean, or is forced.
+  /// Whether the modes from this column on can be updated as SIMD vectors (Lanes). They can if none
+  /// of them is forced or is the mean, k = 0.
   constexpr bool suits_lanes(Cell cell) const {
     const Vec3<int> m = numbers(cell);
     return !(m == Vec3<int>{}) && !terms.forces.contains(m);

@@ -1,11 +1,11 @@
-// One stage of an explicit Runge-Kutta scheme with an integrating factor, for one mode.
+// Computes one stage of an explicit Runge-Kutta scheme with an integrating factor, for one mode.
 #pragma once
 
 #include "solver/kernels/neighbours.hpp"
 
 namespace whorl {
 
-/// The weights in the sum: state u + carry c + slope dt N.
+/// The weights of the state u, the carried sum c and the slope dt N in the formula of a Stage.
 struct StageWeights {
   double state = 0, carry = 0, slope = 0;
 };
@@ -25,7 +25,7 @@ struct BudgetWeights {
 /// Values only ever move forward in time, so every factor lies in [0, 1] however stiff the mode.
 /// Times are in steps. solver/problem/schemes.hpp has the coefficients.
 struct Stage {
-  double time = 0;  ///< of the stage's input, from the start of the step
+  double time = 0;  ///< the time of the stage's input, from the start of the step
   StageWeights carry{}, result{};
   double state_offset = 0;  ///< from the state's time to this stage's
   double next_offset = 0;   ///< from this stage's time to the next one's
@@ -40,13 +40,14 @@ struct Stage {
   static constexpr bool overwrites_state() { return false; }
 };
 
-/// The copies of the state that a stage works on. `result` is `state` if the stage is in place.
+/// The state-sized arrays that a stage works on. `result` is `state` if the stage is in place.
 template <class Real>
 struct Registers {
   Fields<Real> state, carry, result;
 };
 
-/// exp(-rate time) for each component. Neighbours with the same rate share one exponential.
+/// Returns exp(-rate time) for each component. Consecutive components with the same rate share one
+/// exponential.
 template <class Rate, int N>
 Array<Rate, N> decay_factors(const Array<Rate, N>& rates, double time) {
   Array<Rate, N> factors{};
@@ -61,8 +62,8 @@ Array<Rate, N> decay_factors(const Array<Rate, N>& rates, double time) {
   return factors;
 }
 
-/// One mode on its way through a stage. Making it starts the loads, which a GPU then overlaps
-/// with the work on the slope.
+/// Takes one mode through a stage. Constructing it starts the loads of the state and the carry,
+/// which a GPU then overlaps with the computation of the slope.
 template <class Real, int N, class Number = Real>
 struct StageAtMode {
   using Values = Array<Complex<Number>, N>;
@@ -74,8 +75,8 @@ struct StageAtMode {
   Values state = stage.reads_state() ? load_modes<Number, N>(registers.state, index) : Values{};
   Values carry = stage.reads_carry() ? load_modes<Number, N>(registers.carry, index) : Values{};
 
-  /// Stores the new carry, and returns the result as `finish` leaves it. The arithmetic is double
-  /// in either precision, because a factor close to 1, rounded to single, would be off in the same
+  /// Stores the new carry, and returns `finish(result)`. The arithmetic is in double precision even
+  /// in a single-precision run, because a decay factor close to 1 would be rounded in the same
   /// direction at every step.
   template <class Finish>
   Values advance(double dt, const Values& slope, const Rates& rates, const Finish& finish) const {

@@ -1,5 +1,5 @@
-// The update that ends a stage: it adds up the right-hand side, advances the modes by one stage of
-// the scheme, and sums that stage's part of the energy budget.
+// Defines the spectral update that ends a stage. It adds up the right-hand side, advances the modes
+// by one stage of the scheme, and sums that stage's part of the energy budget.
 #pragma once
 
 #include "solver/kernels/etdrk4.hpp"
@@ -8,12 +8,14 @@
 
 namespace whorl {
 
-/// The sums of an Update, per field.
+/// The number of sums that an Update makes for each field: the energy dissipated, injected and
+/// exchanged.
 inline constexpr Index n_budget = 3;
 
-/// Ends a stage, which is a Stage or an EtdStage. For each field it sums the stage's part of what
-/// is dissipated, injected and exchanged. One infinite or NaN mode in the result spoils the first,
-/// even with a weight of 0.
+/// Updates the modes at the end of a stage, which is a Stage or an EtdStage. For each field it sums
+/// the stage's part of the energy dissipated, injected and exchanged. An infinite or NaN mode in
+/// the result makes the dissipation non-finite, even with a weight of 0, which is how a step
+/// detects it.
 template <class Set, class Real, class StageType>
 struct Update : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
@@ -36,7 +38,8 @@ struct Update : RightHandSide<Set, Real> {
     return sums;
   }
 
-  /// Returns the result of a retained mode under an integrating factor, and adds to `sums`.
+  /// Advances a retained mode by a Runge-Kutta stage with an integrating factor. Returns the
+  /// stage's result, and adds the mode's part of the budget to `sums`.
   template <class Number>
   ValuesOf<Number> advance(const Stage& rk, Cell cell,
                            const Hats<Number, Set::n_products>& products_hat,
@@ -66,7 +69,8 @@ struct Update : RightHandSide<Set, Real> {
     return result;
   }
 
-  /// The same under ETDRK4.
+  /// Advances a retained mode by an ETDRK4 stage. Returns the stage's result, and adds the mode's
+  /// part of the budget to `sums`.
   template <class Number>
   ValuesOf<Number> advance(const EtdStage& etd, Cell cell,
                            const Hats<Number, Set::n_products>& products_hat,
@@ -109,7 +113,8 @@ struct Update : RightHandSide<Set, Real> {
   }
 
  private:
-  /// The values that the stage's products were formed from, wherever the slope needs them.
+  /// Returns the stage's input, from which its products were formed. Where the slope does not
+  /// depend on the input, `state` is returned instead, which saves a load.
   template <class Number>
   ValuesOf<Number> input_at(Cell cell, const ValuesOf<Number>& state) const {
     const bool is_at_hand =
@@ -123,14 +128,14 @@ struct Update : RightHandSide<Set, Real> {
     return for_each_lane(k.k2, [&](double k2) { return this->equations.decay(k2); });
   }
 
-  /// A step ends with a projection. Otherwise round-off would gather in the divergence, where
-  /// nothing takes it out.
+  /// Projects the result of a step's last stage onto divergence-free fields. Otherwise round-off
+  /// errors would accumulate in the divergence, where nothing removes them.
   template <class Number>
   ValuesOf<Number> finished(const Mode<Number>& k, const ValuesOf<Number>& result) const {
     return stage.is_last() ? constrained<Set>(k, result) : result;
   }
 
-  /// An ETDRK4 stage's part in the mean of the fields over the step.
+  /// Returns an ETDRK4 stage's contribution to the time average of the fields over the step.
   template <class Number, class Factors>
   ValuesOf<Number> part_in_mean(const EtdStage& etd, const Factors& factors,
                                 const ValuesOf<Number>& input,
@@ -149,7 +154,7 @@ struct Update : RightHandSide<Set, Real> {
     return part;
   }
 
-  /// The part of the state and the first slope in what a step of ETDRK4 dissipates.
+  /// Returns the terms of an ETDRK4 step's dissipation that involve the state and the first slope.
   template <class Number, class Factors>
   auto first_dissipation(const Factors& factors, const ValuesOf<Number>& state,
                          const ValuesOf<Number>& slope) const {
@@ -166,22 +171,24 @@ struct Update : RightHandSide<Set, Real> {
   }
 };
 
-/// How an update stands between the outer passes.
+/// The options of an update that is fused with the forward z transform before it and the inverse z
+/// transform after it.
 template <class Real>
 struct InPass {
-  Real scale;         ///< of the products, which come straight from the transform
-  bool goes_on;       ///< whether the next stage's inputs are wanted
-  bool keeps_result;  ///< even where the set's own next update will not read it
+  Real scale;         ///< normalises the products, which the forward transform leaves unscaled
+  bool goes_on;       ///< whether the next stage's inputs are then transformed along z
+  bool keeps_result;  ///< whether to store the result even if the set's next update won't read it
 };
 
-/// The same, as the body of a SpectralUpdate. Most stages' results need never be stored.
+/// An Update as the mode kernel of a SpectralUpdate. It takes the products from the forward z
+/// transform and returns the next stage's inputs, so most stages need not store their results.
 template <class Set, class RealType, class StageType>
 struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
   using Real = RealType;
   using Sums = typename Update<Set, Real, StageType>::Sums;
   static constexpr int n_products = Set::n_products, n_inputs = Set::n_inputs;
 
-  /// Lanes must all be retained, or else be zero.
+  /// If Number is Lanes, any of its modes that are not retained must be zero.
   template <class Number>
   Hats<Number, n_inputs> operator()(Cell cell, const Hats<Number, n_products>& products_hat,
                                     Array<Wide<Number>, Sums::size()>& sums) const {
@@ -197,7 +204,7 @@ struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
     }
   }
 
-  /// Asks for what the update of a cell will read.
+  /// Prefetches the values that the update of a cell will read.
   void prefetch(Cell cell) const {
     const Index i = this->index(cell);
     const bool reads_input =

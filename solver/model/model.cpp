@@ -9,7 +9,8 @@
 namespace whorl {
 namespace {
 
-/// Where a part's own arrays begin, and where the velocity's components do.
+/// The numbers of a part's first field, component and product, and of the velocity's first
+/// component, in the arrays of the whole problem.
 struct Offsets {
   int field, component, product, velocity;
 };

@@ -1,5 +1,5 @@
-// An equation set and its passive scalars, as the functors that a solver runs. Nothing past this
-// point knows a set's type.
+// Wraps an equation set and its passive scalars as the kernels that a solver runs. This erases the
+// set's C++ type, so the code that uses a Model is the same for all equations.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,8 @@ namespace whorl {
 
 template <class Real>
 struct Model {
-  /// The set, or one scalar. Each function takes the arrays of the whole state.
+  /// The kernels of the equation set, or of one passive scalar. Each function takes the arrays of
+  /// the whole state, and picks out the part's own components.
   struct Part {
     int first_field, first_product, n_fields, n_means;
     std::function<LoopKernel(const Terms<Real>&, const Registers<Real>&, const AnyStage&,
@@ -27,17 +28,22 @@ struct Model {
     std::function<LoopKernel(Fields<Real> state)> constrain;
   };
 
-  std::vector<Part> parts;  ///< the set comes first
+  std::vector<Part> parts;  ///< the equation set, followed by the scalars
+  /// Returns the load of the inverse z transform for one input of the products.
   std::function<Load(Fields<Real> state, int input)> inputs;
   PointKernel products;
-  bool exchanges_nonlinearly;  ///< and so whether a survey needs the products
+  /// Whether the nonlinear term moves energy between fields. If so, the box means need the
+  /// products.
+  bool exchanges_nonlinearly;
 
+  /// Forms the isotropic part of the stress, which `products` omits and the pressure needs.
   PointKernel isotropic_stress;
-  /// Turns `result` from the isotropic stress into the pressure.
+  /// Returns the kernel that replaces the isotropic stress in `result` with the pressure.
   std::function<LoopKernel(Fields<Real> state, Fields<Real> products, Fields<Real> result)>
       pressure;
 
-  bool has_driven_scalars = false;  ///< whose updates read the velocity
+  /// Whether a scalar has a mean gradient, so that its update reads the velocity's modes.
+  bool has_driven_scalars = false;
 };
 
 template <class Real>

@@ -27,8 +27,8 @@ double DecayRates::at(int field, double k2) const {
       equations_);
 }
 
-/// A sum of powers of k is largest at one end of the band. The samples in between are for an
-/// equation set whose rate has a peak.
+/// A rate that is a sum of powers of k is largest at one end of the band. The band's interior is
+/// sampled too, in case an equation set's rate has a peak there.
 double DecayRates::fastest(int field, Interval band) const {
   constexpr int intervals = 64;
   const double low = std::max(band.lo * band.lo, least_k2_);

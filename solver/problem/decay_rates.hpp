@@ -1,4 +1,5 @@
-// The rates at which the modes of a problem decay, for the host's decisions about stiffness.
+// Gives the linear decay rates of a problem's modes, such as viscosity times k^2. The host uses
+// them to decide whether a step is stiff.
 #pragma once
 
 #include <vector>
@@ -14,7 +15,7 @@ class DecayRates {
   /// The rate of one field, by its number in the EquationDescription, at |k|^2 = k2.
   double at(int field, double k2) const;
 
-  /// The fastest rate of that field among the retained modes in a band of |k|.
+  /// The fastest rate of one field among the retained modes in a band of |k|.
   double fastest(int field, Interval band) const;
 
   /// The fastest rate of any field and retained mode.

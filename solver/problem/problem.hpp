@@ -1,4 +1,4 @@
-// What a solver is asked to solve: the grid, the equations, the scheme and the precision.
+// Describes what a solver is asked to solve: the grid, the equations, the scheme and the precision.
 #pragma once
 
 #include <vector>
@@ -17,9 +17,11 @@ struct Problem {
   Scheme scheme = Scheme::automatic;
   Precision precision = Precision::float64;
   std::vector<NamedScalar> scalars{};
-  bool needs_real_space = false;  ///< whether to allow memory for outputs in real space
-  bool is_sampled = false;        ///< and for a field or a force that is given there
-  ForceSize forces{};             ///< and for forces
+
+  // The remaining members say what the memory estimate must allow for.
+  bool needs_real_space = false;  ///< whether any output is computed in real space
+  bool is_sampled = false;        ///< whether a field or a force is given in real space
+  ForceSize forces{};             ///< the sizes of the forces' tables
 };
 
 inline EquationDescription describe_equations(const Problem& problem) {

@@ -1,4 +1,4 @@
-// The schemes that take a time step, and the rule by which `auto` chooses between them.
+// Defines the time-stepping schemes, and the rule by which `auto` chooses between them.
 #pragma once
 
 #include <array>
@@ -52,8 +52,8 @@ inline constexpr std::array<Stage, 4> rk4_stages{{
      .budget = {.input = 1.0 / 6}},
 }};
 
-/// A stage of a low-storage scheme, which runs from `time` to `next_time`, in steps. `weight` is
-/// that of its slope in the whole step.
+/// Builds a stage of a low-storage scheme. It runs from `time` to `next_time`, both as fractions of
+/// the step. `weight` is the weight of the stage's slope in the whole step.
 constexpr Stage low_storage_stage(double a, double b, double weight, double time,
                                   double next_time) {
   return {.time = time,
@@ -76,8 +76,8 @@ inline constexpr std::array<Stage, 3> rk3_stages{
     low_storage_stage(-5.0 / 9, 15.0 / 16, 3.0 / 10, 1.0 / 3, 3.0 / 4),
     low_storage_stage(-153.0 / 128, 8.0 / 15, 8.0 / 15, 3.0 / 4, 1)};
 
-/// Cox and Matthews (2002). Its coefficients depend on the mode, so they stand with their formulas
-/// in solver/kernels/etdrk4.hpp. These are the numbers of its stages, and their times.
+/// The ETDRK4 scheme of Cox and Matthews (2002). Its coefficients depend on the mode, so they are
+/// in solver/kernels/etdrk4.hpp with their formulas. Each entry here is a stage's number and time.
 inline constexpr std::array<EtdStage, 4> etdrk4_stages{{{1, 0}, {2, 0.5}, {3, 0.5}, {4, 1}}};
 
 /// Calls `visit` with the span of a scheme's stages. For `auto` they are those of `rk4`.
@@ -91,7 +91,7 @@ constexpr auto with_stages(Scheme scheme, const Visit& visit) {
 /// A stage of any scheme.
 using AnyStage = std::variant<Stage, EtdStage>;
 
-/// The stage with that number, counted from 0.
+/// Returns a scheme's stage by its number, counted from 0.
 constexpr AnyStage stage_of(Scheme scheme, int number) {
   return with_stages(scheme, [&](auto stages) { return AnyStage(stages[number]); });
 }
@@ -100,19 +100,21 @@ constexpr int stage_count(Scheme scheme) {
   return with_stages(scheme, [](auto stages) { return static_cast<int>(stages.size()); });
 }
 
-/// Copies of the state that a step needs, the state included.
+/// Returns how many registers a step needs. A register is an array of the size of the state, and
+/// the state itself is the first.
 constexpr int register_count(Scheme scheme) {
   return with_stages(scheme, [](auto stages) { return stages.front().is_in_place() ? 2 : 3; });
 }
 
-/// The radians that an undamped wave can turn in a step without growing.
+/// Returns the scheme's stability limit on omega dt, for an undamped wave of frequency omega.
 inline double stable_phase(Scheme scheme) { return std::sqrt(scheme == Scheme::rk3 ? 3 : 8); }
 
-/// An integrating factor misjudges whatever drives a mode that decays fast. Up to this decay rate
-/// times dt, a steadily driven mode is within 0.17% of its true value.
+/// Returns the largest decay rate times dt at which the scheme is accurate. An integrating factor
+/// misjudges the driving of a mode that decays fast. Up to this limit, a steadily driven mode is
+/// within 0.17% of its true value.
 constexpr double stiffness_limit(Scheme scheme) { return scheme == Scheme::rk3 ? 0.9 : 1.5; }
 
-/// The scheme that takes a step, given its length times the fastest decay rate.
+/// Returns the scheme that takes a step. `stiffness` is dt times the fastest decay rate.
 constexpr Scheme scheme_of_step(Scheme scheme, double stiffness) {
   if (scheme != Scheme::automatic) return scheme;
   return stiffness > stiffness_limit(Scheme::rk4) ? Scheme::etdrk4 : Scheme::rk4;

@@ -1,3 +1,5 @@
+// Evaluates the forces of a run: fixed patterns, constant-power forces, Ornstein-Uhlenbeck
+// processes and white noise.
 #include "solver/stepping/forcing.hpp"
 
 #include <algorithm>
@@ -11,12 +13,13 @@
 namespace whorl {
 namespace {
 
-/// Null for a pattern.
+/// Returns the band that a force acts on, or null if the force is a pattern.
 const ForcedBand* band_of(const Force& force) {
   if (const auto* band = std::get_if<ConstantPower>(&force.law)) return band;
   return std::get_if<Stochastic>(&force.law);
 }
 
+/// Returns the force's law if it is an Ornstein-Uhlenbeck process, and otherwise null.
 const Stochastic* ornstein_uhlenbeck(const Force& force) {
   const auto* law = std::get_if<Stochastic>(&force.law);
   return law != nullptr && !law->is_white() ? law : nullptr;
@@ -27,19 +30,20 @@ int tables_for(const Force& force, int components) {
   return std::holds_alternative<Pattern>(force.law) ? components : 0;
 }
 
-/// The multiples of `interval` that have been reached by `time`. A step that lands on one may miss
-/// it by round-off, or by the little that the clock lets pass.
+/// Counts the multiples of `interval` that have been reached by `time`. The slack is for a step
+/// that should land on a multiple, but misses it by round-off or by the clock's tolerance.
 Index intervals_by(double time, double interval) {
   const double count = time / interval;
   const double slack = 2e-9 + 4 * std::numeric_limits<double>::epsilon() * std::abs(count);
   return static_cast<Index>(std::floor(count + slack));
 }
 
+/// Whether the force has an interval, and `time` is not a multiple of it.
 bool is_between_draws(const Stochastic& law, double time) {
   return law.interval > 0 && intervals_by(time, law.interval) != -intervals_by(-time, law.interval);
 }
 
-/// Gives each force its place among the tables, and returns how many there are.
+/// Assigns each force its first table in `reports`, and returns the total number of tables.
 int place_tables(const std::vector<Force>& forces, const EquationDescription& equations,
                  std::vector<ForceReport>& reports) {
   int count = 0;
@@ -50,6 +54,7 @@ int place_tables(const std::vector<Force>& forces, const EquationDescription& eq
   return count;
 }
 
+/// Returns the largest forced |m| on each axis, over all ranks.
 Vec3<int> reach_of(const Communicator& ranks, const Grid& grid, const std::vector<Force>& forces) {
   Vec3<double> reach{};
   const auto extend_to = [&](Vec3<int> m) {
@@ -95,7 +100,7 @@ Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, c
       modes_(backend, grid, box_),
       tables_(backend, grid, box_, place_tables(forces_, equations, reports_)) {
   for (std::size_t which = 0; which < forces_.size(); ++which) prepare(which, state, now);
-  // Only now, in the memory that the patterns' waves have given back.
+  // Allocate the sum last, so that it can reuse the memory freed by the patterns' waves.
   sum_ = {backend, n_components_ * box_.field_size()};
 }
 
@@ -182,7 +187,8 @@ void Forcing<Real>::store_decay_rates(std::size_t which) {
   });
 }
 
-/// A force with an interval is that of a run which steps by it, whatever the real steps are.
+/// A force with an interval draws the random numbers of a run whose dt is that interval, so it does
+/// not depend on the steps that are really taken.
 template <class Real>
 typename Forcing<Real>::Draw Forcing<Real>::draw_for(std::size_t which, Instant start,
                                                      double dt) const {
@@ -226,8 +232,8 @@ void Forcing<Real>::advance_process(std::size_t which, const Draw& draw,
       draw.is_used_up, table(which, 0), table(which, 1)}));
 }
 
-/// Until its interval is over, a force keeps the state that it had at the start of it. So every
-/// step within it finds the same mean, and a checkpoint needs nothing more.
+/// A force with an interval keeps its state from the start of the interval until the interval ends.
+/// Every step in between therefore computes the same mean, and a checkpoint needs only the state.
 template <class Real>
 void Forcing<Real>::begin_step(Instant start, double dt) {
   for (std::size_t which = 0; which < forces_.size(); ++which) {
@@ -242,7 +248,8 @@ template <class Real>
 ForceTable<Real> Forcing<Real>::now(Fields<Real> state, double time) {
   for (std::size_t which = 0; which < forces_.size(); ++which) {
     const Stochastic* law = ornstein_uhlenbeck(forces_[which]);
-    if (law != nullptr && is_between_draws(*law, time)) {  // a restart has yet to find the mean
+    if (law != nullptr && is_between_draws(*law, time)) {
+      // After a restart, the mean over the present interval has not been computed yet.
       advance_process(which, draw_for(which, {0, time}, 0), law->transition(law->interval));
     }
   }
@@ -267,7 +274,7 @@ ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool wit
       const InBand<Real> band = in_band(which, *law, state);
       if (ranks_.size() > 1) {
         sums_.upload(measure(band));
-      } else {  // a single GPU need not stop for it
+      } else {  // on one rank the sums stay on the device, so the host need not wait
         loops_.run(LoopKernel(MeasureBand<Real>{band}), sums_.data());
       }
       loops_.run(LoopKernel(AddGain<Real>{band, sums_.data(), total}));

@@ -1,5 +1,5 @@
-// The forces of a run. They live on the smallest box of modes that holds them all, so forcing the
-// large scales costs next to nothing.
+// Holds and evaluates the forces of a run. They are stored in tables on the smallest box of modes
+// that contains them all, so forcing the large scales costs very little.
 #pragma once
 
 #include <vector>
@@ -18,11 +18,12 @@ namespace whorl {
 /// The largest |m| on each axis among the retained modes up to the wavenumbers `reach`.
 Vec3<int> cut_within(const Grid& grid, Vec3<double> reach);
 
-/// Every member that takes fields is collective.
+/// Every method that takes fields is collective. In the private methods, `which` is a force's
+/// index.
 template <class Real>
 class Forcing {
  public:
-  /// An Ornstein-Uhlenbeck force starts from its stationary law.
+  /// An Ornstein-Uhlenbeck force starts with a sample of its stationary distribution.
   Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
           const EquationDescription& equations, DecayRates decay, std::vector<Force> forces,
           Fields<Real> state, Instant now);
@@ -35,23 +36,26 @@ class Forcing {
 
   /// The largest rate at which a constant-power force amplifies its band, or 0.
   double fastest_gain(Fields<Real> state);
-  /// The largest rate at which such a band decays, going by the mean k^2 of its energy, or 0.
+  /// The largest decay rate of a band under a constant-power force, or 0. Each band's rate is
+  /// evaluated at its energy-weighted mean k^2.
   double fastest_band_decay(Fields<Real> state);
 
-  /// A step must not pass a multiple of any force's interval.
+  /// Advances the Ornstein-Uhlenbeck forces, and finds their means over the step. The step may end
+  /// on a multiple of a force's interval, but must not cross one.
   void begin_step(Instant start, double dt);
-  /// Their sum at one stage of that step.
+  /// The sum of the forces at one stage of the step that `begin_step` began.
   ForceTable<Real> at_stage(Fields<Real> input, double time) { return add_up(input, time, true); }
-  /// Lets the white forces kick the state. Returns this rank's part of their work on each field.
+  /// Adds the white-noise increments to the state. Returns this rank's part of their work on each
+  /// field.
   std::vector<KickWork> end_step(Fields<Real> state, Instant start, double dt);
 
  private:
   /// The random numbers that a force uses in a step.
   struct Draw {
     Hash key;
-    double duration;  ///< that they stand for: the step, or the force's interval
-    bool is_used_up;  ///< by the end of the step
-    bool includes_decay;
+    double duration;      ///< the time that the numbers cover: dt, or the force's interval
+    bool is_used_up;      ///< whether that time is over at the end of the step
+    bool includes_decay;  ///< whether the force accounts for the modes' decay in that time
   };
 
   void prepare(std::size_t which, Fields<Real> state, Instant now);
@@ -60,6 +64,8 @@ class Forcing {
   void store_pattern(std::size_t which);
   void store_decay_rates(std::size_t which);
   ForceTable<Real> add_up(Fields<Real> state, double time, bool within_step);
+  /// Advances an Ornstein-Uhlenbeck force by one draw, and stores its mean over the draw's
+  /// duration.
   void advance_process(std::size_t which, const Draw& draw, Stochastic::Transition transition);
 
   const FieldDescription& field_of(std::size_t which) const {
@@ -70,23 +76,23 @@ class Forcing {
                                     Fields<Real> state) const;
   int decay_table(std::size_t which) const;
   InBand<Real> in_band(std::size_t which, const ForcedBand& band, Fields<Real> state) const;
-  /// A force's first table, or its second.
+  /// Returns a force's pattern or state (`number` 0), or its mean over the step (`number` 1).
   FieldView<Real> table(std::size_t which, int number) const;
 
   Backend& backend_;
   Communicator ranks_;
-  Layout whole_;
+  Layout whole_;  ///< the layout of the state
   std::vector<FieldDescription> fields_;
   int n_components_;
   DecayRates decay_;
   std::vector<Force> forces_;
   std::vector<ForceReport> reports_;
-  std::vector<double> mode_counts_;
+  std::vector<double> mode_counts_;  ///< the number of modes in each force's band
 
-  Layout box_;
+  Layout box_;  ///< the layout of the box of forced modes
   ModeTable modes_;
   SpectralFields<Real> tables_;
-  Buffer<Complex<Real>> sum_{backend_, 0};  ///< of all forces, for every component
+  Buffer<Complex<Real>> sum_{backend_, 0};  ///< the total force on every component
   LoopCache loops_{backend_, modes_.extent()};
   Buffer<double> sums_{backend_, 3};
 };

@@ -1,4 +1,5 @@
-// The solver owns the memory and the plans, and hands them to the stepper and the diagnostics.
+// Implements the Solver. It owns the memory and the plans, and lends them to the stepper and the
+// diagnostics.
 #include "solver/stepping/solver.hpp"
 
 #include <optional>
@@ -32,7 +33,7 @@ class SpectralSolver final : public Solver {
         registers_(backend, problem.grid, layout, register_count(problem.scheme) * n_components_),
         scratch_({n_components_, (register_count(problem.scheme) - 1) * n_components_}),
         workspace_(backend, ranks_, layout, equations_.n_inputs, equations_.n_products, transport) {
-    // These compile while the transforms are being planned.
+    // Plan these kernels first, so that they compile while the transforms are being planned.
     for (const Part& part : model_.parts) {
       loops_.plan(part.sum_means({}));
       loops_.plan(part.constrain({}));
@@ -164,8 +165,8 @@ class SpectralSolver final : public Solver {
 
   ModeTable modes_;
   Model<Real> model_;
-  SpectralFields<Real> registers_;  ///< the state comes first
-  ScratchPool scratch_;             ///< of the other registers
+  SpectralFields<Real> registers_;  ///< the state, followed by the scheme's other registers
+  ScratchPool scratch_;             ///< lends out the other registers between steps
   Workspace<Real> workspace_;
   Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance* n_fields_};
 

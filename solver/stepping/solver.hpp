@@ -21,46 +21,47 @@ namespace whorl {
 
 /// Box means of one field f at one time.
 struct Balance {
-  double injection;  ///< by all but white forces
-  double exchange;
+  double injection;      ///< the power of all forces except white noise
+  double exchange;       ///< the power gained from other fields, or from a mean gradient
   double gradient;       ///< <|grad f|^2>
-  double tail_gradient;  ///< the part of that beyond 0.8 of the cut-off
+  double tail_gradient;  ///< the part of `gradient` from modes beyond 0.8 of the cut-off
   double energy_over_k;  ///< the integral of E(k) / k
 };
 
 struct Means {
-  std::vector<double> named;  ///< as the EquationDescription names them
-  std::vector<Balance> balances;
+  std::vector<double> named;      ///< in the order of EquationDescription::mean_names
+  std::vector<Balance> balances;  ///< one for each field
 };
 
-/// Evolves fields that start as zero. All but the accessors are collective.
+/// Evolves the fields, which are zero at first. All methods but the accessors are collective.
 class Solver {
  public:
   virtual ~Solver() = default;
 
   /// The components of the fields, and after them the scratch components.
   virtual ModeStore& state() = 0;
-  /// Lends components of `state()` that are set to zero. No step can be taken until they are back.
+  /// Lends zeroed scratch components of `state()`. No step can be taken until they are returned.
   virtual ScratchComponents borrow_scratch(int count) = 0;
   virtual Profile& profile() = 0;
 
-  /// Adds real fields to consecutive components.
+  /// Transforms fields that are given in real space, and adds them to consecutive components.
   virtual Truncated add_samples(int first_component, std::span<const PointSource> sources) = 0;
   /// Adds a random field to the components of one field.
   virtual void add_random(int first_component, const RandomModes& law) = 0;
   /// Makes the state real and free of divergence. Returns the energy that each field lost.
   virtual std::vector<double> constrain() = 0;
 
-  /// Replaces all forces. No band may be empty.
+  /// Replaces all forces. Every forced band must contain at least one mode.
   virtual std::vector<ForceReport> set_forces(std::vector<Force> forces, Instant now) = 0;
-  /// The forces' tables, which are all that lasts from step to step besides the state. Null if
-  /// there are no forces.
+  /// Returns the forces' tables, or null if there are no forces. Apart from the state, they are the
+  /// only data that carries over from one step to the next.
   virtual ModeStore* force_tables() = 0;
 
   /// Takes one step, as stepper.cpp shows. Only forces depend on `now`.
   Step step(double dt, Instant now = {}) {
     return advance([dt](double /*signal_rate*/) { return dt; }, false, now);
   }
+  /// Takes one step, whose dt `rule` chooses from the signal rate of the present state.
   Step adaptive_step(const StepRule& rule, Instant now = {}) { return advance(rule, true, now); }
 
   virtual Means means(double time) = 0;

@@ -1,4 +1,5 @@
-// The memory and the exchanges that pipelines share. Nothing in it is live between steps.
+// Holds the buffers and the MPI transposes that all pipelines share. Nothing in the buffers has to
+// survive from one step to the next. workspace_size.hpp defines slots, chunks and batches.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +12,8 @@
 
 namespace whorl {
 
-/// The two buffers that a chunk passes through.
+/// Selects a chunk buffer: that of the inputs on their way to real space, or of the products on
+/// their way back.
 enum class Chunk { inputs, products };
 
 template <class Real>
@@ -32,8 +34,8 @@ struct Workspace {
         size(layout, n_inputs, n_products),
         transpose(backend, ranks, layout, layout.pitch * sizeof(Complex<Real>), transport) {}
 
-  /// After planning. Padding is transformed along with the rest, so what the trials left there
-  /// could overflow.
+  /// Zeroes the buffers, and must be called after planning. Padding is transformed along with the
+  /// data, so values that planning and the self-tests left there could grow until they overflow.
   void clear() {
     arena.zero();
     chunk_in.zero();
@@ -45,7 +47,7 @@ struct Workspace {
     const std::size_t bytes = size.slot * sizeof(Complex<Real>);
     return arena.bytes().subspan(first * bytes, count * bytes);
   }
-  /// All that a YMap of `fields` fields can reach.
+  /// Returns all the memory that a YMap of `fields` fields can access.
   std::span<std::byte> y_map_bytes(int fields) const {
     return size.batches > 0 ? arena.bytes().subspan(slot_bytes(0, 1).size())
                             : slot_bytes(1, fields);
@@ -56,14 +58,15 @@ struct Workspace {
     return {slots()[size.slots] + place * size.batch, size.batch};
   }
 
-  /// A `share` may be that of a coarser grid, with smaller chunks.
+  /// Returns the map of one chunk's y transforms. `share` may differ from `layout`: the diagnostics
+  /// use smaller chunks, and sometimes a coarser grid.
   YMap<Real> y_map(const Layout& share, int chunk) const {
     const int plane = chunk * share.chunk_planes;
     return {share, slots().from(1), plane,
             size.batches > 0 ? batch(plane / share.batch_planes) : Fields<Real>{}};
   }
 
-  /// All that an XMap can reach.
+  /// Returns all the memory that an XMap can access.
   std::span<std::byte> x_map_bytes(Chunk chunk) const {
     return ((chunk == Chunk::inputs) != size.swaps_buffers ? chunk_in : chunk_out).bytes();
   }
@@ -76,7 +79,8 @@ struct Workspace {
             blocks};
   }
 
-  /// The inputs inward, or the products outward.
+  /// Starts the y-x transpose of a chunk: the inputs towards real space, or the products towards
+  /// spectral space.
   Signal start_among_q(Chunk chunk, const TransposePlan& transpose_plan) {
     const Direction direction =
         chunk == Chunk::inputs ? Direction::to_real_space : Direction::to_spectral_space;
@@ -92,7 +96,7 @@ struct Workspace {
                            as_bytes({real_side(chunk), 0}), 1);
   }
 
-  /// For the first `fields` half-transformed fields.
+  /// Starts the z-y transpose of batch `number`, for the first `fields` fields in the slots.
   Signal start_among_p(const Layout& share, int number, Direction direction, int fields) {
     if (size.batches == 0 || number >= share.batches()) return at_once;
     return transpose.start(Among::p, direction, plan_zy_transpose(share, number),
@@ -100,7 +104,8 @@ struct Workspace {
   }
 
  private:
-  /// The same on every rank.
+  /// Returns `share`, after checking that its row indices fit in the `unsigned` that YMap uses. All
+  /// ranks reach the same verdict.
   static Layout with_countable_rows(const Layout& share) {
     const Index rows = 2 * std::max(Index{share.n[2]} * share.my_split.largest(),
                                     Index{share.batch_planes} * (share.cut[1] + 1));
