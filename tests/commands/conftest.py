@@ -4,7 +4,7 @@ import pytest
 
 from harness import DECK, end_all_jobs, whorl
 
-pytest.register_assert_rewrite("recorded")
+pytest.register_assert_rewrite("manual_results", "recorded")
 
 from recorded import CASES, Recording  # noqa: E402
 

@@ -1,0 +1,244 @@
+"""What the examples of each page of the manual must give, from exact values or from numpy.
+
+test_manual.py follows a page, and then calls the page's function here with its Reader. Runs start
+at 16^3 points and continue at 20^3, except in resolution.md.
+"""
+
+import re
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from harness import angles, checkpoints, modes, relative_error, series, table, to_points, whorl
+
+CHECKS = {}
+SMALL, FINER = (16, 16, 16), (20, 20, 20)
+
+
+def check_of(*pages):
+    def register(function):
+        CHECKS.update(dict.fromkeys(pages, function))
+        return function
+
+    return register
+
+
+def velocity(source, n):
+    return to_points(modes(source), n)
+
+
+def energy_of(u):
+    return 3 * np.mean(u**2) / 2
+
+
+def mean_over_time(time, values, start):
+    """Averages the straight lines between the rows, from `start` to the last row."""
+    knots = np.append(start, time[time > start])
+    heights = np.interp(knots, time, values)
+    return np.sum(np.diff(knots) * (heights[1:] + heights[:-1]) / 2) / (time[-1] - start)
+
+
+def assert_finished(run, end, n):
+    """The table and the last checkpoint reach the end, agree, and close the energy budget."""
+    rows = series(run)
+    with h5py.File(checkpoints(run)[-1]) as file:
+        assert (file.attrs["time"], tuple(file.attrs["n"])) == (end, n)
+    assert rows["time"][-1] == end
+    assert np.all(np.diff(rows["time"]) > 0)
+    assert rows["kinetic_energy"][-1] == pytest.approx(energy_of(velocity(run, n)), rel=1e-12)
+    unexplained = rows["kinetic_energy"] - rows["injected"] + rows["dissipated"]
+    assert np.ptp(unexplained) < 1e-3 * np.ptp(rows["dissipated"])
+
+
+def assert_starts_as_taylor_green(run, viscosity):
+    rows = series(run)
+    first = [rows[name][0] for name in ("time", "kinetic_energy", "enstrophy", "dissipation")]
+    assert first == pytest.approx([0, 1 / 8, 3 / 8, 3 / 4 * viscosity], rel=1e-12)
+
+
+def assert_is_picture(path):
+    signature = {".png": b"\x89PNG", ".pdf": b"%PDF"}[Path(path).suffix]
+    assert Path(path).read_bytes().startswith(signature)
+
+
+def assert_checkpoint_size(printed, n):
+    """`whorl check` gives the size of three components of the retained modes, in complex128."""
+    cut = (n - 1) // 3
+    size = 3 * 16 * (2 * cut + 1) ** 2 * (cut + 1)
+    sizes = re.findall(r"([\d.]+) ([MG])B per checkpoint", printed)
+    assert pytest.approx(size, rel=5e-3) in [
+        float(x) * {"M": 1e6, "G": 1e9}[unit] for x, unit in sizes
+    ]
+
+
+@check_of("installing.md", "validation.md")
+def check_regression_cases(reader):
+    results = re.findall(
+        r"^one +ok .*error (\S+), tolerance ([\d.e-]+)", reader.printed, re.MULTILINE
+    )
+    assert len(results) == len(
+        re.findall(r"^mpirun .*whorl regress", reader.page.read_text(), re.MULTILINE)
+    )
+    assert results
+    assert all(float(error) <= float(tolerance) for error, tolerance in results)
+
+
+@check_of("README.md")
+def check_readme(reader):
+    assert_checkpoint_size(reader.printed, 256)
+    assert_starts_as_taylor_green("runs/taylor-green", 1 / 200)
+    assert 10 in series("runs/taylor-green")["time"]
+    assert_finished("runs/taylor-green", 20, FINER)
+    check_regression_cases(reader)
+
+
+@check_of("first-run.md")
+def check_first_run(reader):
+    assert_starts_as_taylor_green("runs/vortex", 1 / 200)
+    assert_finished("runs/vortex", 10, FINER)
+    assert_is_picture("runs/vortex/summary.png")
+
+    rows, spectra = series("runs/vortex"), table("spectra", "runs/vortex")
+    last_spectrum = spectra["kinetic_energy"][spectra["time"] == 10]
+    assert last_spectrum.sum() == pytest.approx(rows["kinetic_energy"][-1], rel=1e-12)
+    assert f"peaks at t = {rows['time'][rows['dissipation'].argmax()]}\n" in reader.printed
+
+    x, y, z = (angle[:, 2:3, :] for angle in angles(SMALL))  # the plane y = pi/4
+    with h5py.File("runs/vortex/slices/step-000000000.h5") as file:
+        assert file["vorticity_z"][()] == pytest.approx(
+            2 * np.sin(x) * np.sin(y) * np.cos(z), abs=1e-6
+        )
+
+
+@check_of("forced-turbulence.md")
+def check_forced_turbulence(reader):
+    assert_finished("runs/forced", 60, SMALL)
+    rows = series("runs/forced")
+    assert rows["kinetic_energy"][0] == pytest.approx(0.56, rel=1e-12)
+    assert rows["injected"] == pytest.approx(0.1 * rows["time"], rel=1e-10)
+    assert rows["dissipation"] / (2 * rows["enstrophy"]) == pytest.approx(0.02274, rel=1e-3)
+
+    for name in ("dissipation", "kmax_eta", "Re_lambda"):
+        assert f"{name} = {mean_over_time(rows['time'], rows[name], 10):.3g}\n" in reader.printed
+    assert mean_over_time(rows["time"], rows["dissipation"], 10) == pytest.approx(0.1, rel=0.05)
+
+    targets = re.findall(
+        r"^\| (\d+) \| (\S+) \| (\d+) \| (\S+) \|$", reader.page.read_text(), re.MULTILINE
+    )
+    reynolds, viscosity, n, kmax_eta = np.array(targets, float).T
+    assert viscosity == pytest.approx(49 * 0.1 ** (1 / 3) / (reynolds * (reynolds + 15)), rel=5e-4)
+    assert kmax_eta == pytest.approx((n - 1) // 3 * (viscosity**3 / 0.1) ** 0.25, abs=0.005)
+
+
+@check_of("raising-resolution.md")
+def check_raising_resolution(_reader):
+    coarse = series("runs/coarse")
+    for run in ("runs/fine", "runs/forced"):
+        assert_finished(run, 80, FINER)
+        rows = series(run)
+        viscosity = rows["dissipation"][-1] / (2 * rows["enstrophy"][-1])
+        assert viscosity == pytest.approx(0.02274 / 2 ** (4 / 3), rel=1e-4)
+        assert rows["injected"][-1] == pytest.approx(coarse["injected"][-1] + 0.1 * 20, rel=1e-10)
+
+    assert series("runs/fine")["time"][0] == 60
+    assert series("runs/forced")["time"][0] == coarse["time"][0]
+    padded = velocity(checkpoints("runs/fine")[0], FINER)
+    assert relative_error(padded, velocity("runs/coarse", FINER)) < 1e-14
+
+
+@check_of("resolution.md")
+def check_resolution(reader):
+    assert_checkpoint_size(reader.printed, 1024)
+    assert_checkpoint_size(reader.printed, 2048)
+    assert_starts_as_taylor_green("runs/vortex", 1 / 50)
+
+    finest = (48, 48, 48)
+    printed = re.findall(r"^u +(\S+)", reader.printed, re.MULTILINE)
+    for (run, n), difference in zip(
+        [("runs/half-step", (32, 32, 32)), ("runs/finer", finest)], printed, strict=True
+    ):
+        assert_finished(run, 3, n)
+        expected = relative_error(velocity("runs/vortex", finest), velocity(run, finest))
+        assert float(difference) == pytest.approx(expected, rel=5e-3)
+        assert f"| {difference} | {series(run)['kmax_eta'][-1]:.2f} |" in reader.page.read_text()
+
+
+@check_of("usage.md")
+def check_usage(_reader):
+    """In this box, projection removes 1/18 of the vortex's energy. The shear adds 0.1^2 / 4."""
+    whorl("run", "vortex.toml", "grid.n=8", "time.steps=0")
+    assert series("runs/vortex")["kinetic_energy"] == pytest.approx(
+        [17 / 18 / 8 + 0.0025], rel=1e-12
+    )
+
+
+@check_of("other-programs.md")
+def check_other_programs(_reader):
+    assert series("runs/vortex")["kinetic_energy"][0] == pytest.approx((1 + 4 + 9) / 4, rel=1e-12)
+    first = velocity(checkpoints("runs/vortex")[0], SMALL)
+    assert relative_error(first, np.load("velocity.npy")) < 1e-14
+
+    # By now vortex.toml is the page's second deck, whose force is (0.1 sin 2y, 0, 0).
+    whorl("run", "vortex.toml", "grid.n=16", "time.steps=2", "output.directory=runs/forced")
+    work = np.mean(velocity("runs/forced", SMALL)[0] * 0.1 * np.sin(2 * angles(SMALL)[1]))
+    assert series("runs/forced")["injection"][-1] == pytest.approx(work, rel=1e-6)
+
+
+@check_of("outputs.md")
+def check_outputs(_reader):
+    flow = ["grid.n=8", "physics.viscosity=1", "initial.u.kind=taylor-green"]
+    whorl("run", "part.toml", *flow, "time.end=1", "time.dt=0.07")
+    assert np.unique(table("spectra", "runs/part")["time"]) == pytest.approx([0, 0.5, 1])
+    assert len(list(Path("runs/part/slices").glob("*.h5"))) == 11
+    assert table("probes", "runs/part")["uy"][:2] == pytest.approx([0, np.sin(1.5) * np.cos(0.25)])
+
+
+@check_of("files.md")
+def check_files(reader):
+    """The coefficient of exp(i (x + y - z)) in sin x cos y cos z is 1 / 8i."""
+    assert reader.variables["mode"] == pytest.approx(1 / 8j, rel=1e-14)
+
+
+@check_of("restarts.md")
+def check_restarts(_reader):
+    assert_finished("runs/taylor-green", 1, SMALL)
+    assert_finished("runs/twin", 2, FINER)
+    before = velocity("runs/taylor-green", FINER)
+    after = velocity(checkpoints("runs/twin")[0], FINER)
+    assert energy_of(after - before) == pytest.approx(1e-8, rel=1e-9, abs=0)
+    added = energy_of(after) - energy_of(before)
+    assert series("runs/twin")["perturbed"] == pytest.approx(added, abs=1e-14)
+
+
+@check_of("python.md")
+def check_python(reader):
+    assert_is_picture("runs/forced-isotropic/summary.png")
+    assert_is_picture("both.pdf")
+
+    found, run = reader.variables, "runs/forced-isotropic"
+    assert found["viscosity"] == 0.02
+    spectra = table("spectra", run)
+    shell = spectra["k"] == 2
+    expected = mean_over_time(spectra["time"][shell], spectra["kinetic_energy"][shell], 5)
+    assert float(found["spectrum"].sel(k=2)) == pytest.approx(expected, rel=1e-12)
+    assert float((found["gradients"] * found["gradients"].bin_width).sum()) == pytest.approx(1)
+    with h5py.File(max(Path(run).glob("slices/*.h5"))) as file:
+        assert np.array_equal(found["dye"], file["dye"][0])
+    assert relative_error(found["u"].ux.values[::8, ::8, ::8], velocity(run, SMALL)[0]) < 1e-13
+
+
+@check_of("clusters.md")
+def check_clusters(reader):
+    assert_checkpoint_size(reader.printed, 4096)
+    assert re.search(r"^# ranks +512\b", reader.printed, re.MULTILINE)
+
+
+@check_of("performance.md")
+def check_performance(reader):
+    """Below the textbook solver, each row of the table ends with its difference from that."""
+    rows = reader.printed.partition("\ntextbook ")[2].splitlines()[1:]
+    differences = [float(row.split()[-1]) for row in rows if re.search(r" \d\.\de[-+]\d+$", row)]
+    assert differences
+    assert max(differences) < 1e-12
