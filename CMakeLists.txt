@@ -15,6 +15,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# The libraries can go into a shared object, such as a Python module. Nothing outside it may replace
+# their functions, so the compiler inlines and calls them just as it does in a program.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
+
 include(cmake/dependencies.cmake)
 include(cmake/flags.cmake)
 include(GNUInstallDirs)

@@ -105,6 +105,12 @@ Communicator Communicator::world() { return {MPI_COMM_WORLD, false}; }
 
 Communicator Communicator::self() { return {MPI_COMM_SELF, false}; }
 
+Communicator Communicator::duplicate(MPI_Comm ranks) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_dup(ranks, &copy), "MPI_Comm_dup");
+  return {copy, true};
+}
+
 std::string Communicator::whereabouts() const {
   std::array<char, MPI_MAX_PROCESSOR_NAME> host{};
   int length = 0;

@@ -35,6 +35,8 @@ class Communicator {
  public:
   static Communicator world();
   static Communicator self();
+  /// A private copy of the caller's communicator, whose messages and error handler are left alone.
+  static Communicator duplicate(MPI_Comm ranks);
 
   int rank() const { return rank_; }
   int size() const { return size_; }

@@ -30,7 +30,8 @@ int fitting(int count, std::size_t item_bytes, std::size_t most_bytes) {
 std::size_t piece_bytes() { return agreed_piece_bytes(); }
 
 void agree_on_piece_bytes(const Communicator& ranks) {
-  // A launcher may show a variable to some nodes only, and pieces set the pace of collective calls.
+  // A launcher may pass a variable to some nodes only, but all ranks must make the same number of
+  // collective calls, which is the number of pieces.
   const char* variable = ranks.is_root() ? std::getenv("WHORL_PIECE_BYTES") : nullptr;
   const std::string text = ranks.first_text(variable != nullptr ? variable : "");
   if (text.empty()) return;
@@ -42,6 +43,13 @@ void agree_on_piece_bytes(const Communicator& ranks) {
                    text);
   }
   agreed_piece_bytes() = bytes;
+}
+
+void check_same_piece_bytes(const Communicator& ranks) {
+  const auto bytes = static_cast<double>(piece_bytes());
+  if (ranks.any(ranks.max(bytes) != bytes)) {
+    throw BadInput("WHORL_PIECE_BYTES differs among the ranks; give all of them the same value");
+  }
 }
 
 Pieces::Pieces(Piece whole, std::size_t row_bytes, std::size_t most_bytes)

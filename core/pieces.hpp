@@ -1,5 +1,5 @@
-// Whatever passes between the solver and a file goes in pieces of a fixed size. So no copy, and no
-// call of HDF5 or MPI-IO, grows with the grid.
+// This file cuts whatever passes between the solver and a file into pieces of a fixed size, so that
+// no copy, and no call of HDF5 or MPI-IO, grows with the grid.
 #pragma once
 
 #include <cstddef>
@@ -11,12 +11,16 @@ namespace whorl {
 
 class Communicator;
 
-/// The size of a piece, in double precision. Only a single row may be larger.
+/// The most bytes in a piece, counted in double precision. Only a single row may be larger.
 std::size_t piece_bytes();
 
-/// Takes that size from the root's WHORL_PIECE_BYTES, if it is set. Collective. Throws BadInput if
-/// it makes no sense.
+/// Sets the size of a piece, for the whole process, from the root's WHORL_PIECE_BYTES if that is
+/// set. Collective. Throws BadInput if the variable is not a valid size.
 void agree_on_piece_bytes(const Communicator& ranks);
+
+/// Throws BadInput unless all ranks have the same size of piece, which their collective reads and
+/// writes rely on. Collective.
+void check_same_piece_bytes(const Communicator& ranks);
 
 /// Some rows of some planes.
 struct Piece {
@@ -40,7 +44,7 @@ class Pieces {
   int per_plane_;
 };
 
-/// Pieces are dealt to the ranks in turn.
+/// Visits this rank's share of the pieces: piece i goes to rank i modulo the number of ranks.
 void for_each_dealt(const Communicator& ranks, const Pieces& pieces,
                     const std::function<void(Piece)>& visit);
 

@@ -14,7 +14,8 @@ namespace whorl {
 /// once `keep_in` has named one.
 class Log {
  public:
-  explicit Log(bool is_root) : is_root_(is_root) {}
+  /// A quiet log prints nothing, but still writes its file.
+  explicit Log(bool is_root, bool is_quiet = false) : is_root_(is_root), is_quiet_(is_quiet) {}
 
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
@@ -39,6 +40,7 @@ class Log {
   void show(const std::string& text);
 
   bool is_root_;
+  bool is_quiet_;
   Path path_;
   std::optional<GrowingFile> file_;
   std::string first_line_;  ///< starts every log file, and shows that whorl wrote it

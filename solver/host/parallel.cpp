@@ -21,7 +21,8 @@ namespace whorl::host {
 
 namespace {
 
-/// A line along z touches a page for each of its elements. It is no more than advice.
+/// A line along z touches a different page for each element, so large pages save address
+/// translations. The system may ignore the request.
 void ask_for_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = 1U << 21U;
   if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
@@ -29,30 +30,46 @@ void ask_for_huge_pages(void* memory, std::size_t bytes) {
   }
 }
 
-/// Left to itself, OpenMP starts a thread on every core that a rank may use, though other ranks may
-/// use them too. Launchers give two ranks either the same cores or different ones.
-void share_cores_among_ranks() {
-#ifdef KOKKOS_ENABLE_OPENMP
+/// Counts the ranks that may run on the same cores as this one. Launchers give two ranks either the
+/// same cores or different ones, so it is enough to compare the first core. Collective.
+int ranks_on_same_cores(const Communicator& ranks) {
   cpu_set_t allowed{};
   int first_core = 0;
   if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
     while (!CPU_ISSET(first_core, &allowed)) ++first_core;
   }
-  const int sharers = Communicator::world().node().split(first_core).size();
+  return ranks.node().split(first_core).size();
+}
+
+/// By default OpenMP starts a thread on every core that a rank may use, even if other ranks use
+/// those cores too.
+void share_cores([[maybe_unused]] int sharers) {
+#ifdef KOKKOS_ENABLE_OPENMP
   // Under OMP_PROC_BIND this thread is already bound, and only OpenMP knows how many there were.
   const int cores = omp_get_num_procs();
   if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(std::max(cores / sharers, 1));
 #endif
 }
 
+/// Kokkos::is_finalized() would do, but is missing before Kokkos 3.7.
+bool& kokkos_has_ended() {
+  static bool has_ended = false;
+  return has_ended;
+}
+
 }  // namespace
 
 using Space = Kokkos::DefaultHostExecutionSpace;
 
-// Kokkos is not shown the command line, where it would take --help for its own. Its warnings are
-// advice on binding threads, from every rank of every command.
-Runtime::Runtime() {
-  share_cores_among_ranks();
+// Kokkos is not given the command line, because it would take --help for its own. Its warnings are
+// off, because every rank of every command would print advice on binding threads.
+Runtime::Runtime(const Communicator& ranks) {
+  if (ranks.any(kokkos_has_ended())) {
+    throw Failure("whorl cannot start twice in a process; keep one Runtime for all simulations");
+  }
+  const int sharers = ranks_on_same_cores(ranks);
+  if (!owns_kokkos_) return;
+  share_cores(sharers);
 #if KOKKOS_VERSION >= 30700
   Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
 #else
@@ -62,7 +79,13 @@ Runtime::Runtime() {
 #endif
 }
 
-Runtime::~Runtime() { Kokkos::finalize(); }
+Runtime::~Runtime() {
+  if (!owns_kokkos_) return;
+  Kokkos::finalize();
+  kokkos_has_ended() = true;
+}
+
+bool Runtime::is_running() { return Kokkos::is_initialized(); }
 
 int thread_count() {
   const Space space;

@@ -66,7 +66,7 @@ int run_tests() {
 
 int main(int argc, char** argv) {
   const whorl::MpiSession session;
-  const whorl::host::Runtime runtime;
+  const whorl::host::Runtime runtime(whorl::Communicator::world());
   testing::InitGoogleTest(&argc, argv);
   return whorl::run_tests();
 }
