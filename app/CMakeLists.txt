@@ -13,9 +13,9 @@ add_library(whorl_app STATIC
   time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp
   simulation/blow_up_monitor.cpp simulation/energy_budget.cpp simulation/launch.cpp
   simulation/locked_directory.cpp simulation/outputs.cpp simulation/perturbation.cpp
-  simulation/recorders.cpp simulation/restart_source.cpp simulation/simulation.cpp
+  simulation/recorders.cpp simulation/restart_source.cpp simulation/integrator.cpp
   simulation/stiffness_warnings.cpp simulation/timings.cpp simulation/transport_choice.cpp
-  run/loop.cpp run/progress.cpp run/signals.cpp run/stop_request.cpp)
+  run/loop.cpp run/progress.cpp cli/signals.cpp run/stop_request.cpp)
 target_link_libraries(whorl_app PUBLIC whorl_fields)
 
 add_executable(whorl

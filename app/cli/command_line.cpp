@@ -6,7 +6,7 @@
 #include <map>
 
 #include "app/cli/commands.hpp"
-#include "app/run/signals.hpp"
+#include "app/cli/signals.hpp"
 #include "core/text.hpp"
 
 namespace whorl {

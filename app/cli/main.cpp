@@ -1,5 +1,5 @@
 #include "app/cli/command_line.hpp"
-#include "app/run/signals.hpp"
+#include "app/cli/signals.hpp"
 #include "core/launcher.hpp"
 #include "core/mpi_session.hpp"
 #include "core/pieces.hpp"

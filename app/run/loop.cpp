@@ -19,14 +19,14 @@ class Run {
       : job_(job),
         settings_(settings),
         on_gpu_(launch.device.is_gpu()),
-        simulation_(job, settings, launch),
-        outputs_(job, settings, lock, simulation_, timings_),
+        integrator_(job, settings, launch),
+        outputs_(job, settings, lock, integrator_, timings_),
         stop_monitor_(settings.run.wall_limit,
                       job.ranks.is_root() ? lock.directory().stop_file() : "") {}
 
   void begin(const RestartSource* restart_source, const LaterOutputs& later) {
     const double seconds = timed([&] {
-      simulation_.start(restart_source != nullptr ? restart_source->continuation()
+      integrator_.start(restart_source != nullptr ? restart_source->continuation()
                                                   : Continuation{});
     });
     if (restart_source != nullptr) {
@@ -43,11 +43,11 @@ class Run {
   Exit go() {
     agree(0);
     report_progress();
-    for (StopRequest stop = StopRequest::none; !simulation_.clock().is_finished();) {
+    for (StopRequest stop = StopRequest::none; !integrator_.clock().is_finished();) {
       if (stop != StopRequest::none) return stop_for(stop);
       const Moment before = now_;
       stop = agree(step());
-      if (progress_.is_due(now_) || simulation_.clock().is_finished()) report_progress();
+      if (progress_.is_due(now_) || integrator_.clock().is_finished()) report_progress();
       outputs_.write_due(before, now_);
     }
     return conclude(Exit::done, "finished");
@@ -59,7 +59,7 @@ class Run {
     // Not the very first step on a GPU, which also loads the kernels.
     const bool sampled = !on_gpu_ || timings_.step_count % gpu_sampling_period == 1;
     profile().set_sampling(sampled);
-    const double seconds = timed([&] { simulation_.step(); });
+    const double seconds = timed([&] { integrator_.step(); });
     ++timings_.step_count;
     timings_.steps += seconds;
     timings_.sampled_steps += sampled ? seconds : 0;
@@ -73,19 +73,19 @@ class Run {
     std::array votes{wall, static_cast<double>(
                                stop_monitor_.vote(wall, step_seconds, outputs_.seconds_to_stop()))};
     job_.ranks.max(votes);
-    now_ = {simulation_.clock().step(), simulation_.clock().time(), votes[0]};
+    now_ = {integrator_.clock().step(), integrator_.clock().time(), votes[0]};
     return static_cast<StopRequest>(votes[1]);
   }
 
   void report_memory(std::string_view label) const {
-    const auto bytes = static_cast<double>(simulation_.engine().backend->peak_bytes());
+    const auto bytes = static_cast<double>(integrator_.engine().backend->peak_bytes());
     job_.log.line("{:<10} {} per rank, {:.1f} bytes per point", label,
                   readable_bytes(job_.ranks.max(bytes)),
                   job_.ranks.sum(bytes) / static_cast<double>(settings_.problem.grid.points()));
   }
 
   void report_progress() {
-    timings_.progress += timed([&] { progress_.report(simulation_, now_); });
+    timings_.progress += timed([&] { progress_.report(integrator_, now_); });
   }
 
   Exit stop_for(StopRequest stop) {
@@ -104,12 +104,12 @@ class Run {
     return status;
   }
 
-  Profile& profile() const { return simulation_.engine().solver->profile(); }
+  Profile& profile() const { return integrator_.engine().solver->profile(); }
 
   Job& job_;
   const Settings& settings_;
   bool on_gpu_;
-  Simulation simulation_;
+  Integrator integrator_;
   Timings timings_;
   Outputs outputs_;
   StopMonitor stop_monitor_;

@@ -31,11 +31,11 @@ bool Progress::is_due(const Moment& now) const {
 
 void Progress::count_step(double seconds) { stepping_seconds_ += seconds; }
 
-void Progress::report(Simulation& simulation, const Moment& now) {
-  const Columns& row = simulation.series();
+void Progress::report(Integrator& integrator, const Moment& now) {
+  const Columns& row = integrator.series();
   const double undefined = std::nan("");
   const double steps = rows_ > 0 ? static_cast<double>(now.step - last_.step) : undefined;
-  const double seconds_left = simulation.clock().steps_left() * (now.wall - last_.wall) / steps;
+  const double seconds_left = integrator.clock().steps_left() * (now.wall - last_.wall) / steps;
   const double ms_per_step = 1000 * stepping_seconds_ / steps;
   const int time_digits = digits_of_time(now.time, rows_ > 0 ? now.time - last_.time : row["dt"]);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/simulation/simulation.hpp"
+#include "app/simulation/integrator.hpp"
 
 namespace whorl {
 
@@ -11,7 +11,7 @@ class Progress {
 
   bool is_due(const Moment& now) const;
   /// Collective.
-  void report(Simulation& simulation, const Moment& now);
+  void report(Integrator& integrator, const Moment& now);
 
   /// Tells it of a step that took this long, outputs aside.
   void count_step(double seconds);

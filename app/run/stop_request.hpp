@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "app/run/signals.hpp"
+#include "app/cli/signals.hpp"
 #include "app/settings/settings.hpp"
 #include "core/error.hpp"
 

@@ -12,17 +12,17 @@ constexpr double slow_disk = 100e6;
 }  // namespace
 
 Outputs::Outputs(Job& job, const Settings& settings, const LockedDirectory& lock,
-                 Simulation& simulation, Timings& timings)
+                 Integrator& integrator, Timings& timings)
     : job_(job),
       settings_(settings),
       lock_(lock),
       directory_(lock.directory()),
-      simulation_(simulation),
+      integrator_(integrator),
       timings_(timings),
-      recorders_(make_recorders(job, settings, lock, simulation)) {}
+      recorders_(make_recorders(job, settings, lock, integrator)) {}
 
 void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& later) {
-  simulation_.series();  // throws if the fields are not finite, before any file is touched
+  integrator_.series();  // throws if the fields are not finite, before any file is touched
   if (restart_source != nullptr && restart_source->in_place) {
     cut_back(*restart_source, later);
     if (!restart_source->perturbation.empty()) save_perturbation();
@@ -45,12 +45,12 @@ void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& lat
 }
 
 void Outputs::cut_back(const RestartSource& restart_source, const LaterOutputs& later) {
-  last_checkpoint_ = simulation_.clock().step();
+  last_checkpoint_ = integrator_.clock().step();
   inputs_ = restart_source.inputs;
   if (restart_source.is_named) inputs_.push_back(restart_source.checkpoint.path());
   const double nodes = job_.ranks.sum(job_.ranks.node().is_root() ? 1.0 : 0.0);
   guessed_checkpoint_ = std::max(3 * restart_source.read_seconds,
-                                 checkpoint_bytes(simulation_.header()) / (slow_disk * nodes));
+                                 checkpoint_bytes(integrator_.header()) / (slow_disk * nodes));
   guessed_snapshot_ =
       settings_.output.snapshots.header(settings_.problem).bytes() / (slow_disk * nodes);
 
@@ -72,14 +72,14 @@ void Outputs::save_perturbation() {
   if (settings_.output.keep == 0) return;
   lock_.write([&] {
     job_.log.line("kept       the checkpoint from before the perturbation as {}",
-                  keep_unperturbed(directory_, simulation_.clock().step()).string());
+                  keep_unperturbed(directory_, integrator_.clock().step()).string());
   });
   last_checkpoint_.reset();
   write_checkpoint();
 }
 
 void Outputs::write_due(const Moment& before, const Moment& now) {
-  const bool last = simulation_.clock().is_finished();
+  const bool last = integrator_.clock().is_finished();
   for (const auto& recorder : recorders_) {
     const Cadence& cadence = recorder->cadence();
     if (last ? cadence.is_on() : cadence.is_due(before, now)) record(*recorder);
@@ -92,7 +92,7 @@ void Outputs::record(Recorder& recorder) {
   timings_.count_output(recorder.name(), seconds);
   const auto [longest, is_first] = longest_record_.try_emplace(recorder.name());
   longest->second = std::max(longest->second, seconds);
-  if (is_first) simulation_.log_notes();
+  if (is_first) integrator_.log_notes();
 }
 
 double Outputs::seconds_to_stop() const {
@@ -107,7 +107,7 @@ double Outputs::seconds_to_stop() const {
 }
 
 void Outputs::write_checkpoint() {
-  const CheckpointHeader header = simulation_.header();
+  const CheckpointHeader header = integrator_.header();
   if (last_checkpoint_ == header.step) return;
   const Stopwatch stopwatch;
   lock_.write([&] {
@@ -116,10 +116,10 @@ void Outputs::write_checkpoint() {
   });
   if (settings_.output.keep == 0) return;
 
-  simulation_.series();  // throws, so that a field that has blown up never replaces a good one
+  integrator_.series();  // throws, so that a field that has blown up never replaces a good one
   const Path path = directory_.checkpoint(header.step);
   const WriteTimes times =
-      whorl::write_checkpoint(job_.ranks, path, header, simulation_.stored_fields());
+      whorl::write_checkpoint(job_.ranks, path, header, integrator_.stored_fields());
   if (!header.permanent) lock_.write([&] { directory_.prune(settings_.output.keep, inputs_); });
 
   last_checkpoint_ = header.step;

@@ -14,7 +14,7 @@ namespace whorl {
 /// All that writes is collective.
 class Outputs {
  public:
-  Outputs(Job& job, const Settings& settings, const LockedDirectory& lock, Simulation& simulation,
+  Outputs(Job& job, const Settings& settings, const LockedDirectory& lock, Integrator& integrator,
           Timings& timings);
 
   /// If the run goes on in place from `origin`, this removes the `later` outputs. Otherwise it
@@ -40,7 +40,7 @@ class Outputs {
   const Settings& settings_;
   const LockedDirectory& lock_;
   const RunDirectory& directory_;
-  Simulation& simulation_;
+  Integrator& integrator_;
   Timings& timings_;
 
   std::vector<std::unique_ptr<Recorder>> recorders_;

@@ -37,11 +37,11 @@ class TableRecorder final : public Recorder {
 class SequenceRecorder final : public Recorder {
  public:
   SequenceRecorder(const SequenceSettings& sequence, Job& job, const Settings& settings,
-                   const LockedDirectory& lock, Simulation& simulation)
+                   const LockedDirectory& lock, Integrator& integrator)
       : Recorder(sequence.name, sequence.every),
         job_(job),
         lock_(lock),
-        simulation_(simulation),
+        integrator_(integrator),
         fields_(sequence.chosen_fields(describe_equations(settings.problem))),
         header_(sequence.header(settings.problem)) {
     header_.version = version;
@@ -49,8 +49,8 @@ class SequenceRecorder final : public Recorder {
   }
 
   void write() override {
-    header_.step = simulation_.clock().step();
-    header_.time = simulation_.clock().time();
+    header_.step = integrator_.clock().step();
+    header_.time = integrator_.clock().time();
     const Path path = directory_.file_of(name(), header_.step);
     const Stopwatch stopwatch;
     lock_.write([&] {
@@ -62,7 +62,7 @@ class SequenceRecorder final : public Recorder {
     });
     write_snapshot(job_.ranks, path, header_, [&](const PointSink& sink) {
       for (const VisibleField& field : fields_) {
-        simulation_.diagnostics().sample(field, header_.n, header_.window, header_.precision, sink);
+        integrator_.diagnostics().sample(field, header_.n, header_.window, header_.precision, sink);
       }
     });
     lock_.write([&] { add_to_index(path); });
@@ -87,7 +87,7 @@ class SequenceRecorder final : public Recorder {
   Job& job_;
   const LockedDirectory& lock_;
   const RunDirectory& directory_ = lock_.directory();
-  Simulation& simulation_;
+  Integrator& integrator_;
   std::vector<VisibleField> fields_;
   SnapshotHeader header_;
   Path index_ = directory_.index_of(name());
@@ -98,17 +98,17 @@ class SequenceRecorder final : public Recorder {
 
 std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& settings,
                                                       const LockedDirectory& lock,
-                                                      Simulation& simulation) {
+                                                      Integrator& integrator) {
   const OutputSettings& output = settings.output;
-  const Clock& clock = simulation.clock();
-  Diagnostics& diagnostics = simulation.diagnostics();
+  const Clock& clock = integrator.clock();
+  Diagnostics& diagnostics = integrator.diagnostics();
   std::vector<std::unique_ptr<Recorder>> recorders;
 
   const auto table = [&](const char* name, Cadence cadence, std::function<Columns()> measure) {
     recorders.push_back(
         std::make_unique<TableRecorder>(name, cadence, lock, clock, job.log, std::move(measure)));
   };
-  table("series", output.series, [&] { return simulation.series(); });
+  table("series", output.series, [&] { return integrator.series(); });
   table("spectra", output.spectra, [&] { return diagnostics.spectra(clock.time()); });
   table("statistics", output.statistics, [&] { return diagnostics.statistics(); });
   table("pdfs", output.pdfs, [&] { return diagnostics.pdfs(output.bins); });
@@ -119,7 +119,7 @@ std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& 
 
   for (const SequenceSettings* sequence : {&output.snapshots, &output.slices}) {
     recorders.push_back(
-        std::make_unique<SequenceRecorder>(*sequence, job, settings, lock, simulation));
+        std::make_unique<SequenceRecorder>(*sequence, job, settings, lock, integrator));
   }
   return recorders;
 }

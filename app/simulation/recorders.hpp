@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/simulation/locked_directory.hpp"
-#include "app/simulation/simulation.hpp"
+#include "app/simulation/integrator.hpp"
 
 namespace whorl {
 
@@ -33,6 +33,6 @@ class Recorder {
 /// One for every output, also for those that the deck does not ask for.
 std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& settings,
                                                       const LockedDirectory& lock,
-                                                      Simulation& simulation);
+                                                      Integrator& integrator);
 
 }  // namespace whorl

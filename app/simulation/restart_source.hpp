@@ -6,7 +6,7 @@
 
 #include "app/job.hpp"
 #include "app/settings/settings.hpp"
-#include "app/simulation/simulation.hpp"
+#include "app/simulation/integrator.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/run/run_directory.hpp"
 

@@ -1,4 +1,4 @@
-// Simulation time: how long each step is, and when the run is over.
+// Integrator time: how long each step is, and when the run is over.
 #pragma once
 
 #include <functional>

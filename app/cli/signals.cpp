@@ -1,6 +1,6 @@
 // The signals are blocked in every thread, and one thread waits for them. A handler would not do:
 // any library may put its own in its place, as compilers such as CUDA's are apt to.
-#include "app/run/signals.hpp"
+#include "app/cli/signals.hpp"
 
 #include <atomic>
 #include <csignal>

@@ -1,4 +1,4 @@
-#include "app/simulation/simulation.hpp"
+#include "app/simulation/integrator.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -29,7 +29,7 @@ std::vector<double> mean_energies(const Communicator& ranks, const EquationDescr
 
 }  // namespace
 
-Simulation::Simulation(Job& job, const Settings& settings, const Launch& launch)
+Integrator::Integrator(Job& job, const Settings& settings, const Launch& launch)
     : job_(job),
       settings_(settings),
       equations_(describe_equations(settings.problem)),
@@ -39,7 +39,7 @@ Simulation::Simulation(Job& job, const Settings& settings, const Launch& launch)
   log_notes();
 }
 
-void Simulation::start(const Continuation& from) {
+void Integrator::start(const Continuation& from) {
   Solver& solver = *engine_.solver;
   const Checkpoint* checkpoint = from.checkpoint;
   history_ = from.history;
@@ -67,7 +67,7 @@ void Simulation::start(const Continuation& from) {
   log_notes();
 }
 
-void Simulation::add_perturbations() {
+void Integrator::add_perturbations() {
   const Problem& problem = settings_.problem;
   const double epsilon = problem.precision == Precision::float64
                              ? std::numeric_limits<double>::epsilon()
@@ -91,11 +91,11 @@ void Simulation::add_perturbations() {
   }
 }
 
-void Simulation::log_notes() {
+void Integrator::log_notes() {
   for (const std::string& note : engine_.take_notes(job_.ranks)) job_.log.line("note: {}", note);
 }
 
-double Simulation::choose_dt(double signal_rate) {
+double Integrator::choose_dt(double signal_rate) {
   const double time = clock_.time();
   const double dt = clock_.choose_dt(signal_rate, [&](double fitted, double usual) {
     const double limit = stiff_limit_.shorten(time, fitted);
@@ -112,7 +112,7 @@ double Simulation::choose_dt(double signal_rate) {
 }
 
 /// A fixed step has the signal rate measured too, for its CFL number.
-void Simulation::step() {
+void Integrator::step() {
   series_.reset();
   double signal_rate = 0;
   const Step step = engine_.solver->adaptive_step(
@@ -129,7 +129,7 @@ void Simulation::step() {
   blow_up_monitor_.after_step(step);
 }
 
-const Columns& Simulation::series() {
+const Columns& Integrator::series() {
   if (series_) return *series_;
   const Means means = engine_.solver->means(clock_.time());
   series_.emplace().add("dt", clock_.dt());
@@ -138,7 +138,7 @@ const Columns& Simulation::series() {
   return *series_;
 }
 
-CheckpointHeader Simulation::header() const {
+CheckpointHeader Integrator::header() const {
   CheckpointHeader header{};
   header.version = version;
   header.grid = settings_.problem.grid;

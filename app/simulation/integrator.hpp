@@ -23,10 +23,10 @@ struct Continuation {
 };
 
 /// All that is not const is collective.
-class Simulation {
+class Integrator {
  public:
   /// Its fields are zero.
-  Simulation(Job& job, const Settings& settings, const Launch& launch);
+  Integrator(Job& job, const Settings& settings, const Launch& launch);
 
   /// Sets the fields and the forces: from the checkpoint, with its clock and its accounts, as far
   /// as there is one and it has them, and otherwise from the deck.
