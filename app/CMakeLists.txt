@@ -1,6 +1,8 @@
+# The folders include one another in one direction: job.hpp, settings/, time/, fields/, simulation/,
+# run/, cli/. Only fields/ has loops over the grid, so it is a target of its own, fully optimised.
 add_library(whorl_fields STATIC
-  fields/field_formula.cpp fields/file_term.cpp fields/forces.cpp fields/initial_fields.cpp
-  fields/random_term.cpp fields/terms.cpp)
+  fields/field_force.cpp fields/field_formula.cpp fields/file_term.cpp fields/force_law.cpp
+  fields/forces.cpp fields/initial_fields.cpp fields/random_term.cpp fields/terms.cpp)
 target_link_libraries(whorl_fields PUBLIC whorl_io whorl_solver)
 target_compile_definitions(whorl_fields PUBLIC WHORL_VERSION="${PROJECT_VERSION}")
 
@@ -9,18 +11,21 @@ add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
 
 # The library: all of whorl but its command line.
 add_library(whorl_app STATIC
-  settings/field_settings.cpp settings/output_settings.cpp settings/settings.cpp
+  settings/field_settings.cpp settings/force_size.cpp settings/output_settings.cpp
+  settings/physics_settings.cpp settings/settings.cpp settings/tables.cpp settings/time_settings.cpp
   time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp
-  simulation/blow_up_monitor.cpp simulation/energy_budget.cpp simulation/launch.cpp
-  simulation/locked_directory.cpp simulation/outputs.cpp simulation/perturbation.cpp
-  simulation/recorders.cpp simulation/restart_source.cpp simulation/integrator.cpp
+  simulation/blow_up_monitor.cpp simulation/energy_budget.cpp simulation/finished_run.cpp
+  simulation/integrator.cpp simulation/launch.cpp simulation/locked_directory.cpp
+  simulation/outputs.cpp simulation/perturbation.cpp simulation/plan_restart.cpp
+  simulation/plan_run.cpp simulation/recorders.cpp simulation/restart_changes.cpp
+  simulation/restart_source.cpp simulation/simulation.cpp simulation/simulation_state.cpp
   simulation/stiffness_warnings.cpp simulation/timings.cpp simulation/transport_choice.cpp
-  run/loop.cpp run/progress.cpp cli/signals.cpp run/stop_request.cpp)
+  run/loop.cpp run/progress.cpp run/stop_monitor.cpp)
 target_link_libraries(whorl_app PUBLIC whorl_fields)
 
 add_executable(whorl
   cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp cli/compare.cpp cli/info.cpp
-  cli/installation.cpp cli/keys.cpp cli/main.cpp cli/regress.cpp cli/restart.cpp cli/run.cpp)
+  cli/installation.cpp cli/keys.cpp cli/main.cpp cli/regress.cpp cli/run.cpp cli/signals.cpp)
 target_link_libraries(whorl PRIVATE whorl_app CLI11::CLI11 Threads::Threads)
 file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
 target_compile_definitions(whorl PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")

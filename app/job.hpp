@@ -1,3 +1,4 @@
+// This file declares what every part of a simulation or a command shares.
 #pragma once
 
 #include <string_view>
@@ -10,11 +11,12 @@ namespace whorl {
 
 inline constexpr std::string_view version = WHORL_VERSION;
 
-/// What every command is given: the ranks that were launched, when, and their voice.
+/// The ranks that work together, the wall time since they began, and their log.
 struct Job {
   Communicator ranks;
   Stopwatch since_launch;
   Log log{ranks.is_root()};
+  bool opened_gpu_early = false;  ///< whether open_early_gpu() was called before MPI started
 };
 
 }  // namespace whorl

@@ -1,8 +1,10 @@
-// Each path takes a step from the same random field, to be compared, and then the timed steps.
+// This file is the command `whorl bench`. Each transform path takes one step from the same random
+// field, so that the results can be compared, and then the timed steps.
 #include <algorithm>
 
 #include "app/cli/bench_report.hpp"
 #include "app/cli/commands.hpp"
+#include "app/fields/forces.hpp"
 #include "app/settings/setting_codecs.hpp"
 #include "core/text.hpp"
 #include "solver/backend/self_test.hpp"
@@ -23,7 +25,7 @@ physics.hall_length = 0.1
 time.steps = 10
 )";
 
-/// Real, free of divergence, and as strong at the cut-off as anywhere.
+/// Returns a mode of a real, divergence-free field that is as strong at the cut-off as anywhere.
 Vec3Hat<double> random_mode(const Grid& grid, int field, Vec3<int> m) {
   const bool mirrored = m[0] == 0 && (m[1] < 0 || (m[1] == 0 && m[2] < 0));
   Hash hash = mirrored ? hash_of(field, 0, -m[1], -m[2]) : hash_of(field, m[0], m[1], m[2]);
@@ -37,7 +39,7 @@ Vec3Hat<double> random_mode(const Grid& grid, int field, Vec3<int> m) {
          solenoidal(mode, value);
 }
 
-/// Vectors come first, and a scalar is one component of one.
+/// Components are filled in threes, as vectors. A scalar takes one component of such a vector.
 void set_random_fields(const Grid& grid, int components, ModeStore& fields) {
   for (int component = 0; component < components; ++component) {
     for_each_block(fields.layout(), [&](const ModeBlock& block) {
@@ -89,7 +91,7 @@ class Bench {
   }
 
  private:
-  /// It runs on one rank, with all of that rank's device.
+  /// The textbook solver runs on one rank, and may use all the memory of that rank's device.
   void time_textbook() {
     if (!suits_textbook(problem_) || !settings_.forces.empty()) {
       report_.notes.emplace_back("the textbook solver is for plain Navier-Stokes alone");
@@ -125,7 +127,7 @@ class Bench {
     report_.results.back().phases = time_phases(solver);
   }
 
-  /// In one more step, which waits for the device after every pass.
+  /// Times the phases in one more step, which waits for the device after each of them.
   std::vector<BenchPhase> time_phases(Solver& solver) const {
     solver.profile().set_sampling(true);
     solver.step(dt());
@@ -170,7 +172,7 @@ class Bench {
     report_.results.push_back(result);
   }
 
-  /// Stable, and long enough that a fault in the nonlinear term shows.
+  /// Returns a step that is stable, but long enough for a fault in the nonlinear term to show.
   double dt() const {
     const Resolution<double> grid{problem_.grid.inverse_spacing(), problem_.grid.largest_k2()};
     const auto rate_of = [&]<class Set>(const Set& set) {

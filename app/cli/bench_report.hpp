@@ -1,3 +1,4 @@
+// This file prints the results of `whorl bench`, as tables or as JSON.
 #pragma once
 
 #include <optional>
@@ -8,18 +9,18 @@
 
 namespace whorl {
 
-/// Of a mean stage.
+/// One phase of a stage, averaged over the stages of a step.
 struct BenchPhase {
   std::string name;
   double ms;
-  double bytes;  ///< the least that it must move, or 0
+  double bytes;  ///< the least memory traffic that the phase needs, or 0 if not counted
 };
 
 struct BenchResult {
   std::string path;
   double ms_per_stage;
   double bytes_per_point;
-  /// From the first path after one step, relative to the norm of the field.
+  /// The difference from the first path's field after one step, relative to the norm of the field.
   std::optional<double> difference{};
   std::vector<BenchPhase> phases{};
 };

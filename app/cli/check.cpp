@@ -1,8 +1,10 @@
-// What it prints is a deck: everything else is a comment.
-
+// This file is the command `whorl check`. Its output is a valid deck: the full deck, followed by
+// estimates of memory and disk as comments.
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "app/fields/file_field.hpp"
+#include "app/settings/force_size.hpp"
 #include "app/simulation/launch.hpp"
 #include "app/simulation/restart_source.hpp"
 #include "core/format.hpp"
@@ -32,7 +34,7 @@ std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vecto
   for (const FieldDescription& field : describe_equations(settings.problem).fields) {
     const auto add = [&]<class Kind>(const Kind& term) {
       if constexpr (std::derived_from<Kind, FileField>) {
-        // A checkpoint may have taken a file's place.
+        // A file is not read if the checkpoint supplies its field.
         const auto is_read = [&](const Path& path) {
           return std::ranges::count(inputs, path) > 0 && std::filesystem::exists(path);
         };
@@ -53,7 +55,8 @@ std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vecto
   return grids;
 }
 
-/// What the host takes to read a field from a grid of `n`. The first two of the p ranks take most.
+/// Returns the host memory needed to resample a field from a grid of `n`. One of the first two of
+/// the p ranks needs the most.
 double resampling_bytes(const Problem& problem, RankGrid ranks, Vec3<int> n) {
   double most = 0;
   for (const int rank : {0, ranks.q % ranks.size()}) {
@@ -63,7 +66,7 @@ double resampling_bytes(const Problem& problem, RankGrid ranks, Vec3<int> n) {
   return most;
 }
 
-/// The footprint, or what is needed for a while at the start if that is more.
+/// Returns the memory per rank while stepping, or while reading the files if that is more.
 double peak_bytes(Problem problem, const std::vector<Vec3<int>>& files, RankGrid ranks,
                   bool on_gpu) {
   const Problem bare{problem.grid, problem.equations, problem.scheme, problem.precision,
@@ -131,7 +134,7 @@ void try_here(Job& job, const Settings& settings, const Path& deck) {
   try {
     job.log.line("# here       {}", plan_launch(job, settings).device.description);
     job.ranks.on_root([&] {
-      const RunDirectory directory(settings.output.directory);
+      const RunDirectory directory = run_directory(settings.output.directory);
       directory.check_writable();
       directory.check_spared(deck);
       if (directory.holds_run()) {
@@ -146,8 +149,7 @@ void try_here(Job& job, const Settings& settings, const Path& deck) {
 }  // namespace
 
 Exit check(Job& job, const CheckOptions& options) {
-  const Settings settings =
-      read_settings(load_deck(job.ranks, options.deck.path, options.deck.overrides), !options.from);
+  const Settings settings = read_settings(load_deck(job.ranks, options.deck), !options.from);
   const int implied =
       settings.run.ranks && job.ranks.size() == 1
           ? static_cast<int>(
@@ -168,8 +170,9 @@ Exit check(Job& job, const CheckOptions& options) {
   for (const std::string& notice : settings.notices) job.log.line("# note: {}", notice);
   if (restart_source) {
     job.log.line("# from       {}", restart_source->checkpoint.path().string());
-    for (const Change& change : restart_source->changes)
+    for (const Change& change : restart_source->changes) {
       job.log.line("# changed    {}", describe(change));
+    }
     for (const std::string& remark : restart_source->remarks) job.log.line("# {}", remark);
   }
   job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());

@@ -48,7 +48,7 @@ class CommandLine {
       throw BadInput("name a command\n\n{}", trimmed(app_.help()));
     }
     const std::string& command = app_.get_subcommands().front()->get_name();
-    // Only a run has something to save.
+    // Only a run has a checkpoint to write first, so other commands let a signal end them at once.
     if (command != "run" && command != "restart") release_signals();
     return actions_.at(command)();
   }
@@ -79,9 +79,10 @@ class CommandLine {
   void add_run() {
     CLI::App& command = add("run", "Start a run from a deck", [&] { return run(job_, run_); });
     add_deck(command, run_.deck);
-    auto* resume = command.add_flag("--resume", run_.resume, "Go on, if the run has begun");
-    add_from(command, run_.from);
-    command.add_flag("--overwrite", run_.overwrite, "Replace an earlier run in the directory")
+    auto* resume = command.add_flag("--resume", run_.start.resume, "Go on, if the run has begun");
+    add_from(command, run_.start.from);
+    command
+        .add_flag("--overwrite", run_.start.overwrite, "Replace an earlier run in the directory")
         ->excludes(resume);
   }
 
@@ -94,7 +95,7 @@ class CommandLine {
         ->type_name("DIR|FILE")
         ->required();
     add_overrides(command, restart_.overrides);
-    command.add_flag("--overwrite", restart_.overwrite,
+    command.add_flag("--overwrite", restart_.start.overwrite,
                      "Remove later checkpoints, or the run in another output.directory");
   }
 

@@ -1,3 +1,4 @@
+// This file parses the command line.
 #pragma once
 
 #include "app/job.hpp"

@@ -1,4 +1,4 @@
-// The commands, one to a file. Each is collective.
+// This file declares the program's commands and their options. Each command is collective.
 #pragma once
 
 #include <optional>
@@ -6,27 +6,22 @@
 #include <vector>
 
 #include "app/job.hpp"
+#include "app/settings/settings.hpp"
+#include "app/simulation/options.hpp"
 #include "core/error.hpp"
 
 namespace whorl {
 
-struct DeckSource {
-  std::string path;
-  std::vector<std::string> overrides;
-};
-
 struct RunOptions {
   DeckSource deck;
-  bool overwrite = false;
-  bool resume = false;
-  std::optional<std::string> from{};
+  SimulationOptions start;
 };
 Exit run(Job& job, const RunOptions& options);
 
 struct RestartOptions {
   std::string source;
   std::vector<std::string> overrides;
-  bool overwrite = false;
+  SimulationOptions start;
 };
 Exit restart(Job& job, const RestartOptions& options);
 
@@ -48,7 +43,7 @@ Exit regress(Job& job, RegressOptions options);
 struct CheckOptions {
   DeckSource deck;
   int ranks = 0;           ///< 0 for as many as were launched
-  int ranks_per_node = 0;  ///< likewise, or else 4
+  int ranks_per_node = 0;  ///< 0 for as launched, or for 4 if `ranks` is given
   std::optional<std::string> from{};
 };
 Exit check(Job& job, const CheckOptions& options);

@@ -1,3 +1,4 @@
+// This file is the command `whorl info`, which describes the build and the devices, or a file.
 #include "app/cli/commands.hpp"
 #include "app/cli/installation.hpp"
 #include "core/format.hpp"

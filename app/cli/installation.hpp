@@ -1,3 +1,4 @@
+// This file finds the example decks and regression cases that come with the program.
 #pragma once
 
 #include <optional>
@@ -6,8 +7,8 @@
 
 namespace whorl {
 
-/// A folder that comes with the program, such as "inputs": beside an installed one, wherever that
-/// has been moved, or else in the checkout that holds its build.
+/// Looks for a folder such as "inputs" beside the installed program, wherever that has been moved,
+/// and then in the checkout that holds its build.
 std::optional<Path> shipped_folder(const Path& name);
 
 }  // namespace whorl

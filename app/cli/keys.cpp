@@ -1,3 +1,4 @@
+// This file is the command `whorl keys`, which lists the deck's keys and generates docs/deck.md.
 #include <algorithm>
 #include <utility>
 
@@ -7,7 +8,7 @@
 namespace whorl {
 namespace {
 
-/// A key, and the choices that each bring it with the same meaning.
+/// A key, and every condition, such as "kind = abc", under which it has this meaning.
 struct Listing {
   Declaration declaration;
   std::vector<std::string> conditions;
@@ -33,7 +34,7 @@ std::string default_of(const Declaration& declaration) {
   return declaration.value ? "default " + to_text(*declaration.value) : "optional";
 }
 
-/// "; with kind = abc or file". What holds for all equations is no condition.
+/// For example, "; with kind = abc or file". A key that all equation sets have gets no condition.
 std::string conditions_of(const Listing& listing) {
   std::vector<std::string> choices = listing.conditions;
   if (choices.empty()) return "";

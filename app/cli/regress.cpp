@@ -1,4 +1,5 @@
-// A case is a folder with deck.toml, and expected.h5, the last checkpoint of a run of that deck.
+// This file is the command `whorl regress`. A case is a folder with deck.toml, and with
+// expected.h5, the last checkpoint of a run of that deck.
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -6,9 +7,8 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/installation.hpp"
-#include "app/simulation/launch.hpp"
+#include "app/simulation/simulation.hpp"
 #include "core/text.hpp"
-#include "io/checkpoint/checkpoint.hpp"
 #include "io/field_file/comparison.hpp"
 #include "io/run/run_directory.hpp"
 
@@ -23,7 +23,8 @@ struct Case {
   Settings settings;
 };
 
-/// Fills in the shipped cases if no directory is named. The first override was then taken for one.
+/// Fills in the shipped cases if no directory is named. The parser has then mistaken the first
+/// override for the directory.
 RegressOptions with_cases(RegressOptions options) {
   if (std::error_code unknown;
       options.cases.find('=') != std::string::npos && !fs::exists(options.cases, unknown)) {
@@ -65,7 +66,7 @@ std::vector<Case> find_cases(const Job& job, const RegressOptions& options) {
   return cases;
 }
 
-/// In the working directory, which all nodes are likely to share.
+/// Makes a folder for the runs in the working directory, which all nodes are likely to share.
 Path make_scratch(const Communicator& ranks) {
   std::string name;
   ranks.on_root([&] {
@@ -77,27 +78,27 @@ Path make_scratch(const Communicator& ranks) {
   return ranks.first_text(name);
 }
 
-/// Runs one case without a word, straight and then split in the middle by a restart.
+/// Runs one case quietly, first straight through and then with a restart in the middle.
 class CaseRun {
  public:
-  CaseRun(const Communicator& ranks, const Case& subject, const RegressOptions& options,
-          const Path& scratch)
+  CaseRun(const Communicator& ranks, bool opened_gpu_early, const Case& subject,
+          const RegressOptions& options, const Path& scratch)
       : ranks_(ranks),
+        opened_gpu_early_(opened_gpu_early),
         case_(subject),
         options_(options),
-        straight_(scratch / subject.name / "straight"),
-        split_(scratch / subject.name / "split") {}
+        straight_(run_directory(scratch / subject.name / "straight")),
+        split_(run_directory(scratch / subject.name / "split")) {}
 
-  /// What to tell the user. Throws if the case fails.
+  /// Returns what to tell the user. Throws if the case fails.
   std::string run() const {
-    start(straight_, {});
-    const Index steps = last_step(straight_);
+    const Index steps = finish(start(straight_, {}));
     if (steps < 2) throw Failure("it has too few steps to be split");
-    start(split_, {fmt::format("time.steps={}", steps / 2)});
+    finish(start(split_, {fmt::format("time.steps={}", steps / 2)}));
     const std::optional<Index>& limit = case_.settings.time.steps;
-    Job job = silent_job();
-    restart(job, {split_.path().string(),
-                  {limit ? fmt::format("time.steps={}", *limit) : "time.steps="}});
+    finish(Simulation::restart(ranks_, split_.path(),
+                               {limit ? fmt::format("time.steps={}", *limit) : "time.steps="},
+                               quietly()));
 
     std::string verdict;
     ranks_.on_root(
@@ -106,24 +107,22 @@ class CaseRun {
   }
 
  private:
-  Job silent_job() const { return {ranks_, {}, Log(false)}; }
+  SimulationOptions quietly() const {
+    return {.quiet = true, .opened_gpu_early = opened_gpu_early_};
+  }
 
-  void start(const RunDirectory& directory, const std::vector<std::string>& more) const {
-    RunOptions options{{case_.deck.string(), options_.overrides}};
-    std::vector<std::string>& overrides = options.deck.overrides;
+  Simulation start(const RunDirectory& directory, const std::vector<std::string>& more) const {
+    std::vector<std::string> overrides = options_.overrides;
     overrides.insert(overrides.end(), {"output.checkpoints.keep=1",
                                        "output.directory=" + to_text({directory.path().string()})});
     overrides.insert(overrides.end(), more.begin(), more.end());
-    Job job = silent_job();
-    if (whorl::run(job, options) != Exit::done) throw Failure("it was halted");
+    return {ranks_, {case_.deck.string(), overrides}, quietly()};
   }
 
-  Index last_step(const RunDirectory& directory) const {
-    double step = 0;
-    ranks_.on_root([&] {
-      step = static_cast<double>(Checkpoint(directory.checkpoints().back()).header().step);
-    });
-    return static_cast<Index>(ranks_.max(step));
+  /// Returns the last step.
+  static Index finish(Simulation simulation) {
+    if (simulation.run() != Outcome::finished) throw Failure("it was halted");
+    return simulation.steps();
   }
 
   std::string judge(const Path& straight, const Path& split) const {
@@ -155,12 +154,13 @@ class CaseRun {
   }
 
   const Communicator& ranks_;
+  bool opened_gpu_early_;
   const Case& case_;
   const RegressOptions& options_;
   RunDirectory straight_, split_;
 };
 
-/// Prints its line. A case is small, so it may have work for only some of the ranks.
+/// Runs a case and prints its line. A case is small, so it may have work for only some ranks.
 bool passes(Job& job, const Case& subject, const RegressOptions& options, const Path& scratch) {
   const int used = usable_ranks(subject.settings.problem.grid, job.ranks.size());
   const bool has_work = job.ranks.rank() < used;
@@ -168,7 +168,7 @@ bool passes(Job& job, const Case& subject, const RegressOptions& options, const 
   try {
     std::string verdict;
     job.ranks.together([&] {
-      if (has_work) verdict = CaseRun(team, subject, options, scratch).run();
+      if (has_work) verdict = CaseRun(team, job.opened_gpu_early, subject, options, scratch).run();
     });
     job.log.line("{:<28} {}  {}{}", subject.name, options.update ? "updated" : "ok    ", verdict,
                  used < job.ranks.size() ? ", on " + counted(used, "rank") : "");

@@ -1,5 +1,5 @@
-// The signals are blocked in every thread, and one thread waits for them. A handler would not do:
-// any library may put its own in its place, as compilers such as CUDA's are apt to.
+// The signals are blocked in every thread, and one thread waits for them. A handler would not do,
+// because any library may replace it with its own, as compilers such as NVRTC tend to.
 #include "app/cli/signals.hpp"
 
 #include <atomic>
@@ -10,7 +10,7 @@ namespace whorl {
 namespace {
 
 // NOLINTBEGIN(*-avoid-non-const-global-variables)
-std::atomic<int> noted = 0;  ///< the weightiest signal so far
+std::atomic<int> noted = 0;  ///< the most severe signal so far
 std::atomic<bool> released = false;
 // NOLINTEND(*-avoid-non-const-global-variables)
 
@@ -32,9 +32,9 @@ void die_of(int signal) {
 
 void listen(sigset_t signals) {
   for (int signal = 0; sigwait(&signals, &signal) == 0;) {
-    const bool insists = signal == SIGINT && noted == SIGINT;
+    const bool is_second_interrupt = signal == SIGINT && noted == SIGINT;
     if (!terminates(noted)) noted = signal;
-    if (released || insists) die_of(signal);
+    if (released || is_second_interrupt) die_of(signal);
   }
 }
 
@@ -56,7 +56,7 @@ void release_signals() {
 
 StopRequest signalled_stop() {
   if (noted == 0) return StopRequest::none;
-  return terminates(noted) ? StopRequest::termination : StopRequest::user_signal;
+  return terminates(noted) ? StopRequest::stop : StopRequest::pause;
 }
 
 }  // namespace whorl

@@ -1,19 +1,20 @@
+// This file turns the signals that the whorl program receives into stop requests.
 #pragma once
 
-namespace whorl {
+#include "app/simulation/stop_request.hpp"
 
-/// Why a run should halt before its end. A later one outranks an earlier one.
-enum class StopRequest { none, wall_limit, user_signal, stop_file, termination };
+namespace whorl {
 
 /// From now on SIGUSR1, SIGUSR2, SIGTERM and SIGINT are only noted. A second SIGINT ends the
 /// process at once. SIGXFSZ has no effect, so a file-size limit is an error like a full disk.
 /// To be called before there is any other thread.
 void catch_signals();
 
-/// Gives the first four their usual effect again, and delivers one that was noted.
+/// Gives SIGUSR1, SIGUSR2, SIGTERM and SIGINT their usual effect again, and delivers any that was
+/// noted.
 void release_signals();
 
-/// What the signals that this rank has had ask for.
+/// Returns `stop` if this rank has had SIGTERM or SIGINT, and `pause` after SIGUSR1 or SIGUSR2.
 StopRequest signalled_stop();
 
 }  // namespace whorl

@@ -1,30 +1,15 @@
-// This file declares the deck's keys for an initial field or a force that is read from a file.
+// This file declares the checks on the files that an initial field or a force is read from.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "app/settings/field_kinds.hpp"
 #include "core/grid.hpp"
-#include "io/field_file/source.hpp"
 #include "io/file/log.hpp"
 
 namespace whorl {
-
-struct FileField : FieldSource {
-  static constexpr const char* name = "file";
-
-  double amplitude = 1;
-
-  void keys(auto& deck) {
-    FieldSource::keys(deck);
-    deck.optional(amplitude, "amplitude", "a factor on the file's values");
-  }
-
-  /// Returns all that the field depends on but its amplitude. Checkpoints store a force under a
-  /// hash of this text, so for a given deck it must never change.
-  std::string identity() const;
-};
 
 // These work on one rank alone. `components` are those of the field that the term is added to.
 

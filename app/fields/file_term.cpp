@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/fields/file_field.hpp"
 #include "app/fields/terms.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -63,7 +64,7 @@ class ReadAhead {
   std::vector<double> values_;
 };
 
-/// It notes a fault rather than throwing, because the other ranks are in the midst of a transform.
+/// The source records an error instead of throwing, because the other ranks are inside a transform.
 PointSource source_for(ReadAhead& reader, const StoredComponent& component, double amplitude,
                        std::string& fault) {
   return [&reader, &component, &fault, amplitude](Range z, Range y, std::span<double> values) {
@@ -141,19 +142,6 @@ void check_checkpoint(const Path& path, const std::vector<std::string>& wanted) 
 
 }  // namespace
 
-std::string FileField::identity() const {
-  std::string text = files();
-  for (const auto& [key, value] : layout_keys()) {
-    const std::string order = axes.value_or("");
-    if (key != "axes" || !std::ranges::is_permutation(order, std::string_view("xyz"))) {
-      text += fmt::format("\n{} = {}", key, to_text(value));
-    } else if (order != "zyx") {  // Release 0.1 wrote an order as the numbers of its axes.
-      text += dimensions({order[0] - 'x', order[1] - 'x', order[2] - 'x'});
-    }
-  }
-  return text;
-}
-
 std::optional<Vec3<int>> grid_of(const FileField& term, const Grid& grid,
                                  const std::vector<std::string>& components) {
   if (format_of(term) == FileFormat::checkpoint) return std::nullopt;
@@ -198,7 +186,7 @@ Truncated add_term(const Target& target, const FileField& term) {
   }
 }
 
-void note_doubts(Log& log, const Target& target, const FileField& term) {
+void log_remarks(Log& log, const Target& target, const FileField& term) {
   target.ranks.on_root([&] {
     for (const std::string& note : check_file(term, target.grid, target.components)) {
       log.line("note: {}: {}", target.name, note);

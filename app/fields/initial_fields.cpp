@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "app/fields/file_field.hpp"
 #include "io/table/spectrum_table.hpp"
 #include "solver/kernels/modes.hpp"
 
@@ -22,8 +23,8 @@ Truncated add_terms(Log& log, const Target& target, std::span<const InitialTerm>
   for (const InitialTerm& term : terms) {
     const Truncated energy =
         std::visit([&](const auto& kind) { return add_term(target, kind); }, term);
-    if (const auto* random = std::get_if<RandomField>(&term)) note_doubts(log, target, *random);
-    if (const auto* file = std::get_if<FileField>(&term)) note_doubts(log, target, *file);
+    if (const auto* random = std::get_if<RandomField>(&term)) log_remarks(log, target, *random);
+    if (const auto* file = std::get_if<FileField>(&term)) log_remarks(log, target, *file);
     total = {total.sampled + energy.sampled, total.retained + energy.retained};
   }
   return total;
@@ -100,7 +101,8 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
       problem.precision == Precision::float64 &&
       (checkpoint == nullptr || checkpoint->header().precision == Precision::float64);
   const double round_off = is_double ? 1e-12 : 1e-5;
-  bool is_as_it_was = checkpoint != nullptr && checkpoint->header().precision == problem.precision;
+  bool is_loaded_exactly =
+      checkpoint != nullptr && checkpoint->header().precision == problem.precision;
 
   const std::vector<FieldDescription> fields = describe_equations(problem).fields;
   std::vector<std::pair<Target, double>> energies;
@@ -114,9 +116,9 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
                                        : add_terms(job.log, target, terms_of(initial, field));
     target.report_loss(job.log, "truncation", 1 - energy.retained / energy.sampled, round_off);
     energies.emplace_back(target, energy.sampled);
-    is_as_it_was = is_as_it_was && is_stored;
+    is_loaded_exactly = is_loaded_exactly && is_stored;
   }
-  if (is_as_it_was) return;
+  if (is_loaded_exactly) return;
 
   const std::vector<double> removed = solver.constrain();
   for (std::size_t field = 0; field < removed.size(); ++field) {
@@ -135,7 +137,7 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
 
 double add_perturbation(Job& job, const Problem& problem, const FieldDescription& field,
                         std::span<const InitialTerm> terms, Solver& solver) {
-  // It is made in the solver's spare components, so it takes no memory of its own.
+  // The perturbation is made in the solver's spare components, so it takes no memory of its own.
   const auto first_spare = static_cast<int>(describe_equations(problem).components.size());
   const Target spare{job.ranks,        problem.grid, solver, "perturb." + field.name,
                      field.components, first_spare};

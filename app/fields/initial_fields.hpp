@@ -1,7 +1,6 @@
-// Gives a run its first fields: from a checkpoint or from the deck, and with any perturbation.
+// This file gives a run its first fields, from a checkpoint or the deck, and adds any perturbation.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -11,11 +10,8 @@
 
 namespace whorl {
 
-/// By field. One that is absent starts as zero.
-using InitialFields = std::map<std::string, std::vector<InitialTerm>>;
-
-/// The files that `set_initial_fields` would read terms from, each once it is known to have what is
-/// wanted of it. Throws BadInput if one has not.
+/// Returns the files that `set_initial_fields` would read terms from. Throws BadInput if one of
+/// them does not hold what the deck describes.
 std::vector<Path> checked_input_files(const Problem& problem, const InitialFields& initial,
                                       const Checkpoint* checkpoint);
 

@@ -1,5 +1,6 @@
-// Random phases, with exactly the energy E(k) dk in each shell (s - 1/2) dk <= |k| < (s + 1/2) dk,
-// shared equally among those of its modes that lie in the band.
+// This file adds a random field. It has random phases, and exactly the energy E(k) dk in each shell
+// (s - 1/2) dk <= |k| < (s + 1/2) dk, shared equally among the modes of the shell that lie in the
+// band.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -144,7 +145,7 @@ Truncated add_term(const Target& target, const RandomField& term) {
   return {energy, energy};
 }
 
-void note_doubts(Log& log, const Target& target, const RandomField& term) {
+void log_remarks(Log& log, const Target& target, const RandomField& term) {
   if (term.energy == 0) return;
   if (has_table(term)) note_small_overlap(log, target, term);
   note_anisotropy(log, target, term);

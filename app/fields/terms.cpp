@@ -9,7 +9,7 @@
 namespace whorl {
 namespace {
 
-/// The grid cannot tell m from m + n.
+/// Returns the waves as the grid samples them: mode numbers m and m + n are aliases, and add up.
 std::vector<Wave> as_sampled(const Grid& grid, std::span<const Wave> waves) {
   std::vector<Wave> distinct;
   for (Wave wave : waves) {
@@ -58,7 +58,7 @@ std::string sample(FieldFormula& formula, Range z, Range y, std::span<double> va
   return {};
 }
 
-bool is_nothing(Complex<double> z) { return z.re == 0 && z.im == 0; }
+bool is_zero_mode(Complex<double> z) { return z.re == 0 && z.im == 0; }
 
 }  // namespace
 
@@ -83,19 +83,19 @@ void Target::edit(const std::function<void(Vec3<int> m, Vec3Hat<double>& value)>
   ModeStore& state = solver.state();
   Vec3<std::vector<Complex<double>>> parts;
   for_each_block(state.layout(), [&](const ModeBlock& block) {
-    bool is_blank = true;
+    bool is_all_zero = true;
     for (int i = 0; i < std::ssize(components); ++i) {
       const ModeBlock part = block.same_modes_in(parts[i]);
       state.get(first_component + i, part);
-      is_blank = is_blank && std::ranges::all_of(part.values, is_nothing);
+      is_all_zero = is_all_zero && std::ranges::all_of(part.values, is_zero_mode);
     }
-    if (is_blank) return;
+    if (is_all_zero) return;
 
     std::size_t place = 0;
     block.for_each([&](Vec3<int> m, Complex<double> /*blank*/) {
       Vec3Hat<double> value{};
       for (int i = 0; i < std::ssize(components); ++i) value[i] = parts[i][place];
-      if (!std::ranges::all_of(value, is_nothing)) visit(m, value);
+      if (!std::ranges::all_of(value, is_zero_mode)) visit(m, value);
       for (int i = 0; i < std::ssize(components); ++i) parts[i][place] = value[i];
       ++place;
     });
@@ -111,7 +111,7 @@ void Target::report_loss(Log& log, const char* cause, double share, double round
   }
 }
 
-/// They go straight to their modes, which spares a large grid the sampling.
+/// The waves are added straight to their modes, so a large grid need not be sampled.
 Truncated add_waves(const Target& target, std::span<const Wave> waves) {
   Truncated energy;
   for (const Wave& wave : as_sampled(target.grid, waves)) {
@@ -125,7 +125,7 @@ Truncated add_waves(const Target& target, std::span<const Wave> waves) {
 }
 
 Truncated add_term(const Target& target, const FormulaField& term) {
-  // A source notes a fault rather than throwing: the other ranks are in the midst of a transform.
+  // A source records an error instead of throwing, because the other ranks are inside a transform.
   std::string fault;
   std::vector<PointSource> sources;
   for (const std::string& text : term.value) {

@@ -1,10 +1,10 @@
+// This file logs a row of a run's progress every few seconds.
 #pragma once
 
 #include "app/simulation/integrator.hpp"
 
 namespace whorl {
 
-/// The rows that show a run's progress, one every few seconds.
 class Progress {
  public:
   explicit Progress(Log& log) : log_(log) {}
@@ -13,7 +13,7 @@ class Progress {
   /// Collective.
   void report(Integrator& integrator, const Moment& now);
 
-  /// Tells it of a step that took this long, outputs aside.
+  /// Counts a step that took this long, not including its outputs.
   void count_step(double seconds);
 
  private:

@@ -1,12 +1,11 @@
 #include "app/settings/field_settings.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <set>
 
+#include "app/settings/force_size.hpp"
 #include "app/settings/setting_codecs.hpp"
-#include "io/deck/toml.hpp"
 #include "solver/kernels/modes.hpp"
 
 namespace whorl {
@@ -21,73 +20,15 @@ std::vector<FieldDescription> known_fields() {
   return fields;
 }
 
-/// The names of datasets and columns, and the beginnings of more.
-std::set<std::string> taken_names() {
-  std::set<std::string> taken{"x",         "y",         "z",        "deck",    "step",
-                              "time",      "bin",       "probe",    "kinetic", "magnetic",
-                              "potential", "enstrophy", "helicity", "white"};
-  const auto take = [&](const EquationDescription& equations) {
-    for (const VisibleField& field : visible_fields(equations)) {
-      taken.insert({field.name, field.name + "_magnitude"});
-      taken.insert(field.components.begin(), field.components.end());
-    }
-  };
-  [&]<class... Sets>(const std::variant<Sets...>&) {
-    (take(describe_equations(Sets{}, {})), ...);
-  }(Equations{});
-  for (const char component : {'x', 'y', 'z'}) {
-    for (const char axis : {'x', 'y', 'z'}) taken.insert(fmt::format("du{}_d{}", component, axis));
-  }
-  return taken;
-}
-
-/// It becomes a dataset's name, and the start of columns'.
-std::string fault_in_name(const std::string& name, const std::vector<std::string>& scalars) {
-  constexpr std::size_t longest = 32;
-  if (!is_bare_key(name) || std::isalpha(static_cast<unsigned char>(name[0])) == 0 ||
-      name.size() > longest) {
-    return "a name is a letter, and then up to 31 letters, digits, _ or -";
-  }
-  std::set<std::string> taken = taken_names();
-  if (taken.contains(name)) return "whorl has another use for that name";
-
-  taken.insert(scalars.begin(), scalars.end());
-  for (const std::string_view ending : {"_density", "_variance", "_flux", "_white"}) {
-    if (name.ends_with(ending) && taken.contains(name.substr(0, name.size() - ending.size()))) {
-      return "its columns would clash with those of " + name.substr(0, name.size() - ending.size());
-    }
-  }
-  return {};
-}
-
-void read_scalars(Reading& reading, std::vector<NamedScalar>& scalars) {
-  constexpr std::size_t most = 32;
-  const std::vector<std::string> names = reading.deck.tables_in("scalars");
-  if (names.size() > most) {
-    reading.blame("scalars", fmt::format("there can be up to {} scalars", most));
-  }
-  for (const std::string& name : names) {
-    const Section section(reading, "scalars." + name);
-    if (const std::string fault = fault_in_name(name, names); !fault.empty()) {
-      section.blame("", fmt::format("a scalar cannot be called {}: {}", name, fault));
-    }
-    scalars.push_back({name, {}});
-    scalars.back().scalar.keys(section);
-  }
-  if (names.empty()) {
-    const Section example(reading, "scalars.NAME", {"scalars", "", false});
-    PassiveScalar().keys(example);
-  }
-}
-
-/// Walks the rows that the band can reach, and tries the few modes at which it would begin.
+/// Returns whether the grid retains any mode of the band. In each row along kx that the band can
+/// reach, only the two modes at its inner edge are tried.
 bool has_modes(const Grid& grid, const ForcedBand& band) {
   const Vec3<double> unit = grid.k_unit();
   const auto reach = [&](int axis) {
     return static_cast<int>(
         std::min<double>(band.reach()[axis] / unit[axis] + 1, grid.cut()[axis]));
   };
-  // The mode number below which an axis cannot make up `k2`, on the safe side of round-off.
+  // The mode number at which k^2 along this axis reaches `k2`, less one to allow for round-off.
   const auto start = [&](int axis, double k2) {
     return static_cast<int>(
         std::clamp(std::sqrt(std::max(k2, 0.0)) / unit[axis] - 1, 0.0, reach(axis) + 1.0));
@@ -118,7 +59,7 @@ bool has_modes(const Grid& grid, const ForcedBand& band) {
   return false;
 }
 
-/// Reads one field's tables, of either sort, and sees that each term suits the field and the grid.
+/// Reads one field's initial or forcing terms, and checks that each suits the field and the grid.
 class TermReader {
  public:
   TermReader(Reading& reading, const Grid& grid, const FieldDescription& field)
@@ -133,7 +74,7 @@ class TermReader {
       table.choose(term, "kind", meaning, true, [&](auto& kind) { prepare(kind); });
       if (!table.applies() || !reading_.is_sound(table.name())) continue;
       std::visit([&](auto& kind) { complete(table, kind); }, term);
-      std::visit([&](auto& kind) { set_apart(kind, seeds); }, term);
+      std::visit([&](auto& kind) { separate_seed(kind, seeds); }, term);
       terms[field_.name].push_back(term);
     }
   }
@@ -178,7 +119,7 @@ class TermReader {
   /// Terms of one field that share a seed would draw the same numbers, and add up coherently. So a
   /// repeat moves to a seed that no deck can name.
   template <class Kind>
-  static void set_apart(Kind& kind, std::map<Index, Index>& uses) {
+  static void separate_seed(Kind& kind, std::map<Index, Index>& uses) {
     constexpr Index beyond_decks = Index{1} << 53;
     if constexpr (requires { kind.seed; }) kind.seed += beyond_decks * (uses[kind.seed]++ % 1024);
   }
@@ -209,7 +150,7 @@ void read_terms(Reading& reading, const Problem& problem, const std::string& tab
       TermReader(reading, problem.grid, field).read({reading, table}, meaning, terms);
     }
   }
-  // The fields of other equations are not unknown: they do not apply.
+  // A table for a field of other equations is reported as not applying, rather than as unknown.
   for (const FieldDescription& field : known_fields()) {
     if (!read.insert(field.name).second || reading.deck.find(table + "." + field.name) == nullptr) {
       continue;
@@ -223,7 +164,7 @@ void read_terms(Reading& reading, const Problem& problem, const std::string& tab
                   fmt::format("there is no field {1}: declare [scalars.{1}], or remove {0}.{1} (on "
                               "the command line, {0}.{1}=)",
                               table, name));
-    // Its keys are no further mistakes.
+    // The table's keys are still declared, so that each is not reported as a further mistake.
     TermReader(reading, problem.grid, {name, "", {name}, 0})
         .read({reading, table, {"", "", false}}, meaning, terms);
   }
@@ -238,19 +179,6 @@ bool has_kind(const std::map<std::string, std::vector<Term>>& terms) {
 }
 
 }  // namespace
-
-void read_physics(Reading& reading, Problem& problem) {
-  const Section physics(reading, "physics");
-  physics.choose(problem.equations, "equations", "what is solved", false);
-  const bool has_scalars =
-      !reading.deck.tables_in("scalars").empty() ||
-      !std::ranges::all_of(describe_equations(problem).fields, &FieldDescription::is_vector);
-  physics.only_if(has_scalars, "equations", "theta or a passive scalar")
-      .if_given(damping_of(problem.equations).hyperdiffusivity, "hyperdiffusivity",
-                "takes the place of hyperviscosity for scalars")
-      .at_least(0);
-  read_scalars(reading, problem.scalars);
-}
 
 void read_fields(Reading& reading, Settings& settings) {
   read_terms(reading, settings.problem, "initial",

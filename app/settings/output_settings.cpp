@@ -31,7 +31,7 @@ struct FieldNames {
   }
 
  private:
-  /// A scalar's name has its own case, and the others may have any.
+  /// A scalar's name must match in case. The built-in names may be written in any case.
   std::string name_of(const Value& item) const {
     const auto* text = item.as<std::string>();
     if (text == nullptr) throw Mismatch();
@@ -41,31 +41,6 @@ struct FieldNames {
     std::vector<std::string> names;
     for (const VisibleField& field : known) names.push_back(field.name);
     throw Mismatch(fmt::format("this run has no {}, but {}", to_text(item), listed(names, "and")));
-  }
-};
-
-struct Points {
-  using Point = Codec<Vec3<double>>;
-  static constexpr std::size_t most = 1024;
-
-  static std::string type() {
-    return fmt::format("a list of 1 to {} points, each [x, y, z]", most);
-  }
-
-  static std::vector<Vec3<double>> read(const Value& value) {
-    const auto* list = value.as<Value::List>();
-    if (list == nullptr || list->empty()) throw Mismatch();
-    if (list->front().as<Value::List>() == nullptr) return {Point::read(value)};
-    if (list->size() > most) throw Mismatch();
-    std::vector<Vec3<double>> points(list->size());
-    std::ranges::transform(*list, points.begin(), Point::read);
-    return points;
-  }
-
-  static Value write(const std::vector<Vec3<double>>& points) {
-    Value::List list;
-    for (const Vec3<double>& point : points) list.push_back(Point::write(point));
-    return {list};
   }
 };
 
@@ -87,37 +62,11 @@ void read_sequence(const Section& section, const Problem& problem, SequenceSetti
   section.optional(sequence.at, key("at"), "the plane is that of the grid points nearest to this");
 }
 
-void read_tables(const Section& section, const Grid& grid, OutputSettings& output) {
-  const auto read_cadence = [&](Cadence& cadence, const std::string& table, const char* what) {
-    section.optional(cadence, table + ".every",
-                     fmt::format("how often {}.csv gets {}", table, what));
-  };
-  read_cadence(output.series, "series", "box means");
-  read_cadence(output.spectra, "spectra", "spectra, transfers and fluxes");
-  read_cadence(output.statistics, "statistics", "extrema, skewness and flatness");
-  read_cadence(output.pdfs, "pdfs", "probability densities");
-  section.optional(output.bins, "pdfs.bins", "between a quantity's least and greatest value")
-      .between(1, 1 << 14);
-  read_cadence(output.structure_functions, "structure_functions", "moments of increments along x");
-  read_cadence(output.profiles, "profiles", "means over each plane of z");
-  read_cadence(output.probes, "probes", "the fields at some points");
-  section.if_given(output.points, "probes.points", "where the probes are", Points{})
-      .required_if(output.probes.is_on());
-
-  constexpr double most_shells = 1e6;
-  if (output.spectra.is_on() && std::sqrt(grid.largest_k2()) / grid.shell_width() > most_shells) {
-    section.blame(
-        "spectra.every",
-        "the box is too long and thin for spectra: they would have over a million shells");
-  }
-}
-
-/// It is no mistake, so that an override can switch an output off by removing its cadence.
-void note_idle_options(const Section& section) {
-  for (const std::string output : {"pdfs", "probes", "snapshots", "slices"}) {
-    if (!section.has_keys_in(output) || section.has(output + ".every")) continue;
-    section.note(fmt::format("no {0} are written without {1}.{0}.every", output, section.name()));
-  }
+/// Keys of an output that is off earn only a note, so that an override can switch an output off by
+/// removing its cadence.
+void note_unused_keys(const Section& section, const std::string& output) {
+  if (!section.has_keys_in(output) || section.has(output + ".every")) return;
+  section.note(fmt::format("no {0} are written without {1}.{0}.every", output, section.name()));
 }
 
 }  // namespace
@@ -155,18 +104,23 @@ SnapshotHeader SequenceSettings::header(const Problem& problem) const {
 }
 
 bool OutputSettings::needs_real_space() const {
-  return std::ranges::any_of(
-      std::array{statistics, pdfs, structure_functions, profiles, snapshots.every, slices.every},
-      &Cadence::is_on);
+  return snapshots.every.is_on() || slices.every.is_on() ||
+         std::ranges::any_of(tables, [](const TableSettings& table) {
+           return table.needs_real_space && table.every.is_on();
+         });
 }
 
 void read_output(const Section& section, const Problem& problem, OutputSettings& output) {
   section.optional(output.directory, "directory",
                    "where the run's files go; NAME is the deck's name");
-  read_tables(section, problem.grid, output);
-  read_sequence(section, problem, output.snapshots);
-  read_sequence(section, problem, output.slices);
-  note_idle_options(section);
+  output.tables = read_tables(section, problem.grid);
+  for (const TableSettings& table : output.tables) {
+    if (!table.every.is_on()) note_unused_keys(section, table.name);
+  }
+  for (SequenceSettings* sequence : {&output.snapshots, &output.slices}) {
+    read_sequence(section, problem, *sequence);
+    note_unused_keys(section, sequence->name);
+  }
   section.optional(output.checkpoints, "checkpoints.every",
                    "how often to write one, besides at the start and the end");
   section.optional(output.keep, "checkpoints.keep", "how many of the newest to keep; 0 writes none",

@@ -1,28 +1,29 @@
-// The deck's [output] table.
+// This file declares the deck's [output] table.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "app/settings/tables.hpp"
 #include "io/deck/keys.hpp"
 #include "io/snapshot/snapshot.hpp"
-#include "solver/stepping/solver.hpp"
+#include "solver/problem/problem.hpp"
 
 namespace whorl {
 
-/// Of snapshots, or of slices.
+/// The keys of [output.snapshots] or of [output.slices].
 struct SequenceSettings {
   std::string name;
   Cadence every{};
   std::optional<std::vector<std::string>> fields{};
   Precision precision = Precision::float32;
   std::optional<Vec3<int>> n{};
-  std::optional<int> axis{};  ///< across a slice
+  std::optional<int> axis{};  ///< normal to a slice's plane
   double at = 0;
 
   std::vector<VisibleField> chosen_fields(const EquationDescription& equations) const;
-  /// With all that stays the same from one to the next, but for the deck and the version.
+  /// Returns the header that every file has, without the step, the time, the deck and the version.
   SnapshotHeader header(const Problem& problem) const;
 };
 
@@ -30,14 +31,11 @@ struct OutputSettings {
   static constexpr int keep_all = -1;
 
   Path directory;
-  Cadence series{Cadence::Unit::steps, 10};
-  Cadence spectra, statistics, pdfs, structure_functions, profiles, probes;
-  int bins = 256;
-  std::optional<std::vector<Vec3<double>>> points;
+  std::vector<TableSettings> tables;
   SequenceSettings snapshots{"snapshots"};
   SequenceSettings slices{.name = "slices", .axis = 2};
   Cadence checkpoints{Cadence::Unit::wall, 30 * 60};
-  int keep = 2;
+  int keep = 2;  ///< how many checkpoints
 
   bool needs_real_space() const;
 };

@@ -1,4 +1,4 @@
-// The values that only a key or two take.
+// This file reads and writes the types of value that only one or two keys have.
 #pragma once
 
 #include "app/settings/settings.hpp"

@@ -1,24 +1,22 @@
-// A deck, understood.
+// This file turns a deck into Settings: the checked and typed value of every key.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "app/fields/forces.hpp"
-#include "app/fields/initial_fields.hpp"
+#include "app/settings/field_kinds.hpp"
 #include "app/settings/output_settings.hpp"
-#include "app/time/clock.hpp"
+#include "app/settings/time_settings.hpp"
 #include "core/decomposition.hpp"
 #include "io/deck/keys.hpp"
 #include "io/file/files.hpp"
 #include "solver/planning/device.hpp"
-#include "solver/stepping/solver.hpp"
+#include "solver/problem/problem.hpp"
 
 namespace whorl {
 
-/// How the messages of an exchange travel.
+/// How the messages of a transpose travel, as run.exchange asks.
 enum class TransportChoice { automatic, direct, staged };
 
 struct RunSettings {
@@ -40,15 +38,23 @@ struct Settings {
   RunSettings run;
 
   Path deck_path;
-  std::string full_deck;
-  std::vector<std::string> notices;  ///< of keys that overrides have dropped
+  std::string full_deck;             ///< as TOML, with the overrides and the defaults
+  std::vector<std::string> notices;  ///< about keys that have no effect
 };
 
-/// The root reads the file for all ranks.
+struct DeckSource {
+  std::string path;
+  std::vector<std::string> overrides{};  ///< each is KEY=VALUE, or KEY= to remove a key
+  std::optional<std::string> text{};     ///< TOML to use in place of the contents of `path`
+};
+
+/// The root reads the file for all ranks. Collective.
+Deck load_deck(const Communicator& ranks, const DeckSource& source);
 Deck load_deck(const Communicator& ranks, const Path& path,
                const std::vector<std::string>& overrides);
 
-/// Throws BadInput with every mistake in the deck. A run that goes on may no longer need its files.
+/// Throws BadInput with every mistake in the deck. A missing input file is a mistake only with
+/// `needs_files`, because a run that goes on from a checkpoint may no longer need it.
 Settings read_settings(const Deck& deck, bool needs_files = false);
 
 /// Every key that a deck can have.

@@ -8,7 +8,7 @@ namespace whorl {
 namespace {
 
 /// The share of <|grad f|^2> beyond 0.8 of the cut-off, above which a field is under-resolved.
-constexpr double heaviest_tail = 0.1;
+constexpr double largest_tail_share = 0.1;
 
 /// k dx at the cut-off.
 constexpr double phase_per_cell = 2 * pi / 3;
@@ -42,14 +42,14 @@ void BlowUpMonitor::save(std::map<std::string, double>& carried) const {
   for (std::size_t i = 0; i < energies_.size(); ++i) {
     const std::string& prefix = fields_[i].prefix;
     carried.insert({{prefix + "expected_energy", energies_[i].expected},
-                    {prefix + "peak_energy", energies_[i].greatest},
+                    {prefix + "peak_energy", energies_[i].peak},
                     {prefix + "unexplained_energy", energies_[i].unexplained}});
   }
 }
 
 void BlowUpMonitor::before_step(double dt, double signal_rate, double forced_cfl) {
   const double stable_cfl = stable_phase_ / phase_per_cell;
-  // Friction may well hold a strong force in check, so that alone earns no warning.
+  // Friction may balance a strong force, so a large `forced_cfl` is monitored but gives no warning.
   const bool is_too_long =
       exceeds("CFL number", dt * signal_rate, stable_cfl) ||
       exceeds("wave frequency times the length", dt * wave_frequency_, stable_phase_) ||
@@ -71,7 +71,7 @@ bool BlowUpMonitor::exceeds(const char* measure, double value, double limit) {
   return true;
 }
 
-/// Dissipation only lowers the energy, so a gain beyond what was given is the scheme's own doing.
+/// Dissipation only lowers the energy, so a gain beyond forcing and exchange is numerical.
 void BlowUpMonitor::after_step(const Step& step) {
   const std::vector<double> energies =
       energies_before_ ? solver_.energies() : std::vector<double>{};
@@ -79,24 +79,24 @@ void BlowUpMonitor::after_step(const Step& step) {
     const Budget& budget = step.budgets[i];
     const double given = budget.injected + budget.exchanged;
     const double before = energies_before_ ? (*energies_before_)[i] : energies_[i].expected;
-    const double booked = before + given - budget.dissipated;
-    const double after = energies_before_ ? energies[i] : booked;
+    const double predicted = before + given - budget.dissipated;
+    const double after = energies_before_ ? energies[i] : predicted;
 
     FieldEnergy& record = energies_[i];
     record.expected = after;
-    record.greatest = std::max({record.greatest, before, booked, after});
+    record.peak = std::max({record.peak, before, predicted, after});
     record.unexplained = std::max(record.unexplained + after - before - given, 0.0);
     if (energies_before_) check_budget(i, after, std::ranges::max(energies));
   }
   if (energies_before_) energies_before_ = energies;
 }
 
-/// The unexplained energy is set against the greatest so far, since a wave's passes through 0. A
-/// field that is mere round-off beside the strongest may do as it likes.
+/// The unexplained energy is compared with the peak so far, because in a wave a field's energy
+/// passes through 0. A field that is only round-off beside the strongest one is not tested.
 void BlowUpMonitor::check_budget(std::size_t field, double energy, double strongest) {
   const FieldEnergy& record = energies_[field];
   const double round_off = 1e-6 * record.of_mean;
-  const double too_much = (record.greatest - record.of_mean) / 2 + round_off;
+  const double too_much = (record.peak - record.of_mean) / 2 + round_off;
   if (!std::isfinite(energy)) {
     throw clock_.blow_up(Clock::When::by_now, fields_[field].name + " is no longer finite");
   }
@@ -112,7 +112,7 @@ void BlowUpMonitor::inspect(const std::vector<Balance>& balances) {
     if (std::isfinite(balances[i].gradient)) continue;
     throw clock_.blow_up(Clock::When::by_now, fields_[i].name + " is no longer finite");
   }
-  // Round-off, and an initial field, may be as rough as they like.
+  // Neither an initial field, nor a field that is only round-off, gets a warning.
   const double strongest = std::ranges::max(balances, {}, &Balance::gradient).gradient;
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const bool is_negligible = balances[i].gradient < round_off_ * strongest;
@@ -120,12 +120,12 @@ void BlowUpMonitor::inspect(const std::vector<Balance>& balances) {
   }
 }
 
-/// A seed of noise earns the warning too, so it can come again for a field that has far outgrown
-/// it.
+/// A weak seed of noise triggers the warning too, so the warning is repeated once the mean square
+/// gradient has grown by a factor of a million.
 void BlowUpMonitor::check_resolution(std::size_t field, const Balance& balance) {
   const double tail = balance.tail_gradient / balance.gradient;
   double& at_warning = energies_[field].gradient_at_warning;
-  if (!(tail > heaviest_tail) || balance.gradient < 1e6 * at_warning) return;
+  if (!(tail > largest_tail_share) || balance.gradient < 1e6 * at_warning) return;
   at_warning = balance.gradient;
   log_.line(
       "warning: {} is under-resolved at t = {:.6g}: {:.0f}% of its mean square gradient lies "

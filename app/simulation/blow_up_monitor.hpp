@@ -1,4 +1,4 @@
-// The signs that a run is going wrong.
+// This file stops a run that has become unstable, and warns of one that is under-resolved.
 #pragma once
 
 #include <map>
@@ -12,15 +12,15 @@
 
 namespace whorl {
 
-/// It sees only numbers that all ranks share, so they all judge alike. Whether a run has blown up
-/// depends on its steps alone, and not on its outputs, its restarts or the wall clock.
+/// The monitor sees only numbers that all ranks share, so all ranks throw together. Whether a run
+/// has blown up depends on its steps alone, and not on its outputs, its restarts or the wall clock.
 class BlowUpMonitor {
  public:
   BlowUpMonitor(Log& log, const Problem& problem, const EquationDescription& equations,
                 const Clock& clock, Solver& solver);
 
-  /// Takes the energy of each field's mean, which cannot run away and must not hide the rest if
-  /// that does, and what a checkpoint has carried. Collective.
+  /// The energy of each field's mean is left out of the test, because a large mean would hide the
+  /// growth of the other modes. `carried` is what a checkpoint has saved. Collective.
   void start(const std::vector<double>& mean_energies,
              const std::map<std::string, double>& carried);
   void save(std::map<std::string, double>& carried) const;
@@ -29,7 +29,8 @@ class BlowUpMonitor {
   /// speed that the forces could add in it. Collective.
   void before_step(double dt, double signal_rate, double forced_cfl);
 
-  /// Throws BlowUp if that step was too long, and a field has run away. Collective.
+  /// After a step that was too long, throws BlowUp if the energy budget fails: the energy gained
+  /// that forcing and exchange do not explain exceeds half of the peak energy. Collective.
   void after_step(const Step& step);
 
   /// Throws BlowUp if a field is not finite. Warns if one is under-resolved.
@@ -39,10 +40,10 @@ class BlowUpMonitor {
   /// The energy of one field.
   struct FieldEnergy {
     double of_mean = 0;
-    double expected = 0;     ///< the last that was measured, and what the steps since have booked
-    double greatest = 0;     ///< that was measured or expected
-    double unexplained = 0;  ///< gained in steps that were too long, but from no force or field
-    double gradient_at_warning = 0;  ///< that the field is under-resolved
+    double expected = 0;     ///< the last measured value, plus the budgets of the steps since
+    double peak = 0;         ///< the peak, measured or expected
+    double unexplained = 0;  ///< gained in too-long steps, beyond forcing and exchange
+    double gradient_at_warning = 0;  ///< <|grad f|^2> at the last warning of under-resolution
   };
 
   bool exceeds(const char* measure, double value, double limit);
@@ -55,10 +56,10 @@ class BlowUpMonitor {
   std::vector<FieldDescription> fields_;
   double wave_frequency_;
   double stable_phase_;
-  double round_off_;  ///< of a mean square
+  double round_off_;  ///< the relative round-off in a mean square
 
   std::vector<FieldEnergy> energies_ = std::vector<FieldEnergy>(fields_.size());
-  /// The energies before the present step, if that is too long. No other step can run away.
+  /// The energies before the present step, measured only if it is too long to be surely stable.
   std::optional<std::vector<double>> energies_before_;
   bool has_warned_of_step_ = false;
 };

@@ -16,7 +16,7 @@ EnergyBudget::EnergyBudget(const Problem& problem)
   }
 }
 
-void EnergyBudget::enter(const Step& step, double signal_rate) {
+void EnergyBudget::add_step(const Step& step, double signal_rate) {
   numbers_["cfl"] = step.dt * signal_rate;
   for (std::size_t i = 0; i < step.budgets.size(); ++i) {
     const std::string& prefix = equations_.fields[i].prefix;
@@ -28,7 +28,7 @@ void EnergyBudget::enter(const Step& step, double signal_rate) {
   }
 }
 
-void EnergyBudget::enter_perturbation(const FieldDescription& field, double energy) {
+void EnergyBudget::add_perturbation(const FieldDescription& field, double energy) {
   numbers_[field.prefix + "perturbed"] += energy;
 }
 

@@ -1,4 +1,4 @@
-// A row of series.csv.
+// This file adds up each field's energy budget over the steps, and makes the rows of series.csv.
 #pragma once
 
 #include <map>
@@ -9,20 +9,20 @@
 
 namespace whorl {
 
-/// What the steps so far have added up to, and what the last one was like.
 class EnergyBudget {
  public:
   explicit EnergyBudget(const Problem& problem);
 
-  /// The scales of turbulence leave it out.
+  /// Re_lambda and the integral scale leave out the mean flow's energy.
   void set_mean_flow_energy(double energy) { mean_flow_energy_ = energy; }
 
-  void enter(const Step& step, double signal_rate);
-  /// Books the energy that a perturbation has given a field, which from then on has the column
+  void add_step(const Step& step, double signal_rate);
+  /// Adds the energy that a perturbation has given a field, which from then on has the column
   /// `perturbed`.
-  void enter_perturbation(const FieldDescription& field, double energy);
+  void add_perturbation(const FieldDescription& field, double energy);
 
-  /// All but the time. Undefined values are not finite.
+  /// Adds every column of series.csv but the step, the time and dt. Undefined values are not
+  /// finite.
   void report(const Means& means, Columns& row) const;
 
   void save(std::map<std::string, double>& carried) const;

@@ -4,10 +4,13 @@
 #include <limits>
 #include <utility>
 
+#include "app/fields/forces.hpp"
+#include "app/fields/initial_fields.hpp"
+
 namespace whorl {
 namespace {
 
-/// Of each field's mean, which never changes. Collective.
+/// Returns the energy of each field's mean, which never changes. Collective.
 std::vector<double> mean_energies(const Communicator& ranks, const EquationDescription& equations,
                                   const ModeStore& state) {
   const Layout& layout = state.layout();
@@ -80,7 +83,7 @@ void Integrator::add_perturbations() {
     const double own = add_perturbation(job_, problem, field, terms->second, *engine_.solver);
     // The change is not the perturbation's own energy: it includes the product with the field.
     const double change = engine_.solver->energies()[i] - before;
-    energy_budget_.enter_perturbation(field, change);
+    energy_budget_.add_perturbation(field, change);
     job_.log.line(
         "perturbed  {} by a field of energy {:.6g}, which changed its energy of {:.6g} by {:.6g}",
         field.name, own, before, change);
@@ -111,7 +114,7 @@ double Integrator::choose_dt(double signal_rate) {
   return dt;
 }
 
-/// A fixed step has the signal rate measured too, for its CFL number.
+/// The signal rate is measured even for a fixed step, because series.csv reports the CFL number.
 void Integrator::step() {
   series_.reset();
   double signal_rate = 0;
@@ -121,7 +124,7 @@ void Integrator::step() {
     throw clock_.blow_up(Clock::When::in_step, "the fields are no longer finite");
   }
   clock_.advance(step.dt);
-  energy_budget_.enter(step, signal_rate);
+  energy_budget_.add_step(step, signal_rate);
   is_stiff_ = is_stiff_ || step.scheme == Scheme::etdrk4;
   stiffness_warnings_.after_step(step, now());
   // The solver plans for etdrk4 when it first needs it.

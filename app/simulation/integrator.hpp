@@ -1,4 +1,5 @@
-// A solver with its clock and its accounts: the whole state of a run.
+// This file advances the solution in time. An Integrator is a solver with its clock, its limits on
+// the step and its energy budget: all that a checkpoint holds. It writes no file.
 #pragma once
 
 #include <string>
@@ -8,6 +9,7 @@
 #include "app/simulation/energy_budget.hpp"
 #include "app/simulation/launch.hpp"
 #include "app/simulation/stiffness_warnings.hpp"
+#include "app/time/force_limit.hpp"
 #include "app/time/stiff_step_limit.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 
@@ -22,24 +24,24 @@ struct Continuation {
   bool is_unchanged = false;     ///< whether the fields and the equations go on as they were
 };
 
-/// All that is not const is collective.
+/// Every member that is not const is collective.
 class Integrator {
  public:
-  /// Its fields are zero.
+  /// The fields start as zero.
   Integrator(Job& job, const Settings& settings, const Launch& launch);
 
-  /// Sets the fields and the forces: from the checkpoint, with its clock and its accounts, as far
-  /// as there is one and it has them, and otherwise from the deck.
+  /// Takes the fields, the forces, the clock and the energy budget from the checkpoint, if there is
+  /// one. Whatever it does not hold comes from the deck.
   void start(const Continuation& from);
 
-  /// Throws BlowUp if the step has left a field infinite, or has let it run away.
+  /// Throws BlowUp if a field is no longer finite, or the energy budget fails.
   void step();
 
-  /// Throws BlowUp if a field is not finite.
+  /// Returns the present row of series.csv. Throws BlowUp if a field is not finite.
   const Columns& series();
   Diagnostics& diagnostics() const { return engine_.solver->diagnostics(); }
 
-  /// Tells the log what the back end has to say about its newest plans.
+  /// Logs the back end's notes about its newest plans.
   void log_notes();
 
   const Clock& clock() const { return clock_; }

@@ -59,8 +59,9 @@ Launch plan_launch(const Job& job, const Settings& settings) {
                    device.description);
   }
 
-  const MpiSupport support = mpi_support(job.ranks, device, [] { return early_gpu(); });
-  const auto [transport, exchange] = choose_transport(settings.run.exchange, ranks, support);
+  const MpiSupport support = mpi_support(
+      job.ranks, device, [&] { return job.opened_gpu_early ? early_gpu() : std::nullopt; });
+  const auto [transport, reason] = choose_transport(settings.run.exchange, ranks, support);
   double available = 0;
   job.ranks.together([&] { available = device.available_memory(); });
   available = -job.ranks.max(-available) - (device.is_gpu() ? 0 : transport.staging_bytes(ranks));
@@ -69,7 +70,7 @@ Launch plan_launch(const Job& job, const Settings& settings) {
     throw BadInput("{}", shortage);
   }
   const Layout layout = plan_layout(settings.problem, ranks, job.ranks.rank(), device.is_gpu());
-  return {device, ranks, layout, available, transport, exchange};
+  return {device, ranks, layout, available, transport, reason};
 }
 
 void describe_launch(Log& log, const Settings& settings, const Launch& launch) {
@@ -78,7 +79,9 @@ void describe_launch(Log& log, const Settings& settings, const Launch& launch) {
            dimensions(problem.grid.n), name_of(problem.precision));
   log.line("device     {}", launch.device.description);
   log.line("ranks      {}", describe_ranks(problem.grid, launch.ranks));
-  if (!launch.exchange.empty()) log.line("exchanges  {}", launch.exchange);
+  if (!launch.transport_description.empty()) {
+    log.line("exchanges  {}", launch.transport_description);
+  }
   for (const std::string& notice : settings.notices) log.line("note: {}", notice);
 }
 

@@ -1,4 +1,4 @@
-// Where a problem will run, settled before anything is allocated.
+// This file chooses the device and the arrangement of ranks, before any field is allocated.
 #pragma once
 
 #include <memory>
@@ -6,16 +6,17 @@
 
 #include "app/job.hpp"
 #include "app/settings/settings.hpp"
+#include "solver/stepping/solver.hpp"
 
 namespace whorl {
 
 /// The arrangement that the deck asks for, or else the best. Throws BadInput if there is none.
 RankGrid arrange_ranks(const Settings& settings, int ranks, int per_node);
 
-/// On the node that has the most. Collective.
+/// Returns the greatest number of ranks on any one node. Collective.
 int ranks_per_node(const Communicator& ranks);
 
-/// "4, as 2 x 2 pencils; the busiest has 3% more work than the mean"
+/// For example, "4, as 2 x 2 pencils; the busiest has 3% more work than the mean"
 std::string describe_ranks(const Grid& grid, RankGrid ranks);
 
 /// Why the problem does not fit in `available` bytes per rank, and what would. Empty if it fits.
@@ -27,23 +28,24 @@ struct Launch {
   Layout layout;
   double available;  ///< bytes, on the rank that has the least
   Transport transport;
-  std::string exchange;  ///< how it goes, and why
+  std::string transport_description;  ///< for the log
 };
 
 /// Collective. Throws BadInput if the device is missing, or the problem does not suit it.
 Launch plan_launch(const Job& job, const Settings& settings);
 
-/// The head of the log.
+/// Writes the first lines of the log.
 void describe_launch(Log& log, const Settings& settings, const Launch& launch);
 
-/// A solver, with the back end that it needs for as long as it lives.
+/// A solver, and the back end that it runs on, which must outlive it.
 struct Engine {
   std::unique_ptr<Backend> backend;
   std::unique_ptr<Solver> solver;
 
   Engine(const Job& job, const Problem& problem, const Launch& launch, TransformPath path);
 
-  /// What the lowest rank with anything to say has noted about its plans, a line each. Collective.
+  /// Returns the back end's new notes about its plans, from the lowest rank that has any.
+  /// Collective.
   std::vector<std::string> take_notes(const Communicator& ranks) const;
 };
 

@@ -1,10 +1,12 @@
 #include "app/simulation/locked_directory.hpp"
 
+#include "app/settings/tables.hpp"
 #include "core/error.hpp"
 
 namespace whorl {
 
-LockedDirectory::LockedDirectory(Job& job, const Path& path) : ranks_(job.ranks), directory_(path) {
+LockedDirectory::LockedDirectory(Job& job, const Path& path)
+    : ranks_(job.ranks), directory_(run_directory(path)) {
   ranks_.on_root([&] {
     directory_.check_writable();
     if (std::error_code unreachable; std::filesystem::exists(directory_.stop_file(), unreachable)) {

@@ -1,3 +1,4 @@
+// This file gives one simulation the sole right to write in a run's directory.
 #pragma once
 
 #include <optional>
@@ -9,12 +10,12 @@
 
 namespace whorl {
 
-/// The sole right to write in a run's directory. Unless the run writes something, it leaves no
-/// trace. Every member but `directory` is collective.
+/// The root holds the lock. If the run writes nothing, even a directory that was made for it is
+/// removed again. Every member but `directory` is collective.
 class LockedDirectory {
  public:
-  /// Throws if another process has the directory, if a run could harm what is in it, or if it has
-  /// a STOP file.
+  /// Throws if another simulation has the directory, if a run would replace files that whorl did
+  /// not write, or if there is a STOP file.
   LockedDirectory(Job& job, const Path& path);
 
   const RunDirectory& directory() const { return directory_; }

@@ -6,7 +6,7 @@
 namespace whorl {
 namespace {
 
-/// Bytes per second that any node's disk should manage.
+/// A cautious speed for one node's disk, in bytes per second, until a write has been timed.
 constexpr double slow_disk = 100e6;
 
 }  // namespace
@@ -22,9 +22,8 @@ Outputs::Outputs(Job& job, const Settings& settings, const LockedDirectory& lock
       recorders_(make_recorders(job, settings, lock, integrator)) {}
 
 void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& later) {
-  integrator_.series();  // throws if the fields are not finite, before any file is touched
   if (restart_source != nullptr && restart_source->in_place) {
-    cut_back(*restart_source, later);
+    rewind_to(*restart_source, later);
     if (!restart_source->perturbation.empty()) save_perturbation();
   } else {
     lock_.write([&] { directory_.clear(); });
@@ -44,7 +43,7 @@ void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& lat
   lock_.write([&] { job_.log.keep_in(directory_.log()); });
 }
 
-void Outputs::cut_back(const RestartSource& restart_source, const LaterOutputs& later) {
+void Outputs::rewind_to(const RestartSource& restart_source, const LaterOutputs& later) {
   last_checkpoint_ = integrator_.clock().step();
   inputs_ = restart_source.inputs;
   if (restart_source.is_named) inputs_.push_back(restart_source.checkpoint.path());
@@ -55,7 +54,7 @@ void Outputs::cut_back(const RestartSource& restart_source, const LaterOutputs& 
       settings_.output.snapshots.header(settings_.problem).bytes() / (slow_disk * nodes);
 
   lock_.write([&] {
-    // Checkpoints first: after a kill, rows that no checkpoint has reached are cut again.
+    // Checkpoints go first. If a kill interrupts this, the next restart removes the later rows.
     for (const Path& path : restart_source.later) {
       remove_file(path);
       job_.log.line("removed    {}", path.string());
@@ -90,17 +89,17 @@ void Outputs::write_due(const Moment& before, const Moment& now) {
 void Outputs::record(Recorder& recorder) {
   const double seconds = timed([&] { recorder.write(); });
   timings_.count_output(recorder.name(), seconds);
-  const auto [longest, is_first] = longest_record_.try_emplace(recorder.name());
+  const auto [longest, is_first] = longest_write_.try_emplace(recorder.name());
   longest->second = std::max(longest->second, seconds);
   if (is_first) integrator_.log_notes();
 }
 
 double Outputs::seconds_to_stop() const {
   double seconds = longest_checkpoint_.value_or(guessed_checkpoint_);
-  for (const auto& [name, longest] : longest_record_) seconds += longest;
+  for (const auto& [name, longest] : longest_write_) seconds += longest;
   // After a restart, the first snapshot may be yet to come.
   const SequenceSettings& snapshots = settings_.output.snapshots;
-  if (snapshots.every.is_on() && !longest_record_.contains(snapshots.name)) {
+  if (snapshots.every.is_on() && !longest_write_.contains(snapshots.name)) {
     seconds += guessed_snapshot_;
   }
   return seconds;

@@ -1,4 +1,4 @@
-// The files of a run, and when each is written.
+// This file writes a run's tables, snapshots and checkpoints when each is due.
 #pragma once
 
 #include <optional>
@@ -11,28 +11,29 @@
 
 namespace whorl {
 
-/// All that writes is collective.
+/// Every member that writes is collective.
 class Outputs {
  public:
   Outputs(Job& job, const Settings& settings, const LockedDirectory& lock, Integrator& integrator,
           Timings& timings);
 
-  /// If the run goes on in place from `origin`, this removes the `later` outputs. Otherwise it
-  /// clears the directory, and writes all that is written at the start. This is the first change to
-  /// any file.
+  /// If the run goes on in place from `restart_source`, this removes the `later` outputs. Otherwise
+  /// it clears the directory, and writes all that is written at the start. This is the first change
+  /// to any file.
   void begin(const RestartSource* restart_source, const LaterOutputs& later);
 
   /// Writes what the step from `before` to `now` has made due, and everything if it was the last.
   void write_due(const Moment& before, const Moment& now);
 
-  /// Unless this step already has one, or the deck wants none.
+  /// Does nothing if this step already has a checkpoint, or the deck keeps none.
   void write_checkpoint();
 
-  /// The longest that a step's outputs and a checkpoint have taken, or else a cautious guess.
+  /// Returns the longest time that a step's outputs and a checkpoint have taken, or a cautious
+  /// guess for those not yet written.
   double seconds_to_stop() const;
 
  private:
-  void cut_back(const RestartSource& restart_source, const LaterOutputs& later);
+  void rewind_to(const RestartSource& restart_source, const LaterOutputs& later);
   void save_perturbation();
   void record(Recorder& recorder);
 
@@ -44,9 +45,9 @@ class Outputs {
   Timings& timings_;
 
   std::vector<std::unique_ptr<Recorder>> recorders_;
-  std::map<std::string, double> longest_record_;
+  std::map<std::string, double> longest_write_;
   std::optional<Index> last_checkpoint_;
-  std::vector<Path> inputs_;
+  std::vector<Path> inputs_;  ///< which pruning must spare
   std::optional<double> longest_checkpoint_;
   double guessed_checkpoint_ = 0, guessed_snapshot_ = 0;
 };

@@ -1,4 +1,4 @@
-// Helps a run to record a perturbation, and to keep the fields that it had before it.
+// This file records a perturbation, and keeps the fields that a run had before it.
 #pragma once
 
 #include <string>

@@ -9,19 +9,21 @@ namespace {
 
 class TableRecorder final : public Recorder {
  public:
-  TableRecorder(const std::string& name, Cadence cadence, const LockedDirectory& lock,
-                const Clock& clock, Log& log, std::function<Columns()> measure)
-      : Recorder(name, cadence),
+  TableRecorder(const TableSettings& table, Log& log, const LockedDirectory& lock,
+                Integrator& integrator)
+      : Recorder(table.name, table.every),
         lock_(lock),
-        clock_(clock),
-        measure_(std::move(measure)),
-        table_(lock.directory().table(name), log) {}
+        integrator_(integrator),
+        measure_(table.measure),
+        table_(lock.directory().table(table.name), log) {}
 
   void write() override {
-    const Columns rows = measure_();
+    const Clock& clock = integrator_.clock();
+    const Columns rows =
+        measure_({integrator_.diagnostics(), clock.time(), [&] { return integrator_.series(); }});
     Columns times;
-    times.add("time", std::vector(rows.rows(), clock_.time()));
-    lock_.write([&] { table_.add(clock_.step(), join(times, rows)); });
+    times.add("time", std::vector(rows.rows(), clock.time()));
+    lock_.write([&] { table_.add(clock.step(), join(times, rows)); });
   }
 
   bool is_empty() const override { return !table_.has_rows(); }
@@ -29,8 +31,8 @@ class TableRecorder final : public Recorder {
 
  private:
   const LockedDirectory& lock_;
-  const Clock& clock_;
-  std::function<Columns()> measure_;
+  Integrator& integrator_;
+  Measurement measure_;
   Table table_;
 };
 
@@ -100,23 +102,10 @@ std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& 
                                                       const LockedDirectory& lock,
                                                       Integrator& integrator) {
   const OutputSettings& output = settings.output;
-  const Clock& clock = integrator.clock();
-  Diagnostics& diagnostics = integrator.diagnostics();
   std::vector<std::unique_ptr<Recorder>> recorders;
-
-  const auto table = [&](const char* name, Cadence cadence, std::function<Columns()> measure) {
-    recorders.push_back(
-        std::make_unique<TableRecorder>(name, cadence, lock, clock, job.log, std::move(measure)));
-  };
-  table("series", output.series, [&] { return integrator.series(); });
-  table("spectra", output.spectra, [&] { return diagnostics.spectra(clock.time()); });
-  table("statistics", output.statistics, [&] { return diagnostics.statistics(); });
-  table("pdfs", output.pdfs, [&] { return diagnostics.pdfs(output.bins); });
-  table("structure_functions", output.structure_functions,
-        [&] { return diagnostics.structure_functions(); });
-  table("profiles", output.profiles, [&] { return diagnostics.profiles(); });
-  table("probes", output.probes, [&] { return diagnostics.probes(output.points.value()); });
-
+  for (const TableSettings& table : output.tables) {
+    recorders.push_back(std::make_unique<TableRecorder>(table, job.log, lock, integrator));
+  }
   for (const SequenceSettings* sequence : {&output.snapshots, &output.slices}) {
     recorders.push_back(
         std::make_unique<SequenceRecorder>(*sequence, job, settings, lock, integrator));

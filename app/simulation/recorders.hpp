@@ -1,15 +1,16 @@
-// The outputs that follow a cadence: tables, and sequences of snapshots.
+// This file writes the outputs that follow a cadence: tables, snapshots and slices.
 #pragma once
 
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "app/simulation/locked_directory.hpp"
 #include "app/simulation/integrator.hpp"
+#include "app/simulation/locked_directory.hpp"
 
 namespace whorl {
 
+/// Writes one output.
 class Recorder {
  public:
   Recorder(std::string name, Cadence cadence) : name_(std::move(name)), cadence_(cadence) {}
@@ -21,7 +22,7 @@ class Recorder {
   /// Records the present step. Collective.
   virtual void write() = 0;
 
-  /// The rest are for the root alone.
+  /// Only the root calls these two.
   virtual bool is_empty() const = 0;
   virtual void sync() {}
 
@@ -30,7 +31,7 @@ class Recorder {
   Cadence cadence_;
 };
 
-/// One for every output, also for those that the deck does not ask for.
+/// Makes a recorder for every output, including those that are off.
 std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& settings,
                                                       const LockedDirectory& lock,
                                                       Integrator& integrator);

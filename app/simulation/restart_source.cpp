@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "app/simulation/perturbation.hpp"
+#include "app/fields/forces.hpp"
+#include "app/fields/initial_fields.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As the root sees them, the newest first.
+/// Returns the checkpoints that the root sees, newest first. Collective.
 std::vector<Path> checkpoints_in(const Communicator& ranks, const RunDirectory& directory) {
   std::string names;
   ranks.on_root([&] {
@@ -26,137 +27,10 @@ std::vector<Path> checkpoints_in(const Communicator& ranks, const RunDirectory& 
   return paths;
 }
 
-RestartSource open(const Communicator& ranks, const Path& path) {
+RestartSource open_source(const Communicator& ranks, const Path& path) {
   const Stopwatch stopwatch;
   const Checkpoint checkpoint = Checkpoint::open_sound(ranks, path);
   return {checkpoint, stopwatch.seconds()};
-}
-
-/// What going on would throw away, or else "".
-std::string loss(const CheckpointHeader& stored, const Problem& problem) {
-  if (!problem.grid.retains_all_of(stored.grid)) return "lowering the resolution";
-  if (problem.precision < stored.precision) return "lowering the precision";
-  if (!std::ranges::is_permutation(stored.components, describe_equations(problem).components)) {
-    return "adding or dropping a field";
-  }
-  return {};
-}
-
-void check_is_ahead(const TimeSettings& time, const RestartSource& restart_source) {
-  const Checkpoint& checkpoint = restart_source.checkpoint;
-  const CheckpointHeader& stored = checkpoint.header();
-  const double now = restart_source.new_time.value_or(stored.time);
-  if (now <= time.end.value_or(now) && stored.step <= time.steps.value_or(stored.step)) return;
-  throw BadInput(
-      "{} is at step {}, t = {:.6g}, which is past the end; time.end and time.steps count from the "
-      "very beginning",
-      checkpoint.path().string(), stored.step, now);
-}
-
-/// Throws BadInput if the run may not go on with these settings.
-void check_suits(const RestartSource& restart_source, const Settings& settings) {
-  const CheckpointHeader& stored = restart_source.checkpoint.header();
-  const Problem& problem = settings.problem;
-  if (!is_same_box(problem.grid.length, stored.grid.length)) {
-    throw BadInput(
-        "the box cannot change: it is {} in {}, and grid.length is {}; initial.u.kind=file "
-        "stretches a field to another box",
-        fmt::join(stored.grid.length, " x "), restart_source.checkpoint.path().string(),
-        fmt::join(problem.grid.length, " x "));
-  }
-  if (!restart_source.in_place) return check_is_ahead(settings.time, restart_source);
-  const std::string lost =
-      restart_source.new_time ? "setting the time with time.start" : loss(stored, problem);
-  if (!lost.empty()) {
-    throw BadInput("{} needs a directory of its own; name one with output.directory", lost);
-  }
-}
-
-/// Read again, so that they have the defaults of keys that are newer than the checkpoint.
-Settings stored_settings(const Checkpoint& checkpoint) {
-  return read_settings(Deck(checkpoint.header().deck, checkpoint.path().string()));
-}
-
-bool is_finished_at(const CheckpointHeader& stored, const TimeSettings& time) {
-  Clock clock(time);
-  clock.restore(stored);
-  return clock.is_finished();
-}
-
-/// Returns how many changes of keys in `table` it has removed.
-std::size_t erase_within(std::vector<Change>& changes, const std::string& table) {
-  return std::erase_if(changes, [&](const Change& change) { return is_within(change.key, table); });
-}
-
-/// A line of history for an event at the checkpoint's step.
-std::string history_line(const CheckpointHeader& stored, const std::string& event) {
-  return fmt::format("step {}, t = {:.9g}: {}\n", stored.step, stored.time, event);
-}
-
-std::string perturbation_event(const std::string& perturbation) { return "added " + perturbation; }
-
-bool has_had(const CheckpointHeader& stored, const std::string& perturbation) {
-  return stored.history.find(": " + perturbation_event(perturbation) + "\n") != std::string::npos;
-}
-
-/// The time.start that a run began with stays in its deck, and must not set its time back again.
-void choose_time(RestartSource& restart_source, const Settings& settings) {
-  const std::optional<double> start = settings.time.start;
-  if (!start || *start == restart_source.checkpoint.header().time) return;
-  if (settings.overrides_start ||
-      std::ranges::count(restart_source.changes, "time.start", &Change::key) > 0) {
-    restart_source.new_time = start;
-    restart_source.remarks.push_back(fmt::format("note: time.start sets the time to {}", *start));
-  } else if (!restart_source.in_place) {
-    restart_source.remarks.push_back(
-        fmt::format("note: the time goes on from the checkpoint's, whose run had the same "
-                    "time.start; to set it "
-                    "back, give time.start={} on the command line",
-                    *start));
-  }
-}
-
-void choose_perturbation(RestartSource& restart_source, const Settings& settings) {
-  erase_within(restart_source.changes, "perturb");
-  if (settings.perturbations.empty()) return;
-  const CheckpointHeader& stored = restart_source.checkpoint.header();
-  if (restart_source.in_place && is_finished_at(stored, settings.time)) {
-    throw BadInput(
-        "the run has reached its end, so no step would follow the perturbation; give a later "
-        "time.end or time.steps too");
-  }
-
-  const std::string wanted = describe_perturbation(Deck(settings.full_deck, ""));
-  // A launch that added it and was killed before its next checkpoint is being repeated.
-  const bool is_repeat =
-      restart_source.in_place &&
-      stored.history.find(history_line(stored, perturbation_event(wanted))) != std::string::npos &&
-      !is_finished_at(stored, stored_settings(restart_source.checkpoint).time);
-  if (is_repeat) {
-    restart_source.remarks.emplace_back(
-        "note: an earlier launch added this perturbation at this very step, so it is not added "
-        "again");
-    return;
-  }
-  if (has_had(stored, wanted)) {
-    restart_source.remarks.emplace_back(
-        "note: the checkpoint's run has had this perturbation before, and gets it again");
-  }
-  restart_source.perturbation = wanted;
-}
-
-/// A field that the checkpoint has is never made from initial.*, so a change there is none.
-void drop_idle_initial_changes(RestartSource& restart_source, const Settings& settings) {
-  for (const FieldDescription& field : describe_equations(settings.problem).fields) {
-    if (!restart_source.checkpoint.has(field.components.front())) continue;
-    const bool has_changed = erase_within(restart_source.changes, "initial." + field.name) > 0;
-    if (!has_changed || !settings.initial.contains(field.name)) continue;
-    restart_source.remarks.push_back(fmt::format(
-        "warning: initial.{0} has no effect, because {0} comes from the checkpoint; use "
-        "perturb.{0} to "
-        "add to that field, or start a new run from initial.{0} at the time that time.start gives",
-        field.name));
-  }
 }
 
 }  // namespace
@@ -165,7 +39,7 @@ RestartSource RestartSource::newest_in(const Job& job, const RunDirectory& direc
   std::vector<Damage> damaged;
   for (const Path& path : checkpoints_in(job.ranks, directory)) {
     try {
-      RestartSource restart_source = open(job.ranks, path);
+      RestartSource restart_source = open_source(job.ranks, path);
       restart_source.damaged = damaged;
       return restart_source;
     } catch (const DamagedFile& error) {
@@ -183,7 +57,7 @@ RestartSource RestartSource::at(const Job& job, const Path& source) {
   if (job.ranks.any(job.ranks.is_root() && fs::is_directory(source))) {
     return newest_in(job, directory);
   }
-  RestartSource restart_source = open(job.ranks, source);
+  RestartSource restart_source = open_source(job.ranks, source);
   restart_source.is_named = true;
   return restart_source;
 }
@@ -195,8 +69,7 @@ std::optional<RestartSource> RestartSource::for_new_run(const Job& job,
     if (settings.perturbations.empty()) return std::nullopt;
     throw BadInput(
         "perturb.{0} is added to the fields of a checkpoint, and this run starts from none; name "
-        "one "
-        "with --from, or add to the initial field with a further [[initial.{0}]] table",
+        "one with --from, or add to the initial field with a further [[initial.{0}]] table",
         settings.perturbations.begin()->first);
   }
   RestartSource restart_source = at(job, *source);
@@ -215,71 +88,24 @@ void RestartSource::look_ahead(const Job& job, const RunDirectory& directory) {
   }
 }
 
-void RestartSource::adopt(const Settings& settings) {
-  find_changes(settings);
-  choose_time(*this, settings);
-  check_suits(*this, settings);
-  choose_perturbation(*this, settings);
-  drop_idle_initial_changes(*this, settings);
-}
-
-std::string describe(const Change& change) {
-  return fmt::format("{}: {} -> {}", change.key, change.before, change.after);
-}
-
-void RestartSource::find_changes(const Settings& settings) {
-  const Deck deck(settings.full_deck, "");
-  changes = changes_between(Deck(stored_settings(checkpoint).full_deck, ""), deck);
-  erase_within(changes, "output.directory");
-  if (settings.perturbations.empty() || has_had(checkpoint.header(), describe_perturbation(deck))) {
-    erase_within(changes, "perturb");
+void describe_restart_source(Log& log, const RestartSource& restart_source) {
+  const CheckpointHeader& stored = restart_source.checkpoint.header();
+  for (const RestartSource::Damage& damage : restart_source.damaged) {
+    log.line("warning: passed over a damaged checkpoint: {}", damage.message);
+  }
+  log.line("from       {}, at step {}, t = {:.6g}", restart_source.checkpoint.path().string(),
+           stored.step, stored.time);
+  for (const Change& change : restart_source.unsaved) {
+    log.line(
+        "note: an edit of deck.toml or an earlier launch changed {}, but no sound checkpoint holds "
+        "that; it is undone unless given as KEY=VALUE",
+        describe(change));
   }
 }
 
-void RestartSource::find_unsaved(const Job& job, const RunDirectory& directory) {
-  if (!job.ranks.is_root()) return;
-  try {
-    const Deck latest = load_deck(Communicator::self(), directory.deck(), {});
-    unsaved = changes_between(Deck(checkpoint.header().deck, ""), latest);
-    erase_within(unsaved, "perturb");
-    const std::string asked = describe_perturbation(latest);
-    if (!asked.empty() && asked != perturbation && !has_had(checkpoint.header(), asked)) {
-      unsaved.push_back({"perturb", "unset", asked});
-    }
-  } catch (const Error&) {
-    return;  // it is only a record
-  }
-  std::erase_if(unsaved, [&](const Change& change) {
-    return change.key == "output.directory" ||
-           std::ranges::count(changes, change.key, &Change::key) > 0;
-  });
-}
-
-std::vector<Change> RestartSource::weighty_changes() const {
-  std::vector<Change> weighty = changes;
-  std::erase_if(weighty, [](const Change& change) {
-    const std::string& key = change.key;
-    if (key == "time.start") {  // leaving it out is the same as giving 0
-      const auto is_zero = [](const std::string& value) {
-        return value == "unset" || value == "0";
-      };
-      return is_zero(change.before) && is_zero(change.after);
-    }
-    return key == "time.end" || key == "time.steps" || is_within(key, "output") ||
-           (is_within(key, "run") && key != "run.precision");
-  });
-  return weighty;
-}
-
-std::string RestartSource::history() const {
-  const CheckpointHeader& stored = checkpoint.header();
-  std::string text = stored.history;
-  const auto add = [&](const std::string& event) { text += history_line(stored, event); };
-  if (!in_place) add("taken from " + checkpoint.path().string());
-  for (const Change& change : changes) add(describe(change));
-  if (!perturbation.empty()) add(perturbation_event(perturbation));
-  if (new_time) add(fmt::format("set the time to {}", *new_time));
-  return text;
+void describe_changes(Log& log, const RestartSource& restart_source) {
+  for (const Change& change : restart_source.changes) log.line("changed    {}", describe(change));
+  for (const std::string& remark : restart_source.remarks) log.line("{}", remark);
 }
 
 std::vector<Path> input_files(const Job& job, const Settings& settings,
@@ -312,17 +138,17 @@ RunDirectory run_around(const Job& job, const Path& source) {
             "--resume`",
             source.string());
       }
-      found = RunDirectory::around(source).path();
+      found = RunDirectory::around(source);
       return;
     }
-    const RunDirectory around =
-        RunDirectory::around(source / RunDirectory("").checkpoint(0).filename());
-    found = RunDirectory(source).holds_run() ? source : around.path();
-    if (!RunDirectory(found).holds_run()) {
+    // `source` may be the folder of checkpoints in a run's directory.
+    const Path around = RunDirectory::around(source / run_directory("").checkpoint(0).filename());
+    found = run_directory(source).holds_run() ? source : around;
+    if (!run_directory(found).holds_run()) {
       throw BadInput("cannot go on from {}: it holds no run", source.string());
     }
   });
-  return RunDirectory(job.ranks.first_text(found));
+  return run_directory(job.ranks.first_text(found));
 }
 
 }  // namespace whorl

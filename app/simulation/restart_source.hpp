@@ -1,4 +1,4 @@
-// The checkpoint that a run goes on from, and the rules for what may change on the way.
+// This file finds the checkpoint that a run goes on from, and says what may change in the run.
 #pragma once
 
 #include <string>
@@ -21,23 +21,23 @@ struct RestartSource {
 
   Checkpoint checkpoint;  ///< verified
   double read_seconds;
-  bool is_named = false;             ///< by the user, rather than found in a directory
+  bool is_named = false;             ///< whether the user named this very file
   bool in_place = false;             ///< whether the run goes on in the checkpoint's own directory
   std::vector<Damage> damaged{};     ///< later checkpoints that were passed over
-  std::vector<Path> later{};         ///< sound ones, which going on in place removes
-  std::vector<Change> changes{};     ///< from the checkpoint's deck
-  std::vector<Change> unsaved{};     ///< in the directory's deck, but in neither of those
-  std::string perturbation{};        ///< the keys of the one that this launch adds, if any
-  std::optional<double> new_time{};  ///< which time.start gives the checkpoint's fields
+  std::vector<Path> later{};         ///< later sound checkpoints, to be removed
+  std::vector<Change> changes{};     ///< from the checkpoint's deck to the new one
+  std::vector<Change> unsaved{};     ///< in deck.toml, but in neither of those decks
+  std::string perturbation{};        ///< the keys of [perturb], if it is to be added
+  std::optional<double> new_time{};  ///< set by time.start, in place of the stored one
   std::vector<std::string> remarks{};  ///< notes and warnings about keys that have no effect
   std::vector<Path> inputs{};          ///< files that the run reads, and so must not prune
 
   /// The newest sound checkpoint. Throws Failure if there is none.
   static RestartSource newest_in(const Job& job, const RunDirectory& directory);
-  /// The same if `source` is a directory, and otherwise that very file.
+  /// The newest sound checkpoint if `source` is a directory, and otherwise that very file.
   static RestartSource at(const Job& job, const Path& source);
-  /// That of `--from`, if it was given, once it is known to suit. Throws BadInput if it was not,
-  /// and the deck has a perturbation.
+  /// The checkpoint that `--from` names, if any. Throws BadInput if it does not suit the settings,
+  /// or if there is none and the deck has a perturbation.
   static std::optional<RestartSource> for_new_run(const Job& job,
                                                   const std::optional<std::string>& source,
                                                   const Settings& settings);
@@ -49,30 +49,37 @@ struct RestartSource {
   /// to perturb the fields and to set the time. Throws BadInput if the run may not go on with these
   /// settings.
   void adopt(const Settings& settings);
-  /// A perturbation that the checkpoint has already had is no change, and neither is its absence.
+  /// Fills `changes`. Repeating or leaving out a perturbation that the checkpoint has already had
+  /// does not count as one.
   void find_changes(const Settings& settings);
-  /// Not collective, and only the root finds any.
+  /// Fills `unsaved`, on the root alone. Not collective.
   void find_unsaved(const Job& job, const RunDirectory& directory);
 
-  /// Those of the changes that bear on the solution.
-  std::vector<Change> weighty_changes() const;
+  /// Returns the changes that affect the solution, unlike those of outputs, devices or the end.
+  std::vector<Change> solution_changes() const;
   /// The checkpoint's history, followed by what this launch changes.
   std::string history() const;
   Continuation continuation() const {
     return {&checkpoint, history(), !perturbation.empty(), new_time,
-            perturbation.empty() && !new_time && weighty_changes().empty()};
+            perturbation.empty() && !new_time && solution_changes().empty()};
   }
 };
 
-/// What `source` is part of: a run's directory, its folder of checkpoints, or one of those. Throws
-/// BadInput if it does not exist.
+/// Returns the run that `source` belongs to. `source` is a run's directory, its folder of
+/// checkpoints, or a checkpoint. Throws BadInput if it does not exist.
 RunDirectory run_around(const Job& job, const Path& source);
 
-/// The files that a new run reads, for it to spare. Throws BadInput if a field's file is
-/// not what it should be.
+/// Returns the files that a run reads as it starts, and so must not remove. Throws BadInput if one
+/// of them does not hold the field that the deck describes.
 std::vector<Path> input_files(const Job& job, const Settings& settings,
                               const RestartSource* restart_source);
 
+/// For example, "time.end: 1 -> 2".
 std::string describe(const Change& change);
+
+/// Logs which checkpoint the run goes on from, and what was passed over.
+void describe_restart_source(Log& log, const RestartSource& restart_source);
+/// Logs the keys that have changed, and the remarks on them.
+void describe_changes(Log& log, const RestartSource& restart_source);
 
 }  // namespace whorl

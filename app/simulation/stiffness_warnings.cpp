@@ -12,7 +12,7 @@ namespace {
 constexpr double tolerated_error = 0.02;
 
 /// The relative error in the energy of a mode that decays at `rate`, to leading order, if a random
-/// force takes no heed of the decay between its draws, which are `duration` apart.
+/// force ignores the decay between its draws, which are `duration` apart.
 double error_of_random_force(const Stochastic& law, double rate, double duration) {
   const double e_folds = rate * duration;
   if (law.is_white()) return e_folds;
@@ -57,10 +57,10 @@ void StiffnessWarnings::fixed_step_exceeds(double limit, Index step) {
 
 void StiffnessWarnings::check_scheme(const Step& step, Instant end) {
   const double stiffness = step.dt * fastest_decay_;
-  if (has_spoken_of_scheme_ || scheme_ == Scheme::etdrk4 || stiffness <= stiffness_limit(scheme_)) {
+  if (has_logged_scheme_ || scheme_ == Scheme::etdrk4 || stiffness <= stiffness_limit(scheme_)) {
     return;
   }
-  has_spoken_of_scheme_ = true;
+  has_logged_scheme_ = true;
   if (scheme_ == Scheme::automatic) {
     log_.line(
         "scheme     etdrk4 takes step {}, in which the fastest decay rate times dt is {:.3g}, and "
@@ -82,19 +82,19 @@ bool StiffnessWarnings::check_force(const RandomForce& force, double dt, Instant
   if (error_of_random_force(force.law, force.fastest_decay, duration) <= tolerated_error) {
     return false;
   }
-  const bool heeds_decay =
+  const bool includes_decay =
       has_interval ? duration * fastest_decay_ > stiffness_limit(Scheme::automatic) : end.is_stiff;
-  // The energy is then exact at each draw, and a step that is shorter looks between them.
-  const bool has_exact_energy = heeds_decay && dt > duration * (1 - 1e-6);
+  // The energy is then exact at each draw, but not at the steps between two draws.
+  const bool has_exact_energy = includes_decay && dt > duration * (1 - 1e-6);
   if (has_exact_energy && !has_several_fields_) return false;
 
   const std::string affected = has_exact_energy
                                    ? fmt::format("what {} passes on to other fields", force.field)
                                    : "the energy of those modes";
-  const std::string remedy =
-      has_interval
-          ? fmt::format("a smaller forcing.{}.interval", force.field)
-          : fmt::format("a smaller {}{}", step_key_, heeds_decay ? "" : ", or time.scheme=etdrk4");
+  const std::string remedy = has_interval
+                                 ? fmt::format("a smaller forcing.{}.interval", force.field)
+                                 : fmt::format("a smaller {}{}", step_key_,
+                                               includes_decay ? "" : ", or time.scheme=etdrk4");
   log_.line(
       "warning: modes in the band of the stochastic forcing.{} decay by up to {:.2g} e-folds "
       "between two draws of its noise, so {} may be off by more than {:.0f}%; use {}",

@@ -1,5 +1,6 @@
-// The warnings that a step is too long for the decay of some modes. No step length makes the decay
-// itself wrong or unstable, but it can make what drives such a mode come out wrong.
+// This file warns when a step is too long for the decay of some modes. No step length makes the
+// decay itself wrong or unstable, but the response of such a mode to what drives it can come out
+// wrong.
 #pragma once
 
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "app/settings/settings.hpp"
 #include "io/file/log.hpp"
+#include "solver/stepping/solver.hpp"
 
 namespace whorl {
 
@@ -17,7 +19,7 @@ class StiffnessWarnings {
   /// Gives each warning at most once. `end` is where the step has taken the run.
   void after_step(const Step& step, Instant end);
 
-  /// Warns once that a fixed step is longer than a StiffStepLimit would have it.
+  /// Warns once that a fixed step is longer than the `limit` that StiffStepLimit sets.
   void fixed_step_exceeds(double limit, Index step);
 
  private:
@@ -33,10 +35,10 @@ class StiffnessWarnings {
 
   Log& log_;
   Scheme scheme_;
-  const char* step_key_;  ///< by which a user shortens the step
+  const char* step_key_;  ///< "time.dt" or "time.max_dt", whichever shortens the step
   bool has_several_fields_;
   double fastest_decay_;
-  bool has_spoken_of_scheme_ = false;
+  bool has_logged_scheme_ = false;
   bool has_warned_of_fixed_step_ = false;
   std::vector<RandomForce> unwarned_forces_;
 };

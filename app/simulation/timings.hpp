@@ -1,3 +1,4 @@
+// This file accounts for a run's wall time, for the table at the end of the log.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace whorl {
 struct Timings {
   struct Output {
     std::string name;
-    double first;  ///< which also makes the plans
+    double first;  ///< the first write, which also makes the plans
     double later = 0;
     Index count = 1;
   };
@@ -24,12 +25,12 @@ struct Timings {
   double steps = 0;
   Index step_count = 0;
 
-  /// The steps during which the solver's profile was sampling. They stand for all.
+  /// The time of the steps whose phases were timed. Their shares are applied to all steps.
   double sampled_steps = 0;
 
   void count_output(const std::string& name, double seconds);
 
-  /// The table at the end of the log, as the root has seen things.
+  /// Logs the table, with the root's times.
   void report(Job& job, const Profile& profile, int stages) const;
 };
 

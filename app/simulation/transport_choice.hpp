@@ -1,4 +1,4 @@
-// Whether exchanges hand MPI the device's pointers, or stage their messages on the host.
+// This file chooses whether transposes give MPI the GPU's pointers, or stage messages on the host.
 #pragma once
 
 #include <functional>
@@ -6,6 +6,7 @@
 #include <string>
 
 #include "app/settings/settings.hpp"
+#include "solver/transpose/transport.hpp"
 
 namespace whorl {
 
@@ -13,12 +14,13 @@ namespace whorl {
 enum class MpiSupport {
   on_cpu,
   cuda_aware,
-  not_cuda_aware,  ///< as far as it says
-  /// Then it would wait for its copies on the wrong card, and so deliver messages unfinished.
+  not_cuda_aware,  ///< or at least MPI does not say that it is
+  /// MPI would then wait for its copies on the wrong GPU, and so deliver incomplete messages.
   started_on_another_gpu,
 };
 
-/// The least of any rank, given which GPU it opened before MPI started. Collective.
+/// Returns the weakest support of any rank. `opened_early` gives the GPU that this rank opened
+/// before MPI started. Collective.
 MpiSupport mpi_support(const Communicator& ranks, const Device& device,
                        const std::function<std::optional<int>()>& opened_early);
 
@@ -27,7 +29,7 @@ struct ChosenTransport {
   std::string description;  ///< how and why, or empty if there is nothing to tell
 };
 
-/// Throws BadInput if the route that is wanted could give wrong results.
+/// Throws BadInput if the transport that is wanted could give wrong results.
 ChosenTransport choose_transport(TransportChoice wanted, RankGrid ranks, MpiSupport support);
 
 }  // namespace whorl

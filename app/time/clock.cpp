@@ -13,7 +13,7 @@ constexpr double never = std::numeric_limits<double>::infinity();
 constexpr double negligible = 1e-9;
 
 /// Unless the deck says otherwise, a step that has shrunk by this much will never recover.
-constexpr double hopeless_shrinkage = 1e-6;
+constexpr double default_min_dt_ratio = 1e-6;
 
 }  // namespace
 
@@ -53,9 +53,9 @@ bool Clock::is_finished() const {
 double Clock::choose_dt(double crossing_rate, const Shortening& shorten) {
   if (settings_.dt) return fit_to_targets(*settings_.dt);
   const double wanted = std::min(settings_.cfl / crossing_rate, settings_.max_dt);
-  require_progress(wanted, settings_.min_dt.value_or(hopeless_shrinkage *
+  require_progress(wanted, settings_.min_dt.value_or(default_min_dt_ratio *
                                                      std::min(first_dt_, settings_.max_dt)));
-  // Fitted first, because an envelope need not be defined past the end.
+  // The step is fitted first, because a force's envelope need not be defined past the end.
   const double fitted = fit_to_targets(wanted);
   const double dt = shorten ? shorten(fitted, wanted) : fitted;
   if (dt < fitted) require_progress(dt, 0);
@@ -89,7 +89,7 @@ double Clock::fit_to_targets(double dt) const {
     if (own_gap > own_least) gap = std::min(gap, own_gap);
     least = std::max(least, own_least);
   }
-  // Two fair steps rather than one and a sliver, which is what each output would report.
+  // Two equal steps are better than a full one and a tiny one, whose dt every output would report.
   const bool leaves_sliver = gap > dt + least && gap < 1.25 * dt;
   const double room = std::min(remaining(), gap / (leaves_sliver ? 2 : 1));
   return room < dt * (1 - negligible) ? room : dt;

@@ -1,32 +1,21 @@
-// Integrator time: how long each step is, and when the run is over.
+// This file keeps the simulation time: it chooses the length of each step, and says when to finish.
 #pragma once
 
 #include <functional>
 #include <limits>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "app/settings/time_settings.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 
 namespace whorl {
 
-struct TimeSettings {
-  std::optional<double> end;
-  std::optional<Index> steps;
-  std::optional<double> dt;  ///< without it the step adapts, by the three below
-  double cfl = 0.5;
-  double max_dt = 0.1;
-  std::optional<double> min_dt;
-  std::optional<double> align{};
-  std::optional<double> start{};          ///< the time of the initial fields; 0 if not given
-  std::vector<double> force_intervals{};  ///< whose multiples steps land on, as for `align`
-};
-
 class Clock {
  public:
-  /// Takes a step that might do, and what it would be with no target ahead. Gives one that does.
+  /// Returns `dt`, or a shorter step if another limit needs one. `usual` is the step that the CFL
+  /// condition allowed, before it was cut to land on a target time.
   using Shortening = std::function<double(double dt, double usual)>;
 
   /// An adaptive step also resolves waves of this frequency.
@@ -34,13 +23,14 @@ class Clock {
 
   Index step() const { return step_; }
   double time() const { return time_; }
-  /// Of the last step. Not a number before the first.
+  /// The length of the last step, or NaN before the first.
   double dt() const { return dt_; }
   bool is_adaptive() const { return !settings_.dt; }
   bool is_finished() const;
 
-  /// The next step, given the cells per unit time that the fastest signal crosses, which a fixed
-  /// step ignores, as it does `shorten`. Throws BlowUp if it has fallen below the least allowed.
+  /// Returns the next step. `crossing_rate` is the number of cells that the fastest signal crosses
+  /// in unit time. A fixed step ignores both arguments. Throws BlowUp if dt falls below
+  /// time.min_dt.
   double choose_dt(double crossing_rate, const Shortening& shorten = {});
   void advance(double dt);
 
@@ -54,7 +44,7 @@ class Clock {
   /// How many more steps as long as the last would finish the run.
   double steps_left() const;
 
-  /// The step, the time, and the other numbers that later steps depend on.
+  /// Saves the step, the time, and the other numbers that later steps depend on.
   void save(CheckpointHeader& header) const;
   void restore(const CheckpointHeader& header);
   /// Makes `time` the present time exactly. The step number stays.
@@ -65,20 +55,20 @@ class Clock {
   void require_progress(double dt, double least) const;
   double remaining() const;
   bool has_arrived() const;
-  /// From now to `time`, and how little of that counts as nothing, after a step of `dt`.
   double until(double time) const { return time - time_ - time_residue_; }
+  /// How near to a target time counts as having reached it, with steps of `dt`.
   double slack(double dt) const;
-  /// The multiple of `period` that is nearest to now, or one that is some `further` on.
+  /// The multiple of `period` that is nearest to now, plus `further` periods.
   double multiple(double period, int further) const;
 
   TimeSettings settings_;
-  std::vector<double> periods_ = settings_.force_intervals;  ///< and then `align`
+  std::vector<double> periods_ = settings_.force_intervals;  ///< followed by time.align, if given
   Index step_ = 0;
   double time_ = settings_.start.value_or(0);
   /// What rounding has lost from `time_`. Without it a million equal steps would miss the end.
   double time_residue_ = 0;
   double dt_ = std::numeric_limits<double>::quiet_NaN();
-  double first_dt_ = 0;  ///< of the adaptive ones
+  double first_dt_ = 0;  ///< the first adaptive step, which sets the default of time.min_dt
 };
 
 }  // namespace whorl

@@ -7,10 +7,11 @@
 namespace whorl {
 namespace {
 
-/// No step is short enough for a jump, so this share of one locates it and steps over it.
+/// No step is short enough to resolve a jump in an envelope, so the halving ends at this share of
+/// the usual step.
 constexpr double share_for_a_jump = 1e-3;
 
-/// An envelope as the stages of a step see it: by its start, its middle and its end.
+/// An envelope at the start, the middle and the end of a step, which is all that the stages see.
 class EnvelopeSamples {
  public:
   EnvelopeSamples(const ForceStrength& strength, double time, double dt)
@@ -18,9 +19,10 @@ class EnvelopeSamples {
 
   double peak() const { return std::max({std::abs(start_), std::abs(middle_), std::abs(end_)}); }
 
-  /// Whether the parabola through those holds between them too, at points that no round period can
-  /// hide from. A sine then turns by half a radian in a step, and by more at its crests.
-  bool is_faithful() const {
+  /// Whether the parabola through the three samples also matches the envelope between them. It is
+  /// tested at irrational fractions of the step, so that no round period can alias. A sine passes
+  /// if it advances by about half a radian in a step, or by more near its crests.
+  bool is_resolved() const {
     constexpr double tolerance = 1e-3;
     constexpr double faint = 1e-6;  // so that the far tails of a pulse cost nothing
     return std::ranges::all_of(Array<double, 2>{1 / (1 + pi), 1 / std::sqrt(2)}, [&](double s) {
@@ -35,7 +37,7 @@ class EnvelopeSamples {
   double start_ = at_(0), middle_ = at_(0.5), end_ = at_(1);
 };
 
-/// The root mean square that a force gives a field of zeros, at most.
+/// Returns the greatest root mean square that a force can give a field of zeros within a step.
 double impulse(const ForceStrength& strength, double time, double dt) {
   const double memory = std::max(strength.correlation_time, dt / 2);
   return dt * (strength.rms * EnvelopeSamples(strength, time, dt).peak() +
@@ -66,7 +68,7 @@ double ForceLimit::shorten(double time, double dt, double usual) const {
   }
 
   const auto is_followed = [&](const ForceStrength& strength) {
-    return strength.rms == 0 || EnvelopeSamples(strength, time, dt).is_faithful();
+    return strength.rms == 0 || EnvelopeSamples(strength, time, dt).is_resolved();
   };
   while (dt > usual * share_for_a_jump && !std::ranges::all_of(strengths_, is_followed)) dt /= 2;
   return dt;

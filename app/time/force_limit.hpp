@@ -1,4 +1,5 @@
-// How long a step the forces allow. The CFL number knows only of the flow that is already there.
+// This file limits the step by the forces. The CFL condition sees only the current velocity, so a
+// strong force on a fluid at rest would pass it with any step.
 #pragma once
 
 #include <functional>
@@ -10,7 +11,8 @@ namespace whorl {
 
 /// What the choice of a step needs to know of one force.
 struct ForceStrength {
-  /// What the forced field is to the fastest signal.
+  /// How the forced field adds to the signal speed: not at all, directly as u and b do, or through
+  /// the acceleration that it causes, as a buoyant scalar does.
   enum class Effect { none, speed, acceleration };
 
   Effect effect = Effect::none;
@@ -25,11 +27,11 @@ class ForceLimit {
   ForceLimit() = default;
   ForceLimit(std::vector<ForceStrength> strengths, const Grid& grid, double cfl);
 
-  /// The cells that the speed which the forces could give within a step would cross in it.
+  /// Returns the CFL number of the speed that the forces alone could add during a step of `dt`.
   double cells_crossed(double time, double dt) const;
 
-  /// Halves `dt` until those are no more than `cfl`, and the step follows every envelope. It may be
-  /// what a target has left of the `usual` step.
+  /// Halves `dt` until that CFL number is at most time.cfl, and the step resolves every envelope.
+  /// `usual` is the step before it was cut to land on a target time.
   double shorten(double time, double dt, double usual) const;
 
  private:

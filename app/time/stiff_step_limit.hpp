@@ -1,5 +1,5 @@
-// The two cases in which an adaptive step must follow a fast decay, although etdrk4 integrates the
-// decay itself exactly. Neither shortens a step that is not stiff.
+// This file shortens an adaptive step in the two cases where it must resolve a fast decay, although
+// etdrk4 integrates the decay itself exactly. Neither case shortens a step that is not stiff.
 //
 // 1. A stiff field may start far above the level at which it is driven. It then relaxes within a
 //    small part of a step, but the step's first stage would let it drive slower modes for dt / 6.

@@ -19,15 +19,15 @@ void LaterOutputs::find_after(Index step) {
       throw with_remedy_for_table(error);
     }
   }
-  for (const char* sequence : RunDirectory::pictures) {
-    pictures_[sequence] = directory_.snapshots_after(sequence, step);
+  for (const char* sequence : RunDirectory::snapshot_sequences) {
+    snapshots_[sequence] = directory_.snapshots_after(sequence, step);
   }
   partial_files_ = directory_.partial_files();
 }
 
 bool LaterOutputs::any() const {
   return !tables_.empty() || !partial_files_.empty() ||
-         std::ranges::any_of(pictures_, [](const auto& found) { return !found.second.empty(); });
+         std::ranges::any_of(snapshots_, [](const auto& found) { return !found.second.empty(); });
 }
 
 void LaterOutputs::remove(Log& log) const {
@@ -36,7 +36,7 @@ void LaterOutputs::remove(Log& log) const {
     remove_rows_after(path, step_, log);
     log.line("removed    the rows of {} after step {}", path.string(), step_);
   }
-  for (const auto& [sequence, later] : pictures_) {
+  for (const auto& [sequence, later] : snapshots_) {
     // The index comes first, so that after a kill it lists no file that has gone.
     std::vector<Path> kept = directory_.files_of(sequence);
     if (!later.empty()) kept.erase(std::ranges::find(kept, later.front()), kept.end());

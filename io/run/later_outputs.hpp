@@ -1,4 +1,4 @@
-// Finds and removes the outputs that a run wrote after the checkpoint that it goes on from.
+// This file finds and removes the outputs that a run wrote after the checkpoint it goes on from.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@
 
 namespace whorl {
 
-/// For the root alone. It covers every output, also those that the deck has turned off.
+/// Only the root uses this. It covers every output, including those that the deck has turned off.
 class LaterOutputs {
  public:
   explicit LaterOutputs(RunDirectory directory) : directory_(std::move(directory)) {}
@@ -28,7 +28,7 @@ class LaterOutputs {
   RunDirectory directory_;
   Index step_ = 0;
   std::vector<Path> tables_, partial_files_;
-  std::map<std::string, std::vector<Path>> pictures_;  ///< by sequence
+  std::map<std::string, std::vector<Path>> snapshots_;  ///< by sequence
 };
 
 }  // namespace whorl

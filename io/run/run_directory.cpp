@@ -17,14 +17,12 @@ namespace fs = std::filesystem;
 constexpr std::string_view deck_heading = "# The full deck of this run, as whorl understood it.\n";
 const std::string damaged_suffix = ".damaged";
 
-constexpr std::array tables{"series",   "spectra", "statistics", "pdfs", "structure_functions",
-                            "profiles", "probes"};
 constexpr std::array sequences{"snapshots", "slices", "checkpoints"};
 
 /// Sorts the files of a sequence by step.
 auto order_of(const Path& path) { return std::pair(path.native().size(), path); }
 
-/// Other programs name their files like this too.
+/// The name alone does not tell, because other programs name their files in the same way.
 bool is_snapshot(const Path& path) {
   try {
     return read_snapshot_header(path).has_value();
@@ -38,8 +36,8 @@ std::vector<Path> snapshots_among(std::vector<Path> paths) {
   return paths;
 }
 
-void check_not_among(const std::vector<Path>& doomed, const Path& input) {
-  for (const Path& path : doomed) {
+void check_not_among(const std::vector<Path>& to_remove, const Path& input) {
+  for (const Path& path : to_remove) {
     if (!is_same_file(path, input)) continue;
     throw BadInput(
         "the run would replace its own input, {}; move that, or choose another output.directory",
@@ -79,16 +77,15 @@ bool is_named_for_a_step(const Path& path, const std::string& suffix) {
 
 }  // namespace
 
-RunDirectory RunDirectory::around(const Path& file) {
+Path RunDirectory::around(const Path& file) {
   const Path folder = fs::canonical(fs::absolute(file).parent_path());
   const Path as_typed = file.parent_path();
   const bool is_in_run = is_named_for_a_step(file, "");
-  // As typed first: the folder may be a link to another disk.
+  // The path as typed comes first, because checkpoints/ may be a link to another disk.
   if (is_in_run && as_typed.filename() == "checkpoints") {
-    return RunDirectory(as_typed.has_parent_path() ? as_typed.parent_path() : ".");
+    return as_typed.has_parent_path() ? as_typed.parent_path() : ".";
   }
-  return RunDirectory(is_in_run && folder.filename() == "checkpoints" ? folder.parent_path()
-                                                                      : folder);
+  return is_in_run && folder.filename() == "checkpoints" ? folder.parent_path() : folder;
 }
 
 Path RunDirectory::file_of(const std::string& sequence, Index step) const {
@@ -120,22 +117,23 @@ bool RunDirectory::has_snapshots(const std::string& sequence) const {
 
 std::vector<Path> RunDirectory::all_tables() const {
   std::vector<Path> paths;
-  for (const char* name : tables) paths.push_back(table(name));
+  for (const TableFile& file : tables_) paths.push_back(table(file.name));
   return paths;
 }
 
-std::vector<RunDirectory::Record> RunDirectory::records() const {
-  std::vector<Record> all{{log(), "whorl %"}, {deck(), deck_heading}};
+std::vector<RunDirectory::TextFile> RunDirectory::text_files() const {
+  std::vector<TextFile> all{{log(), "whorl %"}, {deck(), deck_heading}};
   const bool is_a_run = all.back().is_ours() || !checkpoints().empty();
-  for (const Path& path : all_tables()) {
-    all.push_back({path, path == table("series") ? "step,time,dt," : "step,time,", is_a_run});
+  for (const TableFile& file : tables_) {
+    all.push_back({table(file.name), file.first_columns, is_a_run});
   }
-  for (const char* sequence : pictures) all.push_back({index_of(sequence), xdmf::beginning});
+  for (const char* sequence : snapshot_sequences)
+    all.push_back({index_of(sequence), xdmf::beginning});
   return all;
 }
 
-/// A kill can cut a file short anywhere.
-bool RunDirectory::Record::is_ours() const {
+/// A kill can cut a file short anywhere, so a part of the expected beginning is enough.
+bool RunDirectory::TextFile::is_ours() const {
   if (!is_present(path) || !fs::is_regular_file(path)) return false;
   if (may_be_resaved && has_header_of_a_table(path)) return true;
   const std::string start = read_start(path, beginning.size());
@@ -144,19 +142,20 @@ bool RunDirectory::Record::is_ours() const {
   });
 }
 
-std::vector<Path> RunDirectory::own_records() const {
+std::vector<Path> RunDirectory::own_files() const {
   std::vector<Path> paths = files_of("checkpoints", damaged_suffix);
-  for (const Record& record : records()) {
-    // An empty one may be where the shell has just sent the terminal's output.
-    if (record.is_ours() && !fs::is_empty(record.path)) paths.push_back(record.path);
+  for (const TextFile& file : text_files()) {
+    // An empty log.txt may be the file to which the shell has just redirected this run's output.
+    if (file.is_ours() && !fs::is_empty(file.path)) paths.push_back(file.path);
   }
   std::ranges::copy(checkpoints(), std::back_inserter(paths));
   return paths;
 }
 
 bool RunDirectory::holds_run() const {
-  return !own_records().empty() ||
-         std::ranges::any_of(pictures, [&](const char* name) { return has_snapshots(name); });
+  return !own_files().empty() || std::ranges::any_of(snapshot_sequences, [&](const char* name) {
+    return has_snapshots(name);
+  });
 }
 
 void RunDirectory::check_writable() const {
@@ -167,32 +166,33 @@ void RunDirectory::check_writable() const {
       throw BadInput("{} is not a directory; choose another output.directory", folder.string());
     }
   }
-  for (const Record& record : records()) {
-    if (!is_present(record.path) || record.is_ours()) continue;
-    if (record.may_be_resaved && fs::is_regular_file(record.path)) {
-      check_header_of_table(record.path);
+  for (const TextFile& file : text_files()) {
+    if (!is_present(file.path) || file.is_ours()) continue;
+    if (file.may_be_resaved && fs::is_regular_file(file.path)) {
+      check_header_of_table(file.path);
     }
     throw BadInput(
         "the run would replace {}, which whorl did not write, or not as it now begins; move "
         "that, or choose another output.directory",
-        record.path.string());
+        file.path.string());
   }
 }
 
 void RunDirectory::check_spared(const Path& input) const {
-  check_not_among(own_records(), input);
-  for (const char* sequence : pictures) check_not_among(files_of(sequence), input);
+  check_not_among(own_files(), input);
+  for (const char* sequence : snapshot_sequences) check_not_among(files_of(sequence), input);
 }
 
 void RunDirectory::check_spared(const Path& input, Index step) const {
-  for (const char* sequence : pictures) check_not_among(snapshots_after(sequence, step), input);
+  for (const char* sequence : snapshot_sequences)
+    check_not_among(snapshots_after(sequence, step), input);
 }
 
 void RunDirectory::clear() const {
-  for (const char* sequence : pictures) {
+  for (const char* sequence : snapshot_sequences) {
     for (const Path& path : snapshots_among(files_of(sequence))) remove_file(path);
   }
-  for (const Path& path : own_records()) remove_file(path);
+  for (const Path& path : own_files()) remove_file(path);
   for (const Path& path : partial_files()) remove_file(path);
 }
 
@@ -201,8 +201,8 @@ std::vector<Path> RunDirectory::partial_files() const {
   for (const char* sequence : sequences) {
     std::ranges::copy(files_of(sequence, temporary_for("")), std::back_inserter(paths));
   }
-  for (const Record& record : records()) {
-    const Record partial{temporary_for(record.path), record.beginning, record.may_be_resaved};
+  for (const TextFile& file : text_files()) {
+    const TextFile partial{temporary_for(file.path), file.beginning, file.may_be_resaved};
     if (partial.is_ours()) paths.push_back(partial.path);
   }
   return paths;

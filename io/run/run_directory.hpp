@@ -1,4 +1,4 @@
-// Where a run keeps its files, and which of the files there are whorl's to remove.
+// This file says where a run keeps its files, and which of the files there whorl may remove.
 #pragma once
 
 #include <array>
@@ -11,15 +11,23 @@
 
 namespace whorl {
 
-/// Nothing here is collective: the root calls it.
+/// A CSV table that a run can write.
+struct TableFile {
+  std::string name;           ///< without ".csv"
+  std::string first_columns;  ///< how the header begins, such as "step,time,"
+};
+
+/// No member is collective. Only the root calls those that look at files.
 class RunDirectory {
  public:
-  explicit RunDirectory(Path path) : path_(std::move(path)) {}
-  /// The run's directory if `file` is one of a run's checkpoints, and otherwise the one it lies in.
-  static RunDirectory around(const Path& file);
+  /// `tables` are all that any run can write, whether or not this one does.
+  RunDirectory(Path path, std::vector<TableFile> tables)
+      : path_(std::move(path)), tables_(std::move(tables)) {}
+  /// Returns the run's directory if `file` is a run's checkpoint, and otherwise the file's folder.
+  static Path around(const Path& file);
 
   /// The sequences of fields in real space, each of which has an XDMF index.
-  static constexpr std::array pictures{"snapshots", "slices"};
+  static constexpr std::array snapshot_sequences{"snapshots", "slices"};
 
   const Path& path() const { return path_; }
   Path deck() const { return path_ / "deck.toml"; }
@@ -32,7 +40,7 @@ class RunDirectory {
   /// A sequence is a folder with a file for each of some steps: checkpoints, snapshots or slices.
   Path file_of(const std::string& sequence, Index step) const;
   Path index_of(const std::string& sequence) const { return path_ / (sequence + ".xdmf"); }
-  /// By step, whatever their dates.
+  /// The files are sorted by step, whatever their dates.
   std::vector<Path> files_of(const std::string& sequence, const std::string& suffix = "") const;
   std::vector<Path> snapshots_after(const std::string& sequence, Index step) const;
   bool has_snapshots(const std::string& sequence) const;
@@ -45,35 +53,37 @@ class RunDirectory {
   void check_writable() const;
   /// Throws BadInput if `clear` would remove `input`.
   void check_spared(const Path& input) const;
-  /// The same for going on from `step`.
+  /// Throws BadInput if going on from `step` would remove `input`.
   void check_spared(const Path& input, Index step) const;
 
   /// Removes all that an earlier run left.
   void clear() const;
-  /// The files that were never finished.
+  /// Returns the temporary files that a killed run did not finish writing.
   std::vector<Path> partial_files() const;
   /// Removes all but the newest `keep` checkpoints. It spares those that were written to be kept,
   /// those that it cannot read, and `inputs`.
   void prune(int keep, const std::vector<Path>& inputs) const;
-  /// Renames a checkpoint, so that it is not tried again.
+  /// Adds ".damaged" to the name of a checkpoint, so that it is not tried again.
   static Path set_aside(const Path& damaged);
 
   void write_deck(const std::string& text) const;
 
  private:
   /// A text file that a run writes, and how every such file begins.
-  struct Record {
+  struct TextFile {
     Path path;
-    std::string_view beginning;   ///< in which % is any digit
-    bool may_be_resaved = false;  ///< a table, in a directory that is known to be a run's
+    std::string_view beginning;   ///< % stands for any digit
+    bool may_be_resaved = false;  ///< true of a run's tables, which users edit
 
     bool is_ours() const;
   };
-  std::vector<Record> records() const;
-  /// All that a run has left, but for snapshots and slices, which must be opened to be known.
-  std::vector<Path> own_records() const;
+  std::vector<TextFile> text_files() const;
+  /// Returns the files that a run has left, except snapshots and slices, which must be opened to be
+  /// recognised.
+  std::vector<Path> own_files() const;
 
   Path path_;
+  std::vector<TableFile> tables_;
 };
 
 }  // namespace whorl

@@ -117,7 +117,8 @@ TEST(Deck, NumbersMayBeFormulasAndWordsAnyCase) {
 
 TEST(Deck, CadencesComeInThreeUnits) {
   const auto expect = [](const std::string& text, Cadence::Unit unit, double every) {
-    const Cadence cadence = settings_of({"output.series.every=" + text}).output.series;
+    const Cadence cadence =
+        settings_of({"output.series.every=" + text}).output.tables.front().every;
     EXPECT_EQ(std::pair(cadence.unit, cadence.every), std::pair(unit, every)) << text;
   };
   expect("0.25", Cadence::Unit::time, 0.25);

@@ -1,13 +1,14 @@
+// This file plans a run that goes on from a checkpoint, with the deck that the checkpoint holds.
 #include <algorithm>
 
-#include "app/cli/commands.hpp"
-#include "app/run/loop.hpp"
+#include "app/simulation/run_plan.hpp"
 #include "core/text.hpp"
 
 namespace whorl {
 namespace {
 
-/// It must be known, and claimed, before the checkpoint and its deck are read.
+/// Returns where the run will write. That directory is locked before the checkpoint and its deck
+/// are read, so only the overrides can name it.
 Path target_directory(const std::vector<std::string>& overrides, const RunDirectory& home) {
   const Deck command_line("", "", overrides);
   const Entry* entry = command_line.find("output.directory");
@@ -36,7 +37,7 @@ Settings settings_for(const Job& job, const RestartSource& restart_source, const
   return read();
 }
 
-/// Whether the checkpoint is one of the directory's own, and not a copy that lies about in it.
+/// Whether the checkpoint is one of the directory's own, and not a copy that someone has put there.
 bool belongs_to(const Job& job, const RestartSource& restart_source,
                 const RunDirectory& directory) {
   bool belongs = false;
@@ -49,7 +50,7 @@ bool belongs_to(const Job& job, const RestartSource& restart_source,
   return job.ranks.any(belongs);
 }
 
-/// Going on in place removes the snapshots, slices and checkpoints after the origin.
+/// Going on in place removes the snapshots, slices and checkpoints after the source.
 void check_inputs_spared(const RestartSource& restart_source, const RunDirectory& directory,
                          const std::vector<Path>& inputs) {
   for (const Path& input : inputs) {
@@ -64,39 +65,48 @@ void check_inputs_spared(const RestartSource& restart_source, const RunDirectory
   }
 }
 
-}  // namespace
-
-Exit restart(Job& job, const RestartOptions& options) {
-  const LockedDirectory lock(job,
-                             target_directory(options.overrides, run_around(job, options.source)));
-  const RunDirectory& directory = lock.directory();
-  RestartSource restart_source = RestartSource::at(job, options.source);
-  restart_source.in_place = belongs_to(job, restart_source, directory);
-
-  const Settings settings = settings_for(job, restart_source, directory.path(), options.overrides);
-  restart_source.adopt(settings);
-  const std::vector<Path> inputs = input_files(job, settings, &restart_source);
-  if (!restart_source.in_place) {
-    lock.require_free(options.overwrite, inputs, "");
-  } else if (restart_source.is_named) {
-    restart_source.look_ahead(job, directory);
+/// Checks that going on in the checkpoint's own directory loses nothing that the user may want.
+void plan_in_place(const Job& job, RestartSource& source, const RunDirectory& directory,
+                   const std::vector<Path>& inputs, bool overwrite) {
+  if (source.is_named) {
+    source.look_ahead(job, directory);
   } else {
-    restart_source.find_unsaved(job, directory);
+    source.find_unsaved(job, directory);
   }
-  if (restart_source.in_place) {
-    job.ranks.on_root([&] { check_inputs_spared(restart_source, directory, inputs); });
-    // The checkpoint itself is pruned in its turn, unless the user has named it.
-    restart_source.inputs = inputs;
-    std::erase(restart_source.inputs, restart_source.checkpoint.path());
-  }
-  if (!restart_source.later.empty() && !options.overwrite) {
+  job.ranks.on_root([&] { check_inputs_spared(source, directory, inputs); });
+  // The checkpoint itself is pruned in its turn, unless the user has named it.
+  source.inputs = inputs;
+  std::erase(source.inputs, source.checkpoint.path());
+  if (!source.later.empty() && !overwrite) {
     throw BadInput(
         "going back to {} would remove {} after it; allow that with --overwrite, or name another "
         "output.directory",
-        restart_source.checkpoint.path().string(),
-        counted(std::ssize(restart_source.later), "sound checkpoint"));
+        source.checkpoint.path().string(), counted(std::ssize(source.later), "sound checkpoint"));
   }
-  return carry_out(job, settings, lock, &restart_source);
+}
+
+}  // namespace
+
+RunPlan plan_restart(Job& job, const Path& source, const std::vector<std::string>& overrides,
+                     const SimulationOptions& options) {
+  if (options.resume || options.from) {
+    throw BadInput("a restart names its own source, so it takes neither `resume` nor `from`");
+  }
+  const Path target = target_directory(overrides, run_around(job, source));
+  RunPlan plan;
+  if (options.write_files) plan.lock = std::make_unique<LockedDirectory>(job, target);
+  RestartSource& start = plan.source.emplace(RestartSource::at(job, source));
+  start.in_place = plan.lock && belongs_to(job, start, plan.lock->directory());
+
+  plan.settings = settings_for(job, start, target, overrides);
+  start.adopt(plan.settings);
+  const std::vector<Path> inputs = input_files(job, plan.settings, &start);
+  if (start.in_place) {
+    plan_in_place(job, start, plan.lock->directory(), inputs, options.overwrite);
+  } else if (plan.lock) {
+    plan.lock->require_free(options.overwrite, inputs, "");
+  }
+  return plan;
 }
 
 }  // namespace whorl

@@ -1,0 +1,130 @@
+#include "app/fields/force_law.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "app/fields/terms.hpp"
+#include "io/deck/formula.hpp"
+#include "solver/kernels/modes.hpp"
+
+namespace whorl {
+namespace {
+
+/// A file's amplitude is kept apart from its pattern, so that a restart can change it without the
+/// file.
+template <class Shape>
+double take_factor(Shape& shape) {
+  if constexpr (std::is_same_v<Shape, FileField>) return std::exchange(shape.amplitude, 1);
+  return 1;
+}
+
+/// Makes the law for each kind of term.
+class LawMaker {
+ public:
+  LawMaker(Job& job, const Problem& problem, const FieldForce& force, const Checkpoint* checkpoint,
+           double time, std::optional<double> end, Solver& solver)
+      : log_(job.log),
+        force_(force),
+        checkpoint_(checkpoint),
+        time_(time),
+        end_(end),
+        is_double_(problem.precision == Precision::float64),
+        target_{job.ranks,
+                problem.grid,
+                solver,
+                force.key(),
+                force.description.components,
+                static_cast<int>(describe_equations(problem).components.size())} {}
+
+  ForceLaw operator()(const ConstantPower& law) const { return law; }
+  ForceLaw operator()(const Stochastic& law) const { return law; }
+  ForceLaw operator()(const NoField& /*term*/) const { return {}; }
+
+  template <class Shape>
+  ForceLaw operator()(const Enveloped<Shape>& term) const {
+    Shape shape = term;
+    const double factor = take_factor(shape);
+
+    Formula formula(term.envelope ? term.envelope->front() : "1", {"t"});
+    if (!std::isfinite(formula({&time_, 1}))) {
+      throw BadInput("{}.envelope is not finite at t = {:g}", target_.name, time_);
+    }
+    const auto envelope = [formula, name = target_.name, end = end_](double time) mutable {
+      double value = formula({&time, 1});
+      // Round-off can take the last stage past the end, where a formula need not be defined.
+      if (!std::isfinite(value) && end && time > *end) value = formula({&*end, 1});
+      if (!std::isfinite(value)) throw BlowUp("{}.envelope is not finite at t = {:g}", name, time);
+      return value;
+    };
+    if (!force_.is_in(checkpoint_)) {
+      const Truncated energy = add_term(target_, shape);
+      if constexpr (std::is_same_v<Shape, FileField>) log_remarks(log_, target_, shape);
+      return Pattern{projected_waves(energy), envelope, factor};
+    }
+
+    log_.line(
+        "note: {} is the copy in the checkpoint; give its file another name to have that read",
+        target_.name);
+    for (int i = 0; i < force_.description.size(); ++i) {
+      target_.add_modes(i, [&](const ModeBlock& block) {
+        checkpoint_->get(target_.ranks, force_.datasets[i], block);
+      });
+    }
+    return Pattern{take_waves(), envelope, factor};
+  }
+
+ private:
+  /// Projects the sampled pattern to zero mean and divergence, and drops modes that are round-off.
+  std::vector<Wave> projected_waves(const Truncated& energy) const {
+    const Polarisation polarisation{force_.description.is_vector(), Axes::all()};
+    const Vec3<double> k_unit = target_.grid.k_unit();
+    const double least = energy.sampled * (is_double_ ? 1e-29 : 1e-13);
+    double removed = 0;
+    target_.edit([&](Vec3<int> m, Vec3Hat<double>& value) {
+      const Mode<double> mode = make_mode<double>(m, k_unit);
+      const Vec3Hat<double> before =
+          std::exchange(value, mode.k2 > 0 ? polarisation.project(mode, value) : Vec3Hat<double>{});
+      removed += inner(before - value, before - value) * multiplicity(m) / 2;
+      if (inner(value, value) <= least) value = {};
+    });
+    removed = target_.ranks.sum(removed);
+    if (!std::isfinite(removed + energy.sampled)) throw BadInput("{} is too large", target_.name);
+
+    const double round_off = is_double_ ? 1e-12 : 1e-5;
+    target_.report_loss(log_, "truncation", 1 - energy.retained / energy.sampled, round_off);
+    target_.report_loss(log_, "projection to zero mean and divergence", removed / energy.sampled,
+                        round_off * round_off);
+    return take_waves();
+  }
+
+  /// Moves the modes that are not zero out of the spare components. There may be very many, so they
+  /// are counted first, to allocate no more than they need.
+  std::vector<Wave> take_waves() const {
+    std::size_t count = 0;
+    target_.edit([&](Vec3<int> /*m*/, Vec3Hat<double>& /*value*/) { ++count; });
+    std::vector<Wave> waves;
+    waves.reserve(count);
+    target_.edit([&](Vec3<int> m, Vec3Hat<double>& value) {
+      waves.push_back({m, std::exchange(value, {})});
+    });
+    return waves;
+  }
+
+  Log& log_;
+  const FieldForce& force_;
+  const Checkpoint* checkpoint_;
+  double time_;
+  std::optional<double> end_;
+  bool is_double_;
+  Target target_;
+};
+
+}  // namespace
+
+ForceLaw make_law(Job& job, const Problem& problem, const FieldForce& force,
+                  const Checkpoint* checkpoint, double time, std::optional<double> end,
+                  Solver& solver) {
+  return std::visit(LawMaker(job, problem, force, checkpoint, time, end, solver), *force.term);
+}
+
+}  // namespace whorl

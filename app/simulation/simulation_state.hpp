@@ -1,0 +1,69 @@
+// This file declares all that a Simulation owns, and the operations that its members are made of.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <optional>
+
+#include "app/simulation/outputs.hpp"
+#include "app/simulation/run_plan.hpp"
+#include "app/simulation/stop_request.hpp"
+
+namespace whorl {
+
+/// Its parts refer to one another, so it stays in place when a Simulation is moved.
+class SimulationState {
+ public:
+  /// Makes the plan, sets the fields, and writes the outputs of the start. Collective.
+  SimulationState(const Communicator& ranks, const SimulationOptions& options,
+                  const std::function<RunPlan(Job&)>& make_plan);
+  SimulationState(const SimulationState&) = delete;
+  SimulationState& operator=(const SimulationState&) = delete;
+  ~SimulationState();
+
+  Job& job() { return job_; }
+  const Settings& settings() const { return plan_.settings; }
+  const Clock& clock() const { return integrator_ ? integrator_->clock() : starting_clock_; }
+  const Moment& now() const { return now_; }
+  Timings& timings() { return timings_; }
+  /// Null if no files are written.
+  const RunDirectory* directory() const { return plan_.lock ? &plan_.lock->directory() : nullptr; }
+  bool keeps_checkpoints() const { return plan_.lock && settings().output.keep != 0; }
+  /// Whether the run had already finished when it was restarted, so that no output is open.
+  bool had_nothing_to_do() const { return plan_.lock && !outputs_; }
+  /// Estimates how long the outputs of a step and a checkpoint would take.
+  double seconds_to_stop() const { return outputs_ ? outputs_->seconds_to_stop() : 0; }
+
+  /// Runs `action` with this simulation's GPU selected. If it throws, the error goes to the log,
+  /// and every later call throws it again. The members below are collective, and belong in an
+  /// action.
+  void guarded(const std::function<void()>& action);
+
+  /// A run that had nothing to do gets its solver and its fields only when they are asked for.
+  Integrator& integrator();
+  /// Returns the seconds that the step took.
+  double take_step();
+  /// Brings `now()` up to date, and returns the most severe request of any rank, in one reduction.
+  StopRequest agree(StopRequest request);
+  void write_due_outputs();
+  void write_checkpoint();
+  void log_memory(std::string_view label);
+
+ private:
+  const RestartSource* source() const { return plan_.source ? &*plan_.source : nullptr; }
+  void start(const std::optional<LaterOutputs>& later);
+  void select_gpu() const;
+
+  Job job_;
+  RunPlan plan_;
+  Clock starting_clock_{plan_.settings.time};
+  std::optional<Launch> launch_;
+  std::optional<Integrator> integrator_;
+  Timings timings_;
+  std::optional<Outputs> outputs_;
+  Moment now_;
+  Moment last_due_check_;  ///< when outputs were last checked for being due
+  std::exception_ptr failure_;
+};
+
+}  // namespace whorl
