@@ -78,9 +78,9 @@ class RunLoop {
 }  // namespace
 
 Outcome Simulation::run(const StopSource& stop) {
-  Outcome outcome = Outcome::finished;
-  if (!state_->had_nothing_to_do())
-    state_->guarded([&] { outcome = RunLoop(*state_, stop).run(); });
+  if (state_->had_nothing_to_do()) return Outcome::finished;
+  Outcome outcome{};
+  state_->guarded([&] { outcome = RunLoop(*state_, stop).run(); });
   return outcome;
 }
 

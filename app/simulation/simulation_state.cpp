@@ -74,8 +74,10 @@ void SimulationState::start(const std::optional<LaterOutputs>& later) {
   timings_.start_up = job_.since_launch.seconds();
 
   made.series();  // throws if the fields are not finite, before any file is touched
-  if (later)
-    outputs_.emplace(job_, settings(), *plan_.lock, made, timings_).begin(source(), *later);
+  if (later) {
+    outputs_.emplace(job_, settings(), *plan_.lock, made, timings_);
+    outputs_->begin(source(), *later);
+  }
   plan_.source.reset();  // closes the checkpoint
   agree(StopRequest::none);
   last_due_check_ = now_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 namespace whorl {
 namespace {
@@ -17,7 +18,7 @@ constexpr double default_min_dt_ratio = 1e-6;
 
 }  // namespace
 
-Clock::Clock(const TimeSettings& settings, double wave_frequency) : settings_(settings) {
+Clock::Clock(TimeSettings settings, double wave_frequency) : settings_(std::move(settings)) {
   constexpr double radians_per_step = 0.2;
   settings_.max_dt = std::min(settings_.max_dt, radians_per_step / wave_frequency);
   if (settings_.align) periods_.push_back(*settings_.align);

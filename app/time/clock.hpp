@@ -19,7 +19,7 @@ class Clock {
   using Shortening = std::function<double(double dt, double usual)>;
 
   /// An adaptive step also resolves waves of this frequency.
-  explicit Clock(const TimeSettings& settings, double wave_frequency = 0);
+  explicit Clock(TimeSettings settings, double wave_frequency = 0);
 
   Index step() const { return step_; }
   double time() const { return time_; }
