@@ -31,9 +31,9 @@ MISTAKES = {
 }
 
 
-@pytest.mark.parametrize("turn", range(6))
-def test_each_bad_value_is_refused_under_its_key(turn):
-    chosen = {key: values[turn] for key, values in MISTAKES.items() if turn < len(values)}
+@pytest.mark.parametrize("index", range(6))
+def test_each_bad_value_is_refused_under_its_key(index):
+    chosen = {key: values[index] for key, values in MISTAKES.items() if index < len(values)}
     message = refusal("run", "a.toml", *(f"{key}={value}" for key, value in chosen.items()))
     assert [key for key in chosen if f"{key} must" not in message] == []
 

@@ -53,7 +53,7 @@ def test_check_arranges_pencils_to_suit_the_nodes(option, layout):
     )
 
 
-def test_the_log_says_how_exchanges_go_and_neither_route_changes_a_bit(device):
+def test_the_log_says_how_transposes_go_and_neither_transport_changes_a_bit(device):
     shown = whorl("run", "a.toml", device, "run.exchange=staged", ranks=3).stdout
     assert re.search("exchanges +staged through a ring of .* because run.exchange asks", shown)
     usual = whorl("run", "a.toml", device, "output.directory=b", ranks=3).stdout

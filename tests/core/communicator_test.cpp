@@ -1,4 +1,4 @@
-// Collective calls, and how an error on one rank reaches the others.
+// These tests check collective calls, and how an error on one rank reaches the others.
 #include "core/communicator.hpp"
 
 #include <gmock/gmock.h>

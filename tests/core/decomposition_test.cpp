@@ -1,4 +1,4 @@
-// How points and modes are dealt to ranks.
+// These tests check how points and modes are divided among ranks.
 #include "core/decomposition.hpp"
 
 #include <gmock/gmock.h>
@@ -104,7 +104,7 @@ TEST(ChooseRanks, TakesSlabsWhileTheyAreEven) {
   EXPECT_THAT(chosen({512, 512, 512}, 8), Pair(8, 1));
 }
 
-TEST(ChooseRanks, KeepsTheExchangeAmongQWithinANodeWhenSlabsGetThin) {
+TEST(ChooseRanks, KeepsTheTransposeAmongQWithinANodeWhenSlabsGetThin) {
   for (const int per_node : {4, 8}) {
     EXPECT_THAT(chosen({2048, 2048, 2048}, 128, per_node), Pair(128, 1));
     EXPECT_THAT(chosen({2048, 2048, 2048}, 256, per_node), Pair(64, 4));
@@ -122,7 +122,7 @@ TEST(ChooseRanks, TakesFewPlanesRatherThanSharesThatAreVeryUneven) {
   EXPECT_THAT(chosen({1024, 1024, 32}, 256, 128), Pair(2, 128));
 }
 
-TEST(ChooseRanks, DoesNotCutRowsToAFewColumnsToSaveAnExchange) {
+TEST(ChooseRanks, DoesNotCutRowsToAFewColumnsToSaveATranspose) {
   EXPECT_GT(chosen({2048, 2048, 2048}, 256, 2).first, 1);
 }
 

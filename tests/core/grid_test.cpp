@@ -1,4 +1,4 @@
-// Which modes a grid retains.
+// These tests check which modes a grid retains.
 #include "core/grid.hpp"
 
 #include <gtest/gtest.h>
@@ -49,8 +49,9 @@ TEST(Grid, RowsHoldAsManyModesAsThereAreLatticePointsInTheShape) {
     const Grid grid{{15, 15, 15}, {1, 1, 1}, truncation};
     int modes = 0;
     for (int my = -7; my <= 7; ++my) {
-      for (int mz = -7; mz <= 7; ++mz)
+      for (int mz = -7; mz <= 7; ++mz) {
         modes += std::max(0, 2 * grid.retained().count_in_row(my, mz) - 1);
+      }
     }
     return modes;
   };

@@ -1,4 +1,4 @@
-// Places in files of many terabytes, which are never written but for a few rows.
+// These tests check offsets in files of many terabytes, of which only a few rows are written.
 #include <fcntl.h>
 #include <gmock/gmock.h>
 

@@ -22,25 +22,25 @@ class ForwardingBackend : public Backend {
   void synchronize() override {}
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
-                                            const SelfTestBuffers& trial) override {
-    return host_->inverse_pass(shape, sample, trial);
+                                            const SelfTestBuffers& buffers) override {
+    return host_->inverse_pass(shape, sample, buffers);
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
-                                            const SelfTestBuffers& trial) override {
-    return host_->forward_pass(shape, sample, trial);
+                                            const SelfTestBuffers& buffers) override {
+    return host_->forward_pass(shape, sample, buffers);
   }
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
-                                                       const SelfTestBuffers& trial) override {
-    return host_->real_space_product(product, trial);
+                                                       const SelfTestBuffers& buffers) override {
+    return host_->real_space_product(product, buffers);
   }
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
-                                                  const SelfTestBuffers& trial) override {
-    return host_->spectral_update(shape, sample, dense, trial);
+                                                  const SelfTestBuffers& buffers) override {
+    return host_->spectral_update(shape, sample, dense, buffers);
   }
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
-                                      const SelfTestBuffers& trial) override {
-    return host_->real_pass(rows, trial);
+                                      const SelfTestBuffers& buffers) override {
+    return host_->real_pass(rows, buffers);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {
     return host_->loop(extent, sample);

@@ -1,4 +1,4 @@
-// The start-up check, given fast plans that go wrong in the ways that cuFFT's have.
+// These tests give the self-test fast plans that go wrong in the ways that cuFFT's plans have.
 #include "solver/backend/self_test.hpp"
 
 #include <gmock/gmock.h>
@@ -111,7 +111,7 @@ TEST_P(SelfTests, OneThatUpdatesItsSourceWronglyFallsBack) {
       if (plan.fault == Fault::none) source.data()[5] = 0;
     };
     return check.admit<Plan>(
-               "turn", {"a kernel", false, [&] { return std::make_unique<Plan>(fault); }}, plain,
+               "update", {"a kernel", false, [&] { return std::make_unique<Plan>(fault); }}, plain,
                GetParam(), {source.bytes(), destination.bytes(), {}, {}, true}, update) != nullptr;
   };
   EXPECT_TRUE(is_admitted(Fault::none));

@@ -40,16 +40,17 @@ void for_each_task(Card card, int n_inputs, int n_products, const Visit& visit) 
   }
 }
 
-/// The lengths up to which docs/performance.md promises each turn-around, as far as 2048.
+/// The longest lengths, up to 2048, for which docs/performance.md promises a fused real-space
+/// product and a fused spectral update.
 struct Promise {
-  int inner, outer;
+  int product, update;
 };
 
 void expect_covered(const GpuModel& gpu, int n_inputs, int n_products, Promise promise) {
   for_each_task(gpu.card, n_inputs, n_products, [&](const Task& task) {
     const std::optional<Tiling> tiling = tiling_for(task);
-    const int longest = task.kernel == Kernel::product  ? promise.inner
-                        : task.kernel == Kernel::update ? promise.outer
+    const int longest = task.kernel == Kernel::product  ? promise.product
+                        : task.kernel == Kernel::update ? promise.update
                                                         : 2048;
     if (task.length <= longest) {
       EXPECT_EQ(tiling.has_value(), is_fast_length(task.length));
@@ -89,7 +90,7 @@ TEST(FastLengths, AreTheNearestWithNoFactorAboveFive) {
   EXPECT_EQ(nearest_fast_length(7), 8);
 }
 
-/// A tile's 384 butterflies would leave half of 256 threads idle in their second turn.
+/// A tile's 384 butterflies would leave half of 256 threads idle in their second round.
 TEST(Tilings, APassOfLength768TakesFourSmallBlocks) {
   const Tiling tiling = tiling_for({Kernel::pass, Precision::float64, 768, 255}).value_or(Tiling{});
   EXPECT_EQ(tiling.threads, 128);

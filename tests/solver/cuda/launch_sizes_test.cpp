@@ -1,4 +1,4 @@
-// The grids of blocks that a GPU would be asked for. It takes fewer than 2^31.
+// These tests check the number of blocks in a kernel launch, which a GPU limits to below 2^31.
 #include <gtest/gtest.h>
 
 #include "solver/cuda/module.hpp"

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <map>
 #include <set>
 #include <thread>
 
@@ -24,11 +25,19 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
 using testing::ThrowsMessage;
+using testing::UnorderedElementsAre;
 
 constexpr int architecture = h100.architecture;
 
-/// Compiles on several threads, and returns the names of the files.
-std::set<std::string> compile_for(int target, const std::vector<cuda::Program>& programs) {
+/// Compiles on several threads, and returns the names of the files. A program that an earlier test
+/// has compiled for the same target is not compiled again.
+std::set<std::string> compile_for(int target, std::vector<cuda::Program> programs) {
+  std::set<std::string> files;
+  for (const cuda::Program& program : programs) files.insert(program.file);
+
+  static std::map<int, std::set<cuda::Program>> compiled;
+  std::erase_if(programs, [&](const auto& program) { return compiled[target].contains(program); });
+
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < programs.size(); i = next++) {
@@ -38,9 +47,7 @@ std::set<std::string> compile_for(int target, const std::vector<cuda::Program>& 
   std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
   for (auto& worker : workers) worker = std::async(std::launch::async, work);
   for (auto& worker : workers) worker.get();
-
-  std::set<std::string> files;
-  for (const cuda::Program& program : programs) files.insert(program.file);
+  compiled[target].insert(programs.begin(), programs.end());
   return files;
 }
 
@@ -50,7 +57,7 @@ class Recorder final : public ForwardingBackend {
   const std::set<cuda::Program>& programs() const { return programs_; }
 
   void forget() { programs_.clear(); }
-  /// From now on it notes the fused kernels and their twins, and no other transforms.
+  /// From now on, notes the fused kernels and their reference paths, and no other transforms.
   void fuse() { fuses_ = true; }
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
@@ -187,7 +194,7 @@ TEST_P(Nvrtc, CompilesARandomField) {
   solver->add_random(0, {{.axes = Axes::all()}, 1, {1}, 16, [](const std::vector<double>& counts) {
                            return std::vector<double>(counts.size());
                          }});
-  EXPECT_THAT(compile_all(), testing::ElementsAre("for_each_kernel.cu", "binned_kernel.cu"));
+  EXPECT_THAT(compile_all(), UnorderedElementsAre("for_each_kernel.cu", "binned_kernel.cu"));
 }
 
 TEST_P(Nvrtc, CompilesEveryOutput) {
@@ -218,7 +225,7 @@ TEST_P(Nvrtc, CompilesTheFusedKernels) {
   recorder.fuse();
   plan_solver({2, 3}, 2, 400);
   EXPECT_THAT(compile_all(),
-              testing::ElementsAre("fused_forward.cu", "fused_product.cu", "fused_inverse.cu",
+              UnorderedElementsAre("fused_forward.cu", "fused_product.cu", "fused_inverse.cu",
                                    "fused_update.cu", "plain_update.cu"));
 }
 
@@ -279,7 +286,7 @@ TEST_P(NvrtcSets, CompilesAProgramOfEachKindForOtherGpus) {
 
 /// The fused kernels of a cube in double precision, with functors that point nowhere.
 struct CubeKernels {
-  cuda::FusedChoice inner, outer, outer_of_etdrk4, forward, inverse;
+  cuda::FusedChoice product, update, update_of_etdrk4, forward, inverse;
 };
 
 CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
@@ -289,14 +296,14 @@ CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
   const XMap<double> rows{layout, {}};
   const ZMap<double> lines{layout, nullptr, 1};
   const PassShape shape{problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]};
-  const auto outer = [&](const AnyStage& stage) {
+  const auto update = [&](const AnyStage& stage) {
     return cuda::fused_kernel(
         shape, model.parts[0].update_in_pass({}, {}, stage, 0, {1, true, false}), card);
   };
   return {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.products,
                               Store(rows), XMap<double>::last_stored(layout)},
                              card),
-          outer(rk4_stages[0]), outer(etdrk4_stages[0]),
+          update(rk4_stages[0]), update(etdrk4_stages[0]),
           cuda::fused_kernel(shape, Store(lines), card),
           cuda::fused_kernel(shape, Load(lines), card)};
 }
@@ -314,16 +321,16 @@ cuda::Program without_spills(const cuda::FusedChoice& choice) {
 
 class NvrtcOn : public testing::TestWithParam<GpuModel> {};
 
-TEST_P(NvrtcOn, TheMainCasesCompileAndTheirTurnAroundsKeepToTheirRegisters) {
+TEST_P(NvrtcOn, TheMainCasesCompileAndTheirProductsAndUpdatesSpillNoRegisters) {
   const CubeKernels flow = cube_kernels(NavierStokes{}, 512, GetParam().card);
   const CubeKernels mhd = cube_kernels(Mhd{}, 256, GetParam().card);
-  EXPECT_THAT(
-      compile_for(GetParam().architecture,
-                  {without_spills(mhd.inner), without_spills(mhd.outer), without_spills(flow.inner),
-                   without_spills(flow.outer), program_of(flow.outer_of_etdrk4),
-                   program_of(flow.forward), program_of(flow.inverse)}),
-      testing::ElementsAre("fused_forward.cu", "fused_product.cu", "fused_inverse.cu",
-                           "fused_update.cu"));
+  EXPECT_THAT(compile_for(GetParam().architecture,
+                          {without_spills(mhd.product), without_spills(mhd.update),
+                           without_spills(flow.product), without_spills(flow.update),
+                           program_of(flow.update_of_etdrk4), program_of(flow.forward),
+                           program_of(flow.inverse)}),
+              UnorderedElementsAre("fused_forward.cu", "fused_product.cu", "fused_inverse.cu",
+                                   "fused_update.cu"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, NvrtcOn, testing::Values(a100, l40s, h100, b200),
@@ -348,14 +355,15 @@ TEST(MissingKernels, AreNotedUnderThePathsThatWantThem) {
 
 TEST(MissingKernels, GiveTheLimitThatTheyPass) {
   // 2 lines of 768 points, for 5 products of 16 bytes, are 122880 bytes. The overhead is 2560.
-  EXPECT_EQ(cube_kernels(NavierStokes{}, 768, l40s.card).outer.reason,
+  EXPECT_EQ(cube_kernels(NavierStokes{}, 768, l40s.card).update.reason,
             "its tile needs 125 kB of shared memory and this GPU allows 101 kB");
-  EXPECT_TRUE(cube_kernels(NavierStokes{}, 768, a100.card).outer.kernel);
-  EXPECT_EQ(cube_kernels(NavierStokes{}, 9000, h100.card).inner.reason, "its length is above 8192");
+  EXPECT_TRUE(cube_kernels(NavierStokes{}, 768, a100.card).update.kernel);
+  EXPECT_EQ(cube_kernels(NavierStokes{}, 9000, h100.card).product.reason,
+            "its length is above 8192");
 }
 
 TEST(NvrtcSpills, AreSeen) {
-  cuda::Program program = without_spills(cube_kernels(NavierStokes{}, 512, h100.card).inner);
+  cuda::Program program = without_spills(cube_kernels(NavierStokes{}, 512, h100.card).product);
   // Five blocks to a multiprocessor, which leaves a thread 168 registers.
   program.macros.at(3) = "WHORL_TILING=512,171,3,8,8,8,0,0,0,0,0,1,1,64,1,5,2,8,7";
   EXPECT_THAT([&] { cuda::compile(program, architecture); },

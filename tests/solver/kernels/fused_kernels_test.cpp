@@ -1,4 +1,5 @@
-// The GPU's fused kernels, run on the CPU with the tilings of an H100, against FFTW.
+// These tests run the GPU's fused kernels on the CPU, with the tilings of an H100, and compare them
+// with FFTW.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -136,29 +137,31 @@ template <int N, Card Gpu = Card{}>
 void expect_spectral_update() {
   SCOPED_TRACE(N);
   const AlongZ<tiling(Kernel::update, N, 3, 5, Gpu)> lines;
-  using Body = UpdateInPass<NavierStokes, double, Stage>;
+  using Updater = UpdateInPass<NavierStokes, double, Stage>;
   struct Outcome {
     Values registers, dense;
-    Body::Sums sums{};
+    Updater::Sums sums{};
   };
   const auto outcome = [&](const auto& run) {
     Outcome result{noise(9 * lines.layout.field_size(), 0), noise(5 * lines.dense_size, 1)};
     const Fields<double> all{result.registers.data(), lines.layout.field_size()};
-    const Body body{
+    const Updater updater{
         {{{lines.layout, lines.grid.k_unit(), nullptr}, {{.viscosity = 1e-3}}, {all, all, {}, {}}},
          registers_for(rk4_stages[2], all, 3),
          rk4_stages[2],
          1.0 / N},
         {1 / std::sqrt(N), true, true}};
-    run(body, Fields<double>{result.dense.data(), lines.dense_size}, result.sums);
+    run(updater, Fields<double>{result.dense.data(), lines.dense_size}, result.sums);
     return result;
   };
-  const Outcome expected = outcome([&](const Body& body, Fields<double> dense, Body::Sums& sums) {
-    lines.cpu->spectral_update(lines.shape, ModeKernel(body), {}, {})
-        ->run(ModeKernel(body), dense_fields(dense), sums.begin());
-  });
-  const Outcome actual = outcome([&](const Body& body, Fields<double> dense, Body::Sums& sums) {
-    lines.for_each_tile(5, [&](const auto& tile) { tile.spectral_update(body, dense, sums); });
+  const Outcome expected =
+      outcome([&](const Updater& updater, Fields<double> dense, Updater::Sums& sums) {
+        lines.cpu->spectral_update(lines.shape, ModeKernel(updater), {}, {})
+            ->run(ModeKernel(updater), dense_fields(dense), sums.begin());
+      });
+  const Outcome actual = outcome([&](const Updater& updater, Fields<double> dense,
+                                     Updater::Sums& sums) {
+    lines.for_each_tile(5, [&](const auto& tile) { tile.spectral_update(updater, dense, sums); });
   });
   expect_same(actual.dense, expected.dense, 3 * lines.dense_size);
   expect_same(actual.registers, expected.registers);

@@ -1,4 +1,5 @@
-// What start-up, forces and outputs ask of one rank, on grids that are never allocated.
+// These tests check what start-up, forces and outputs ask of one rank, on grids that are too large
+// to allocate.
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
@@ -46,7 +47,7 @@ TEST(LargeShare, TheCornerIsInTheLastShell) {
   EXPECT_EQ(corner.values[0], 2);
 }
 
-TEST(LargeShare, TheLastPointOfAPlaneFlowIsTalliedAndCutOut) {
+TEST(LargeShare, TheLastPointOfAPlaneFlowIsBinnedAndCutOut) {
   constexpr int n = 65536;
   constexpr Index points = Index{n} * n;
   constexpr std::size_t bytes = 2 * points * sizeof(float);

@@ -1,4 +1,4 @@
-// The GPU's inner passes, with their logic run on the CPU.
+// These tests run the logic of the GPU's x transforms on the CPU.
 #include "solver/kernels/real_rows.hpp"
 
 #include <gtest/gtest.h>

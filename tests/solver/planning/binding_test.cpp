@@ -1,4 +1,4 @@
-// Which GPU each of a node's four ranks takes, for what launchers are known to show them.
+// These tests check which GPU each of a node's four ranks takes, given those that it can see.
 #include <gmock/gmock.h>
 
 #include <array>

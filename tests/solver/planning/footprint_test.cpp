@@ -1,4 +1,4 @@
-// The memory that is predicted, against the memory that is taken.
+// These tests compare the memory that is predicted with the memory that is allocated.
 #include "solver/planning/footprint.hpp"
 
 #include <gtest/gtest.h>
@@ -8,7 +8,7 @@
 namespace whorl::footprint_test {
 namespace {
 
-/// What the most loaded rank allocates. Making a solver exchanges nothing, so one process can stand
+/// What the most loaded rank allocates. Making a solver sends no message, so one process can stand
 /// for each rank in turn.
 double measured_bytes(const Problem& problem, RankGrid ranks) {
   const auto backend = host::make_backend();
@@ -38,7 +38,8 @@ TEST(Footprint, IsWhatTheMostLoadedPencilAllocates) {
   expect_prediction({{{128, 100, 91}}, NavierStokes{}}, {3, 2});
 }
 
-/// The first rank has my = 0, which has no negative twin, so here it holds half as many modes.
+/// The first rank has my = 0, which has no negative counterpart, so here it holds half as many
+/// modes.
 TEST(Footprint, IsWhatTheMostLoadedSlabAllocatesWhenThatIsNotTheFirst) {
   expect_prediction({{{256, 24, 128}}, NavierStokes{}}, {8, 1});
 }

@@ -1,4 +1,4 @@
-// The nonlinear term, against a direct convolution and against the textbook solver.
+// These tests compare the nonlinear term with a direct convolution and with the textbook solver.
 #include "core/error.hpp"
 #include "solver/reference/textbook.hpp"
 #include "tests/support/direct_step.hpp"

@@ -1,4 +1,4 @@
-// What shrinks with the step, and how fast. Each test prints the order that it measures.
+// These tests measure the order at which errors fall with the time step, and print that order.
 #include <iostream>
 
 #include "core/error.hpp"

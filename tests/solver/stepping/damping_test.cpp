@@ -1,4 +1,4 @@
-// The linear terms, which are integrated exactly however stiff they are.
+// These tests check that viscosity and drag are integrated exactly, however stiff they are.
 #include "tests/support/direct_step.hpp"
 #include "tests/support/simulation.hpp"
 

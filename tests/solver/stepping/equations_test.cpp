@@ -1,4 +1,5 @@
-// Every equation set, against its documented equations summed over triads, and its signal rate.
+// These tests compare every equation set with its documented equations, summed over triads, and
+// check its signal rate.
 #include <iostream>
 
 #include "core/error.hpp"
@@ -63,32 +64,35 @@ struct Case {
   }
 };
 
-std::vector<Case> step_cases() {
+/// Adds the cases of one machine and one member of `all_physics`.
+void add_step_cases(std::vector<Case>& all, Machine machine, int set) {
   // Each axis has every remainder by 3.
   constexpr std::array<Vec3<int>, 3> sizes{{{9, 10, 11}, {10, 11, 9}, {8, 12, 7}}};
+  const Physics& physics = all_physics.at(set);
+  for (int size = 0; size < 3; ++size) {
+    // A GPU takes seconds to plan, so it gets one size each of the first five.
+    if (machine != Machine::cpu && (set > 4 || size != set % 3)) continue;
+    all.push_back({machine, physics, sizes.at(size), Truncation::cube,
+                   (set + size) % 3 == 2 ? Scheme::rk3 : Scheme::rk4});
+  }
+  if (machine == Machine::cpu || set == 2) {
+    all.push_back(
+        {machine, physics, {12, 10, 11}, Truncation::sphere, Scheme::rk4, Precision::float32});
+  }
+  if (machine == Machine::cpu || set < 5) {
+    all.push_back({machine, physics, sizes.at(set % 3),
+                   set % 2 == 0 ? Truncation::cube : Truncation::sphere, Scheme::etdrk4,
+                   set == 3 ? Precision::float32 : Precision::float64});
+  }
+  if (machine == Machine::cpu) {
+    all.push_back({machine, physics, {16, 15, 1}, Truncation::sphere});
+  }
+}
+
+std::vector<Case> step_cases() {
   std::vector<Case> all;
   for (const Machine machine : machines) {
-    for (int set = 0; set < std::ssize(all_physics); ++set) {
-      const Physics& physics = all_physics.at(set);
-      for (int size = 0; size < 3; ++size) {
-        // A GPU takes seconds to plan, so it gets one size each of the first five.
-        if (machine != Machine::cpu && (set > 4 || size != set % 3)) continue;
-        all.push_back({machine, physics, sizes.at(size), Truncation::cube,
-                       (set + size) % 3 == 2 ? Scheme::rk3 : Scheme::rk4});
-      }
-      if (machine == Machine::cpu || set == 2) {
-        all.push_back(
-            {machine, physics, {12, 10, 11}, Truncation::sphere, Scheme::rk4, Precision::float32});
-      }
-      if (machine == Machine::cpu || set < 5) {
-        all.push_back({machine, physics, sizes.at(set % 3),
-                       set % 2 == 0 ? Truncation::cube : Truncation::sphere, Scheme::etdrk4,
-                       set == 3 ? Precision::float32 : Precision::float64});
-      }
-      if (machine == Machine::cpu) {
-        all.push_back({machine, physics, {16, 15, 1}, Truncation::sphere});
-      }
-    }
+    for (int set = 0; set < std::ssize(all_physics); ++set) add_step_cases(all, machine, set);
   }
   return all;
 }

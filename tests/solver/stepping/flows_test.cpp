@@ -1,4 +1,4 @@
-// The classic flows: their formulas, an exact solution, and a published one.
+// These tests compare the classic flows with their formulas, an exact solution and a published one.
 #include "physics/flows.hpp"
 
 #include <iostream>

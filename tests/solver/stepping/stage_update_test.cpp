@@ -1,4 +1,5 @@
-// A CPU takes the update between the outer passes, a tile at a time. A GPU with callbacks cannot.
+// A CPU fuses the spectral update with the forward and inverse z transforms, a tile at a time. A
+// GPU with callbacks runs the three separately. These tests check that both ways agree.
 #include "solver/host/host.hpp"
 #include "tests/support/simulation.hpp"
 
@@ -21,7 +22,7 @@ void expect_the_same_either_way(const Problem& problem) {
   EXPECT_NEAR(fused.second / apart.second, 1, 1e-14);
 }
 
-TEST(StageUpdate, IsTheSameInOneGoAsInSeparatePasses) {
+TEST(StageUpdate, IsTheSameFusedAsInSeparatePasses) {
   const NavierStokes flow{{.viscosity = 0.05}};
   const std::vector<NamedScalar> scalars{{"dye", {0.02}}, {"salt", {0.03, {1, 0, 2}}}};
   for (const Scheme scheme : {Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {

@@ -1,4 +1,5 @@
-// What the state may hold, however it gets there, and what sums over it mean.
+// These tests check that the state holds only retained, real and solenoidal fields, and that sums
+// over its modes equal means over real space.
 #include "solver/host/host.hpp"
 #include "tests/support/direct_step.hpp"
 #include "tests/support/simulation.hpp"

@@ -1,4 +1,4 @@
-// What a step tells its caller.
+// These tests check what a step reports to its caller.
 #include <limits>
 
 #include "tests/support/simulation.hpp"

@@ -1,4 +1,5 @@
-// Counts and offsets that pass 32 bits, on grids that are never allocated.
+// These tests check counts and offsets that exceed 32 bits, on grids that are too large to
+// allocate.
 #include <gmock/gmock.h>
 
 #include "solver/host/host.hpp"
@@ -55,6 +56,31 @@ TEST_P(LargeGrid, TheWorkspaceAndTheFootprintHaveTheirClosedForms) {
   // Each thread has 14 tiles of 16 lines.
   const Index tiles = Index{14} * 16 * GetParam().problem().grid.n[0] * 16 * host::thread_count();
   EXPECT_EQ(footprint(GetParam().problem(), {}, false), static_cast<double>(bytes + tiles));
+}
+
+/// Neither 7 nor 3 divides the points, so the shares are uneven.
+TEST_P(LargeGrid, ThePencilsHoldEveryPointAndEveryModeOnce) {
+  const auto [n, half, whole, pitch] = GetParam();
+  constexpr RankGrid ranks{7, 3};
+  Index points = 0;
+  Index modes = 0;
+  int owners_of_the_corner = 0;
+  const Vec3<int> corner{static_cast<int>(half - 1), static_cast<int>(1 - half), -1};
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    const Layout layout = GetParam().layout(ranks, rank);
+    points += n * layout.y.count * layout.z.count;
+    modes += layout.field_size() / layout.pitch * layout.mx.count;
+    if (!layout.mx.contains(corner[0]) || !layout.my.contains(corner[1])) continue;
+
+    // mz = -1 is the last plane, and the most negative my is the first row after the positive ones.
+    ++owners_of_the_corner;
+    const Index rows = Index{2} * layout.my.magnitudes.count;
+    EXPECT_EQ(layout.mode_index(corner),
+              ((whole - 1) * rows + rows / 2) * layout.pitch + layout.mx.count - 1);
+  }
+  EXPECT_EQ(points, n * n * n);
+  EXPECT_EQ(modes, half * whole * whole);
+  EXPECT_EQ(owners_of_the_corner, 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(, LargeGrid,

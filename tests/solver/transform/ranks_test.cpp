@@ -92,7 +92,7 @@ TEST_P(Ranks, EveryArrangementAgreesWithOneRank) {
 }
 
 /// Rings of one place and of three, with pieces that end in the middle of an element.
-TEST_P(Ranks, NoRouteAndNoSizeOfMessageChangesABit) {
+TEST_P(Ranks, NoTransportAndNoSizeOfMessageChangesABit) {
   const Case& c = GetParam();
   const Problem problem{uneven_box(c.n, c.truncation), NavierStokes{{.viscosity = 0.02}}, c.scheme};
   std::vector<Transport> transports{{true, 1000, 1}, {true, 3001, 3}, {true, 2000, 99, 2000}};

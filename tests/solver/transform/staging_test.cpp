@@ -1,4 +1,4 @@
-// What reaches the host from a back end whose memory it cannot use, as with a GPU.
+// These tests read fields from a back end whose memory the host cannot address, like a GPU's.
 #include <gtest/gtest.h>
 
 #include "solver/planning/footprint.hpp"

@@ -1,5 +1,5 @@
-// The exchanges of grids that are never allocated: both ends agree, and the index maps look where
-// the rows land.
+// These tests plan the transposes of grids that are too large to allocate. Sender and receiver must
+// agree, and the index maps must point to where the rows arrive.
 #include "solver/transpose/transpose_plan.hpp"
 
 #include <gtest/gtest.h>
@@ -48,7 +48,7 @@ Index expect_both_ends_to_agree(int rank, const PlansOf& plans_of) {
   return rows;
 }
 
-TEST(TransposePlan, CarryEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
+TEST(TransposePlan, CarriesEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
   for (const int n : {8192, 16384}) {
     for (const RankGrid ranks : {RankGrid{3, 1}, {100, 7}}) {
       const auto share = [&](int rank) { return share_of({n, n, n}, ranks, rank); };

@@ -1,4 +1,5 @@
-// Exchanges beside a back end that, like a GPU, does its work some time after it was asked to.
+// These tests run transposes beside a back end that, like a GPU, does its work some time after it
+// was asked to.
 #include "solver/transpose/transpose.hpp"
 
 #include <gtest/gtest.h>
@@ -40,8 +41,8 @@ class DeferredReduction final : public BinnedReduction {
                     std::unique_ptr<BinnedReduction> binned_reduction)
       : backend_(backend), queue_(queue), reduction_(std::move(binned_reduction)) {}
 
-  void add(const BinnedKernel& body) override {
-    queue_.emplace_back([binned_reduction = reduction_, body] { binned_reduction->add(body); });
+  void add(const BinnedKernel& kernel) override {
+    queue_.emplace_back([binned_reduction = reduction_, kernel] { binned_reduction->add(kernel); });
   }
   std::vector<double> totals() override {
     backend_.synchronize();
@@ -54,8 +55,8 @@ class DeferredReduction final : public BinnedReduction {
   std::shared_ptr<BinnedReduction> reduction_;
 };
 
-/// It does nothing until the host asks, and then one piece of work at a time.
-class Sluggard final : public ForwardingBackend {
+/// A back end that does nothing until the host waits for it, and then one piece of work at a time.
+class DeferringBackend final : public ForwardingBackend {
  public:
   /// The pieces of work that were done while a copy was under way.
   int overlapped() const { return overlapped_; }
@@ -89,9 +90,9 @@ class Sluggard final : public ForwardingBackend {
                                             const SelfTestBuffers& buffers) override {
     return defer<void*, const Store&>(ForwardingBackend::forward_pass(shape, sample, buffers));
   }
-  std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& turn,
+  std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
-    return defer<double*>(ForwardingBackend::real_space_product(turn, buffers));
+    return defer<double*>(ForwardingBackend::real_space_product(product, buffers));
   }
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
@@ -154,7 +155,7 @@ std::pair<FieldSet, std::vector<std::vector<double>>> after_a_step(Backend& back
   return {flow.fields(), flow->diagnostics().statistics().values};
 }
 
-TEST(Overlap, WorkGoesOnDuringExchangesAndChangesNoBit) {
+TEST(Overlap, WorkGoesOnDuringTransposesAndChangesNoBit) {
   const Communicator world = Communicator::world();
   if (world.size() != 6) GTEST_SKIP() << "it needs six ranks";
   for (const auto& [ranks, planes] :
@@ -166,7 +167,7 @@ TEST(Overlap, WorkGoesOnDuringExchangesAndChangesNoBit) {
     for (const bool is_staged : {false, true}) {
       SCOPED_TRACE(
           fmt::format("on {} x {} ranks, {}", ranks.p, ranks.q, is_staged ? "staged" : "direct"));
-      Sluggard backend;
+      DeferringBackend backend;
       sharing.transport = {
           .is_staged = is_staged, .piece_bytes = 4096, .pieces = 4, .ring_bytes = 10000};
       const auto actual = after_a_step(backend, problem, sharing);
@@ -184,17 +185,17 @@ int messages_for_three_fields(std::size_t bytes, bool is_staged) {
   const Communicator world = Communicator::world();
   const auto backend = host::make_backend();
   const Layout layout = make_layout({{24, 24, 24}}, {6, 1}, world.rank(), Precision::float64, 1);
-  Transpose exchange(*backend, world, layout, bytes, {is_staged});
+  Transpose transpose(*backend, world, layout, bytes, {is_staged});
 
   const int neighbour = world.rank() ^ 1;
   const RowRun run{.rank = neighbour, .first_row = 1, .rows = 1};
   const auto stride = 2 * static_cast<Index>(bytes);
-  std::vector<std::byte> outside(3 * stride, static_cast<std::byte>(1 + world.rank()));
-  std::vector<std::byte> inside(outside.size());
+  std::vector<std::byte> spectral_side(3 * stride, static_cast<std::byte>(1 + world.rank()));
+  std::vector<std::byte> real_side(spectral_side.size());
   const int before = messages_sent();
-  exchange.wait(exchange.start(Among::p, Direction::to_real_space, {{run}, {run}, {}, {}},
-                               {outside.data(), stride}, {inside.data(), stride}, 3));
-  EXPECT_EQ(std::ranges::count(inside, static_cast<std::byte>(1 + neighbour)), 3 * bytes);
+  transpose.wait(transpose.start(Among::p, Direction::to_real_space, {{run}, {run}, {}, {}},
+                                 {spectral_side.data(), stride}, {real_side.data(), stride}, 3));
+  EXPECT_EQ(std::ranges::count(real_side, static_cast<std::byte>(1 + neighbour)), 3 * bytes);
   return messages_sent() - before;
 }
 

@@ -13,6 +13,7 @@ from harness import (
     ROOT,
     RUN,
     checkpoint_steps,
+    checkpoints,
     contents,
     finish,
     rank_processes,
@@ -29,7 +30,7 @@ ENDLESS = ("run", "a.toml", "time.steps=1e9")
     ("number", "status"),
     [(signal.SIGUSR1, 75), (signal.SIGUSR2, 75), (signal.SIGTERM, 76), (signal.SIGINT, 76)],
 )
-def test_a_signal_to_one_rank_halts_all_with_a_checkpoint(number, status):
+def test_a_signal_to_one_rank_stops_all_with_a_checkpoint(number, status):
     job = start(*ENDLESS, ranks=3)
     wait_for_steps(job)
     os.kill(rank_processes(job, 3)[-1], number)
@@ -49,7 +50,7 @@ def test_a_rank_that_dies_ends_the_job():
     assert job.returncode not in (0, 75)
 
 
-def test_a_stop_file_halts_the_run_and_keeps_it_from_starting():
+def test_a_stop_file_stops_the_run_and_keeps_it_from_starting():
     job = start(*ENDLESS, ranks=3)
     wait_for_steps(job)
     (RUN / "STOP").touch()
@@ -79,6 +80,7 @@ def test_without_checkpoints_a_signal_does_not_ask_for_resubmission():
     wait_for_steps(job)
     job.send_signal(signal.SIGUSR1)
     finish(job, 76)
+    assert checkpoints() == []
 
 
 def test_a_live_run_keeps_others_out():
