@@ -1,3 +1,7 @@
+set(WHORL_IO_OPTIONS "" CACHE STRING "Further compiler options for io/ alone")
+mark_as_advanced(WHORL_IO_OPTIONS)
+add_compile_options(${WHORL_IO_OPTIONS})
+
 # Files, HDF5, decks and tables.
 add_library(whorl_io_formats STATIC
   file/directory_lock.cpp file/files.cpp file/growing_file.cpp file/log.cpp file/text_file.cpp

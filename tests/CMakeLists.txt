@@ -1,10 +1,15 @@
 find_package(GTest REQUIRED)
 
 # Tests are mostly assertions, which take far longer to optimise than to run.
-add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
+add_compile_options(-O0)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../scripts/mpi.env)
 file(STRINGS ../scripts/mpi.env WHORL_MPI_ENVIRONMENT REGEX "^[A-Z]")
+
+# Looking for a network, starting a daemon and listing the machine's devices take longer than most
+# tests do.
+set(quick_start
+  OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1 HWLOC_PLUGINS_PATH= HWLOC_COMPONENTS=-linuxio)
 
 # Open MPI 4 removes its folder when a job ends, even while another is starting in it. So each test
 # has its own.
@@ -12,7 +17,7 @@ function(whorl_run_under_mpi name timeout)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/mpi/${name})
   file(MAKE_DIRECTORY ${folder})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${WHORL_MPI_ENVIRONMENT};OMPI_MCA_orte_tmpdir_base=${folder}"
+    ENVIRONMENT "${WHORL_MPI_ENVIRONMENT};${quick_start};OMPI_MCA_orte_tmpdir_base=${folder}"
     TIMEOUT ${timeout})
 endfunction()
 

@@ -1,3 +1,5 @@
+"""Fixtures and markers that all tests of the commands share."""
+
 import functools
 
 import pytest
@@ -7,6 +9,10 @@ from harness import DECK, end_all_jobs, whorl
 pytest.register_assert_rewrite("manual_results", "recorded")
 
 from recorded import CASES, Recording  # noqa: E402
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: part of a sweep, which only scripts/test-long runs")
 
 
 @pytest.fixture(autouse=True)

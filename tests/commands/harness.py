@@ -56,9 +56,20 @@ MPI_ENVIRONMENT = {
     # Looking for a network and starting a daemon take longer than most of these runs.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_ess_singleton_isolated": "1",
+    # Nor need every process load hwloc's plug-ins and list the machine's disks and cards.
+    "HWLOC_PLUGINS_PATH": "",
+    "HWLOC_COMPONENTS": "-linuxio",
 }
 
 _started = []
+
+
+def sweep(values, usual):
+    """Parameters for a test. The first `usual` are always run, and the rest are marked as long."""
+    return [
+        pytest.param(value, marks=() if index < usual else pytest.mark.long)
+        for index, value in enumerate(values)
+    ]
 
 
 def start(*arguments, ranks=1, env=None):

@@ -1,4 +1,4 @@
-"""What large runs depend on: that files move in pieces, and that `check` knows what they need."""
+"""Large runs read and write their files in pieces, and `check` predicts what such runs need."""
 
 import re
 from pathlib import Path
@@ -49,7 +49,12 @@ def stored(run):
 
 @pytest.mark.parametrize(
     ("ranks", "layout", "precision"),
-    [(1, "auto", "double"), (1, "auto", "single"), (3, "[3,1]", "single"), (4, "[2,2]", "double")],
+    [
+        (1, "auto", "double"),
+        (1, "auto", "single"),
+        (4, "[2,2]", "double"),
+        pytest.param(3, "[3,1]", "single", marks=pytest.mark.long),
+    ],
 )
 def test_files_are_the_same_whatever_the_size_of_a_piece(ranks, layout, precision):
     """The HDF5 wrapper refuses a call above the limit, so this also shows that there is none."""
@@ -91,19 +96,56 @@ def test_resampling_does_not_depend_on_the_ranks(n):
     assert relative_error(modes(), modes("alone")) < 1e-14
 
 
-@pytest.mark.parametrize(
-    "band", ["[1,2.5]", "[5000,5001]", "[9400,9500]", "[1,9000], band_z=[5400,5401]"]
-)
-def test_check_describes_a_run_that_no_one_machine_could_hold(band):
+def check_huge_run(*overrides):
+    """What `check` says of 16384^3 points on 256 x 128 ranks, and the gigabytes of one rank.
+
+    The grid retains |m| <= 5461, so 10923 values of mz. The busiest rank has 44 of my, and 43 of mx
+    in rows that are padded to 44.
+    """
     huge = ("grid.n=16384", "grid.length=2*pi", "run.ranks=[256,128]", "--ranks", 32768)
-    force = f'forcing.u={{kind="stochastic", power=1, band={band}}}'
-    shown = whorl("check", "a.toml", force, "output.snapshots.every=1", *huge).stdout
+    shown = whorl("check", "a.toml", *overrides, *huge, env={"OMP_NUM_THREADS": "1"}).stdout
+    return shown, float(re.search(r"# memory +([\d.]+) GB per rank on CPUs", shown)[1])
+
+
+def test_check_describes_a_run_that_no_one_machine_could_hold():
+    shown, gigabytes = check_huge_run()
     assert "the busiest has 2% more work" in shown  # 22 x 43 |my| and mx, for 21.3 x 42.7
-    assert re.search(r"# memory +\d\.?\d* GB per rank on CPUs", shown)
     # 4 stages of 8 fields, in 128 rows of 44 x 16 bytes for each of 16384 x (10923 + 16384) lines
     assert re.search(r"# exchanges +1.28 PB per step on CPUs, .* sends 39.\d GB", shown)
-    assert "31.3 TB per checkpoint" in shown
-    assert "106 TB each" in shown
+    assert "31.3 TB per checkpoint" in shown  # 3 x 5462 x 10923^2 x 16 bytes
+
+    rows = (
+        9 * 44 * 10923  # RK4's three copies of the velocity
+        + 6 * 44 * 16384  # five products after the z transform, and a spare
+        + 3 * 5 * 11 * 10923  # three batches of 11 planes, for the transpose from z to y
+        + 2 * 8 * 16384  # a plane of each input and product, on both sides of the next transpose
+    )
+    tiles = 14 * 16 * 16384  # the FFTs' scratch space
+    assert gigabytes == pytest.approx(16 * (44 * rows + tiles) / 1e9, abs=0.005)
+    assert gigabytes * 1e9 * 32768 / 16384**3 == pytest.approx(
+        float(re.search(r"([\d.]+) bytes per point", shown)[1]), abs=0.1
+    )
+
+    shown, with_snapshots = check_huge_run("output.snapshots.every=1")
+    assert "106 TB each" in shown  # 3 x 16384^3 x 8 bytes
+    assert with_snapshots - gigabytes < 0.25  # a rank's share of one snapshot would be 3.2 GB
+
+
+@pytest.mark.parametrize(
+    ("band", "modes_held"),
+    [
+        ("[1,2.5]", 3 * 5 * 5),
+        ("[5000,5001]", 43 * 44 * (2 * 5001 + 1)),
+        ("[9400,9500]", 43 * 44 * 10923),
+        ("[1,9000], band_z=[5400,5401]", 43 * 44 * (2 * 5401 + 1)),
+    ],
+)
+def test_a_force_on_a_huge_grid_takes_memory_for_the_box_around_its_band(band, modes_held):
+    """Each mode of the box has the force's amplitude and three components, of 16 bytes each."""
+    snapshots = "output.snapshots.every=1"
+    _, unforced = check_huge_run(snapshots)
+    _, forced = check_huge_run(snapshots, f'forcing.u={{kind="stochastic", power=1, band={band}}}')
+    assert forced - unforced == pytest.approx(4 * 16 * modes_held / 1e9, abs=0.011)
 
 
 @pytest.mark.parametrize(

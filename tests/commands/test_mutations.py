@@ -12,10 +12,10 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import ROOT, RUN, checkpoints, start, whorl
+from harness import ROOT, RUN, checkpoints, start, sweep, whorl
 
 # WHORL_MUTATION_SEEDS=100 looks further.
-SEEDS = range(int(os.environ.get("WHORL_MUTATION_SEEDS", "4")))
+SEEDS = sweep(range(int(os.environ.get("WHORL_MUTATION_SEEDS", "4"))), usual=1)
 DECKS = sorted([*ROOT.glob("inputs/*.toml"), *ROOT.glob("regression/cases/*/deck.toml")])
 SMALL = (
     "grid.n=[12,10,8]",

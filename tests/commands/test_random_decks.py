@@ -14,7 +14,7 @@ from flows import (
     wavevectors,
     write_deck,
 )
-from harness import relative_error, series, whorl
+from harness import relative_error, series, sweep, whorl
 
 EQUATIONS = ["navier-stokes", "mhd", "hall-mhd", "boussinesq"]
 
@@ -85,7 +85,7 @@ class Draw:
         return kept
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", sweep(range(24), usual=8))
 def test_an_ideal_flow_keeps_its_invariants_and_stays_real_and_free_of_divergence(seed):
     deck = Draw(seed)
     deck.write({"dt": 1e-4, "steps": 10})
@@ -102,7 +102,7 @@ def test_an_ideal_flow_keeps_its_invariants_and_stays_real_and_free_of_divergenc
             assert np.abs((wavevectors(end, deck.length) * end).sum(axis=0)).max() < 1e-15
 
 
-@pytest.mark.parametrize("seed", range(100, 112))
+@pytest.mark.parametrize("seed", sweep(range(100, 112), usual=4))
 def test_a_forced_flow_restarts_exactly(seed):
     deck = Draw(seed)
     draw = deck.random
