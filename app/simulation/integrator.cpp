@@ -108,7 +108,8 @@ double Integrator::choose_dt(double signal_rate) {
   });
   if (!clock_.is_adaptive()) {
     const double limit = stiff_limit_.shorten(time, dt);
-    if (limit < dt) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
+    // The limit comes from a difference of times, so round-off alone may put it just below dt.
+    if (limit < dt * (1 - 1e-6)) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
   }
   blow_up_monitor_.before_step(dt, signal_rate, force_limit_.cells_crossed(time, dt));
   return dt;

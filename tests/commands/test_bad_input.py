@@ -117,8 +117,10 @@ def test_a_run_never_replaces_its_input():
     ("step", "cause"),
     [
         (["time.dt=5"], "came from nowhere"),
-        (["time.dt=5", "output.series.every=100 steps"], "no longer finite"),
-        (["time.cfl=50", "time.max_dt=9", "output.series.every=100 steps"], "below time.min_dt"),
+        (["time.dt=5", "output.series.every=100 steps"], "came from nowhere"),
+        (["time.cfl=50", "time.max_dt=9", "output.series.every=100 steps"], "came from nowhere"),
+        (["time.dt=1e30"], "no longer finite"),
+        (["time.min_dt=0.2", "time.max_dt=9"], "below time.min_dt"),
     ],
 )
 def test_a_blow_up_stops_the_run_and_leaves_the_last_good_checkpoint(step, cause, device):

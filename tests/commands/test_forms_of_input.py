@@ -28,7 +28,7 @@ def changed(old, new):
         changed("\n", "  \n\n"),
         changed("[16, 13, 12]", "[16.0, 13.0, 1.2e1]"),
         changed("[6, 5, 4]", "[6.0, 5.0, 4.0,]"),
-        changed("[time]", '[time]\nscheme = "RK4"'),
+        changed("[time]", '[time]\nscheme = "AUTO"'),
         changed('"1 step"', '" 1\u00a0Step"'),
     ],
 )

@@ -212,8 +212,8 @@ def test_one_that_round_off_would_swallow_earns_a_warning():
 
 def test_check_counts_the_memory_that_reading_its_file_takes():
     with h5py.File("fine.h5", "w") as file:
-        for name in ("ux", "uy", "uz"):
-            file.create_dataset(name, (12 * 16, 13 * 16, 16 * 16), "f4")
+        file["ux"] = np.zeros((12 * 16, 13 * 16, 16 * 16), "f4")
+        file["uy"] = file["uz"] = file["ux"]  # links, which take no space
 
     def memory(*arguments):
         return re.search("# memory .*", whorl("check", "a.toml", *arguments).stdout)[0]
