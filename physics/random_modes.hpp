@@ -90,8 +90,9 @@ struct Polarisation {
     if (!is_vector) return;
     deck.if_given(axes, "components",
                   "the vector's nonzero components; by default all three, or x and y if nz = 1");
-    if (has_helicity)
+    if (has_helicity) {
       deck.optional(helicity, "helicity", "the relative helicity H(k) / (2 k E(k))").between(-1, 1);
+    }
   }
 };
 

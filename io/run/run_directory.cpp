@@ -127,8 +127,9 @@ std::vector<RunDirectory::TextFile> RunDirectory::text_files() const {
   for (const TableFile& file : tables_) {
     all.push_back({table(file.name), file.first_columns, is_a_run});
   }
-  for (const char* sequence : snapshot_sequences)
+  for (const char* sequence : snapshot_sequences) {
     all.push_back({index_of(sequence), xdmf::beginning});
+  }
   return all;
 }
 
@@ -184,8 +185,9 @@ void RunDirectory::check_spared(const Path& input) const {
 }
 
 void RunDirectory::check_spared(const Path& input, Index step) const {
-  for (const char* sequence : snapshot_sequences)
+  for (const char* sequence : snapshot_sequences) {
     check_not_among(snapshots_after(sequence, step), input);
+  }
 }
 
 void RunDirectory::clear() const {

@@ -190,8 +190,9 @@ class GpuBackend final : public Backend {
                                 const SelfTestBuffers& buffers, const WithCufft& with_cufft,
                                 const std::function<void(Plan&)>& run, const More&... more) {
     const auto make_reference = [&] { return with_cufft(planner(TransformPath::plain)); };
-    if (auto plan = fuse<Plan, Fused>(name, choice, buffers, make_reference, run, more...))
+    if (auto plan = fuse<Plan, Fused>(name, choice, buffers, make_reference, run, more...)) {
       return plan;
+    }
     return with_cufft(planner(path_));
   }
 

@@ -41,8 +41,9 @@ struct WorkspaceSize {
     dense_out = per_y * layout.n[1] * n_products;
     chunk_in = dense_in + real_side * n_inputs;
     chunk_out = dense_out + real_side * n_products;
-    if (swaps_buffers)
+    if (swaps_buffers) {
       chunk_in = chunk_out = std::max(per_y * layout.n[1], real_side) * (slots - 1);
+    }
   }
 
   Index arena() const { return slots * slot + batch * batches * (slots - 1); }

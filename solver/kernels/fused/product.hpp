@@ -29,8 +29,9 @@ struct WithScalars {
   }
 
   Real signal_rate(const Array<Real, n_inputs>& point) const {
-    if constexpr (requires { &Map::signal_rate; })
+    if constexpr (requires { &Map::signal_rate; }) {
       return map.signal_rate(split<Map::n_inputs>(point).first);
+    }
     return 0;
   }
 };
