@@ -106,7 +106,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
     return fastest<RealSpaceProduct, FusedProduct>(
-        fmt::format("real-space product along x, of length {}", product.length),
+        fmt::format("real-space product along x (length {})", product.length),
         fused_kernel(product, card()), buffers,
         [&](const Planner& plan) {
           return std::make_unique<TwoPassProduct>(context_, product, buffers, plan);
@@ -118,7 +118,7 @@ class GpuBackend final : public Backend {
                                                   DenseFields dense,
                                                   const SelfTestBuffers& buffers) override {
     return fuse<SpectralUpdate, FusedSpectralUpdate>(
-        fmt::format("spectral update along z, of length {}", shape.length),
+        fmt::format("spectral update along z (length {})", shape.length),
         fused_kernel(shape, sample, card()), buffers,
         [&] { return std::make_unique<PlainSpectralUpdate>(context_, shape, sample); },
         [&](SpectralUpdate& plan) { plan.run(sample, dense, nullptr); }, sample);

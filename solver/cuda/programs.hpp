@@ -46,7 +46,7 @@ struct Batch {
   int fields = 1;  ///< for `to_real`, the number of fields: the lines are [row][field]
 
   bool strided() const { return kind == Kind::inverse || kind == Kind::forward; }
-  /// Names the batch in messages, such as "inverse transform along y or z, of length 64".
+  /// Names the batch in messages, such as "inverse transform along y or z (length 64)".
   std::string name() const;
 };
 
