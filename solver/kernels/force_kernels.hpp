@@ -93,56 +93,85 @@ template <class Real>
 struct RandomInBand : InBand<Real> {
   Hash key;
   double deviation;  ///< the standard deviation that multiplies the noise
-  /// The field's decay rate at each mode of the box, or null if the force ignores the decay.
-  const Complex<Real>* decay_rates;
+};
+
+/// The field's decay rate at each mode of the box, and the time over which a force allows for it.
+template <class Real>
+struct DecayInStep {
+  const Complex<Real>* rates;
   double dt;
 
-  constexpr double e_folds(Cell cell) const { return decay_rates[this->index(cell)].re * dt; }
+  constexpr double e_folds(Index i) const { return rates[i].re * dt; }
 };
 
 /// Advances an Ornstein-Uhlenbeck force by one step, and stores its mean over the step.
 /// physics/forces.hpp has the formulas.
 template <class Real>
 struct AdvanceOrnsteinUhlenbeck : RandomInBand<Real> {
-  double correlation_times;  ///< dt divided by the correlation time
   Stochastic::Transition step;
-  bool moves_on;  ///< whether `force` takes its value at the end of the step
   FieldView<Real> force, mean;
+  FieldView<Real> next;  ///< `force` again, or a view of no components if that is to stay as it is
+
+  void operator()(Cell cell) const {
+    if (!this->is_forced(cell)) return;
+    const Vec3Hat<double> before = force.load(this->index(cell));
+    const Vec3Hat<double> after =
+        step.memory * before +
+        step.renewal * this->deviation * this->noise(cell, hash_of(this->key, 1));
+    next.store(this->index(cell), after);
+    mean.store(this->index(cell),
+               step.ends * (before + after) +
+                   step.bridge * this->deviation * this->noise(cell, hash_of(this->key, 2)));
+  }
+};
+
+/// Does the same, but weights the mean by the field's decay within the step.
+template <class Real>
+struct AdvanceWithDecay : AdvanceOrnsteinUhlenbeck<Real> {
+  DecayInStep<Real> decay;
+  double correlation_time;
 
   void operator()(Cell cell) const {
     if (!this->is_forced(cell)) return;
     const Index i = this->index(cell);
-    const double sigma = this->deviation;
-    const Vec3Hat<double> xi_1 = this->noise(cell, hash_of(this->key, 1));
-    const Vec3Hat<double> xi_2 = this->noise(cell, hash_of(this->key, 2));
-    const Vec3Hat<double> before = force.load(i);
-    const Vec3Hat<double> after = step.memory * before + step.renewal * sigma * xi_1;
-    if (moves_on) force.store(i, after);
-
-    if (this->decay_rates == nullptr) {
-      mean.store(i, step.ends * (before + after) + step.bridge * sigma * xi_2);
-    } else {
-      const auto law = Stochastic::weighted_mean(correlation_times, this->e_folds(cell));
-      mean.store(i, law.start * before + law.renewal * sigma * xi_1 + law.bridge * sigma * xi_2);
-    }
+    const Vec3Hat<double> xi_1 = this->deviation * this->noise(cell, hash_of(this->key, 1));
+    const Vec3Hat<double> xi_2 = this->deviation * this->noise(cell, hash_of(this->key, 2));
+    const Vec3Hat<double> before = this->force.load(i);
+    const auto law = Stochastic::weighted_mean(decay.dt / correlation_time, decay.e_folds(i));
+    this->next.store(i, this->step.memory * before + this->step.renewal * xi_1);
+    this->mean.store(i, law.start * before + law.renewal * xi_1 + law.bridge * xi_2);
   }
 };
 
-/// Adds one step's white-noise increment to the field. It sums the work done, and the part of that
-/// work which has already decayed by the end of the step.
+/// Adds one step's white-noise increment to the field, and sums the work done.
 template <class Real>
 struct Kick : RandomInBand<Real> {
+  Array<double, 1> operator()(Cell cell) const {
+    if (!this->is_forced(cell)) return {};
+    return {this->weight(cell) * add(cell, this->deviation * this->noise(cell, this->key))};
+  }
+
+  /// Returns the work that `kick` does on the mode.
+  double add(Cell cell, const Vec3Hat<double>& kick) const {
+    const Vec3Hat<double> before = this->field.load(this->in_state(cell));
+    this->field.store(this->in_state(cell), before + kick);
+    return inner(before + 0.5 * kick, kick);
+  }
+};
+
+/// Adds only what is left of the increment at the end of the step. It sums the whole work, and the
+/// part of that which has decayed.
+template <class Real>
+struct KickWithDecay : Kick<Real> {
+  DecayInStep<Real> decay;
+
   Array<double, 2> operator()(Cell cell) const {
     if (!this->is_forced(cell)) return {};
-    const double share =
-        this->decay_rates == nullptr ? 1 : Stochastic::surviving_share(this->e_folds(cell));
-    const Vec3Hat<double> before = this->field.load(this->in_state(cell));
-    const Vec3Hat<double> noise = this->noise(cell, this->key);
-    const Vec3Hat<double> kick = sqrt(share) * this->deviation * noise;
-    this->field.store(this->in_state(cell), before + kick);
-    const double decayed = (1 - share) * power(this->deviation, 2) * inner(noise, noise) / 2;
-    return {this->weight(cell) * (inner(before + 0.5 * kick, kick) + decayed),
-            this->weight(cell) * decayed};
+    const double share = Stochastic::surviving_share(decay.e_folds(this->index(cell)));
+    const Vec3Hat<double> whole = this->deviation * this->noise(cell, this->key);
+    const double decayed = (1 - share) * inner(whole, whole) / 2;
+    const double work = this->add(cell, sqrt(share) * whole) + decayed;
+    return {this->weight(cell) * work, this->weight(cell) * decayed};
   }
 };
 

@@ -205,8 +205,12 @@ typename Forcing<Real>::Draw Forcing<Real>::draw_for(std::size_t which, Instant 
 template <class Real>
 RandomInBand<Real> Forcing<Real>::random_in_band(std::size_t which, const Draw& draw,
                                                  double deviation, Fields<Real> state) const {
-  return {in_band(which, std::get<Stochastic>(forces_[which].law), state), draw.key, deviation,
-          draw.includes_decay ? tables_.fields()[decay_table(which)] : nullptr, draw.duration};
+  return {in_band(which, std::get<Stochastic>(forces_[which].law), state), draw.key, deviation};
+}
+
+template <class Real>
+DecayInStep<Real> Forcing<Real>::decay_in(std::size_t which, const Draw& draw) const {
+  return {tables_.fields()[decay_table(which)], draw.duration};
 }
 
 template <class Real>
@@ -227,9 +231,12 @@ void Forcing<Real>::advance_process(std::size_t which, const Draw& draw,
                                     Stochastic::Transition transition) {
   const auto& law = std::get<Stochastic>(forces_[which].law);
   const double deviation = std::sqrt(law.power / law.correlation_time / mode_counts_[which]);
-  loops_.run(LoopKernel(AdvanceOrnsteinUhlenbeck<Real>{
-      random_in_band(which, draw, deviation, {}), draw.duration / law.correlation_time, transition,
-      draw.is_used_up, table(which, 0), table(which, 1)}));
+  const AdvanceOrnsteinUhlenbeck<Real> advance{
+      random_in_band(which, draw, deviation, {}), transition, table(which, 0), table(which, 1),
+      draw.is_used_up ? table(which, 0) : FieldView<Real>{}};
+  loops_.run(draw.includes_decay ? LoopKernel(AdvanceWithDecay<Real>{advance, decay_in(which, draw),
+                                                                     law.correlation_time})
+                                 : LoopKernel(advance));
 }
 
 /// A force with an interval keeps its state from the start of the interval until the interval ends.
@@ -295,10 +302,13 @@ std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start,
     if (!draw.is_used_up) continue;
 
     const double deviation = std::sqrt(2 * law->power * draw.duration / mode_counts_[which]);
-    loops_.run(LoopKernel(Kick<Real>{random_in_band(which, draw, deviation, state)}), sums_.data());
+    const Kick<Real> kick{random_in_band(which, draw, deviation, state)};
+    loops_.run(draw.includes_decay ? LoopKernel(KickWithDecay<Real>{kick, decay_in(which, draw)})
+                                   : LoopKernel(kick),
+               sums_.data());
     const std::vector<double> sums = sums_.download();
     work.injected += sums[0];
-    work.dissipated += sums[1];
+    if (draw.includes_decay) work.dissipated += sums[1];
     if (law->interval == 0) work.spread_out += sums[0];
   }
   return by_field;

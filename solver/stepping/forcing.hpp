@@ -74,6 +74,7 @@ class Forcing {
   Draw draw_for(std::size_t which, Instant start, double dt) const;
   RandomInBand<Real> random_in_band(std::size_t which, const Draw& draw, double deviation,
                                     Fields<Real> state) const;
+  DecayInStep<Real> decay_in(std::size_t which, const Draw& draw) const;
   int decay_table(std::size_t which) const;
   InBand<Real> in_band(std::size_t which, const ForcedBand& band, Fields<Real> state) const;
   /// Returns a force's pattern or state (`number` 0), or its mean over the step (`number` 1).
