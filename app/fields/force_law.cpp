@@ -29,12 +29,9 @@ class LawMaker {
         time_(time),
         end_(end),
         is_double_(problem.precision == Precision::float64),
-        target_{job.ranks,
-                problem.grid,
-                solver,
-                force.key(),
-                force.description.components,
-                static_cast<int>(describe_equations(problem).components.size())} {}
+        scratch_(solver.borrow_scratch(force.description.size())),
+        target_{job.ranks,       problem.grid, solver, force.key(), force.description.components,
+                scratch_.first()} {}
 
   ForceLaw operator()(const ConstantPower& law) const { return law; }
   ForceLaw operator()(const Stochastic& law) const { return law; }
@@ -116,6 +113,7 @@ class LawMaker {
   double time_;
   std::optional<double> end_;
   bool is_double_;
+  ScratchComponents scratch_;  ///< in which a pattern is made
   Target target_;
 };
 

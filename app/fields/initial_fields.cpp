@@ -137,10 +137,9 @@ void set_initial_fields(Job& job, const Problem& problem, const InitialFields& i
 
 double add_perturbation(Job& job, const Problem& problem, const FieldDescription& field,
                         std::span<const InitialTerm> terms, Solver& solver) {
-  // The perturbation is made in the solver's spare components, so it takes no memory of its own.
-  const auto first_spare = static_cast<int>(describe_equations(problem).components.size());
-  const Target spare{job.ranks,        problem.grid, solver, "perturb." + field.name,
-                     field.components, first_spare};
+  const ScratchComponents scratch = solver.borrow_scratch(field.size());
+  const Target spare{job.ranks,        problem.grid,   solver, "perturb." + field.name,
+                     field.components, scratch.first()};
   const Truncated energy = add_terms(job.log, spare, terms);
   const double lost = field.is_vector() ? project(spare) : 0;
 
@@ -149,9 +148,8 @@ double add_perturbation(Job& job, const Problem& problem, const FieldDescription
   double added = 0;
   for (int i = 0; i < field.size(); ++i) {
     added += target.add_modes(
-        i, [&](const ModeBlock& block) { solver.state().get(first_spare + i, block); });
+        i, [&](const ModeBlock& block) { solver.state().get(scratch.first() + i, block); });
   }
-  spare.edit([](Vec3<int> /*m*/, Vec3Hat<double>& value) { value = {}; });
   if (!std::isfinite(added + lost + energy.sampled)) {
     throw BadInput("{} is too large for {} precision", spare.name, name_of(problem.precision));
   }

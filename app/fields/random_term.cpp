@@ -70,9 +70,9 @@ void note_small_overlap(Log& log, const Target& target, const RandomField& term)
 bool retains_a_ball(const Grid& grid) {
   const Vec3<double> inverse_spacing = grid.inverse_spacing();
   const double finest = std::ranges::max(inverse_spacing);
-  return grid.truncation == Truncation::sphere &&
-         std::ranges::all_of(inverse_spacing,
-                             [&](double value) { return value == 0 || value > 0.99 * finest; });
+  return grid.retained().is_round() && std::ranges::all_of(inverse_spacing, [&](double value) {
+           return value == 0 || value > 0.99 * finest;
+         });
 }
 
 /// Shells past kmax have modes in some directions only, yet each gets all of its energy.

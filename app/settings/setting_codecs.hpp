@@ -6,6 +6,14 @@
 
 namespace whorl {
 
+/// The choice among `values`, each of which a deck calls by its `name_of`.
+template <class T, std::size_t N>
+Choice<T> named_choice(const std::array<T, N>& values) {
+  Choice<T> choice;
+  for (const T value : values) choice.options.emplace_back(name_of(value), value);
+  return choice;
+}
+
 inline Choice<Precision> precisions() {
   return {{{"double", Precision::float64}, {"single", Precision::float32}}};
 }

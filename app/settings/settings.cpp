@@ -23,9 +23,8 @@ void read_grid(const Section& section, Grid& grid) {
     grid.n = {1, 1, 1};
   }
   section.optional(grid.length, "length", "sides of the box", PerAxis<double>{}).above(0);
-  section.optional(
-      grid.truncation, "dealias", "the shape of the retained modes",
-      Choice<Truncation>{{{"cube", Truncation::cube}, {"sphere", Truncation::sphere}}});
+  section.optional(grid.truncation, "dealias", "the shape of the retained modes",
+                   named_choice(truncations));
 }
 
 void read_run(const Section& section, RunSettings& run, Precision& precision) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/settings/setting_codecs.hpp"
+
 namespace whorl {
 namespace {
 
@@ -63,14 +65,11 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
   section.if_given(time.align, "align", "shorten steps so as to land on multiples of this time")
       .above(0);
   check_time_span(section, time);
-  Choice<Scheme> schemes;
-  for (const Scheme one : {Scheme::automatic, Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {
-    schemes.options.emplace_back(name_of(one), one);
-  }
-  section.optional(scheme, "scheme",
-                   "auto takes rk4, but etdrk4 for a step in which a decay rate times dt exceeds "
-                   "1.5; rk3 needs less memory",
-                   schemes);
+  section.optional(
+      scheme, "scheme",
+      "auto takes rk4, but etdrk4 for a step in which a decay rate times dt exceeds "
+      "1.5; rk3 needs less memory",
+      named_choice(std::array{Scheme::automatic, Scheme::rk4, Scheme::rk3, Scheme::etdrk4}));
 }
 
 void add_force_intervals(Reading& reading, const Forces& forces, TimeSettings& time) {

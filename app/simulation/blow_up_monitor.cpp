@@ -11,7 +11,7 @@ namespace {
 constexpr double largest_tail_share = 0.1;
 
 /// k dx at the cut-off.
-constexpr double phase_per_cell = 2 * pi / 3;
+constexpr double phase_per_cell = 2 * pi / RetainedModes::points_per_wave();
 
 }  // namespace
 

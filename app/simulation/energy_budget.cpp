@@ -58,7 +58,8 @@ void EnergyBudget::report(const Means& means, Columns& row) const {
   const double dissipation = row["dissipation"];
   const double kolmogorov_scale = std::pow(power(viscosity, 3) / dissipation, 0.25);
   row.add("Re_lambda", energy * std::sqrt(20 / (3 * viscosity * dissipation)));
-  row.add("integral_scale", 3 * pi / 4 * means.balances.front().energy_over_k / energy);
+  row.add("integral_scale",
+          3 * pi / 4 * means.balances[equations_.velocity_number()].energy_over_k / energy);
   row.add("kolmogorov_scale", kolmogorov_scale);
   row.add("kmax_eta", k_max_ * kolmogorov_scale);
   row.add("cfl", numbers_.at("cfl"));

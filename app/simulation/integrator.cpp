@@ -60,7 +60,7 @@ void Integrator::start(const Continuation& from) {
   stored_fields_ = forces.stored;
   force_limit_ = {forces.strengths, settings_.problem.grid, settings_.time.cfl};
   const std::vector<double> means = mean_energies(job_.ranks, equations_, solver.state());
-  energy_budget_.set_mean_flow_energy(means.front());
+  energy_budget_.set_mean_flow_energy(means[equations_.velocity_number()]);
   blow_up_monitor_.start(means, checkpoint != nullptr ? checkpoint->header().carried
                                                       : std::map<std::string, double>{});
   if (!from.is_unchanged) stiff_limit_.begin_relaxation(clock_.time(), series(), means);
@@ -108,8 +108,9 @@ double Integrator::choose_dt(double signal_rate) {
   });
   if (!clock_.is_adaptive()) {
     const double limit = stiff_limit_.shorten(time, dt);
-    // The limit comes from a difference of times, so round-off alone may put it just below dt.
-    if (limit < dt * (1 - 1e-6)) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
+    // A step that leaps over a whole decay is cut to under a third. The later steps of a relaxation
+    // are cut by less, and by then it is over.
+    if (limit < dt / 3) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
   }
   blow_up_monitor_.before_step(dt, signal_rate, force_limit_.cells_crossed(time, dt));
   return dt;
