@@ -12,7 +12,7 @@ namespace {
 /// A step that follows a decay takes this many e-folds of it.
 constexpr double e_folds_per_step = 0.5;
 
-/// No step is cut to less than this share of itself, from which it grows back in 40 steps.
+/// No step is cut below this share of its proposed length. From there, recovery takes 40 steps.
 constexpr double least_share = 1e-7;
 
 bool is_stiff(double dt, double rate) { return dt * rate > stiffness_limit(Scheme::automatic); }

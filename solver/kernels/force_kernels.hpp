@@ -168,9 +168,9 @@ struct KickWithDecay : Kick<Real> {
   Array<double, 2> operator()(Cell cell) const {
     if (!this->is_forced(cell)) return {};
     const double share = Stochastic::surviving_share(decay.e_folds(this->index(cell)));
-    const Vec3Hat<double> whole = this->deviation * this->noise(cell, this->key);
-    const double decayed = (1 - share) * inner(whole, whole) / 2;
-    const double work = this->add(cell, sqrt(share) * whole) + decayed;
+    const Vec3Hat<double> increment = this->deviation * this->noise(cell, this->key);
+    const double decayed = (1 - share) * inner(increment, increment) / 2;
+    const double work = this->add(cell, sqrt(share) * increment) + decayed;
     return {this->weight(cell) * work, this->weight(cell) * decayed};
   }
 };

@@ -54,7 +54,7 @@ struct KickWork {
   double dissipated = 0;  ///< the part of `injected` that has decayed by the end of the step
   /// Equal to `injected`, except that a force with an interval counts as power times dt in every
   /// step, rather than all at once when it kicks.
-  double spread_out = 0;
+  double kicked = 0;
 };
 
 /// The solver's report on one force, from `Solver::set_forces`.

@@ -28,7 +28,8 @@ constexpr const char* name_of(Scheme scheme) {
 ///     u_next = H^2 u + dt (H^2 k1 + 2 H k2 + 2 H k3 + k4) / 6
 ///
 /// Each stage's `result` is the next argument of N, and the `carry` gathers the sum in the last
-/// line, with the weights 1/6, 1/3, 1/3 and 1/6. `Stage` defines every member.
+/// line, with the weights 1/6, 1/3, 1/3 and 1/6. `budget` has the same weights, for the integrals
+/// over time in the energy budget. `Stage` defines every member.
 inline constexpr std::array<Stage, 4> rk4_stages{{
     {.time = 0,
      .carry = {.state = 1, .slope = 1.0 / 6},

@@ -297,7 +297,7 @@ std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start,
     const auto* law = std::get_if<Stochastic>(&forces_[which].law);
     if (law == nullptr || !law->is_white()) continue;
     KickWork& work = by_field[forces_[which].field];
-    if (law->interval > 0 && ranks_.is_root()) work.spread_out += law->power * dt;
+    if (law->interval > 0 && ranks_.is_root()) work.kicked += law->power * dt;
     const Draw draw = draw_for(which, start, dt);
     if (!draw.is_used_up) continue;
 
@@ -309,7 +309,7 @@ std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start,
     const std::vector<double> sums = sums_.download();
     work.injected += sums[0];
     if (draw.includes_decay) work.dissipated += sums[1];
-    if (law->interval == 0) work.spread_out += sums[0];
+    if (law->interval == 0) work.kicked += sums[0];
   }
   return by_field;
 }

@@ -17,8 +17,8 @@ Step Stepper<Real>::step(const StepRule& rule, bool needs_rate, Instant start,
 }
 
 /// Evaluates the right-hand side at the stage's input, and advances every mode by one stage of the
-/// scheme. A back end may fuse neighbouring operations into one kernel, and the first of them then
-/// finds its work done, or leaves it to the next.
+/// scheme. If the back end fuses its kernels, `update` also does the work of `forward_z`, and that
+/// of the next stage's `inverse_z`.
 template <class Real>
 void Stepper<Real>::take_stage(int number, Progress& step) {
   const bool is_first = number == 0;
@@ -99,7 +99,7 @@ Step Stepper<Real>::sum_budgets(const Progress& step, const std::vector<KickWork
   std::vector<double> totals(sums_per_stage_);
   for (Index i = 0; i < std::ssize(by_stage); ++i) totals[i % sums_per_stage_] += by_stage[i];
   for (const KickWork& kick : kicks) {
-    totals.insert(totals.end(), {kick.dissipated, kick.injected, kick.spread_out});
+    totals.insert(totals.end(), {kick.dissipated, kick.injected, kick.kicked});
   }
   parts_.ranks.sum(totals);
 
