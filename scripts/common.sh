@@ -103,10 +103,12 @@ use_huge_pages() {
 }
 
 # Makes a new build directory compile through ccache, with the cache in build/ccache. A second build
-# then compiles only the files for which its options make a difference.
+# then compiles only the files for which its options make a difference. The two directories must be
+# equally deep, because ccache compares paths relative to them.
 use_ccache() {
   if command -v ccache >/dev/null; then
     export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=${CCACHE_DIR:-$PWD/build/ccache}
+    export CCACHE_BASEDIR=$PWD
   fi
 }
 

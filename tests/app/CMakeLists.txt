@@ -39,3 +39,6 @@ foreach(ranks RANGE 1 4)
     whorl_run_under_mpi(${name} 900)
   endforeach()
 endforeach()
+# The usual run takes each number of ranks in one precision.
+set_tests_properties(regress.1.single regress.2.double regress.3.single regress.4.double
+  PROPERTIES LABELS long)
