@@ -100,8 +100,8 @@ fused::Task pass_task(const PassShape& shape, fused::Card card) {
 
 std::string Batch::name() const {
   constexpr std::array kinds{"inverse", "forward", "complex-to-real", "real-to-complex", "paired"};
-  return fmt::format("{} transform along {} (length {})",
-                     kinds.at(static_cast<std::size_t>(kind)), strided() ? "y or z" : "x", length);
+  return fmt::format("{} transform along {} (length {})", kinds.at(static_cast<std::size_t>(kind)),
+                     strided() ? "y or z" : "x", length);
 }
 
 Batch inverse_batch(const PassShape& shape, const Load& load) {
