@@ -88,7 +88,8 @@ struct RightHandSide : ModeMap {
   template <class Number>
   Slope<Number> slope(Cell cell, const Hats<Number, Set::n_components>& input,
                       const Hats<Number, Set::n_components>& nonlinear) const {
-    return slope(cell, input, nonlinear, [&](const auto& /*total*/) { return input; });
+    return slope(cell, input, nonlinear,
+                 [&](const auto& /*total*/) -> const auto& { return input; });
   }
 
   /// Returns the slope, and the work that its terms do on `worked_on(total slope)`. Advection only
@@ -109,8 +110,7 @@ struct RightHandSide : ModeMap {
         linear = equations.driven_by(load_modes<Number, 3>(terms.velocity, index(cell)));
       }
     }
-    const Hats<Number, Set::n_components> unforced = nonlinear + linear;
-    Slope<Number> slope{unforced, {}, {}};
+    Slope<Number> slope{nonlinear + linear, {}, {}};
 
     if constexpr (!HasLanes<Number>) {
       if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
@@ -120,8 +120,11 @@ struct RightHandSide : ModeMap {
         slope.injection = inner_by_field<Set>(worked_on(slope.total), force);
       }
     }
-    slope.exchange =
-        inner_by_field<Set>(worked_on(slope.total), Set::exchanges_nonlinearly ? unforced : linear);
+    if constexpr (Set::exchanges_nonlinearly) {
+      slope.exchange = inner_by_field<Set>(worked_on(slope.total), nonlinear + linear);
+    } else {
+      slope.exchange = inner_by_field<Set>(worked_on(slope.total), linear);
+    }
     return slope;
   }
 

@@ -46,7 +46,7 @@ struct Update : RightHandSide<Set, Real> {
                            SumsOf<Number>& sums) const {
     using Values = ValuesOf<Number>;
     const StageAtMode<Real, Set::n_components, Number> here{rk, registers, this->index(cell)};
-    const Values input = input_at(cell, here.state);
+    const Values input = must_load_input(cell) ? load_input<Number>(cell) : here.state;
 
     const Mode<Number> k = this->template mode<Number>(cell);
     const auto slope = this->slope(cell, input, this->equations.nonlinear(k, products_hat));
@@ -78,7 +78,7 @@ struct Update : RightHandSide<Set, Real> {
     using Values = ValuesOf<Number>;
     using Exact = Wide<Number>;
     EtdStageAtMode<Real, Set::n_components, Number> here{etd, registers, this->index(cell)};
-    const Values input = input_at(cell, here.state);
+    const Values input = must_load_input(cell) ? load_input<Number>(cell) : here.state;
 
     const Mode<Number> k = this->template mode<Number>(cell);
     const auto decay = decay_rates(k);
@@ -113,14 +113,15 @@ struct Update : RightHandSide<Set, Real> {
   }
 
  private:
-  /// Returns the stage's input, from which its products were formed. Where the slope does not
-  /// depend on the input, `state` is returned instead, which saves a load.
+  /// The input is what the stage's products were formed from. It need not be loaded if it is the
+  /// state, or if the slope does not use it.
+  bool must_load_input(Cell cell) const {
+    return this->terms.input.data != registers.state.data && this->needs_input(cell);
+  }
+
   template <class Number>
-  ValuesOf<Number> input_at(Cell cell, const ValuesOf<Number>& state) const {
-    const bool is_at_hand =
-        this->terms.input.data == registers.state.data || !this->needs_input(cell);
-    return is_at_hand ? state
-                      : load_modes<Number, Set::n_components>(this->terms.input, this->index(cell));
+  ValuesOf<Number> load_input(Cell cell) const {
+    return load_modes<Number, Set::n_components>(this->terms.input, this->index(cell));
   }
 
   template <class Number>
