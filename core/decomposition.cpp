@@ -3,6 +3,7 @@
 #include "core/decomposition.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -112,6 +113,32 @@ int batch_planes(const Layout& layout, Precision precision) {
   return ceil_div(layout.chunks(), batches) * layout.chunk_planes;
 }
 
+/// Returns the busiest rank's lines along z divided by the mean, if the retained modes are round.
+/// That rank has the lowest mx. It is the first of the p ranks or, as my = 0 has one sign, the
+/// second.
+double excess_of_lines(const RetainedModes& retained, RankGrid ranks) {
+  const int columns = ceil_div(retained.cut()[0] + 1, ranks.q);
+  double all = 0;
+  std::array<double, 2> first_ranks{};
+  for (int my = 0; my <= retained.cut()[1]; ++my) {
+    const int length = retained.reach(0, {0, my, 0}) + 1;
+    const double signs = my == 0 ? 1 : 2;
+    all += signs * length;
+    if (my % ranks.p < 2) first_ranks.at(my % ranks.p) += signs * std::min(length, columns);
+  }
+  return std::ranges::max(first_ranks) * ranks.size() / all;
+}
+
+/// Gives a layout its modes. `line_group` is as in Layout.
+void share_modes(Layout& layout, RankGrid ranks, int rank, int line_group) {
+  layout.line_group = line_group;
+  layout.my_split = Split::of(layout.cut[1] + 1, ranks.p);
+  layout.mx_split = Split::of(layout.cut[0] + 1, ranks.q);
+  layout.my = layout.my_of(rank / ranks.q);
+  layout.mx = layout.mx_split.range(rank % ranks.q);
+  layout.mz = Band::up_to(layout.cut[2]);
+}
+
 }  // namespace
 
 RankGrid most_ranks(const Grid& grid) {
@@ -160,12 +187,18 @@ double imbalance(const Grid& grid, RankGrid ranks) {
   const double y = excess(grid.n[1], ranks.q);
   const double my = excess(grid.cut()[1] + 1, ranks.p);
   const double mx = excess(grid.cut()[0] + 1, ranks.q);
-  return (my * mx + z * mx + z * y) / 3;  // the z, y and x transforms
+  const RetainedModes retained = grid.retained();
+  const double lines = retained.is_round() ? excess_of_lines(retained, ranks) : my * mx;
+  return (lines + z * mx + z * y) / 3;  // the z, y and x transforms
 }
 
 Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,
                    Index chunk_points, int alignment) {
-  return make_layout(grid.n, grid.cut(), ranks, rank, precision, chunk_points, alignment);
+  Layout layout = make_layout(grid.n, grid.cut(), ranks, rank, precision, chunk_points, alignment);
+  if (grid.retained().is_round()) {
+    share_modes(layout, ranks, rank, alignment / static_cast<int>(complex_bytes(precision)));
+  }
+  return layout;
 }
 
 Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precision precision,
@@ -174,15 +207,10 @@ Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precisi
   layout.n = n;
   layout.cut = cut;
   layout.z_split = Split::of(n[2], ranks.p);
-  layout.my_split = Split::of(layout.cut[1] + 1, ranks.p);
   layout.y_split = Split::of(n[1], ranks.q);
-  layout.mx_split = Split::of(layout.cut[0] + 1, ranks.q);
-
   layout.z = layout.z_split.range(rank / ranks.q);
-  layout.my = {layout.my_split.range(rank / ranks.q)};
   layout.y = layout.y_split.range(rank % ranks.q);
-  layout.mx = layout.mx_split.range(rank % ranks.q);
-  layout.mz = {{0, layout.cut[2] + 1}};
+  share_modes(layout, ranks, rank, 0);
 
   layout.pitch = padded_pitch(layout.mx_split, precision, alignment);
   const Index points_per_plane = static_cast<Index>(n[0]) * layout.y_split.largest();
@@ -192,13 +220,10 @@ Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precisi
 }
 
 Layout clipped(Layout layout, Vec3<int> cut) {
-  const auto clip = [](Range& range, int largest) {
-    range.count = std::clamp(largest + 1 - range.first, 0, range.count);
-  };
   layout.cut = cut;
-  clip(layout.mx, cut[0]);
-  clip(layout.my.magnitudes, cut[1]);
-  clip(layout.mz.magnitudes, cut[2]);
+  layout.mx.count = overlap(layout.mx, {0, cut[0] + 1}).count;
+  layout.my = layout.my.within({0, cut[1] + 1});
+  layout.mz = layout.mz.within({0, cut[2] + 1});
   layout.pitch = layout.mx.count;
   return layout;
 }

@@ -41,7 +41,7 @@ inline constexpr int cache_line_bytes = 64;
 Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,
                    Index chunk_points, int alignment = cache_line_bytes);
 
-/// This overload takes the largest retained mode numbers directly. `cut` must be below half of `n`.
+/// This overload is for the box of modes up to `cut`, which must be below half of `n`.
 Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precision precision,
                    Index chunk_points, int alignment = cache_line_bytes);
 

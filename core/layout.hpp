@@ -36,21 +36,35 @@ struct Split {
   }
 };
 
-/// The mode numbers m with |m| in a range, stored in FFT order: the positive ones ascending, then
-/// the negative ones ascending. Zero is stored once.
+/// The mode numbers m with |m| = first, first + step, first + 2 step and so on. They are stored in
+/// FFT order: the positive ones ascending, then the negative ones ascending. Zero is stored once.
 struct Band {
-  Range magnitudes;
+  int first;
+  int count;  ///< of the values of |m|
+  int step = 1;
 
-  constexpr int size() const { return 2 * magnitudes.count - (magnitudes.first == 0 ? 1 : 0); }
-  /// Returns how many mode numbers have a smaller |m| than any in this band.
-  constexpr int below() const { return magnitudes.first == 0 ? 0 : 2 * magnitudes.first - 1; }
-  constexpr bool contains(int m) const { return magnitudes.contains(magnitude(m)); }
+  static constexpr Band up_to(int cut) { return {0, cut + 1}; }
+
+  constexpr int size() const { return greater(2 * count - (first == 0 ? 1 : 0), 0); }
+  constexpr bool contains(int m) const {
+    const int beyond = magnitude(m) - first;
+    return beyond >= 0 && beyond < count * step && (step == 1 || beyond % step == 0);
+  }
   constexpr int index(int m) const {
-    return m >= 0 ? m - magnitudes.first : magnitudes.count + magnitudes.end() - 1 + m;
+    const int place = step == 1 ? magnitude(m) - first : (magnitude(m) - first) / step;
+    return m >= 0 ? place : 2 * count - 1 - place;
   }
   constexpr int mode(int index) const {
-    return index < magnitudes.count ? magnitudes.first + index
-                                    : index - magnitudes.count - magnitudes.end() + 1;
+    return index < count ? first + index * step : -(first + (2 * count - 1 - index) * step);
+  }
+
+  /// Returns the part of the band whose |m| lie in a range. It may be empty.
+  constexpr Band within(Range magnitudes) const {
+    const auto places_below = [&](int limit) {
+      return lesser(ceil_div(greater(limit - first, 0), step), count);
+    };
+    const int skipped = places_below(magnitudes.first);
+    return {first + skipped * step, places_below(magnitudes.end()) - skipped, step};
   }
 };
 
@@ -63,9 +77,13 @@ constexpr int multiplicity(Vec3<int> m) { return m[0] > 0 ? 2 : 1; }
 
 /// One rank's share of the box, on a p x q grid of ranks.
 ///
-/// In real space p splits z and q splits y. In spectral space p splits |my| and q splits mx, and a
-/// field is stored as [plane: mz][row: my][column: mx], with rows `pitch` apart. A rank owns both
-/// signs of its my, so it holds the conjugate partner of each of its modes with mx = 0.
+/// In real space p splits z and q splits y. In spectral space p splits |my| and q splits mx. A rank
+/// owns both signs of its my, so it holds the conjugate partner of each of its modes with mx = 0.
+///
+/// If the retained modes fill a box, a field is stored as [plane: mz][row: my][column: mx], with
+/// rows `pitch` apart. If they fill a sphere, the layout is ragged: it stores only the modes
+/// inside, as core/stored_modes.hpp describes. Rows get shorter as |my| grows, so they are then
+/// dealt to the p ranks in turn, like cards, which gives each rank the same number of modes.
 struct Layout {
   Vec3<int> n;    ///< grid points of the whole box
   Vec3<int> cut;  ///< the largest retained |m| on each axis
@@ -80,11 +98,27 @@ struct Layout {
   int pitch;         ///< elements from one row to the next, the same on all ranks
   int chunk_planes;  ///< z planes that pass through real space together
   int batch_planes;  ///< z planes in one transpose among the p ranks; whole chunks
+  int line_group;    ///< lines along z that a ragged layout interleaves; 0 if it is not ragged
 
+  constexpr bool is_ragged() const { return line_group > 0; }
+
+  /// Returns the my of the rank that is number `part` among the p ranks.
+  constexpr Band my_of(int part) const {
+    const Range range = my_split.range(part);
+    return is_ragged() ? Band{part, range.count, my_split.parts} : Band{range.first, range.count};
+  }
+  constexpr int owner_of_my(int m) const {
+    return is_ragged() ? magnitude(m) % my_split.parts : my_split.owner(magnitude(m));
+  }
+  /// Returns how many my belong to the ranks before number `part`.
+  constexpr int rows_before(int part) const {
+    return part == 0 ? 0 : 2 * my_split.range(part).first - 1;
+  }
+
+  /// These give the places and sizes in a layout that is not ragged.
   constexpr Index mode_index(int column, int row, int plane) const {
     return (static_cast<Index>(plane) * my.size() + row) * pitch + column;
   }
-  /// `m` must be one of this rank's modes.
   constexpr Index mode_index(Vec3<int> m) const {
     return mode_index(m[0] - mx.first, my.index(m[1]), mz.index(m[2]));
   }
@@ -96,7 +130,7 @@ struct Layout {
   constexpr int used_columns() const { return lesser(ceil_div(mx.count, 4) * 4, pitch); }
 
   /// These return this rank's two coordinates in the p x q grid of ranks.
-  constexpr int among_p() const { return my_split.owner(my.magnitudes.first); }
+  constexpr int among_p() const { return owner_of_my(my.first); }
   constexpr int among_q() const { return mx_split.owner(mx.first); }
 
   /// Returns the number of chunks, which is the same on all ranks. The last may be empty on some.

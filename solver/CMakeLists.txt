@@ -1,6 +1,6 @@
 # What the solver and its back ends have in common.
 add_library(whorl_backend STATIC
-  backend/functor.cpp backend/self_test.cpp backend/spectral_fields.cpp)
+  backend/functor.cpp backend/mode_table.cpp backend/self_test.cpp backend/spectral_fields.cpp)
 target_link_libraries(whorl_backend PUBLIC whorl_core whorl_physics)
 
 add_subdirectory(host)

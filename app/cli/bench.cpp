@@ -84,8 +84,12 @@ class Bench {
         if (wanted == TransformPath::automatic || wanted == path) time_path(name, path);
       }
     }
-    if (report_.results.size() == 1) {
-      report_.notes.emplace_back("only one path ran, so nothing was compared");
+    if (std::ranges::none_of(report_.results,
+                             [](const auto& result) { return result.difference.has_value(); })) {
+      report_.notes.emplace_back(
+          report_.results.size() == 1
+              ? "only one path ran, so nothing was compared"
+              : "only one of whorl's own paths ran, so no fields were compared");
     }
     return report_;
   }
@@ -109,8 +113,24 @@ class Bench {
     measure(
         "textbook", Communicator::self(), *backend, *textbook, [] {},
         [&] { textbook->step(dt()); });
-    report_.has_textbook = true;
+    describe_textbook();
     if (job_.ranks.size() > 1) report_.notes.emplace_back("the textbook solver runs on one rank");
+  }
+
+  void describe_textbook() {
+    const Grid& grid = problem_.grid;
+    const Vec3<int> n = textbook_grid(grid);
+    report_.textbook_n = n;
+    if (n != grid.n) {
+      report_.notes.push_back(
+          fmt::format("the speed-up is at equal kmax = {:.6g}, for which the textbook solver's 2/3 "
+                      "rule takes {} "
+                      "points; its bytes are divided by the points of the {} grid",
+                      grid.k_max(), dimensions(n), dimensions(grid.n)));
+    }
+    // One step of phase-shift keeps some aliasing, so it does not match the textbook's to
+    // round-off.
+    if (grid.truncation == Truncation::phase_shift) reference_.reset();
   }
 
   void time_path(const std::string& name, TransformPath path) {
@@ -121,8 +141,11 @@ class Bench {
     const auto prepare = [&] {
       set_forces(silent, problem_, settings_.forces, nullptr, {}, {}, solver);
     };
+    Instant now;
     measure(name, job_.ranks, *engine.backend, solver.state(), prepare, [&] {
-      if (!solver.step(dt()).finite) throw BlowUp("the benchmark blew up; try a smaller time.dt");
+      if (!solver.step(dt(), now).finite)
+        throw BlowUp("the benchmark blew up; try a smaller time.dt");
+      ++now.step;
     });
     report_.results.back().phases = time_phases(solver);
   }
@@ -193,10 +216,12 @@ class Bench {
 
 void check_agreement(const BenchReport& report, Precision precision) {
   const double tolerance = precision == Precision::float64 ? 1e-12 : 1e-5;
+  const BenchResult* reference = nullptr;
   for (const BenchResult& result : report.results) {
-    if (!result.difference || *result.difference <= tolerance) continue;
+    if (!result.difference) reference = &result;
+    if (result.difference.value_or(0) <= tolerance) continue;
     throw Failure("the paths disagree: after one step, {} differs from {} by a relative {:.1e}",
-                  result.path, report.results.front().path, *result.difference);
+                  result.path, reference->path, *result.difference);
   }
 }
 

@@ -37,7 +37,7 @@ std::string json(const std::vector<BenchPhase>& phases) {
 }  // namespace
 
 std::optional<double> BenchReport::speed_up(const BenchResult& result) const {
-  if (!has_textbook) return std::nullopt;
+  if (!textbook_n) return std::nullopt;
   return results.front().ms_per_stage / result.ms_per_stage;
 }
 
@@ -74,6 +74,10 @@ void BenchReport::print_json(Log& log, const Problem& problem, const Launch& lau
   log.line(R"(  "device": {},)", json(launch.device.description));
   log.line(R"(  "equations": {},)", json(describe_equations(problem).name));
   log.line(R"(  "n": [{}],)", fmt::join(problem.grid.n, ", "));
+  log.line(R"(  "dealias": "{}",)", name_of(problem.grid.truncation));
+  log.line(R"(  "kmax": {},)", json(problem.grid.k_max()));
+  log.line(R"(  "textbook_n": {},)",
+           textbook_n ? fmt::format("[{}]", fmt::join(*textbook_n, ", ")) : "null");
   log.line(R"(  "precision": "{}",)", name_of(problem.precision));
   log.line(R"(  "stages": {},)", stage_count(problem.scheme));
   log.line(R"(  "ranks": [{}, {}],)", launch.ranks.p, launch.ranks.q);

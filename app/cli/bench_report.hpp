@@ -20,14 +20,15 @@ struct BenchResult {
   std::string path;
   double ms_per_stage;
   double bytes_per_point;
-  /// The difference from the first path's field after one step, relative to the norm of the field.
+  /// The difference after one step from the field of the last path before it that has none,
+  /// relative to the norm of the field.
   std::optional<double> difference{};
   std::vector<BenchPhase> phases{};
 };
 
 struct BenchReport {
-  std::vector<BenchResult> results;  ///< the textbook comes first, if it ran
-  bool has_textbook = false;
+  std::vector<BenchResult> results;     ///< the textbook comes first, if it ran
+  std::optional<Vec3<int>> textbook_n;  ///< its grid, which has the same kmax as the problem's
   std::vector<std::string> notes;
 
   void print_table(Log& log) const;

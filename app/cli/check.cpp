@@ -24,8 +24,26 @@ void suggest_fast_grid(Log& log, Vec3<int> n) {
   std::ranges::transform(n, fast.begin(), nearest_fast_length);
   if (fast == n) return;
   log.line(
-      "# note: lengths with a prime factor above 5 are slow; the nearest fast grid is grid.n=[{}]",
+      "# note: lengths with a prime factor above 7 are slow; the nearest fast grid is grid.n=[{}]",
       fmt::join(fast, ","));
+}
+
+/// Names the fast grid with the fewest points that reaches the same mode numbers along every axis.
+/// Phase shifts need the fewest, but they do not replace `half`, which is for cubic terms.
+void suggest_cheapest_grid(Log& log, const Problem& problem) {
+  const Grid& grid = problem.grid;
+  const Truncation truncation =
+      grid.truncation == Truncation::half ? Truncation::half : Truncation::phase_shift;
+  const Grid cheapest{smallest_fast_grid(grid.cut(), truncation), grid.length, truncation};
+  const double share = static_cast<double>(cheapest.points()) / static_cast<double>(grid.points());
+  const bool is_fast = std::ranges::all_of(grid.n, is_fast_length);
+  if (is_fast && share >= 1 && grid.truncation != Truncation::phase_shift_exact) {
+    log.line("# cheapest   this is the cheapest fast grid that reaches that kmax");
+    return;
+  }
+  log.line("# cheapest   grid.n=[{}] grid.dealias={}{} reaches that kmax on {:.0f}% of the points",
+           fmt::join(cheapest.n, ","), name_of(truncation),
+           can_dealias(problem.scheme, truncation) ? "" : " time.scheme=auto", 100 * share);
 }
 
 /// The grids of the real fields that would be read from files.
@@ -176,6 +194,7 @@ Exit check(Job& job, const CheckOptions& options) {
     for (const std::string& remark : restart_source->remarks) job.log.line("# {}", remark);
   }
   job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());
+  suggest_cheapest_grid(job.log, settings.problem);
   suggest_fast_grid(job.log, grid.n);
   job.log.line("# ranks      {}", describe_ranks(grid, ranks));
   job.ranks.on_root([&] {

@@ -23,7 +23,9 @@ void read_grid(const Section& section, Grid& grid) {
     grid.n = {1, 1, 1};
   }
   section.optional(grid.length, "length", "sides of the box", PerAxis<double>{}).above(0);
-  section.optional(grid.truncation, "dealias", "the shape of the retained modes",
+  section.optional(grid.truncation, "dealias",
+                   "which modes are retained; phase-shift reaches a 1.41 times higher kmax than "
+                   "the 2/3 rule of cube and sphere",
                    named_choice(truncations));
 }
 
@@ -64,6 +66,12 @@ Settings read_all(Reading& reading) {
   read_physics(reading, problem);
   read_fields(reading, settings);
   read_time({reading, "time"}, settings.time, problem.scheme);
+  if (!can_dealias(problem.scheme, problem.grid.truncation)) {
+    reading.blame(
+        "time.scheme",
+        "time.scheme = \"rk3\" cannot cancel the aliasing of grid.dealias = \"phase-shift\", "
+        "which takes four stages; use time.scheme=auto, or grid.dealias=phase-shift-exact");
+  }
   add_force_intervals(reading, settings.forces, settings.time);
   settings.overrides_start = Section(reading, "time").overrides("start");
   read_output({reading, "output"}, problem, settings.output);

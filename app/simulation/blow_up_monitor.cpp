@@ -10,9 +10,6 @@ namespace {
 /// The share of <|grad f|^2> beyond 0.8 of the cut-off, above which a field is under-resolved.
 constexpr double largest_tail_share = 0.1;
 
-/// k dx at the cut-off.
-constexpr double phase_per_cell = 2 * pi / RetainedModes::points_per_wave();
-
 }  // namespace
 
 BlowUpMonitor::BlowUpMonitor(Log& log, const Problem& problem, const EquationDescription& equations,
@@ -23,6 +20,7 @@ BlowUpMonitor::BlowUpMonitor(Log& log, const Problem& problem, const EquationDes
       fields_(equations.fields),
       wave_frequency_(equations.wave_frequency),
       stable_phase_(stable_phase(problem.scheme)),
+      phase_per_cell_(2 * pi / problem.grid.retained().points_per_wave()),
       round_off_(problem.precision == Precision::float64 ? 1e-24 : 1e-10) {}
 
 void BlowUpMonitor::start(const std::vector<double>& mean_energies,
@@ -48,7 +46,7 @@ void BlowUpMonitor::save(std::map<std::string, double>& carried) const {
 }
 
 void BlowUpMonitor::before_step(double dt, double signal_rate, double forced_cfl) {
-  const double stable_cfl = stable_phase_ / phase_per_cell;
+  const double stable_cfl = stable_phase_ / phase_per_cell_;
   // Friction may balance a strong force, so a large `forced_cfl` is monitored but gives no warning.
   const bool is_too_long =
       exceeds("CFL number", dt * signal_rate, stable_cfl) ||

@@ -56,7 +56,8 @@ class BlowUpMonitor {
   std::vector<FieldDescription> fields_;
   double wave_frequency_;
   double stable_phase_;
-  double round_off_;  ///< the relative round-off in a mean square
+  double phase_per_cell_;  ///< k dx at the cut-off
+  double round_off_;       ///< the relative round-off in a mean square
 
   std::vector<FieldEnergy> energies_ = std::vector<FieldEnergy>(fields_.size());
   /// The energies before the present step, measured only if it is too long to be surely stable.

@@ -40,7 +40,9 @@ std::string memory_shortage(const Problem& problem, RankGrid ranks, bool on_gpu,
     leaner.*setting = value;
     if (footprint(leaner, ranks, on_gpu) <= available) remedies.emplace_back(remedy);
   };
-  consider("time.scheme=rk3", &Problem::scheme, Scheme::rk3);
+  if (can_dealias(Scheme::rk3, problem.grid.truncation)) {
+    consider("time.scheme=rk3", &Problem::scheme, Scheme::rk3);
+  }
   consider("run.precision=single", &Problem::precision, Precision::float32);
   remedies.push_back(fmt::format("{:.0f} times as many {}",
                                  std::ceil(needed / std::max(available, 1.0)),

@@ -13,9 +13,10 @@ namespace {
 const std::string format_name = "whorl-checkpoint";
 
 /// Returns the file indices of the negative, or the non-negative, modes among the indices `stored`
-/// of `band`. The file's axis holds the modes up to `cut`.
+/// of `band`: the first of them and their number. They are `band.step` apart. The file's axis holds
+/// the modes up to `cut`.
 Range places(const Band& band, Range stored, bool negative, int cut) {
-  const Band whole{{0, cut + 1}};
+  const Band whole = Band::up_to(cut);
   Range found{0, 0};
   for (int i = stored.first; i < stored.end(); ++i) {
     const int m = band.mode(i);
@@ -76,6 +77,7 @@ std::array<hdf5::Box, 4> boxes_of(const ModeBlock& block, Vec3<int> cut) {
     const Range z = places(layout.mz, block.planes, i / 2 == 1, cut[2]);
     const Range y = places(layout.my, block.rows, i % 2 == 1, cut[1]);
     boxes.at(i) = hdf5::Box::of(z, y, x);
+    boxes.at(i).stride[1] = layout.my.step;
   }
   return boxes;
 }
@@ -84,7 +86,7 @@ Hash Run::checksum() const { return shared_file::checksum(2 * first, std::as_byt
 
 std::vector<Run> runs_of(const ModeBlock& block) {
   const hdf5::Shape shape = shape_of(block.layout.cut);
-  const Band my{{0, block.layout.cut[1] + 1}};
+  const Band my = Band::up_to(block.layout.cut[1]);
   std::vector<Run> runs;
   block.for_each_row([&](Vec3<int> m, std::span<const Complex<double>> row) {
     const hsize_t first =

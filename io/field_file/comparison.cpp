@@ -101,11 +101,13 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
   const CheckpointHeader& first = a.header();
   const CheckpointHeader& second = b.header();
   require_same_box(first.grid.length, second.grid.length);
-  Grid both;
+  Vec3<int> n{};
+  Vec3<int> cut{};
   for (int axis = 0; axis < 3; ++axis) {
-    both.n[axis] = std::max(first.grid.n[axis], second.grid.n[axis]);
+    n[axis] = std::max(first.grid.n[axis], second.grid.n[axis]);
+    cut[axis] = std::max(first.grid.cut()[axis], second.grid.cut()[axis]);
   }
-  const Layout layout = make_layout(both, {}, 0, Precision::float64, 1);
+  const Layout layout = make_layout(n, cut, {}, 0, Precision::float64, 1);
 
   std::vector<Complex<double>> values;
   std::vector<Complex<double>> others;

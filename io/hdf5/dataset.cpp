@@ -44,7 +44,7 @@ std::pair<Id, Id> select(hid_t dataset, std::span<const Box> boxes, std::span<T>
   check(H5Sselect_none(file.get()));
   for (const Box& box : boxes) {
     if (box.size() == 0) continue;
-    check(H5Sselect_hyperslab(file.get(), H5S_SELECT_OR, box.first.begin(), nullptr,
+    check(H5Sselect_hyperslab(file.get(), H5S_SELECT_OR, box.first.begin(), box.stride.begin(),
                               box.count.begin(), nullptr));
   }
   return {own(H5Screate_simple(1, &count, nullptr)), std::move(file)};

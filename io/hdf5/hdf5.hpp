@@ -24,6 +24,7 @@ using Shape = Vec3<hsize_t>;
 /// Part of a three-dimensional dataset.
 struct Box {
   Shape first, count;
+  Shape stride{1, 1, 1};  ///< from one index of the box to the next
 
   static Box of(Range z, Range y, Range x) {
     return {convert<hsize_t>(Vec3<int>{z.first, y.first, x.first}),

@@ -1,5 +1,7 @@
-// Finds the lengths at which FFTs are fast: those with no prime factor above 5.
+// Finds the lengths at which FFTs are fast: those with no prime factor above 7.
 #pragma once
+
+#include "core/truncation.hpp"
 
 namespace whorl {
 
@@ -11,7 +13,7 @@ constexpr bool has_factors_up_to(int n, int largest) {
 }
 
 /// FFTW and cuFFT are at their best at these lengths, and only these have fused kernels.
-constexpr bool is_fast_length(int n) { return has_factors_up_to(n, 5); }
+constexpr bool is_fast_length(int n) { return has_factors_up_to(n, 7); }
 
 /// Of two fast lengths that are equally near, returns the larger.
 constexpr int nearest_fast_length(int n) {
@@ -24,6 +26,15 @@ constexpr int nearest_fast_length(int n) {
 constexpr int fast_length_up_to(double most) {
   int n = most < 1 ? 1 : static_cast<int>(most);
   while (!is_fast_length(n)) --n;
+  return n;
+}
+
+/// The fast grid with the fewest points on which `truncation` reaches `cut` along every axis.
+inline Vec3<int> smallest_fast_grid(Vec3<int> cut, Truncation truncation) {
+  Vec3<int> n = RetainedModes::smallest_grid_for(cut, truncation);
+  for (int& length : n) {
+    while (!is_fast_length(length)) ++length;
+  }
   return n;
 }
 

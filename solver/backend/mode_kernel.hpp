@@ -58,7 +58,7 @@ class ModeKernel : public Functor {
         const Index place = line * tile.distance + i;
         const int count = std::min(n_lanes, tile.count - line);
         if (plane + ahead < mz.size()) functor.prefetch({cell.column, cell.row, plane + ahead});
-        if (count == n_lanes && functor.suits_lanes(cell)) {
+        if (count == n_lanes && functor.suits_lanes(cell, n_lanes)) {
           visit_lanes(functor, cell, {fields.data + place, fields.stride}, tile.distance, total);
         } else {
           visit_singly<F>(self, cell, count, {fields.data + place, fields.stride}, tile.distance,
@@ -68,8 +68,8 @@ class ModeKernel : public Functor {
     }
     for (int field = 0; field < self.n_inputs(); ++field) {
       for (int line = 0; line < tile.count; ++line) {
-        std::fill_n(fields[field] + line * tile.distance + mz.magnitudes.count,
-                    tile.length - mz.size(), Complex<Real>{});
+        std::fill_n(fields[field] + line * tile.distance + mz.count, tile.length - mz.size(),
+                    Complex<Real>{});
       }
     }
     for (int i = 0; i < total.size(); ++i) sums[i] += total[i].sum();

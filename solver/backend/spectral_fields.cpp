@@ -1,91 +1,49 @@
-// Builds the table of retained modes, and copies blocks of modes between the host and a back end.
+// Copies blocks of modes between the host and a back end.
 #include "solver/backend/spectral_fields.hpp"
 
 #include <algorithm>
-#include <vector>
+
+#include "solver/kernels/modes.hpp"
 
 namespace whorl {
 namespace {
 
-/// How many of this rank's columns are retained in the row (my, mz) of `m`. The retained columns
-/// are always the first of a row.
-int row_length(const Grid& grid, Range mx, Vec3<int> m) {
-  if (grid.retains({mx.end() - 1, m[1], m[2]})) return mx.count;
-  if (!grid.retains({mx.first, m[1], m[2]})) return 0;
-  return grid.retained().count_in_row(m[1], m[2]) - mx.first;
+/// The rows that one kernel copies. They fill a block of the usual size, if there are so many.
+int rows_in_a_copy(const Layout& layout) {
+  constexpr int most_modes = 1 << 17;
+  return static_cast<int>(std::min<Index>(ceil_div(most_modes, std::max(layout.mx.count, 1)),
+                                          Index{layout.my.size()} * layout.mz.size()));
 }
 
 }  // namespace
 
-ModeTable::ModeTable(Backend& backend, const Grid& grid, const Layout& layout)
-    : row_lengths_(backend,
-                   grid.retains(layout.cut) ? 0 : Index{layout.my.size()} * layout.mz.size()),
-      map_{layout, grid.k_unit(), nullptr} {
-  if (row_lengths_.size() == 0) return;
-  std::vector<int> lengths;
-  lengths.reserve(row_lengths_.size());
-  for (int plane = 0; plane < layout.mz.size(); ++plane) {
-    for (int row = 0; row < layout.my.size(); ++row) {
-      lengths.push_back(
-          row_length(grid, layout.mx, {0, layout.my.mode(row), layout.mz.mode(plane)}));
-    }
-  }
-  row_lengths_.upload(lengths);
-  map_.row_lengths = row_lengths_.data();
+template <class Real>
+SpectralFields<Real>::SpectralFields(Backend& backend, const ModeTable& modes, int count)
+    : backend_(backend),
+      modes_(modes),
+      values_(backend, count * modes.field_size()),
+      rows_at_once_(rows_in_a_copy(modes.layout())),
+      on_device_(backend, backend.is_host() ? 0 : Index{rows_at_once_} * modes.layout().mx.count),
+      loops_(backend, {modes.layout().mx.count, rows_at_once_, 1}) {
+  loops_.plan(LoopKernel(CopyRows<Real>{modes.map(), {}, {}, {}, {}, {}, {}}));
 }
 
 template <class Real>
-SpectralFields<Real>::SpectralFields(Backend& backend, const Grid& grid, const Layout& layout,
-                                     int count)
-    : backend_(&backend),
-      grid_(grid),
-      layout_(layout),
-      values_(backend, count * layout.field_size()) {}
-
-template <class Real>
-std::span<Complex<Real>> SpectralFields<Real>::stored(int component, const ModeBlock& block) const {
-  const Index rows = Index{block.planes.count} * block.rows.count;
-  return {fields()[component] + layout_.mode_index(0, block.rows.first, block.planes.first),
-          static_cast<std::size_t>(rows * layout_.pitch)};
-}
-
-template <class Real>
-Complex<Real>* SpectralFields<Real>::within_reach(std::span<Complex<Real>> rows) const {
-  if (backend_->is_host()) return rows.data();
-  if (staging_bytes_ < rows.size_bytes()) {
-    staging_ = backend_->allocate_staging(rows.size_bytes());
-    staging_bytes_ = rows.size_bytes();
-  }
-  return static_cast<Complex<Real>*>(staging_.get());
-}
-
-template <class Real>
-void SpectralFields<Real>::get(int component, const ModeBlock& block) const {
+void SpectralFields<Real>::copy(int component, const ModeBlock& block, bool is_reading) const {
   if (block.values.empty()) return;
-  const std::span<Complex<Real>> rows = stored(component, block);
-  Complex<Real>* row = within_reach(rows);
-  if (row != rows.data()) backend_->copy(rows.data(), row, rows.size_bytes());
-  block.for_each_row([&](Vec3<int> /*m*/, std::span<Complex<double>> values) {
-    std::transform(row, row + values.size(), values.begin(),
-                   [](Complex<Real> z) { return static_cast<Complex<double>>(z); });
-    row += layout_.pitch;
-  });
-}
+  const std::size_t columns = modes_.layout().mx.count;
+  const int rows = block.planes.count * block.rows.count;
+  for (int first = 0; first < rows; first += rows_at_once_) {
+    const Range copied{first, std::min(rows_at_once_, rows - first)};
+    const std::span on_host = block.values.subspan(first * columns, copied.count * columns);
+    Complex<double>* const values = backend_.is_host() ? on_host.data() : on_device_.data();
+    const bool is_staged = values != on_host.data();
 
-template <class Real>
-void SpectralFields<Real>::set(int component, const ModeBlock& block) {
-  if (block.values.empty()) return;
-  const std::span<Complex<Real>> rows = stored(component, block);
-  Complex<Real>* const first = within_reach(rows);
-  Complex<Real>* row = first;
-  block.for_each_row([&](Vec3<int> m, std::span<const Complex<double>> values) {
-    const auto retained = values.first(row_length(grid_, layout_.mx, m));
-    std::ranges::transform(retained, row,
-                           [](Complex<double> z) { return static_cast<Complex<Real>>(z); });
-    std::fill(row + retained.size(), row + layout_.pitch, Complex<Real>{});
-    row += layout_.pitch;
-  });
-  if (first != rows.data()) backend_->copy(first, rows.data(), rows.size_bytes());
+    if (is_staged && !is_reading) backend_.copy(on_host.data(), values, on_host.size_bytes());
+    loops_.run(LoopKernel(CopyRows<Real>{modes_.map(), fields()[component], is_reading,
+                                         block.planes, block.rows, copied, values}));
+    if (is_staged && is_reading) backend_.copy(values, on_host.data(), on_host.size_bytes());
+  }
 }
 
 template class SpectralFields<float>;

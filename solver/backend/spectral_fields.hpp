@@ -1,56 +1,35 @@
-// Holds a rank's spectral fields in a back end's memory, with the table of which modes are
-// retained.
+// Holds a rank's spectral fields in a back end's memory.
 #pragma once
 
-#include "core/grid.hpp"
 #include "core/streams.hpp"
-#include "solver/backend/backend.hpp"
-#include "solver/kernels/modes.hpp"
+#include "solver/backend/loop_cache.hpp"
+#include "solver/backend/mode_table.hpp"
 
 namespace whorl {
 
-/// Owns the table of row lengths that a ModeMap points to.
-class ModeTable {
- public:
-  ModeTable(Backend& backend, const Grid& grid, const Layout& layout);
-
-  const ModeMap& map() const { return map_; }
-  /// The extent of a loop over one field, including the padding at the end of each row.
-  Extent extent() const {
-    return {map_.layout.pitch, map_.layout.my.size(), map_.layout.mz.size()};
-  }
-
- private:
-  Buffer<int> row_lengths_;
-  ModeMap map_;
-};
-
-/// A rank's share of some spectral fields. Each is stored as [plane: mz][row: my][column: mx], and
-/// its rows are `layout.pitch` elements apart.
+/// A rank's share of some spectral fields, each stored as `modes` says. The elements that are not
+/// retained modes must stay zero. `modes` must outlive the fields.
 template <class Real>
 class SpectralFields : public ModeStore {
  public:
-  SpectralFields(Backend& backend, const Grid& grid, const Layout& layout, int count);
+  SpectralFields(Backend& backend, const ModeTable& modes, int count);
 
-  Fields<Real> fields() const { return {values_.data(), layout_.field_size()}; }
+  Fields<Real> fields() const { return {values_.data(), modes_.field_size()}; }
 
-  const Layout& layout() const override { return layout_; }
-  void get(int component, const ModeBlock& block) const override;
-  void set(int component, const ModeBlock& block) override;
+  const Layout& layout() const override { return modes_.layout(); }
+  void get(int component, const ModeBlock& block) const override { copy(component, block, true); }
+  void set(int component, const ModeBlock& block) override { copy(component, block, false); }
 
  private:
-  /// The rows of a block, with their padding, in the back end's memory.
-  std::span<Complex<Real>> stored(int component, const ModeBlock& block) const;
-  /// Returns memory in which the host can work on `rows`: the rows themselves on a CPU, and a
-  /// staging buffer on a GPU.
-  Complex<Real>* within_reach(std::span<Complex<Real>> rows) const;
+  void copy(int component, const ModeBlock& block, bool is_reading) const;
 
-  Backend* backend_;
-  Grid grid_;
-  Layout layout_;
+  Backend& backend_;
+  const ModeTable& modes_;
   Buffer<Complex<Real>> values_;
-  mutable Memory staging_;
-  mutable std::size_t staging_bytes_ = 0;
+
+  int rows_at_once_;
+  Buffer<Complex<double>> on_device_;  ///< those rows, unless the back end is the host
+  mutable LoopCache loops_;
 };
 
 extern template class SpectralFields<float>;

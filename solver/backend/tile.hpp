@@ -14,10 +14,10 @@ namespace whorl {
 template <class Map>
 concept StridedMap = requires(const Map& map) { map.prefetch(Line{}, 0, 1); };
 
-/// A map that only copies, so that the address from `find` can replace its load and its store. A
+/// A map that only copies, so that the elements from `find` can replace its load and its store. A
 /// map derived from such a map may do more, and does not satisfy this concept.
 template <class Map, class Value>
-concept CopyingMap = std::same_as<decltype(&Map::find), Value* (Map::*)(Line, int) const>;
+concept CopyingMap = std::same_as<decltype(&Map::find), Run<Value> (Map::*)(Line, int, int) const>;
 
 /// `count` lines in neighbouring columns, starting at `first`. The buffer holds them as [line][i].
 struct Tile {
@@ -32,8 +32,9 @@ struct Tile {
   void gather(const Map& map, Value* buffer) const {
     if constexpr (CopyingMap<Map, Value>) {
       for_each_element(map, [&](int i) {
-        const Value* found = map.find(first, i);
-        for (int l = 0; l < count; ++l) buffer[l * distance + i] = found ? found[l] : Value{};
+        const Run<Value> found = map.find(first, i, count);
+        for (int l = 0; l < found.count; ++l) buffer[l * distance + i] = found.first[l];
+        for (int l = found.count; l < count; ++l) buffer[l * distance + i] = {};
       });
     } else if constexpr (StridedMap<Map>) {
       for_each_element(map, [&](int i) {
@@ -48,8 +49,8 @@ struct Tile {
   void scatter(const Value* buffer, const Map& map) const {
     if constexpr (CopyingMap<Map, Value>) {
       for_each_element(map, [&](int i) {
-        Value* found = map.find(first, i);
-        for (int l = 0; l < count && found; ++l) found[l] = buffer[l * distance + i];
+        const Run<Value> found = map.find(first, i, count);
+        for (int l = 0; l < found.count; ++l) found.first[l] = buffer[l * distance + i];
       });
     } else if constexpr (StridedMap<Map>) {
       for_each_element(map, [&](int i) {

@@ -90,7 +90,7 @@ constexpr std::optional<Tiling> factorised(const Task& task, Tiling tiling, int 
   }
   std::optional<Tiling> best;
   if (tiling.rounds++ == Tiling::most_rounds) return best;
-  for (const int radix : {8, 4, 6, 5, 10, 9, 12, 16, 15, 3, 2}) {
+  for (const int radix : {8, 4, 6, 5, 7, 10, 9, 12, 16, 15, 14, 3, 2}) {
     if (rest % radix != 0) continue;
     tiling.radices[tiling.rounds - 1] = radix;
     const std::optional<Tiling> whole = factorised(task, tiling, rest / radix);
@@ -234,7 +234,7 @@ constexpr Tiling product_tiling(const Task& task, Tiling tiling) {
 }
 
 /// Returns the best tiling. If none fits the GPU, returns the smallest, with `blocks` = 0. Returns
-/// nothing if the length is too great or has a prime factor above 5.
+/// nothing if the length is too great or has a prime factor above 7.
 constexpr std::optional<Tiling> best_tiling(const Task& task) {
   if (task.length > longest_length) return std::nullopt;
   const auto factors =

@@ -68,7 +68,7 @@ std::string why_no_tiling(const fused::Task& task) {
   if (task.length > fused::longest_length) {
     return fmt::format("its length is above {}", fused::longest_length);
   }
-  return "its length has a prime factor above 5";
+  return "its length has a prime factor above 7";
 }
 
 FusedChoice tiled(const char* file, const Functor& functor, const PassShape& shape,

@@ -87,7 +87,7 @@ struct FusedProgram {
 /// The fused kernel of a transform on some GPU, or the reason why there is none.
 struct FusedChoice {
   std::optional<FusedProgram> kernel;
-  std::string reason;  ///< such as "its length has a prime factor above 5"
+  std::string reason;  ///< such as "its length has a prime factor above 7"
 };
 
 FusedChoice fused_kernel(const PassShape& shape, const Load& load, fused::Card card);

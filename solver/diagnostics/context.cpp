@@ -35,13 +35,14 @@ Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& kernel,
   for (const FieldDescription& field : fields) {
     for (int i = 0; i < field.size(); ++i) inputs_.push_back(field.first_component + i);
   }
-  const auto inputs = [this](Fields<Real> arrays, int input) {
-    return Load(ZMap<Real>{this->workspace.layout, arrays[inputs_.at(input)], 1});
+  const auto inputs = [this](Fields<Real> arrays, int input, GridShift<Real> shift) {
+    return shifted(ZMap<Real>{this->modes.map(), arrays[inputs_.at(input)], 1}, shift);
   };
   Pipeline<Real>& pipeline =
-      pipelines_.try_emplace(kernel.type(), this->workspace, untimed_, inputs, kernel)
+      pipelines_.try_emplace(kernel.type(), this->workspace, untimed_, inputs, kernel, this->shifts)
           .first->second;
-  return pipeline.run(this->state, nullptr);
+  const ScratchComponents spare = this->scratch.borrow(pipeline.spare_components());
+  return pipeline.run(this->state, components_of(spare));
 }
 
 template class DiagnosticsContext<float>;

@@ -7,8 +7,8 @@
 #include <map>
 #include <memory>
 
+#include "solver/backend/mode_table.hpp"
 #include "solver/backend/scratch_pool.hpp"
-#include "solver/backend/spectral_fields.hpp"
 #include "solver/diagnostics/diagnostics.hpp"
 #include "solver/diagnostics/real_space.hpp"
 #include "solver/kernels/statistics_kernels.hpp"
@@ -28,7 +28,8 @@ struct SolverResources {
   const Model<Real>& model;
   Workspace<Real>& workspace;
   Fields<Real> state;
-  ScratchPool& scratch;  ///< has at least as many components as the state
+  ScratchPool& scratch;            ///< has at least as many components as the state
+  const GridShifts<Real>* shifts;  ///< null unless the dealiasing needs them
 
   /// `products` computes the modes of the equations' real-space products, and `terms` gathers all
   /// that the right-hand side needs. Both results are valid until the workspace is next used.
@@ -80,8 +81,8 @@ class DiagnosticsContext : public SolverResources<Real> {
   }
   Fields<Real> velocity() const { return components_of(this->equations.velocity()); }
 
-  /// Returns the modes of the products that `kernel` forms in real space. Its inputs are the
-  /// components of `fields`, in that order.
+  /// Returns the modes of the products that `kernel` forms in real space, free of aliasing. Its
+  /// inputs are the components of `fields`, in that order.
   Fields<Real> products_of(const PointKernel& kernel, const std::vector<FieldDescription>& fields);
 
   LoopCache& mode_loops() { return mode_loops_; }

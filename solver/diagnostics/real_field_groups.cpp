@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "solver/kernels/force_kernels.hpp"
 
 namespace whorl {
 namespace {
@@ -64,7 +65,9 @@ RealFieldGroup<Real> pressure_of(DiagnosticsContext<Real>& context, const Visibl
   const Fields<Real> result = context.components_of(scratch);
   const Fields<Real> stress =
       context.products_of(context.model.isotropic_stress, context.equations.fields);
-  context.backend.copy(stress.data, result.data, result.stride * sizeof(Complex<Real>));
+  context.backend.zero(result.data, result.stride * sizeof(Complex<Real>));
+  context.mode_loops().run(
+      LoopKernel(AddTable<Real>{context.modes.map(), {stress, 1}, {result, 1}, 1}));
   context.mode_loops().run(context.model.pressure(context.state, context.products(), result));
   RealFieldGroup<Real> group = components_of(pressure, result);
   group.scratch.emplace(std::move(scratch));

@@ -34,14 +34,10 @@ RealSpace<Real>::RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3
   constexpr Precision precision = precision_of<Real>;
   Backend& backend = workspace.backend;
   const auto half = workspace.slot_bytes(1, 1);
-  inverse_z_ =
-      backend.inverse_pass({precision, n[2], layout_.pitch, 1, layout_.my.size(),
-                            std::min(layout_.cut[2], n[2] / 2), layout_.used_columns()},
-                           z_load({workspace.slots()[1]}), {half, workspace.slot_bytes(0, 1)});
+  inverse_z_ = backend.inverse_pass(workspace.z_shape(layout_), z_load({workspace.slots()[1]}),
+                                    {half, workspace.slot_bytes(0, 1)});
   if (layout_.z.count > 0) {
-    inverse_y_ = backend.inverse_pass({precision, n[1], layout_.pitch, 1, layout_.chunk_planes,
-                                       std::min(layout_.cut[1], n[1] / 2), layout_.used_columns()},
-                                      y_load(1, {}, 0),
+    inverse_y_ = backend.inverse_pass(workspace.y_shape(layout_, 1), y_load(1, {}, 0),
                                       {workspace.y_map_bytes(1), workspace.chunk_in.bytes()});
   }
   if (layout_.z.count > 0 && layout_.y.count > 0) {
@@ -63,7 +59,9 @@ Multiplier<Real> RealSpace<Real>::multiplier(std::optional<int> axis) const {
 
 template <class Real>
 Load RealSpace<Real>::z_load(const Source& source) const {
-  return Load(ZDerivative<Real>{{layout_, source.field, 1}, multiplier(source.axis)});
+  ModeMap modes = workspace_.modes.map();
+  modes.layout = layout_;
+  return Load(ZDerivative<Real>{{modes, source.field, 1}, multiplier(source.axis)});
 }
 
 template <class Real>

@@ -42,11 +42,11 @@ class Tiles {
     PassShape shape;
     Complex<Real>* data;
 
-    Complex<Real>* find(Line line, int i) const {
-      return data + i * shape.lines() +
-             (Index{line.row} * shape.fields + line.field) * shape.columns + line.column;
+    Run<Complex<Real>> find(Line line, int i, int count) const {
+      const Index row = Index{line.row} * shape.fields + line.field;
+      return {data + i * shape.lines() + row * shape.columns + line.column, count};
     }
-    void prefetch(Line line, int i, int lines) const { prefetch_lines(find(line, i), lines); }
+    void prefetch(Line line, int i, int count) const { prefetch_lines(find(line, i, count)); }
   };
 
   static constexpr int cache_line = 64 / sizeof(Complex<Real>);

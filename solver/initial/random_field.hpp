@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/communicator.hpp"
-#include "solver/backend/spectral_fields.hpp"
+#include "solver/backend/mode_table.hpp"
 #include "solver/initial/added_fields.hpp"
 
 namespace whorl {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "solver/backend/spectral_fields.hpp"
 #include "solver/host/host.hpp"
 #include "solver/initial/sampling.hpp"
 
@@ -35,12 +36,13 @@ Resampler::Resampler(Communicator ranks, Vec3<int> n, const Layout& target)
 
 double Resampler::transform_share(const Layout& layout, const PointSource& source,
                                   std::vector<Complex<double>>& sent) const {
-  const Grid grid{RetainedModes::smallest_grid_for(layout.cut)};
+  const Grid grid{RetainedModes::smallest_grid_for(layout.cut, Truncation::cube)};
   const std::unique_ptr<Backend> backend = host::make_backend();
-  const SpectralFields<double> field(*backend, grid, layout, 1);
+  const ModeTable modes(*backend, grid, layout);
+  const SpectralFields<double> field(*backend, modes, 1);
   const double energy = [&] {
-    Workspace<double> workspace(*backend, team_, layout, 0, 1);
-    return add_sampled(workspace, {*backend, grid, layout}, {&source, 1}, field.fields()).sampled;
+    Workspace<double> workspace(*backend, team_, modes, 0, 1);
+    return add_sampled(workspace, {&source, 1}, field.fields()).sampled;
   }();
 
   const std::vector<Bundle> bundles = plan_.sent();
@@ -79,7 +81,7 @@ double Resampler::transform(const PointSource& source) {
 
 void Resampler::get(const ModeBlock& block) const {
   std::ranges::fill(block.values, Complex<double>{});
-  const Band mz{{0, plan_.cut()[2] + 1}};
+  const Band mz = Band::up_to(plan_.cut()[2]);
   // A coarse grid arrives as many small bundles and has no modes in most blocks, so return early.
   // The smallest |mz| of a block is in its first or last plane.
   const auto is_there = [&](int plane) { return mz.contains(block.layout.mz.mode(plane)); };

@@ -8,19 +8,12 @@
 namespace whorl {
 namespace {
 
-/// Divides the modes with |my| in `my` and mx in `mx` among the ranks that own them under the two
-/// splits.
-std::vector<Bundle> bundles_among(Range my, Range mx, Split my_split, Split mx_split) {
-  std::vector<Bundle> bundles;
-  if (my.count == 0 || mx.count == 0) return bundles;
-  for (int i = my_split.owner(my.first); i <= my_split.owner(my.end() - 1); ++i) {
-    for (int j = mx_split.owner(mx.first); j <= mx_split.owner(mx.end() - 1); ++j) {
-      bundles.push_back({i * mx_split.parts + j,
-                         {overlap(my, my_split.range(i))},
-                         overlap(mx, mx_split.range(j))});
-    }
+/// Appends the bundles of the modes with `my` and `mx` for the q ranks that are number `among_p`.
+void add_bundles(std::vector<Bundle>& bundles, int among_p, Band my, Range mx, Split mx_split) {
+  if (my.count == 0 || mx.count == 0) return;
+  for (int j = mx_split.owner(mx.first); j <= mx_split.owner(mx.end() - 1); ++j) {
+    bundles.push_back({among_p * mx_split.parts + j, my, overlap(mx, mx_split.range(j))});
   }
-  return bundles;
 }
 
 }  // namespace
@@ -43,20 +36,29 @@ ResamplingPlan::ResamplingPlan(Vec3<int> n, const Layout& target, int rank) : ta
 }
 
 std::vector<Bundle> ResamplingPlan::sent() const {
-  if (!source_) return {};
-  return bundles_among(source_->my.magnitudes, source_->mx, target_.my_split, target_.mx_split);
+  std::vector<Bundle> bundles;
+  for (int i = 0; source_ && i < target_.my_split.parts; ++i) {
+    add_bundles(bundles, i, target_.my_of(i).within({source_->my.first, source_->my.count}),
+                source_->mx, target_.mx_split);
+  }
+  return bundles;
 }
 
 std::vector<Bundle> ResamplingPlan::received() const {
   const Layout wanted = clipped(target_, cut_);
-  return bundles_among(wanted.my.magnitudes, wanted.mx, Split::of(cut_[1] + 1, team_.p),
-                       Split::of(cut_[0] + 1, team_.q));
+  const Split my_split = Split::of(cut_[1] + 1, team_.p);
+  std::vector<Bundle> bundles;
+  for (int i = 0; i < team_.p; ++i) {
+    add_bundles(bundles, i, wanted.my.within(my_split.range(i)), wanted.mx,
+                Split::of(cut_[0] + 1, team_.q));
+  }
+  return bundles;
 }
 
 double ResamplingPlan::bytes() const {
   Index complexes = (lines_in(sent()) + lines_in(received())) * (2 * cut_[2] + 1);
   if (source_) {
-    const WorkspaceSize size(*source_, 0, 1);
+    const WorkspaceSize size({Grid{}, *source_}, 0, 1);
     const Index samples = Index{source_->chunk_rows()} * source_->n[0] / 2;
     complexes = std::max(
         complexes, source_->field_size() + size.arena() + size.chunk_in + size.chunk_out + samples);

@@ -8,9 +8,10 @@
 namespace whorl {
 
 template <class Real>
-Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
-                      std::span<const PointSource> sources, Fields<Real> fields) {
+Truncated add_sampled(Workspace<Real>& workspace, std::span<const PointSource> sources,
+                      Fields<Real> fields) {
   Backend& backend = workspace.backend;
+  const ModeTable& modes = workspace.modes;
   const Layout& layout = workspace.layout;
   const double box_points = 1.0 * layout.n[0] * layout.n[1] * layout.n[2];
 
@@ -46,22 +47,21 @@ Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
 
   Truncated energy;
   for (int component = 0; component < std::ssize(sources); ++component) {
-    const Fields<Real> term = pipeline.run({}, nullptr, [&](Range z) {
+    pipeline.through_real_space(nullptr, [&](Range z) {
       upload(z, [&](Piece piece) {
         sources[component](piece.planes, piece.rows, values);
         energy.sampled += std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0) /
                           (2 * box_points);
       });
     });
+    const Fields<Real> term = pipeline.forward_z();
     add->run(LoopKernel(AddModes<Real>{modes.map(), term[0], fields[component]}), retained.data());
     energy.retained += retained.download().front();
   }
   return energy;
 }
 
-template Truncated add_sampled(Workspace<float>&, const ModeTable&, std::span<const PointSource>,
-                               Fields<float>);
-template Truncated add_sampled(Workspace<double>&, const ModeTable&, std::span<const PointSource>,
-                               Fields<double>);
+template Truncated add_sampled(Workspace<float>&, std::span<const PointSource>, Fields<float>);
+template Truncated add_sampled(Workspace<double>&, std::span<const PointSource>, Fields<double>);
 
 }  // namespace whorl

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "solver/backend/spectral_fields.hpp"
+#include "solver/backend/mode_table.hpp"
 #include "solver/initial/added_fields.hpp"
 #include "solver/transform/workspace.hpp"
 
@@ -12,7 +12,7 @@ namespace whorl {
 /// Transforms each source to spectral space with the forward half of a pipeline, and adds its
 /// retained modes to the matching component of `fields`. Returns this rank's part of the energies.
 template <class Real>
-Truncated add_sampled(Workspace<Real>& workspace, const ModeTable& modes,
-                      std::span<const PointSource> sources, Fields<Real> fields);
+Truncated add_sampled(Workspace<Real>& workspace, std::span<const PointSource> sources,
+                      Fields<Real> fields);
 
 }  // namespace whorl

@@ -39,7 +39,26 @@ inline void replace_if(unsigned wanted, float& value, float other) {
       : "f"(other), "r"(wanted));
 }
 
+/// Reads an entry of 16 bytes from a table that the running kernel does not write. The compiler may
+/// then read it once, however often it is asked for.
+template <class Entry>
+Entry look_up(const Entry* address) {
+  unsigned long long words[2];
+  static_assert(sizeof(Entry) == sizeof(words));
+  asm("ld.global.nc.v2.u64 {%0, %1}, [%2];"
+      : "=l"(words[0]), "=l"(words[1])
+      : "l"(__cvta_generic_to_global(address)));
+  Entry entry;
+  memcpy(&entry, words, sizeof(Entry));
+  return entry;
+}
+
 #else
+
+template <class Entry>
+const Entry& look_up(const Entry* address) {
+  return *address;
+}
 
 template <class Real>
 void replace_if(bool wanted, Real& value, Real other) {

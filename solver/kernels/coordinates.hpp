@@ -1,6 +1,6 @@
 // Defines the coordinates by which a back end tells a functor which element it wants.
 //
-// A spectral field is stored as [plane: mz][row: my][column: mx]. A row is contiguous, and the
+// A box of modes is stored as [plane: mz][row: my][column: mx]. A row is contiguous, and the
 // pitch is the number of elements from one row to the next, including padding. A line is the
 // sequence of elements that one 1D transform works on. The loads and stores in index_maps.hpp show
 // what the coordinates of a line mean for each axis.
@@ -42,9 +42,16 @@ inline void prefetch_line(const void* address) {
 #endif
 }
 
+/// Elements that are neighbours in memory.
 template <class T>
-void prefetch_lines(const T* first, int count) {
-  for (int i = 0; i < count; i += 64 / sizeof(T)) prefetch_line(first + i);
+struct Run {
+  T* first;
+  int count;
+};
+
+template <class T>
+void prefetch_lines(Run<T> run) {
+  for (int i = 0; i < run.count; i += 64 / sizeof(T)) prefetch_line(run.first + i);
 }
 
 /// Equally shaped arrays in a back end's memory, `stride` elements apart.

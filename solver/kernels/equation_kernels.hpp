@@ -18,17 +18,16 @@ struct LoadDerived : ModeMap {
 
   Complex<Real> load(Line line, int i) const {
     const int mz = mode_number(i, layout.n[2]);
-    const Cell cell{line.column, line.row, layout.mz.index(mz)};
     Hats<Real, Set::n_components> values{};
     for (int field = 0; field < Set::n_components; ++field) {
-      values[field] = load_if(layout.mz.contains(mz), [&] { return state[field] + index(cell); });
+      values[field] = load_if(has(line, mz), [&] { return state[field] + index(line, mz); });
     }
-    return pick(which, equations.derived(mode<Real>(cell), values));
+    return pick(which, equations.derived(make_mode<Real>(numbers(line, mz), k_unit), values));
   }
 
-  void prefetch(Line line, int i, int lines) const {
+  void prefetch(Line line, int i, int count) const {
     for (int field = 0; field < Set::n_components; ++field) {
-      ZMap<Real>{layout, state[field], 1}.prefetch(line, i, lines);
+      ZMap<Real>{*this, state[field], 1}.prefetch(line, i, count);
     }
   }
 };

@@ -31,14 +31,14 @@ struct FieldView {
   constexpr void add(Index i, const Vec3Hat<double>& value) const { store(i, load(i) + value); }
 };
 
-/// Adds `factor` times a stored force to the total force.
+/// Adds `factor` times one field to another, such as a stored force to the total force.
 template <class Real>
 struct AddTable : ModeMap {
   FieldView<Real> table, total;
   double factor;
 
   constexpr void operator()(Cell cell) const {
-    total.add(index(cell), factor * table.load(index(cell)));
+    if (retains(cell)) total.add(index(cell), factor * table.load(index(cell)));
   }
 };
 
@@ -46,13 +46,13 @@ struct AddTable : ModeMap {
 template <class Real>
 struct InBand : ModeMap {
   ForcedBand band;
-  Layout whole;  ///< the layout of the state; `layout` is that of the box
+  ModeMap whole;  ///< the modes of the state; the base is those of the box
   FieldView<Real> field;
 
   constexpr bool is_forced(Cell cell) const {
     return retains(cell) && band.contains(mode<double>(cell));
   }
-  constexpr Index in_state(Cell cell) const { return whole.mode_index(numbers(cell)); }
+  constexpr Index in_state(Cell cell) const { return whole.index_of(numbers(cell)); }
 
   constexpr Vec3Hat<double> forced_part(Cell cell) const {
     return band.polarisation.project(mode<double>(cell), field.load(in_state(cell)));

@@ -11,36 +11,33 @@
 // batch is the whole chunks that are transposed together (transpose/transpose_plan.hpp).
 #pragma once
 
-#include "solver/kernels/branchless.hpp"
-#include "solver/kernels/coordinates.hpp"
+#include "solver/kernels/mode_map.hpp"
 
 namespace whorl {
 
-/// The load and store of the z transforms, which read and write a spectral field. A line's column
-/// is its local mx, and its row is its local my. Only the store multiplies by `scale`.
+/// The load and store of the z transforms, which read and write a spectral field. ModeMap says what
+/// the coordinates of a line mean. Only the store multiplies by `scale`.
 template <class Real>
-struct ZMap {
-  Layout layout;
+struct ZMap : ModeMap {
   Complex<Real>* field;
   Real scale;
 
-  constexpr Index offset(Line line, int mz) const {
-    return layout.mode_index(line.column, line.row, layout.mz.index(mz));
-  }
-
   Complex<Real> load(Line line, int i) const {
     const int mz = mode_number(i, layout.n[2]);
-    return load_if(layout.mz.contains(mz), [&] { return field + offset(line, mz); });
+    return load_if(has(line, mz), [&] { return field + index(line, mz); });
   }
 
-  constexpr void store(Line line, int i, Complex<Real> value) const {
+  void store(Line line, int i, Complex<Real> value) const {
     const int mz = mode_number(i, layout.n[2]);
-    if (layout.mz.contains(mz)) global(field)[offset(line, mz)] = scale * value;
+    if (has(line, mz)) global(field)[index(line, mz)] = scale * value;
   }
 
-  void prefetch(Line line, int i, int lines) const {
+  void prefetch(Line line, int i, int count) const {
     const int mz = mode_number(i, layout.n[2]);
-    if (layout.mz.contains(mz)) prefetch_lines(field + offset(line, mz), lines);
+    for (const int end = line.column + count; line.column < end;
+         line.column += 64 / sizeof(Complex<Real>)) {
+      if (has(line, mz)) prefetch_line(field + index(line, mz));
+    }
   }
 };
 
@@ -50,26 +47,40 @@ struct ZMap {
 template <class Real>
 struct YMap {
   Layout layout;
-  Fields<Real> own;  ///< this rank's modes: the z transforms' dense arrays, [z][my][column]
+  const RaggedRow* rows;  ///< as in ModeMap
+  Fields<Real> own;       ///< this rank's modes: the z transforms' dense arrays, [z][line]
   int first_plane;
-  Fields<Real> batch{};  ///< the other ranks' modes, as [rank among p][plane][its my][column]
+  Fields<Real> batch{};  ///< the other ranks' modes, as [rank among p][plane][its line]
 
-  constexpr bool holds(Line line, int my) const {
+  /// Whether the plane exists, and the box of modes has this my.
+  bool has_row(Line line, int my) const {
     const bool chunks_are_full = layout.z.count % layout.chunk_planes == 0;
     return magnitude(my) <= layout.cut[1] &&
            (chunks_are_full || first_plane + line.row < layout.z.count);
   }
+  bool holds(Line line, int my) const {
+    if (!layout.is_ragged()) return has_row(line, my);
+    const bool is_in_disc = line.column < look_up(rows + my).length;
+    return has_row(line, my) && is_in_disc;
+  }
 
   /// The row index fits in an `unsigned`, because a Workspace refuses layouts with more rows.
-  constexpr Complex<Real>* address(Line line, int my) const {
-    const int owner = layout.my_split.owner(magnitude(my));
-    const Band band{layout.my_split.range(owner)};
+  Complex<Real>* address(Line line, int my) const {
+    const int owner = layout.owner_of_my(my);
     const bool is_own = owner == layout.among_p();
-    const unsigned before = is_own ? 0U : 1U * layout.batch_planes * band.below();
     const unsigned first =
         is_own ? layout.z.first + first_plane : first_plane % layout.batch_planes;
+    Complex<Real>* const planes = is_own ? own[line.field] : batch[line.field];
+    if (layout.is_ragged()) {
+      const RaggedRow& row = look_up(rows + my);
+      const Index before = is_own ? 0 : Index{layout.batch_planes} * row.lines_before_owner;
+      return planes + before + Index{first + line.row} * row.owners_lines +
+             (row.first + line.column);
+    }
+    const Band band = layout.my_of(owner);
+    const unsigned before = is_own ? 0U : 1U * layout.batch_planes * layout.rows_before(owner);
     const unsigned row = before + (first + line.row) * band.size() + band.index(my);
-    return (is_own ? own[line.field] : batch[line.field]) + Index{row} * layout.pitch + line.column;
+    return planes + Index{row} * layout.pitch + line.column;
   }
 
   Complex<Real> load(Line line, int i) const {
@@ -77,21 +88,21 @@ struct YMap {
     return load_if(holds(line, my), [&] { return address(line, my); });
   }
 
-  constexpr void store(Line line, int i, Complex<Real> value) const {
+  void store(Line line, int i, Complex<Real> value) const {
     const int my = mode_number(i, layout.n[1]);
     if (holds(line, my)) *global(address(line, my)) = value;
   }
 
-  /// Returns an element's address, or null if it is not stored. This takes divisions, so a CPU
-  /// calls it once for all the columns of a tile.
-  constexpr Complex<Real>* find(Line line, int i) const {
+  /// Returns element i of `count` lines in neighbouring columns, or of as many as are stored. This
+  /// takes divisions, so a CPU calls it once for all the columns of a tile.
+  Run<Complex<Real>> find(Line line, int i, int count) const {
     const int my = mode_number(i, layout.n[1]);
-    return holds(line, my) ? address(line, my) : nullptr;
+    if (!holds(line, my)) return {};
+    return {address(line, my),
+            layout.is_ragged() ? lesser(count, rows[my].length - line.column) : count};
   }
 
-  void prefetch(Line line, int i, int lines) const {
-    if (const Complex<Real>* first = find(line, i)) prefetch_lines(first, lines);
-  }
+  void prefetch(Line line, int i, int count) const { prefetch_lines(find(line, i, count)); }
 };
 
 /// The load and store of the x transforms of one chunk. A line's row is a flat index into

@@ -1,58 +1,34 @@
-// Maps the cells of a loop to Fourier modes, and defines the kernels over the retained modes that
-// do not depend on the equation set.
+// Defines the kernels over the retained modes that do not depend on the equation set.
 #pragma once
 
-#include "physics/mode.hpp"
-#include "solver/kernels/neighbours.hpp"
+#include "solver/kernels/mode_map.hpp"
 
 namespace whorl {
 
-template <class Number>
-constexpr Mode<Number> make_mode(Vec3<int> m, const Vec3<double>& k_unit) {
-  const Vec3<Wide<Number>> k{counting_from<Number>(m[0]) * k_unit[0], m[1] * k_unit[1],
-                             m[2] * k_unit[2]};
-  return {convert<Number>(k), dot(k, k)};
-}
+/// Copies one component between a spectral field and the rows of a ModeBlock (core/streams.hpp),
+/// which have every mx of the rank. Those that are not retained are read as zero, and not written.
+template <class Real>
+struct CopyRows : ModeMap {
+  Complex<Real>* field;
+  bool is_reading;  ///< whether the copy is from the field
+  Range block_planes, block_rows;
+  Range copied;             ///< the rows to copy, counted through all the planes of the block
+  Complex<double>* values;  ///< those rows
 
-/// Gives the mode numbers, wavevector and storage index of each cell of a rank's spectral fields.
-/// Every kernel over modes derives from it.
-struct ModeMap {
-  Layout layout;
-  Vec3<double> k_unit;
-  /// The number of retained columns in each [plane][row], or null if all are retained. The columns
-  /// beyond them hold zeros.
-  const int* row_lengths;
-
-  constexpr bool retains(Cell cell) const {
-    if (row_lengths == nullptr) return cell.column < layout.mx.count;
-    return cell.column < row_lengths[static_cast<Index>(cell.plane) * layout.my.size() + cell.row];
-  }
-
-  constexpr Index index(Cell cell) const {
-    return layout.mode_index(cell.column, cell.row, cell.plane);
-  }
-
-  constexpr Vec3<int> numbers(Cell cell) const {
-    return {layout.mx.first + cell.column, layout.my.mode(cell.row), layout.mz.mode(cell.plane)};
-  }
-
-  template <class Number>
-  constexpr Mode<Number> mode(Cell cell) const {
-    return make_mode<Number>(numbers(cell), k_unit);
-  }
-
-  /// Returns a mode's weight in a sum over all modes. It is 2 for mx > 0, because the conjugate
-  /// mode is not stored, and 1 for mx = 0.
-  template <class Number = double>
-  constexpr Wide<Number> weight(Cell cell) const {
-    const int mx = layout.mx.first + cell.column;
-    if constexpr (HasLanes<Number>) {
-      if (mx == 0) {
-        return counting_from<Number>(0).map(
-            [](double m) { return Array<double, 1>{m > 0 ? 2.0 : 1}; })[0];
-      }
+  /// A cell's column is its local mx, and its row is counted from the first that is copied.
+  void operator()(Cell cell) const {
+    if (cell.row >= copied.count) return;
+    const int row = copied.first + cell.row;
+    const Vec3<int> m{layout.mx.first + cell.column,
+                      layout.my.mode(block_rows.first + row % block_rows.count),
+                      layout.mz.mode(block_planes.first + row / block_rows.count)};
+    Complex<double>& value = values[Index{cell.row} * layout.mx.count + cell.column];
+    if (is_reading) {
+      value =
+          retains_mode(m) ? static_cast<Complex<double>>(field[index_of(m)]) : Complex<double>{};
+    } else if (retains_mode(m)) {
+      field[index_of(m)] = static_cast<Complex<Real>>(value);
     }
-    return mx > 0 ? 2 : 1;
   }
 };
 
@@ -63,11 +39,12 @@ template <class Real>
 struct MakeHermitian : ModeMap {
   Fields<Real> fields;
 
-  /// The loop covers the plane mx = 0, and a cell's column is the number of the component.
-  constexpr void operator()(Cell cell) const {
-    const Index here = layout.mode_index(0, cell.row, cell.plane);
-    const Index mirror = layout.mode_index(0, layout.my.index(-layout.my.mode(cell.row)),
-                                           layout.mz.index(-layout.mz.mode(cell.plane)));
+  /// The loop covers the rank's my and mz, and a cell's column is the number of the component.
+  void operator()(Cell cell) const {
+    const Vec3<int> m{0, layout.my.mode(cell.row), layout.mz.mode(cell.plane)};
+    if (!retains_mode(m)) return;
+    const Index here = index_of(m);
+    const Index mirror = index_of(-1 * m);
     if (mirror < here) return;
     const int field = cell.column;
     const Complex<Real> mean =
@@ -83,7 +60,7 @@ struct SumEnergy : ModeMap {
   Fields<Real> fields;
   int components;
 
-  constexpr Array<double, 1> operator()(Cell cell) const {
+  Array<double, 1> operator()(Cell cell) const {
     if (!retains(cell)) return {};
     double square = 0;
     for (int c = 0; c < components; ++c) {
@@ -99,7 +76,7 @@ struct AddModes : ModeMap {
   const Complex<Real>* term;
   Complex<Real>* field;
 
-  constexpr Array<double, 1> operator()(Cell cell) const {
+  Array<double, 1> operator()(Cell cell) const {
     if (!retains(cell)) return {};
     const Complex<Real> value = term[index(cell)];
     field[index(cell)] = field[index(cell)] + value;

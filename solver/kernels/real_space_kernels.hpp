@@ -24,13 +24,12 @@ struct ZDerivative : ZMap<Real> {
   Multiplier<Real> multiplier;
 
   Complex<Real> load(Line line, int i) const {
-    const Layout& share = this->layout;
-    const Vec3<int> m{share.mx.first + line.column, share.my.mode(line.row),
-                      mode_number(i, share.n[2])};
-    bool wanted = share.mz.contains(m[2]);
-    for (int axis = 0; axis < 3; ++axis) wanted &= 2 * magnitude(m[axis]) < share.n[axis];
+    const Vec3<int>& n = this->layout.n;
+    const Vec3<int> m = this->numbers(line, mode_number(i, n[2]));
+    bool wanted = this->has(line, m[2]);
+    for (int axis = 0; axis < 3; ++axis) wanted &= 2 * magnitude(m[axis]) < n[axis];
     return multiplier.of(m) *
-           load_if(wanted, [&] { return this->field + this->offset(line, m[2]); });
+           load_if(wanted, [&] { return this->field + this->index(line, m[2]); });
   }
 };
 
@@ -52,6 +51,7 @@ struct TakeCurl : ModeMap {
   Fields<Real> field, result;
 
   constexpr void operator()(Cell cell) const {
+    if (!retains(cell)) return;
     result.store(index(cell), curl(mode<Real>(cell), field.template load<3>(index(cell))));
   }
 };
@@ -75,13 +75,13 @@ struct FindPressure : ModeMap {
   Fields<Real> state, products, result;
 
   constexpr void operator()(Cell cell) const {
+    if (!retains(cell)) return;
     const Index i = index(cell);
     const Mode<Real> k = mode<Real>(cell);
-    result.at(0, i) = retains(cell) && k.k2 > 0
-                          ? equations.pressure(k, state.template load<Set::n_components>(i),
-                                               products.template load<Set::n_products>(i)) -
-                                result.at(0, i)
-                          : Complex<Real>{};
+    result.at(0, i) = k.k2 > 0 ? equations.pressure(k, state.template load<Set::n_components>(i),
+                                                    products.template load<Set::n_products>(i)) -
+                                     result.at(0, i)
+                               : Complex<Real>{};
   }
 };
 

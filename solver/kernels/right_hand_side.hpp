@@ -43,12 +43,13 @@ constexpr Values constrained(const Mode<Real>& mode, Values values) {
 /// The sum of the forces on each component, stored for a box of modes about the origin.
 template <class Real>
 struct ForceTable {
-  Layout box;
+  ModeMap box;
   Fields<Real> values;  ///< null if there is no force
 
   constexpr bool contains(Vec3<int> m) const {
-    return values.data != nullptr && m[0] <= box.cut[0] && magnitude(m[1]) <= box.cut[1] &&
-           magnitude(m[2]) <= box.cut[2];
+    const Vec3<int>& cut = box.layout.cut;
+    return values.data != nullptr && m[0] <= cut[0] && magnitude(m[1]) <= cut[1] &&
+           magnitude(m[2]) <= cut[2];
   }
 };
 
@@ -78,7 +79,7 @@ struct RightHandSide : ModeMap {
   };
 
   /// Whether the slope or its work at this mode depends on the input, and not just on the products.
-  constexpr bool needs_input(Cell cell) const {
+  bool needs_input(Cell cell) const {
     return Set::exchanges_nonlinearly || equations.has_linear_terms() ||
            terms.forces.contains(numbers(cell));
   }
@@ -115,7 +116,7 @@ struct RightHandSide : ModeMap {
     if constexpr (!HasLanes<Number>) {
       if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
         const auto force =
-            terms.forces.values.template load<Set::n_components>(terms.forces.box.mode_index(m));
+            terms.forces.values.template load<Set::n_components>(terms.forces.box.index_of(m));
         slope.total = slope.total + force;
         slope.injection = inner_by_field<Set>(worked_on(slope.total), force);
       }
@@ -128,11 +129,11 @@ struct RightHandSide : ModeMap {
     return slope;
   }
 
-  /// Whether the modes from this column on can be updated as SIMD vectors (Lanes). They can if none
-  /// of them is forced or is the mean, k = 0.
-  constexpr bool suits_lanes(Cell cell) const {
+  /// Whether `count` modes from this column on can be updated as SIMD vectors (Lanes). They can if
+  /// they lie in one row, and none of them is forced or is the mean, k = 0.
+  bool suits_lanes(Cell cell, int count) const {
     const Vec3<int> m = numbers(cell);
-    return !(m == Vec3<int>{}) && !terms.forces.contains(m);
+    return are_in_one_row(cell, count) && !(m == Vec3<int>{}) && !terms.forces.contains(m);
   }
 };
 

@@ -20,9 +20,9 @@ struct FullModeMap : ModeMap {
     return {cell.column, mode_number(cell.row, layout.n[1]), mode_number(cell.plane, layout.n[2])};
   }
 
-  constexpr bool survives(Vec3<int> m) const {
-    return layout.my.contains(m[1]) && layout.mz.contains(m[2]) &&
-           retains({m[0], layout.my.index(m[1]), layout.mz.index(m[2])});
+  bool survives(Vec3<int> m) const {
+    return layout.mx.contains(m[0]) && layout.my.contains(m[1]) && layout.mz.contains(m[2]) &&
+           retains_mode(m);
   }
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "solver/kernels/etdrk4.hpp"
+#include "solver/kernels/grid_shift.hpp"
 #include "solver/kernels/right_hand_side.hpp"
 #include "solver/kernels/runge_kutta.hpp"
 
@@ -179,6 +180,11 @@ struct InPass {
   Real scale;         ///< normalises the products, which the forward transform leaves unscaled
   bool goes_on;       ///< whether the next stage's inputs are then transformed along z
   bool keeps_result;  ///< whether to store the result even if the set's next update won't read it
+
+  /// With phase shifts: the evaluation that the products come from, whose weight is part of
+  /// `scale`, and the grid on which the next stage's inputs are wanted.
+  Evaluation<Real> evaluation{};
+  GridShift<Real> next_shift{};
 };
 
 /// An Update as the mode kernel of a SpectralUpdate. It takes the products from the forward z
@@ -194,19 +200,21 @@ struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
   Hats<Number, n_inputs> operator()(Cell cell, const Hats<Number, n_products>& products_hat,
                                     Array<Wide<Number>, Sums::size()>& sums) const {
     if (!this->retains(cell)) return {};
-    const auto result = this->advance(this->stage, cell, Number{this->scale} * products_hat, sums);
+    const auto result = this->advance(this->stage, cell, true_products(cell, products_hat), sums);
     if (this->keeps_result || this->stage.is_in_place() || this->needs_input(cell)) {
       store_modes(this->registers.result, this->index(cell), result);
     }
     if constexpr (n_inputs > Set::n_components) {
-      return join(result, this->equations.derived(this->template mode<Number>(cell), result));
+      return on_next_grid(
+          cell, join(result, this->equations.derived(this->template mode<Number>(cell), result)));
     } else {
-      return result;
+      return on_next_grid(cell, result);
     }
   }
 
   /// Prefetches the values that the update of a cell will read.
   void prefetch(Cell cell) const {
+    if (this->layout.is_ragged() && !this->retains(cell)) return;
     const Index i = this->index(cell);
     const bool reads_input =
         this->terms.input.data != this->registers.state.data && this->needs_input(cell);
@@ -215,6 +223,30 @@ struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
       if (this->stage.reads_carry()) prefetch_line(this->registers.carry[c] + i);
       if (reads_input) prefetch_line(this->terms.input[c] + i);
     }
+  }
+
+ private:
+  /// The layout is a constant on a GPU, so the kernel for a box of modes has no code for shifts.
+  bool is_shifted() const {
+    return this->layout.is_ragged() && this->evaluation.shift.factors.data != nullptr;
+  }
+
+  /// Normalises the products as they come from the forward transform, and shifts them back.
+  template <class Number>
+  Hats<Number, n_products> true_products(Cell cell,
+                                         const Hats<Number, n_products>& products_hat) const {
+    if (!is_shifted()) return Number{this->scale} * products_hat;
+    const Evaluation<Real>& last = this->evaluation;
+    const Complex<Number> back = conj(last.shift.template factor<Number>(this->numbers(cell)));
+    const Hats<Number, n_products> products = Number{this->scale} * back * products_hat;
+    if (last.earlier.data == nullptr) return products;
+    return products + load_modes<Number, n_products>(last.earlier, this->index(cell));
+  }
+
+  template <class Number>
+  Hats<Number, n_inputs> on_next_grid(Cell cell, const Hats<Number, n_inputs>& inputs) const {
+    if (!is_shifted()) return inputs;
+    return this->next_shift.template factor<Number>(this->numbers(cell)) * inputs;
   }
 };
 

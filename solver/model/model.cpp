@@ -16,7 +16,8 @@ struct Offsets {
 };
 
 template <class Real, class Set>
-typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offsets first) {
+typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offsets first,
+                                     double points_per_wave) {
   const auto right_hand_side = [=](const Terms<Real>& all) {
     ForceTable<Real> forces = all.forces;
     if (forces.values.data != nullptr) forces.values = forces.values.from(first.component);
@@ -46,6 +47,7 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
       },
       [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt,
           InPass<Real> how) {
+        how.evaluation.earlier = how.evaluation.earlier.from(first.product);
         return std::visit(
             [&]<class StageType>(const StageType& stage) {
               return ModeKernel(
@@ -54,12 +56,11 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
             any);
       },
       [=](const Terms<Real>& terms) {
-        return LoopKernel(
-            SumMeans<Set, Real>{right_hand_side(terms), RetainedModes::points_per_wave()});
+        return LoopKernel(SumMeans<Set, Real>{right_hand_side(terms), points_per_wave});
       },
       [=](const Terms<Real>& terms, Shells shells) {
-        return BinnedKernel(SumMeansByShell<Set, Real>{
-            {right_hand_side(terms), RetainedModes::points_per_wave()}, shells});
+        return BinnedKernel(
+            SumMeansByShell<Set, Real>{{right_hand_side(terms), points_per_wave}, shells});
       },
       [=](Fields<Real> state) {
         return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
@@ -69,21 +70,22 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
 template <class Real, class Set>
   requires EquationSet<Set, Real>
 Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& modes) {
-  const auto inputs = [=](Fields<Real> state, int input) {
+  const auto inputs = [=](Fields<Real> state, int input, GridShift<Real> shift) {
     constexpr int n_derived = Set::n_inputs - Set::n_components;
     if constexpr (n_derived > 0) {
       if (input >= Set::n_components && input < Set::n_inputs) {
-        return Load(LoadDerived<Set, Real>{modes, set, state, input - Set::n_components});
+        return shifted(LoadDerived<Set, Real>{modes, set, state, input - Set::n_components}, shift);
       }
     }
-    return Load(
-        ZMap<Real>{modes.layout, state[input < Set::n_components ? input : input - n_derived], 1});
+    return shifted(
+        ZMap<Real>{modes, state[input < Set::n_components ? input : input - n_derived], 1}, shift);
   };
   const Grid& grid = problem.grid;
+  const double points_per_wave = grid.retained().points_per_wave();
   const Resolution<Real> resolution{convert<Real>(grid.inverse_spacing()),
                                     static_cast<Real>(grid.largest_k2())};
   Model<Real> model{
-      {make_part<Real>(set, modes, {0, 0, 0, velocity_offset<Set>})},
+      {make_part<Real>(set, modes, {0, 0, 0, velocity_offset<Set>}, points_per_wave)},
       inputs,
       PointKernel(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
       Set::exchanges_nonlinearly,
@@ -97,7 +99,7 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
     PassiveScalar scalar = named.scalar;
     scalar.damping = set.damping;
     model.has_driven_scalars |= scalar.has_linear_terms();
-    model.parts.push_back(make_part<Real>(scalar, modes, next));
+    model.parts.push_back(make_part<Real>(scalar, modes, next, points_per_wave));
     next = {next.field + 1, next.component + 1, next.product + PassiveScalar::n_products,
             next.velocity};
   }

@@ -11,6 +11,12 @@
 
 namespace whorl {
 
+/// Returns `load` as the load of an inverse z transform, on the shifted grid if there is one.
+template <class Map, class Real>
+Load shifted(const Map& load, GridShift<Real> shift) {
+  return shift.factors.data != nullptr ? Load(ShiftedLoad<Map, Real>{load, shift}) : Load(load);
+}
+
 template <class Real>
 struct Model {
   /// The kernels of the equation set, or of one passive scalar. Each function takes the arrays of
@@ -30,7 +36,7 @@ struct Model {
 
   std::vector<Part> parts;  ///< the equation set, followed by the scalars
   /// Returns the load of the inverse z transform for one input of the products.
-  std::function<Load(Fields<Real> state, int input)> inputs;
+  std::function<Load(Fields<Real> state, int input, GridShift<Real> shift)> inputs;
   PointKernel products;
   /// Whether the nonlinear term moves energy between fields. If so, the box means need the
   /// products.

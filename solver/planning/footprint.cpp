@@ -60,11 +60,11 @@ double cpu_scratch_reals(const Layout& layout) {
   return 2 * width * host::thread_count() * (4.0 * layout.n[1] + (4.0 + 6) * layout.n[2]);
 }
 
-double reals_held(const Layout& layout, const EquationDescription& equations, Scheme scheme,
-                  bool on_gpu) {
-  const WorkspaceSize size(layout, equations.n_inputs, equations.n_products);
-  const auto fields = static_cast<double>(register_count(scheme) * equations.components.size());
-  const double complexes = fields * static_cast<double>(layout.field_size()) +
+double reals_held(const Problem& problem, const StoredModes& stored,
+                  const EquationDescription& equations, bool on_gpu) {
+  const Layout& layout = stored.layout();
+  const WorkspaceSize size(stored, equations.n_inputs, equations.n_products);
+  const double complexes = stored_components(problem) * stored.field_size() +
                            static_cast<double>(size.arena()) + static_cast<double>(size.chunk_in) +
                            static_cast<double>(size.chunk_out);
   return 2 * complexes +
@@ -83,13 +83,14 @@ double further_reals(const Problem& problem, const Layout& layout,
                      const EquationDescription& equations, bool on_gpu) {
   const ForceSize& forces = problem.forces;
   const bool is_forced = forces.tables > 0 || forces.reach != Vec3<double>{};
-  const Layout box = clipped(layout, cut_within(problem.grid, forces.reach));
-  const double modes = is_forced ? static_cast<double>(box.field_size()) : 0;
-  const double tables = 2 * modes * forces.tables;
+  const StoredModes box(problem.grid, clipped(layout, cut_within(problem.grid, forces.reach)));
+  const double modes = is_forced ? box.field_size() : 0;
+  const auto real = static_cast<double>(real_bytes(problem.precision));
+  const double tables = 2 * modes * forces.tables + (is_forced ? ModeTable::bytes(box) / real : 0);
   const double sum = 2 * modes * static_cast<double>(equations.components.size());
   const double waves = on_gpu ? 0 : modes * forces.full_patterns * sizeof(Wave);
   return std::max({problem.is_sampled ? 1.0 * layout.chunk_rows() * layout.n[0] : 0,
-                   tables + waves / static_cast<double>(real_bytes(problem.precision)),
+                   tables + waves / real,
                    tables + sum + (problem.needs_real_space ? diagnostic_reals(layout) : 0)});
 }
 
@@ -102,16 +103,18 @@ Layout plan_layout(const Problem& problem, RankGrid ranks, int rank, bool on_gpu
 }
 
 double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {
-  // Of q ranks the first has the largest share, so only that one is checked. Of p ranks it may not,
-  // because my = 0 has only one sign.
+  // Of q ranks the first has the largest share. Of p ranks it is the first or, because my = 0 has
+  // only one sign, the second.
   const EquationDescription equations = describe_equations(problem);
   double most = 0;
-  for (int rank = 0; rank < ranks.size(); rank += ranks.q) {
-    const Layout layout = plan_layout(problem, ranks, rank, on_gpu);
-    most = std::max(most, reals_held(layout, equations, problem.scheme, on_gpu) +
-                              further_reals(problem, layout, equations, on_gpu));
+  for (const int rank : {0, ranks.q % ranks.size()}) {
+    const StoredModes stored(problem.grid, plan_layout(problem, ranks, rank, on_gpu));
+    const double reals = reals_held(problem, stored, equations, on_gpu) +
+                         further_reals(problem, stored.layout(), equations, on_gpu);
+    most = std::max(most, reals * static_cast<double>(real_bytes(problem.precision)) +
+                              ModeTable::bytes(stored));
   }
-  return most * static_cast<double>(real_bytes(problem.precision));
+  return most;
 }
 
 std::optional<Vec3<int>> largest_grid(Problem problem, RankGrid ranks, bool on_gpu,

@@ -1,6 +1,7 @@
 // Describes what a solver is asked to solve: the grid, the equations, the scheme and the precision.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/grid.hpp"
@@ -26,6 +27,27 @@ struct Problem {
 
 inline EquationDescription describe_equations(const Problem& problem) {
   return describe_equations(problem.equations, problem.scalars);
+}
+
+/// The weights of rk3's three stages cannot cancel the aliases that `phase-shift` leaves in each.
+constexpr bool can_dealias(Scheme scheme, Truncation truncation) {
+  return scheme != Scheme::rk3 || truncation != Truncation::phase_shift;
+}
+
+/// Returns how many components a solver stores: the scheme's registers, of which the state is the
+/// first, and with phase shifts the room for one evaluation of the products. Under `phase-shift`
+/// only the outputs need that, between steps, so it overlaps the other registers. The pressure
+/// takes one component more.
+inline int stored_components(const Problem& problem) {
+  const EquationDescription equations = describe_equations(problem);
+  const auto state = static_cast<int>(equations.components.size());
+  const int registers = register_count(problem.scheme) * state;
+  const int products = std::max(equations.n_inputs, equations.n_products);
+  if (problem.grid.truncation == Truncation::phase_shift_exact) return registers + products;
+  if (problem.grid.truncation == Truncation::phase_shift) {
+    return std::max(registers, state + products + 1);
+  }
+  return registers;
 }
 
 }  // namespace whorl

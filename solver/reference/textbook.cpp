@@ -2,13 +2,16 @@
 // forms u x curl u, transforms three fields back, and updates the velocity.
 #include "solver/reference/textbook.hpp"
 
+#include "solver/backend/lengths.hpp"
 #include "solver/backend/loop_cache.hpp"
-#include "solver/backend/spectral_fields.hpp"
+#include "solver/backend/mode_table.hpp"
 #include "solver/kernels/textbook_kernels.hpp"
 #include "solver/problem/decay_rates.hpp"
 
 namespace whorl {
 namespace {
+
+Index points_in(Vec3<int> n) { return Grid{n}.points(); }
 
 Extent full_modes(Vec3<int> n) { return {n[0] / 2 + 1, n[1], n[2]}; }
 
@@ -94,15 +97,24 @@ class FullArraySolver final : public Textbook {
   Fields<Real> work() const { return {work_.data(), mode_stride_}; }
   Arrays<Real> points() const { return {points_.data(), point_stride_}; }
 
-  LoopKernel curl_kernel(Fields<Real> velocity) const {
-    return LoopKernel(TextbookCurl<Real>{{modes_.map()}, velocity, work()});
+  /// The run's modes, on the textbook solver's own grid of points.
+  FullModeMap mode_map() const {
+    FullModeMap map{modes_.map()};
+    map.layout.n = n_;
+    return map;
   }
-  LoopKernel cross_kernel() const { return LoopKernel(TextbookCross<Real>{layout_, points()}); }
+
+  LoopKernel curl_kernel(Fields<Real> velocity) const {
+    return LoopKernel(TextbookCurl<Real>{mode_map(), velocity, work()});
+  }
+  LoopKernel cross_kernel() const {
+    return LoopKernel(TextbookCross<Real>{mode_map().layout, points()});
+  }
   template <class StageType>
   LoopKernel update_kernel(const StageType& stage, double dt) const {
-    const auto scale = static_cast<Real>(1 / static_cast<double>(grid_.points()));
+    const auto scale = static_cast<Real>(1 / static_cast<double>(points_in(n_)));
     return LoopKernel(TextbookUpdate<Real, StageType>{
-        {modes_.map()}, damping_, work(), registers_for(stage, state(), 3), stage, dt, scale});
+        mode_map(), damping_, work(), registers_for(stage, state(), 3), stage, dt, scale});
   }
 
   Backend& backend_;
@@ -111,19 +123,19 @@ class FullArraySolver final : public Textbook {
   Damping damping_;
   Scheme scheme_;
   double fastest_decay_;
-  Extent extent_ = full_modes(grid_.n);
+  Vec3<int> n_ = textbook_grid(grid_);
+  Extent extent_ = full_modes(n_);
   Index mode_stride_ = aligned(extent_.cells());
-  Index point_stride_ = aligned(grid_.points());
+  Index point_stride_ = aligned(points_in(n_));
 
-  std::unique_ptr<BoxTransform> transform_ = backend_.box_transform(precision_of<Real>, grid_.n);
+  std::unique_ptr<BoxTransform> transform_ = backend_.box_transform(precision_of<Real>, n_);
   ModeTable modes_{backend_, grid_, layout_};
   Buffer<Complex<Real>> registers_;
   Buffer<Complex<Real>> work_{backend_, 6 * mode_stride_};
   Buffer<Real> points_{backend_, 6 * point_stride_};
 
   std::unique_ptr<Loop> curl_ = backend_.loop(extent_, curl_kernel({}));
-  std::unique_ptr<Loop> cross_ =
-      backend_.loop({grid_.n[0], grid_.n[1], grid_.n[2]}, cross_kernel());
+  std::unique_ptr<Loop> cross_ = backend_.loop({n_[0], n_[1], n_[2]}, cross_kernel());
   LoopCache updates_{backend_, extent_};
 };
 
@@ -134,6 +146,12 @@ bool suits_textbook(const Problem& problem) {
   return flow != nullptr && !flow->has_linear_terms() && problem.scalars.empty();
 }
 
+Vec3<int> textbook_grid(const Grid& grid) {
+  const bool follows_two_thirds_rule =
+      grid.truncation == Truncation::cube || grid.truncation == Truncation::sphere;
+  return follows_two_thirds_rule ? grid.n : smallest_fast_grid(grid.cut(), Truncation::cube);
+}
+
 std::unique_ptr<Textbook> make_textbook(Backend& backend, const Problem& problem,
                                         const Layout& layout) {
   return with_real(problem.precision, [&]<class Real>(Real) -> std::unique_ptr<Textbook> {
@@ -142,8 +160,9 @@ std::unique_ptr<Textbook> make_textbook(Backend& backend, const Problem& problem
 }
 
 double textbook_bytes(const Problem& problem) {
-  const auto modes = static_cast<double>(full_modes(problem.grid.n).cells());
-  const auto points = static_cast<double>(problem.grid.points());
+  const Vec3<int> n = textbook_grid(problem.grid);
+  const auto modes = static_cast<double>(full_modes(n).cells());
+  const auto points = static_cast<double>(points_in(n));
   const double reals = 2 * modes * (3 * register_count(problem.scheme) + 6 + 1) + 6 * points;
   return reals * static_cast<double>(real_bytes(problem.precision));
 }

@@ -18,6 +18,10 @@ class Textbook : public ModeStore {
 /// scalars.
 bool suits_textbook(const Problem& problem);
 
+/// The textbook solver dealiases by the 2/3 rule. Under any other rule it therefore takes the
+/// smallest fast grid with the same kmax, on which it retains the same modes as `grid` does.
+Vec3<int> textbook_grid(const Grid& grid);
+
 /// Makes the solver. `layout` must be that of a run on a single rank.
 std::unique_ptr<Textbook> make_textbook(Backend& backend, const Problem& problem,
                                         const Layout& layout);

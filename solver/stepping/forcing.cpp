@@ -85,23 +85,23 @@ Vec3<int> cut_within(const Grid& grid, Vec3<double> reach) {
 }
 
 template <class Real>
-Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
+Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, const ModeMap& whole,
                        const EquationDescription& equations, DecayRates decay,
                        std::vector<Force> forces, Fields<Real> state, Instant now)
     : backend_(backend),
       ranks_(std::move(ranks)),
-      whole_(layout),
+      whole_(whole),
       fields_(equations.fields),
       n_components_(static_cast<int>(equations.components.size())),
       decay_(std::move(decay)),
       forces_(std::move(forces)),
       mode_counts_(forces_.size()),
-      box_(clipped(layout, reach_of(ranks_, grid, forces_))),
+      box_(clipped(whole.layout, reach_of(ranks_, grid, forces_))),
       modes_(backend, grid, box_),
-      tables_(backend, grid, box_, place_tables(forces_, equations, reports_)) {
+      tables_(backend, modes_, place_tables(forces_, equations, reports_)) {
   for (std::size_t which = 0; which < forces_.size(); ++which) prepare(which, state, now);
   // Allocate the sum last, so that it can reuse the memory freed by the patterns' waves.
-  sum_ = {backend, n_components_ * box_.field_size()};
+  sum_ = {backend, n_components_ * modes_.field_size()};
 }
 
 template <class Real>
@@ -265,7 +265,7 @@ ForceTable<Real> Forcing<Real>::now(Fields<Real> state, double time) {
 
 template <class Real>
 ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool within_step) {
-  const Fields<Real> sum{sum_.data(), box_.field_size()};
+  const Fields<Real> sum{sum_.data(), modes_.field_size()};
   if (sum.stride > 0) sum_.zero();
 
   for (std::size_t which = 0; which < forces_.size(); ++which) {
@@ -287,7 +287,7 @@ ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool wit
       loops_.run(LoopKernel(AddGain<Real>{band, sums_.data(), total}));
     }
   }
-  return {box_, sum.stride > 0 ? sum : Fields<Real>{}};
+  return {modes_.map(), sum.stride > 0 ? sum : Fields<Real>{}};
 }
 
 template <class Real>

@@ -24,7 +24,7 @@ template <class Real>
 class Forcing {
  public:
   /// An Ornstein-Uhlenbeck force starts with a sample of its stationary distribution.
-  Forcing(Backend& backend, Communicator ranks, const Grid& grid, const Layout& layout,
+  Forcing(Backend& backend, Communicator ranks, const Grid& grid, const ModeMap& whole,
           const EquationDescription& equations, DecayRates decay, std::vector<Force> forces,
           Fields<Real> state, Instant now);
 
@@ -82,7 +82,7 @@ class Forcing {
 
   Backend& backend_;
   Communicator ranks_;
-  Layout whole_;  ///< the layout of the state
+  ModeMap whole_;  ///< the modes of the state
   std::vector<FieldDescription> fields_;
   int n_components_;
   DecayRates decay_;

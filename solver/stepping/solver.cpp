@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/error.hpp"
+#include "solver/backend/spectral_fields.hpp"
 #include "solver/diagnostics/context.hpp"
 #include "solver/initial/random_field.hpp"
 #include "solver/initial/sampling.hpp"
@@ -30,9 +32,9 @@ class SpectralSolver final : public Solver {
         decay_(problem),
         modes_(backend, problem.grid, layout),
         model_(make_model<Real>(problem, modes_.map())),
-        registers_(backend, problem.grid, layout, register_count(problem.scheme) * n_components_),
-        scratch_({n_components_, (register_count(problem.scheme) - 1) * n_components_}),
-        workspace_(backend, ranks_, layout, equations_.n_inputs, equations_.n_products, transport) {
+        registers_(backend, modes_, stored_components(problem)),
+        scratch_({n_components_, stored_components(problem) - n_components_}),
+        workspace_(backend, ranks_, modes_, equations_.n_inputs, equations_.n_products, transport) {
     // Plan these kernels first, so that they compile while the transforms are being planned.
     for (const Part& part : model_.parts) {
       loops_.plan(part.sum_means({}));
@@ -40,10 +42,12 @@ class SpectralSolver final : public Solver {
     }
     loops_.plan(energy_kernel(equations_.fields.front()));
     mirror_loop_.plan(hermitian_kernel());
-    pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products);
+    if (needs_shifts(grid_.truncation))
+      shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
+    pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products, shifts_.get());
     stepper_.emplace(SolverParts<Real>{ranks_, equations_, decay_, model_, workspace_, *pipeline_,
-                                       loops_, profile_, fields()},
-                     problem.scheme);
+                                       loops_, profile_, fields(), shifts_.get()},
+                     problem.scheme, grid_.truncation);
   }
 
   ModeStore& state() override { return registers_; }
@@ -57,7 +61,7 @@ class SpectralSolver final : public Solver {
   }
 
   Truncated add_samples(int first_component, std::span<const PointSource> sources) override {
-    const Truncated mine = add_sampled(workspace_, modes_, sources, fields().from(first_component));
+    const Truncated mine = add_sampled(workspace_, sources, fields().from(first_component));
     return {ranks_.sum(mine.sampled), ranks_.sum(mine.retained)};
   }
 
@@ -77,17 +81,17 @@ class SpectralSolver final : public Solver {
   std::vector<ForceReport> set_forces(std::vector<Force> forces, Instant now) override {
     forcing_.reset();
     if (forces.empty()) return {};
-    forcing_.emplace(backend_, ranks_, grid_, registers_.layout(), equations_, decay_,
-                     std::move(forces), fields(), now);
+    forcing_.emplace(backend_, ranks_, grid_, modes_.map(), equations_, decay_, std::move(forces),
+                     fields(), now);
     return forcing_->reports();
   }
 
   Diagnostics& diagnostics() override {
     if (!diagnostics_) {
-      diagnostics_ = make_diagnostics<Real>({backend_, ranks_, grid_, equations_, modes_, model_,
-                                             workspace_, fields(), scratch_,
-                                             [this] { return pipeline_->run(fields(), nullptr); },
-                                             [this](double time) { return terms_at(time); }});
+      diagnostics_ =
+          make_diagnostics<Real>({backend_, ranks_, grid_, equations_, modes_, model_, workspace_,
+                                  fields(), scratch_, shifts_.get(), [this] { return products(); },
+                                  [this](double time) { return terms_at(time); }});
     }
     return *diagnostics_;
   }
@@ -122,10 +126,15 @@ class SpectralSolver final : public Solver {
 
   Fields<Real> fields() const { return registers_.fields(); }
 
+  /// The modes of the products at the present state, between steps.
+  Fields<Real> products() {
+    const ScratchComponents spare = scratch_.borrow(pipeline_->spare_components());
+    return pipeline_->run(fields(), fields().from(spare.first()));
+  }
+
   /// The terms of the right-hand side at the present state, between steps.
   Terms<Real> terms_at(double time) {
-    return {fields(), fields(),
-            model_.exchanges_nonlinearly ? pipeline_->run(fields(), nullptr) : Fields<Real>{},
+    return {fields(), fields(), model_.exchanges_nonlinearly ? products() : Fields<Real>{},
             forcing_ ? forcing_->now(fields(), time) : ForceTable<Real>{}};
   }
 
@@ -171,7 +180,9 @@ class SpectralSolver final : public Solver {
   Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance* n_fields_};
 
   LoopCache loops_{backend_, modes_.extent()};
-  LoopCache mirror_loop_{backend_, {n_components_, modes_.extent().rows, modes_.extent().planes}};
+  LoopCache mirror_loop_{backend_,
+                         {n_components_, modes_.layout().my.size(), modes_.layout().mz.size()}};
+  std::unique_ptr<GridShifts<Real>> shifts_;  ///< null unless the dealiasing needs them
   std::optional<Pipeline<Real>> pipeline_;
   std::optional<Stepper<Real>> stepper_;
   std::optional<Forcing<Real>> forcing_;
@@ -183,6 +194,10 @@ class SpectralSolver final : public Solver {
 std::unique_ptr<Solver> make_solver(Backend& backend, const Communicator& ranks,
                                     const Problem& problem, const Layout& layout,
                                     const Transport& transport) {
+  if (!can_dealias(problem.scheme, problem.grid.truncation)) {
+    throw BadInput("{} cannot be used with {}", name_of(problem.scheme),
+                   name_of(problem.grid.truncation));
+  }
   return with_real(problem.precision, [&]<class Real>(Real) -> std::unique_ptr<Solver> {
     return std::make_unique<SpectralSolver<Real>>(backend, ranks, problem, layout, transport);
   });

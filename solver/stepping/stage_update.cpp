@@ -24,11 +24,13 @@ StageUpdate<Real>::StageUpdate(const Model<Real>& model, Workspace<Real>& worksp
       std::as_writable_bytes(std::span(spare[0], spare[2 * n_components]));
 
   // The fused update writes where it has read, so it is faster on whole rows, padding included.
-  PassShape shape = pipeline.z_shape();
+  PassShape shape = workspace.z_shape(workspace.layout);
   shape.used_columns = shape.columns;
 
+  const Evaluation<Real> evaluation = pipeline.sample_evaluation();
   for (const auto& part : model.parts) {
-    const ModeKernel sample = part.update_in_pass(terms, in_place, stage, 1, {1, true, true});
+    const ModeKernel sample = part.update_in_pass(terms, in_place, stage, 1,
+                                                  {1, true, true, evaluation, evaluation.shift});
     if (fused_updates_.contains(sample.type())) continue;
     auto update = workspace.backend.spectral_update(shape, sample, dense_fields(workspace.slots()),
                                                     {registers,
@@ -54,8 +56,11 @@ StageUpdate<Real>::StageUpdate(const Model<Real>& model, Workspace<Real>& worksp
 /// needed, so only the set's own update goes on to transform its next inputs.
 template <class Real>
 int StageUpdate<Real>::run(const Terms<Real>& terms, const Registers<Real>& registers,
-                           const AnyStage& stage, double dt, double* sums) {
+                           const AnyStage& stage, double dt, const StageGrids<Real>& grids,
+                           double* sums) {
   const bool is_last = std::visit([](const auto& any) { return any.is_last(); }, stage);
+  // A stage with two evaluations transforms its input a second time.
+  const bool rereads_result = model_.has_driven_scalars || grids.last.earlier.data != nullptr;
   int inputs_done = 0;
   for (auto part = model_.parts.rbegin(); part != model_.parts.rend(); ++part) {
     double* own_sums = sums + n_budget * part->first_field;
@@ -65,9 +70,9 @@ int StageUpdate<Real>::run(const Terms<Real>& terms, const Registers<Real>& regi
       continue;
     }
     const bool goes_on = part->first_field == 0 && !is_last;
-    const ModeKernel kernel =
-        part->update_in_pass(terms, registers, stage, dt,
-                             {pipeline_.scale(), goes_on, !goes_on || model_.has_driven_scalars});
+    const ModeKernel kernel = part->update_in_pass(
+        terms, registers, stage, dt,
+        {pipeline_.scale(grids.last), goes_on, !goes_on || rereads_result, grids.last, grids.next});
     profile_.time(Phase::fused_update, [&] {
       fused_updates_.at(kernel.type())
           ->run(kernel, dense_fields(terms.products.from(part->first_product)), own_sums);

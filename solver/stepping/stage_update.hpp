@@ -12,6 +12,13 @@
 
 namespace whorl {
 
+/// The evaluation whose products a stage ends with, and the grid of the next stage's first one.
+template <class Real>
+struct StageGrids {
+  Evaluation<Real> last;
+  GridShift<Real> next;
+};
+
 template <class Real>
 class StageUpdate {
  public:
@@ -23,14 +30,14 @@ class StageUpdate {
 
   /// Returns the products for `run`. A fused update transforms them along z itself, so for it they
   /// are left as they are.
-  Fields<Real> forward_z() {
-    return is_fused() ? pipeline_.dense_products() : pipeline_.forward_z();
+  Fields<Real> forward_z(const Evaluation<Real>& evaluation) {
+    return is_fused() ? pipeline_.dense_products() : pipeline_.forward_z(evaluation);
   }
 
   /// Advances the registers by one stage, and writes the stage's budget to `sums`. Returns how many
   /// of the next stage's inputs it has already transformed along z.
   int run(const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage,
-          double dt, double* sums);
+          double dt, const StageGrids<Real>& grids, double* sums);
 
  private:
   bool is_fused() const { return !fused_updates_.empty(); }

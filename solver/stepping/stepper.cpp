@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace whorl {
 
@@ -11,6 +12,7 @@ Step Stepper<Real>::step(const StepRule& rule, bool needs_rate, Instant start,
                          Forcing<Real>* forcing) {
   Progress step{rule, needs_rate, start, forcing, state()};
   if (needs_rate) peak_signal_rate_.zero();
+  if (truncation_ == Truncation::phase_shift) parts_.shifts->begin_step(start.step);
   for (int number = 0; number < stage_count(scheme_); ++number) take_stage(number, step);
   const std::vector<KickWork> kicks = apply_white_forces(step);
   return sum_budgets(step, kicks);
@@ -24,16 +26,32 @@ void Stepper<Real>::take_stage(int number, Progress& step) {
   const bool is_first = number == 0;
   double* const peak = is_first && step.needs_rate ? peak_signal_rate_.data() : nullptr;
 
+  step.grids = dealias(number, step);
+
   // To real space, the products there, and back. The y and x transforms go with the products, a
   // chunk of z planes at a time, so that no whole real field is ever stored.
-  pipeline_.inverse_z(step.input, step.inputs_along_z);
+  pipeline_.inverse_z(step.input, step.grids.last.shift, step.inputs_along_z);
   pipeline_.through_real_space(peak);
   if (is_first) choose_dt_and_scheme(step);  // the first products do not depend on dt
-  const Fields<Real> products = updates_.at(step.scheme).forward_z();
+  const Fields<Real> products = updates_.at(step.scheme).forward_z(step.grids.last);
 
   // In spectral space: the forces, the linear terms, the projection, the decay and the scheme.
   const ForceTable<Real> forces = forces_at(number, step);
   update(number, {step.input, step.input, products, forces}, step);
+}
+
+/// Chooses the grids on which this stage and the next form their products. Under
+/// `phase-shift-exact` it also does the first of the stage's two evaluations.
+template <class Real>
+StageGrids<Real> Stepper<Real>::dealias(int stage, Progress& step) {
+  if (!needs_shifts(truncation_)) return {};
+  const GridShifts<Real>& shifts = *parts_.shifts;
+  if (truncation_ == Truncation::phase_shift) {
+    return {{shifts.of_stage(stage)}, shifts.of_stage((stage + 1) % stage_count(scheme_))};
+  }
+  const Fields<Real> spare = state().from(register_count(scheme_) * n_components_);
+  return {pipeline_.evaluate_half_shifted(step.input, spare, std::exchange(step.inputs_along_z, 0)),
+          shifts.half_cell()};
 }
 
 template <class Real>
@@ -45,7 +63,7 @@ void Stepper<Real>::choose_dt_and_scheme(Progress& step) {
 
   // Under `auto`, etdrk4 is planned only once a step is stiff. Planning overwrites the products.
   plan_updates(step.scheme, state().from(n_components_));
-  pipeline_.inverse_z(step.input);
+  pipeline_.inverse_z(step.input, step.grids.last.shift);
   pipeline_.through_real_space(nullptr);
 }
 
@@ -79,7 +97,8 @@ void Stepper<Real>::update(int stage, const Terms<Real>& terms, Progress& step) 
   const Registers<Real> registers = std::visit(
       [&](const auto& any) { return registers_for(any, state(), n_components_); }, coefficients);
   double* const sums = budget_sums_.data() + stage * sums_per_stage_;
-  step.inputs_along_z = updates_.at(step.scheme).run(terms, registers, coefficients, step.dt, sums);
+  step.inputs_along_z =
+      updates_.at(step.scheme).run(terms, registers, coefficients, step.dt, step.grids, sums);
   step.input = registers.result;
 }
 
@@ -117,9 +136,10 @@ Step Stepper<Real>::sum_budgets(const Progress& step, const std::vector<KickWork
 }
 
 template <class Real>
-Stepper<Real>::Stepper(const SolverParts<Real>& parts, Scheme scheme)
+Stepper<Real>::Stepper(const SolverParts<Real>& parts, Scheme scheme, Truncation truncation)
     : parts_(parts),
       scheme_(scheme),
+      truncation_(truncation),
       peak_signal_rate_(parts.workspace.backend, 1),
       budget_sums_(parts.workspace.backend, sums_per_stage_ * stage_count(scheme)) {
   plan_updates(scheme_of_step(scheme, 0), state());

@@ -20,14 +20,15 @@ struct SolverParts {
   Pipeline<Real>& pipeline;
   LoopCache& mode_loops;
   Profile& profile;
-  Fields<Real> registers;  ///< the state, and then the scheme's other registers
+  Fields<Real> registers;    ///< the state, and then the scheme's other registers
+  GridShifts<Real>* shifts;  ///< null unless the dealiasing needs them
 };
 
 template <class Real>
 class Stepper {
  public:
   /// Planning overwrites the workspace and the registers, and leaves them as zero.
-  Stepper(const SolverParts<Real>& parts, Scheme scheme);
+  Stepper(const SolverParts<Real>& parts, Scheme scheme, Truncation truncation);
 
   /// Advances the state from `start` by the dt that `rule` chooses. The signal rate is measured for
   /// the rule only if `needs_rate`. `forcing` is null if there are no forces. Collective.
@@ -45,9 +46,11 @@ class Stepper {
     int inputs_along_z = 0;  ///< how many of them the last update has already transformed
     double dt = 0;           ///< which the first stage chooses, as it does the scheme
     Scheme scheme = Scheme::rk4;
+    StageGrids<Real> grids{};  ///< of the present stage
   };
 
   void take_stage(int number, Progress& step);
+  StageGrids<Real> dealias(int stage, Progress& step);
   void choose_dt_and_scheme(Progress& step);
   double signal_rate(const Progress& step);
   ForceTable<Real> forces_at(int stage, const Progress& step);
@@ -61,6 +64,7 @@ class Stepper {
   SolverParts<Real> parts_;
   Pipeline<Real>& pipeline_ = parts_.pipeline;
   Scheme scheme_;
+  Truncation truncation_;
   int n_components_ = static_cast<int>(parts_.equations.components.size());
   Index n_fields_ = std::ssize(parts_.equations.fields);
   Index sums_per_stage_ = n_budget * n_fields_;

@@ -7,11 +7,12 @@ namespace whorl {
 
 template <class Real>
 Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs,
-                         const PointKernel& kernel)
+                         const PointKernel& kernel, const GridShifts<Real>* shifts)
     : workspace_(workspace),
       layout_(workspace.layout),
       profile_(profile),
       inputs_(std::move(inputs)),
+      shifts_(shifts),
       n_inputs_(kernel.n_inputs()),
       n_products_(kernel.n_products()),
       input_plan_(plan_yx_transpose(layout_, n_inputs_)),
@@ -21,15 +22,11 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
   const Fields<Real> slots = workspace.slots();
   const auto spare = workspace.slot_bytes(0, 1);
   const auto y_side = workspace.y_map_bytes(std::max(n_inputs_, n_products_));
-  const PassShape along_z = z_shape();
-  const auto along_y = [&](int fields) {
-    return PassShape{
-        precision,      layout_.n[1],          layout_.pitch, fields, layout_.chunk_planes,
-        layout_.cut[1], layout_.used_columns()};
-  };
+  const PassShape along_z = workspace.z_shape(layout_);
+  const auto along_y = [&](int fields) { return workspace.y_shape(layout_, fields); };
 
   for (int input = 0; input < n_inputs_; ++input) {
-    const Load sample = inputs_(slots.from(1), input);
+    const Load sample = inputs_(slots.from(1), input, sample_evaluation().shift);
     std::unique_ptr<InversePass>& pass = inverse_z_[sample.type()];
     if (!pass) pass = backend.inverse_pass(along_z, sample, {y_side, spare});
   }
@@ -46,29 +43,33 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
       {workspace.x_map_bytes(Chunk::inputs), workspace.x_map_bytes(Chunk::products)});
   forward_y_ = backend.forward_pass(along_y(n_products_), Store(workspace.y_map(layout_, 0)),
                                     {workspace.chunk_out.bytes(), y_side});
-  forward_z_ = backend.forward_pass(along_z, Store(ZMap<Real>{layout_, slots[1], 1}),
+  forward_z_ = backend.forward_pass(along_z, z_store(sample_evaluation(), 0, slots[1]),
                                     {spare, workspace.slot_bytes(1, 1)});
   workspace.clear();
 }
 
 template <class Real>
-PassShape Pipeline<Real>::z_shape() const {
-  return {precision_of<Real>, layout_.n[2],   layout_.pitch,         1,
-          layout_.my.size(),  layout_.cut[2], layout_.used_columns()};
+Fields<Real> Pipeline<Real>::run(Fields<Real> state, Fields<Real> spare) {
+  const Evaluation<Real> last =
+      shifts_ != nullptr ? evaluate_half_shifted(state, spare) : Evaluation<Real>{};
+  inverse_z(state, last.shift);
+  through_real_space(nullptr);
+  return forward_z(last);
 }
 
 template <class Real>
-Fields<Real> Pipeline<Real>::run(Fields<Real> state, double* peak,
-                                 const std::function<void(Range z)>& before_chunk) {
-  inverse_z(state);
-  through_real_space(peak, before_chunk);
-  return forward_z();
+Evaluation<Real> Pipeline<Real>::evaluate_half_shifted(Fields<Real> state, Fields<Real> spare,
+                                                       int dense_inputs) {
+  inverse_z(state, shifts_->half_cell(), dense_inputs);
+  through_real_space(nullptr);
+  forward_z({shifts_->half_cell(), 0.5}, spare);
+  return {shifts_->none(), 0.5, spare};
 }
 
 template <class Real>
-void Pipeline<Real>::inverse_z(Fields<Real> state, int dense_inputs) {
+void Pipeline<Real>::inverse_z(Fields<Real> state, GridShift<Real> shift, int dense_inputs) {
   for (int input = dense_inputs; input < n_inputs_; ++input) {
-    const Load load = inputs_(state, input);
+    const Load load = inputs_(state, input, shift);
     profile_.time(Phase::z_transform,
                   [&] { inverse_z_.at(load.type())->run(load, workspace_.slots()[input + 1]); });
   }
@@ -133,16 +134,22 @@ void Pipeline<Real>::wait(const Signal& is_done) {
   among_ranks([&] { workspace_.transpose.wait(is_done); });
 }
 
-/// Each transform writes to the slot that the one before it has freed.
+/// If `modes` is the slots, each transform writes to the slot that the one before it has freed.
 template <class Real>
-Fields<Real> Pipeline<Real>::forward_z() {
-  const Fields<Real> slots = workspace_.slots();
+void Pipeline<Real>::forward_z(const Evaluation<Real>& evaluation, Fields<Real> modes) {
   for (int product = 0; product < n_products_; ++product) {
     profile_.time(Phase::z_transform, [&] {
-      forward_z_->run(slots[product + 1], Store(ZMap<Real>{layout_, slots[product], scale()}));
+      forward_z_->run(dense_products()[product], z_store(evaluation, product, modes[product]));
     });
   }
-  return slots;
+}
+
+template <class Real>
+Store Pipeline<Real>::z_store(const Evaluation<Real>& evaluation, int product,
+                              Complex<Real>* modes) const {
+  const ZMap<Real> map{workspace_.modes.map(), modes, scale(evaluation)};
+  if (shifts_ == nullptr) return Store(map);
+  return Store(ShiftedStore<Real>{map, evaluation.shift, evaluation.earlier[product]});
 }
 
 template class Pipeline<float>;

@@ -21,6 +21,7 @@
 #include <memory>
 
 #include "solver/backend/profile.hpp"
+#include "solver/transform/grid_shifts.hpp"
 #include "solver/transform/pipelined_transpose.hpp"
 
 namespace whorl {
@@ -29,34 +30,57 @@ template <class Real>
 class Pipeline {
  public:
   /// The load that yields one input, given where the state is.
-  using Inputs = std::function<Load(Fields<Real> state, int input)>;
+  using Inputs = std::function<Load(Fields<Real> state, int input, GridShift<Real> shift)>;
 
-  /// `inputs` may be empty if the kernel has none. Planning overwrites the workspace.
-  Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& kernel);
+  /// `inputs` may be empty if the kernel has none. `shifts` is null unless the products are formed
+  /// on shifted grids, and then every Evaluation must have one of its shifts. Planning overwrites
+  /// the workspace.
+  Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& kernel,
+           const GridShifts<Real>* shifts = nullptr);
 
-  /// Returns the modes of the products, which stay in the workspace until its next use. Raises
-  /// `*peak`, unless it is null, to the largest signal rate. Tells `before_chunk`, if given, which
-  /// z planes of the whole box come next.
-  Fields<Real> run(Fields<Real> state, double* peak,
-                   const std::function<void(Range z)>& before_chunk = {});
+  /// The components of spectral memory that `run` needs besides the workspace.
+  int spare_components() const { return shifts_ != nullptr ? n_products_ : 0; }
 
-  /// These are the three parts of `run`. The first `dense_inputs` inputs are skipped, because a
-  /// fused update has already transformed them along z.
-  void inverse_z(Fields<Real> state, int dense_inputs = 0);
+  /// Returns the modes of the products, free of aliasing. They stay in the workspace until its next
+  /// use.
+  Fields<Real> run(Fields<Real> state, Fields<Real> spare);
+
+  /// Does the first of the two evaluations whose mean is free of aliasing, on the grid that is
+  /// shifted by half a cell, and keeps it in `spare`. Returns the second, which is still to be
+  /// done.
+  Evaluation<Real> evaluate_half_shifted(Fields<Real> state, Fields<Real> spare,
+                                         int dense_inputs = 0);
+
+  /// These are the three parts of an evaluation. The first `dense_inputs` inputs are skipped,
+  /// because a fused update has already transformed them along z.
+  void inverse_z(Fields<Real> state, GridShift<Real> shift, int dense_inputs = 0);
+  /// Raises `*peak`, unless it is null, to the largest signal rate. Tells `before_chunk`, if given,
+  /// which z planes of the whole box come next.
   void through_real_space(double* peak, const std::function<void(Range z)>& before_chunk = {});
-  Fields<Real> forward_z();
+  Fields<Real> forward_z(const Evaluation<Real>& evaluation = {}) {
+    forward_z(evaluation, workspace_.slots());
+    return workspace_.slots();
+  }
 
   /// A fused update takes the place of `forward_z`. It gets the products at every z, and must
   /// transform them along z and multiply them by `scale`.
   Fields<Real> dense_products() const { return workspace_.slots().from(1); }
-  PassShape z_shape() const;
-  Real scale() const { return static_cast<Real>(1.0 / layout_.n[0] / layout_.n[1] / layout_.n[2]); }
+  Real scale(const Evaluation<Real>& evaluation) const {
+    return evaluation.weight * static_cast<Real>(1.0 / layout_.n[0] / layout_.n[1] / layout_.n[2]);
+  }
+
+  /// An evaluation for plans to be made and tested with.
+  Evaluation<Real> sample_evaluation() const {
+    return {shifts_ != nullptr ? shifts_->half_cell() : GridShift<Real>{}};
+  }
 
  private:
   /// These two start the transpose among q ranks that follows them, and return its signal.
   Signal inverse_y(PipelinedTranspose<Real>& zy_transpose, int chunk);
   Signal real_space_product(double* peak);
   void forward_y(int chunk);
+  void forward_z(const Evaluation<Real>& evaluation, Fields<Real> modes);
+  Store z_store(const Evaluation<Real>& evaluation, int product, Complex<Real>* modes) const;
 
   Signal start_transpose(Chunk chunk, const TransposePlan& plan);
   void wait(const Signal& is_done);
@@ -69,6 +93,7 @@ class Pipeline {
   const Layout& layout_;
   Profile& profile_;
   Inputs inputs_;
+  const GridShifts<Real>* shifts_;
   int n_inputs_, n_products_;
   TransposePlan input_plan_, product_plan_;
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "solver/backend/mode_table.hpp"
 #include "solver/kernels/index_maps.hpp"
 #include "solver/transform/workspace_size.hpp"
 #include "solver/transpose/transpose.hpp"
@@ -19,6 +20,7 @@ enum class Chunk { inputs, products };
 template <class Real>
 struct Workspace {
   Backend& backend;
+  const ModeTable& modes;
   Layout layout;
   WorkspaceSize size;
 
@@ -27,12 +29,13 @@ struct Workspace {
   Buffer<Complex<Real>> chunk_out{backend, size.chunk_out};
   Transpose transpose;
 
-  Workspace(Backend& machine, const Communicator& ranks, const Layout& share, int n_inputs,
+  Workspace(Backend& machine, const Communicator& ranks, const ModeTable& table, int n_inputs,
             int n_products, const Transport& transport = {})
       : backend(machine),
-        layout(with_countable_rows(share)),
-        size(layout, n_inputs, n_products),
-        transpose(backend, ranks, layout, layout.pitch * sizeof(Complex<Real>), transport) {}
+        modes(table),
+        layout(with_countable_rows(table.layout())),
+        size(table.stored(), n_inputs, n_products),
+        transpose(backend, ranks, layout, sizeof(Complex<Real>), transport) {}
 
   /// Zeroes the buffers, and must be called after planning. Padding is transformed along with the
   /// data, so values that planning and the self-tests left there could grow until they overflow.
@@ -58,11 +61,30 @@ struct Workspace {
     return {slots()[size.slots] + place * size.batch, size.batch};
   }
 
+  /// The shapes of the z transforms of one field, and of the y transforms of a chunk. See `y_map`
+  /// for `share`.
+  PassShape z_shape(const Layout& share) const {
+    const Extent lines = modes.extent();
+    return {precision_of<Real>,
+            share.n[2],
+            lines.columns,
+            1,
+            lines.rows,
+            std::min(share.cut[2], share.n[2] / 2),
+            share.is_ragged() ? lines.columns : share.used_columns()};
+  }
+  static PassShape y_shape(const Layout& share, int fields) {
+    return {precision_of<Real>,  share.n[1],
+            share.pitch,         fields,
+            share.chunk_planes,  std::min(share.cut[1], share.n[1] / 2),
+            share.used_columns()};
+  }
+
   /// Returns the map of one chunk's y transforms. `share` may differ from `layout`: the diagnostics
   /// use smaller chunks, and sometimes a coarser grid.
   YMap<Real> y_map(const Layout& share, int chunk) const {
     const int plane = chunk * share.chunk_planes;
-    return {share, slots().from(1), plane,
+    return {share, modes.map().rows, slots().from(1), plane,
             size.batches > 0 ? batch(plane / share.batch_planes) : Fields<Real>{}};
   }
 
@@ -84,13 +106,11 @@ struct Workspace {
   Signal start_among_q(Chunk chunk, const TransposePlan& transpose_plan) {
     const Direction direction =
         chunk == Chunk::inputs ? Direction::to_real_space : Direction::to_spectral_space;
-    if (size.swaps_buffers && transpose_plan.own_spectral_side.rows > 0) {
-      Complex<Real>* from =
-          dense(chunk) + transpose_plan.own_spectral_side.first_row * layout.pitch;
-      Complex<Real>* to = real_side(chunk) + transpose_plan.own_real_side.first_row * layout.pitch;
+    if (size.swaps_buffers && transpose_plan.own_spectral_side.count > 0) {
+      Complex<Real>* from = dense(chunk) + transpose_plan.own_spectral_side.first;
+      Complex<Real>* to = real_side(chunk) + transpose_plan.own_real_side.first;
       if (direction == Direction::to_spectral_space) std::swap(from, to);
-      backend.copy(from, to,
-                   transpose_plan.own_spectral_side.rows * layout.pitch * sizeof(Complex<Real>));
+      backend.copy(from, to, transpose_plan.own_spectral_side.count * sizeof(Complex<Real>));
     }
     return transpose.start(Among::q, direction, transpose_plan, as_bytes({dense(chunk), 0}),
                            as_bytes({real_side(chunk), 0}), 1);
@@ -99,7 +119,7 @@ struct Workspace {
   /// Starts the z-y transpose of batch `number`, for the first `fields` fields in the slots.
   Signal start_among_p(const Layout& share, int number, Direction direction, int fields) {
     if (size.batches == 0 || number >= share.batches()) return at_once;
-    return transpose.start(Among::p, direction, plan_zy_transpose(share, number),
+    return transpose.start(Among::p, direction, plan_zy_transpose(share, modes.stored(), number),
                            as_bytes(slots().from(1)), as_bytes(batch(number)), fields);
   }
 

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "core/layout.hpp"
+#include "core/stored_modes.hpp"
 
 namespace whorl {
 
 /// Sizes are in complex elements. A slot holds one field that is transformed along z only, as
-/// [z][local my][column]. A chunk is the z planes that pass through real space together, and a
+/// [z][line]. A chunk is the z planes that pass through real space together, and a
 /// batch is the whole chunks that are transposed among p ranks together.
 struct WorkspaceSize {
   /// One batch is worked on, while the previous one leaves and the next one arrives.
@@ -28,12 +28,14 @@ struct WorkspaceSize {
   /// side of the other, at the price of copying the rank's own part.
   bool swaps_buffers;
 
-  WorkspaceSize(const Layout& layout, int n_inputs, int n_products)
-      : slots(std::max(n_inputs, n_products) + 1),
-        slot(Index{layout.n[2]} * layout.plane_size()),
-        batches(layout.z_split.parts > 1 ? std::min(layout.batches(), most_batches) : 0),
-        batch(Index{layout.batch_planes} * (2 * layout.cut[1] + 1) * layout.pitch),
-        swaps_buffers(layout.y_split.parts > 1 && layout.chunks() == 1) {
+  WorkspaceSize(const StoredModes& stored, int n_inputs, int n_products)
+      : slots(std::max(n_inputs, n_products) + 1) {
+    const Layout& layout = stored.layout();
+    slot = layout.n[2] * stored.lines();
+    batches = layout.z_split.parts > 1 ? std::min(layout.batches(), most_batches) : 0;
+    batch = layout.batch_planes * stored.lines_of_all();
+    swaps_buffers = layout.y_split.parts > 1 && layout.chunks() == 1;
+
     const int q = layout.y_split.parts;
     const Index per_y = Index{layout.pitch} * layout.chunk_planes;
     const Index real_side = q > 1 ? per_y * q * layout.y.count : 0;

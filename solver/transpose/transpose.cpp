@@ -8,8 +8,11 @@
 namespace whorl {
 
 Transpose::Transpose(Backend& backend, const Communicator& ranks, const Layout& layout,
-                     std::size_t row_bytes, const Transport& transport)
-    : backend_(backend), ranks_(ranks.split(0)), row_bytes_(row_bytes), transport_(transport) {
+                     std::size_t element_bytes, const Transport& transport)
+    : backend_(backend),
+      ranks_(ranks.split(0)),
+      element_bytes_(element_bytes),
+      transport_(transport) {
   const std::array sizes{layout.z_split.parts, layout.y_split.parts};
   for (std::size_t among = 0; among < sizes.size(); ++among) {
     const std::size_t bytes = sizes[among] > 1 ? transport.ring_bytes : 0;
@@ -24,10 +27,10 @@ Signal Transpose::start(Among among, Direction direction, const TransposePlan& t
   Queue& sent = sent_[static_cast<std::size_t>(among)];
   Queue& received = received_[static_cast<std::size_t>(among)];
   const Signal is_ready = backend_.mark();
-  const auto enqueue_side = [&](Queue& queue, const std::vector<RowRun>& runs,
+  const auto enqueue_side = [&](Queue& queue, const std::vector<Segment>& segments,
                                 Arrays<std::byte> side) {
-    for (const RowRun& run : runs) {
-      for (Piece& piece : cut_into_pieces(run, side, fields, is_ready)) {
+    for (const Segment& segment : segments) {
+      for (Piece& piece : cut_into_pieces(segment, side, fields, is_ready)) {
         enqueue(queue, std::move(piece));
       }
     }
@@ -43,21 +46,23 @@ Signal Transpose::start(Among among, Direction direction, const TransposePlan& t
   return is_done;
 }
 
-/// Cuts the rows for one peer into messages. The cuts depend only on sizes, so the sender and the
-/// receiver make the same ones.
-std::vector<Transpose::Piece> Transpose::cut_into_pieces(const RowRun& run, Arrays<std::byte> side,
-                                                         int fields, const Signal& is_ready) const {
+/// Cuts the segment for one peer into messages. The cuts depend only on sizes, so the sender and
+/// the receiver make the same ones.
+std::vector<Transpose::Piece> Transpose::cut_into_pieces(const Segment& segment,
+                                                         Arrays<std::byte> side, int fields,
+                                                         const Signal& is_ready) const {
   // Several fields share a message if it is staged anyway, or if MPI can gather them cheaply. MPI
   // gathers by copying, which pays only for short parts, and never from GPU memory.
   constexpr std::size_t short_part = std::size_t{1} << 15U;
   const bool gathers =
-      transport_.is_staged || (backend_.is_host() && run.rows * row_bytes_ < short_part);
+      transport_.is_staged || (backend_.is_host() && segment.count * element_bytes_ < short_part);
   std::vector<Piece> pieces;
   for (int field = 0; field < fields; ++field) {
-    std::span<std::byte> rest{side[field] + run.first_row * row_bytes_, run.rows * row_bytes_};
+    std::span<std::byte> rest{side[field] + segment.first * element_bytes_,
+                              segment.count * element_bytes_};
     while (!rest.empty()) {
       if (pieces.empty() || pieces.back().size == transport_.piece_bytes || !gathers) {
-        pieces.push_back({run.rank, is_ready});
+        pieces.push_back({segment.rank, is_ready});
       }
       Piece& piece = pieces.back();
       const std::size_t bytes = std::min(rest.size(), transport_.piece_bytes - piece.size);

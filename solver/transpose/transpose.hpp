@@ -1,5 +1,5 @@
 // Carries out the MPI transposes: the all-to-alls that redistribute fields between the z and y
-// transforms, and between the y and x transforms. transpose_plan.hpp says which rows go where, and
+// transforms, and between the y and x transforms. transpose_plan.hpp says what goes where, and
 // transform/pipelined_transpose.hpp overlaps the first kind with computation.
 //
 // A transpose is a set of non-blocking sends and receives. It proceeds while the back end works, as
@@ -28,9 +28,9 @@ enum class Direction { to_real_space, to_spectral_space };
 
 class Transpose {
  public:
-  /// `row_bytes` is the size of a row, `layout.pitch` complex numbers. Collective.
+  /// `element_bytes` is the size of a complex number. Collective.
   Transpose(Backend& backend, const Communicator& ranks, const Layout& layout,
-            std::size_t row_bytes, const Transport& transport);
+            std::size_t element_bytes, const Transport& transport);
 
   /// Starts a transpose of `fields` fields, and returns a Signal of its completion. Data moves once
   /// the work already queued on the back end is done. The ranks that take part must start their
@@ -74,7 +74,7 @@ class Transpose {
     Index total() const { return finished + std::ssize(pieces); }
   };
 
-  std::vector<Piece> cut_into_pieces(const RowRun& run, Arrays<std::byte> side, int fields,
+  std::vector<Piece> cut_into_pieces(const Segment& segment, Arrays<std::byte> side, int fields,
                                      const Signal& is_ready) const;
   void enqueue(Queue& queue, Piece piece) const;
   void progress();
@@ -84,7 +84,7 @@ class Transpose {
 
   Backend& backend_;
   Communicator ranks_;
-  std::size_t row_bytes_;
+  std::size_t element_bytes_;
   Transport transport_;
   std::array<Queue, 2> sent_, received_;  ///< indexed by Among
 };

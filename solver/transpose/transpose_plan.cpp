@@ -1,4 +1,4 @@
-// Computes the rows that each pair of ranks shares in the z-y and y-x transposes.
+// Computes the elements that each pair of ranks shares in the z-y and y-x transposes.
 #include "solver/transpose/transpose_plan.hpp"
 
 namespace whorl {
@@ -17,7 +17,7 @@ TransposePlan round_the_ranks(int own, int ranks, const SpectralSide& spectral_s
 
 }  // namespace
 
-TransposePlan plan_zy_transpose(const Layout& layout, int batch) {
+TransposePlan plan_zy_transpose(const Layout& layout, const StoredModes& stored, int batch) {
   const auto rank = [&](int among_p) { return among_p * layout.y_split.parts + layout.among_q(); };
   const auto planes = [&](Range z) {
     return overlap({z.first + batch * layout.batch_planes, layout.batch_planes}, z);
@@ -26,27 +26,25 @@ TransposePlan plan_zy_transpose(const Layout& layout, int batch) {
       layout.among_p(), layout.z_split.parts,
       [&](int other) {
         const Range z = planes(layout.z_split.range(other));
-        return RowRun{rank(other), Index{z.first} * layout.my.size(),
-                      Index{z.count} * layout.my.size()};
+        return Segment{rank(other), z.first * stored.lines(), z.count * stored.lines()};
       },
       [&](int other) {
-        const Band my{layout.my_split.range(other)};
-        return RowRun{rank(other), Index{layout.batch_planes} * my.below(),
-                      Index{planes(layout.z).count} * my.size()};
+        return Segment{rank(other), layout.batch_planes * stored.lines_before(other),
+                       planes(layout.z).count * stored.lines(other)};
       });
 }
 
 TransposePlan plan_yx_transpose(const Layout& layout, int fields) {
   const int first_rank = layout.among_p() * layout.y_split.parts;
-  const Index per_y = Index{layout.chunk_planes} * fields;
+  const Index per_y = Index{layout.chunk_planes} * fields * layout.pitch;
   return round_the_ranks(
       layout.among_q(), layout.y_split.parts,
       [&](int other) {
         const Range y = layout.y_split.range(other);
-        return RowRun{first_rank + other, y.first * per_y, y.count * per_y};
+        return Segment{first_rank + other, y.first * per_y, y.count * per_y};
       },
       [&](int other) {
-        return RowRun{first_rank + other, other * per_y * layout.y.count, layout.y.count * per_y};
+        return Segment{first_rank + other, other * per_y * layout.y.count, layout.y.count * per_y};
       });
 }
 

@@ -129,7 +129,7 @@ struct StridedTile {
       const int k = i < n_low ? i : i + skipped;
       const int mz = mode_at(butterfly, k);
       if (magnitude(mz) <= Plan.cut) {
-        visit(k, Cell{line.column, line.row, Band{{0, Plan.cut + 1}}.index(mz)});
+        visit(k, Cell{line.column, line.row, Band::up_to(Plan.cut).index(mz)});
       }
     }
   }
