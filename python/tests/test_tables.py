@@ -69,6 +69,8 @@ def test_a_table_cut_anywhere_gives_its_whole_times_only(copy, name):
     [
         ("grid.n=[19,15,9]", "grid.dealias=sphere"),
         ("grid.n=15", "grid.dealias=sphere", "grid.length=2*pi"),
+        ("grid.n=[19,15,9]", "grid.dealias=phase-shift"),
+        ("grid.n=[20,15,9]", "grid.dealias=half"),
         ("grid.n=[50,12,1]", "grid.length=[1,2,30]"),
     ],
 )

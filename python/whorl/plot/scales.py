@@ -5,6 +5,7 @@ import xarray as xr
 
 from whorl.errors import MissingOutputError
 from whorl.plot.subject import Field, Subject
+from whorl.truncation import RetainedModes
 
 
 def resolution(subject: Subject, field: Field) -> xr.DataArray | None:
@@ -27,7 +28,7 @@ def resolution(subject: Subject, field: Field) -> xr.DataArray | None:
     stirred: xr.DataArray = series["kmax_eta"] * schmidt ** np.where(schmidt > 1, -1 / 2, -3 / 4)
     if field.name != "magnetic":
         return stirred
-    k_max = (series["kmax_eta"] / eta).fillna(_k_max(subject))
+    k_max = (series["kmax_eta"] / eta).fillna(RetainedModes(subject.deck).k_max)
     loss = series["magnetic_dissipation"]
     ohmic = k_max * (kappa**3 / loss.where(loss > 0)) ** 0.25
     return stirred.copy(data=np.fmin(stirred.values, ohmic.values))
@@ -48,11 +49,3 @@ def mean_square_gradient(subject: Subject, field: Field) -> xr.DataArray | None:
         return None
     k = energy["k"]
     return subject.as_energy(field, (k**2 * energy).sum("k") * float(k[min(1, k.size - 1)]))
-
-
-def _k_max(subject: Subject) -> float:
-    """Returns the largest wavenumber that is retained along all three axes."""
-    return min(
-        float((n - 1) // 3 * 2 * np.pi / subject.deck.number(f"grid.length.{axis}"))
-        for axis, n in enumerate(subject.deck["grid"]["n"])
-    )

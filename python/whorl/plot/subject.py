@@ -11,6 +11,7 @@ import xarray as xr
 from whorl.averages import time_average
 from whorl.errors import MissingOutputError
 from whorl.run import Run
+from whorl.truncation import RetainedModes
 
 Window = tuple[float, float]
 
@@ -60,7 +61,7 @@ class Subject:
 
     @property
     def is_plane(self) -> bool:
-        return sum(n > 3 for n in self.deck["grid"]["n"]) < 3
+        return RetainedModes(self.deck).dimensions < 3
 
     @property
     def has_kolmogorov_scale(self) -> bool:
