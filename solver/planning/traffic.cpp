@@ -2,6 +2,7 @@
 #include "solver/planning/traffic.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/stored_modes.hpp"
 #include "solver/planning/footprint.hpp"
@@ -78,12 +79,14 @@ TransposedBytes transposed_per_step(const Problem& problem, RankGrid ranks, bool
   for (int among_q = 0; among_q < ranks.q; ++among_q) {
     // These p ranks differ from the first of them only in their planes and their lines.
     const Layout first = plan_layout(problem, ranks, among_q, on_gpu);
-    const StoredModes stored(problem.grid, first);
-    const auto all_lines = static_cast<double>(stored.lines_of_all());
+    // With p = 1 no lines are sent, and counting them for each rank of a plane flow would be slow.
+    std::optional<StoredModes> stored;
+    if (ranks.p > 1) stored.emplace(problem.grid, first);
+    const auto all_lines = static_cast<double>(stored ? stored->lines_of_all() : 0);
     const int y = first.y.count;
     for (int among_p = 0; among_p < ranks.p; ++among_p) {
       const int z = first.z_split.range(among_p).count;
-      const auto lines = static_cast<double>(stored.lines(among_p));
+      const auto lines = static_cast<double>(stored ? stored->lines(among_p) : 0);
       const double zy = inputs * (first.n[2] - z) * lines + products * z * (all_lines - lines);
       const double planes = ceil_div(z, first.chunk_planes) * first.chunk_planes;
       const double yx =
