@@ -10,9 +10,19 @@
 namespace whorl {
 namespace {
 
+/// Another grid.dealias may drop modes though it raises kmax, so the message says how.
+std::string loss_of_modes(const Grid& from, const Grid& to) {
+  if (from.truncation == to.truncation) return "lowering the resolution";
+  const bool loses_corners = !from.retained().is_round() && to.retained().is_round();
+  return fmt::format(
+      R"(grid.dealias = "{}" on {} points drops some modes that "{}" retained on {}{}, so the run)",
+      name_of(to.truncation), dimensions(to.n), name_of(from.truncation), dimensions(from.n),
+      loses_corners ? " (a sphere lacks the corners of a cube)" : "");
+}
+
 /// Names the change that would lose some of what the checkpoint holds, or returns "" if none would.
 std::string lossy_change(const CheckpointHeader& stored, const Problem& problem) {
-  if (!problem.grid.retains_all_of(stored.grid)) return "lowering the resolution";
+  if (!problem.grid.retains_all_of(stored.grid)) return loss_of_modes(stored.grid, problem.grid);
   if (problem.precision < stored.precision) return "lowering the precision";
   if (!std::ranges::is_permutation(stored.components, describe_equations(problem).components)) {
     return "adding or dropping a field";

@@ -40,7 +40,7 @@ def test_resume_lists_what_differs():
         (("restart", RUN, "time.stpes=20"), "did you mean time.steps?"),
         (("restart", RUN, "time.steps=20", "grid.length=7"), "the box cannot change"),
         (("restart", RUN, "time.steps=20", "grid.n=12"), "lowering the resolution needs"),
-        (("restart", RUN, "time.steps=20", "grid.dealias=sphere"), "lowering the resolution"),
+        (("restart", RUN, "time.steps=20", "grid.dealias=sphere"), "drops some modes"),
         (("restart", RUN, "time.steps=20", "run.precision=single"), "lowering the precision"),
         (("restart", RUN, "time.steps=20", "grid.n=32768"), "what would fit"),
         (("restart", RUN, "time.steps=20", "run.ranks=[2,2]"), "needs 4 ranks"),
