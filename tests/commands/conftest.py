@@ -8,7 +8,7 @@ from harness import DECK, end_all_jobs, whorl
 
 pytest.register_assert_rewrite("manual_results", "recorded")
 
-from recorded import CASES, Recording  # noqa: E402
+from recorded import CASES, LONG_CASES, Recording  # noqa: E402
 
 
 def pytest_configure(config):
@@ -51,6 +51,8 @@ def record(tmp_path_factory):
     )
 
 
-@pytest.fixture(params=CASES)
+@pytest.fixture(
+    params=[pytest.param(c, marks=pytest.mark.long if c in LONG_CASES else ()) for c in CASES]
+)
 def recording(request, record, device):
     return record(request.param, device)

@@ -42,6 +42,11 @@ def random_field(energy=0.5, peak=2, **keys):
     return {"kind": "random", "energy": energy, "peak": peak, **keys}
 
 
+def rough_field(energy=0.5, **keys):
+    """A random field that is strong up to the cut-off, where aliases come from."""
+    return {"kind": "random", "energy": energy, "spectrum": "1/k", **keys}
+
+
 def stochastic(power=0.1, band=(1, 3), **keys):
     return {"kind": "stochastic", "power": power, "band": band, **keys}
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import h5py
 import numpy as np
 
-from flows import BOX, constant_power, formula, random_field, toml
+from flows import BOX, constant_power, formula, random_field, rough_field, toml
 from harness import RUN, table, whorl
 from reference import Flow
 
@@ -71,13 +71,27 @@ def deck_of(n, physics, forcing, length=BOX, dealias="cube", dye=True):
     names = {"mhd": "u b", "hall-mhd": "u b", "boussinesq": "u theta"}
     fields = names.get(physics["equations"], "u").split() + ["dye"] * dye
     means = {"u": [0.2, -0.1, 0.3 * (n[2] > 1)], "b": [0.1, 0.2, 0], "theta": 0.3, "dye": 1}
+    noise = rough_field() if dealias.startswith("phase-shift") else random_field(peak=3)
     return {
         "grid": {"n": n, "length": length, "dealias": dealias},
         "physics": {"viscosity": 0.02} | physics,
         "scalars": {"dye": {"diffusivity": 0.03, "mean_gradient": [0.3, -0.2, 0.5]}} if dye else {},
-        "initial": {name: [random_field(peak=3), formula(means[name])] for name in fields},
+        "initial": {name: [noise, formula(means[name])] for name in fields},
         "forcing": forcing,
         "time": {"steps": 3, "dt": 0.01},
+    }
+
+
+def with_rule(deck, dealias):
+    return deck | {"grid": deck["grid"] | {"dealias": dealias}}
+
+
+def with_salt(deck):
+    """The same deck with one more scalar."""
+    salt = {"diffusivity": 0.01, "mean_gradient": [0, 0.4, 0]}
+    return deck | {
+        "scalars": deck["scalars"] | {"salt": salt},
+        "initial": deck["initial"] | {"salt": rough_field()},
     }
 
 
@@ -95,6 +109,12 @@ BUOYANT_DECK = deck_of([22, 9, 13], BUOYANT, FORCED | {"theta": [constant_power(
 SPHERE_DECK = deck_of([18, 15, 12], MHD, FORCED, dealias="sphere")
 TALL_DECK = deck_of([10, 7, 53], FLUID, FORCED, [4, 5, 6])
 PLANE_DECK = deck_of([40, 21, 1], FLUID, {"u": [constant_power()]}, [6, 5, 9], dye=False)
+SHIFTED_DECK = with_salt(deck_of([15, 14, 11], HALL, FORCED | {"b": [ABC]}, dealias="phase-shift"))
+SHIFTED_PLANE_DECK = deck_of([30, 21, 1], FLUID, {}, [6, 5, 9], "phase-shift", dye=False)
+EXACT_DECK = with_salt(deck_of([16, 9, 13], BUOYANT, FORCED, [5, 4, 7], "phase-shift-exact"))
+EXACT_RK3_DECK = deck_of([12, 15, 9], MHD, FORCED, dealias="phase-shift-exact")
+EXACT_RK3_DECK["time"]["scheme"] = "rk3"
+HALF_DECK = deck_of([20, 13, 12], MHD, FORCED, dealias="half")
 
 # The deck, the ranks, the precision, and the slice's axis, coordinate and index.
 CASES = {
@@ -106,6 +126,27 @@ CASES = {
     "sphere-pencils": (SPHERE_DECK, [2, 2], "double", ("x", 5.6, 17)),
     "several-planes-to-a-chunk": (TALL_DECK, [1, 1], "double", ("z", 5.7, 50)),
     "plane": (PLANE_DECK, [1, 3], "double", ("z", 0, 0)),
+    "phase-shift-hall-slabs": (SHIFTED_DECK, [3, 1], "double", ("y", 3.0, 8)),
+    "phase-shift-plane": (SHIFTED_PLANE_DECK, [1, 2], "double", ("z", 0, 0)),
+    "exact-boussinesq-pencils": (EXACT_DECK, [2, 2], "double", ("y", 3.4, 8)),
+    "exact-rk3": (EXACT_RK3_DECK, [1, 1], "double", ("x", 2.6, 5)),
+    "phase-shift-single": (SHIFTED_DECK, [1, 1], "single", ("z", 3.95, 0)),
+    "exact-hall-slabs": (
+        with_rule(SHIFTED_DECK, "phase-shift-exact"),
+        [2, 1],
+        "double",
+        ("z", 0, 0),
+    ),
+    "phase-shift-boussinesq": (with_rule(EXACT_DECK, "phase-shift"), [1, 1], "double", ("z", 0, 0)),
+    "half": (HALF_DECK, [1, 1], "double", ("z", 1.6, 5)),
+}
+# Only the long sweeps take these.
+LONG_CASES = {
+    "phase-shift-plane",
+    "phase-shift-single",
+    "exact-hall-slabs",
+    "phase-shift-boussinesq",
+    "half",
 }
 POINTS = [[0, 0, 0], [1.234, 4.321, 0.777], [5.9, 0.01, 3.99], [-1.5, 12.25, 100.5]]
 BINS = 17

@@ -41,6 +41,23 @@ def mode_numbers(n):
     return np.array(np.meshgrid(*m[::-1], indexing="ij")[::-1])
 
 
+def retained(n, dealias):
+    """Which modes of a grid each value of grid.dealias retains, decided in integers."""
+    m, points = mode_numbers(n), math.prod(n)
+    if dealias in ("cube", "half"):
+        return ({"cube": 3, "half": 4}[dealias] * abs(m) < constant(n)).all(axis=0)
+    edge = {"sphere": 1, "phase-shift": 2, "phase-shift-exact": 2}[dealias]
+    return ((3 * m * points // constant(n)) ** 2).sum(axis=0) < edge * points**2
+
+
+def refine(f, n):
+    """The Fourier series of f, which has no Nyquist modes, summed on a finer grid."""
+    m = mode_numbers(f.shape[:-4:-1])
+    padded = np.zeros((*f.shape[:-3], *n[::-1]), complex)
+    padded[..., m[2], m[1], m[0]] = forward(f)
+    return inverse(padded)
+
+
 def resample(f, n):
     """The modes of f that lie below the Nyquist frequency of a coarser grid, summed on it."""
     m = mode_numbers(n)
@@ -60,14 +77,10 @@ class Flow:
         self.k = 2 * np.pi * self.m / constant(self.length)
         self.k2 = (self.k**2).sum(axis=0)
         self.over_k2 = 1 / np.where(self.k2 > 0, self.k2, np.inf)
-        self.active = [axis for axis in range(3) if self.n[axis] > 3]
+        self.retained = retained(self.n, deck["grid"].get("dealias", "cube"))
+        self.active = [axis for axis in range(3) if self.m[axis][self.retained].any()]
         self.longest = max(self.length[axis] for axis in self.active)
         self.dk = 2 * np.pi / self.longest
-        if deck["grid"].get("dealias") == "sphere":
-            points = math.prod(self.n)
-            self.retained = ((3 * self.m * points // constant(self.n)) ** 2).sum(axis=0) < points**2
-        else:
-            self.retained = (3 * abs(self.m) < constant(self.n)).all(axis=0)
 
     def gradient(self, f):
         """[i][j] is the derivative of component i along axis j."""
@@ -76,8 +89,14 @@ class Flow:
     def curl(self, f):
         return inverse(1j * cross(self.k, forward(f)))
 
+    def product(self, multiply, f, g):
+        """The retained modes of multiply(f, g). No alias reaches them on 3/2 times the points."""
+        padded = [math.ceil(1.5 * size) if size > 1 else 1 for size in self.n]
+        result = forward(multiply(refine(f, padded), refine(g, padded)))
+        return inverse(result[..., self.m[2], self.m[1], self.m[0]] * self.retained)
+
     def advection(self, f):
-        return -(self.u * self.gradient(f)).sum(axis=1)
+        return -self.product(lambda u, slopes: (u * slopes).sum(axis=1), self.u, self.gradient(f))
 
     def coupling(self, name):
         """The right-hand side but for advection, pressure, rotation, decay and forces."""
@@ -86,10 +105,10 @@ class Flow:
             b = self.fields["b"]
             j, whole = self.curl(b), b + constant(self.physics.get("mean_field", [0, 0, 0]))
             if name == "u":
-                total += cross(j, whole)
+                total += self.product(cross, j, whole)
             if name == "b":
                 electrons = self.u - self.physics.get("hall_length", 0) * j
-                total += self.curl(cross(electrons, whole)) - self.advection(b)
+                total += self.curl(self.product(cross, electrons, whole)) - self.advection(b)
         if name == "u" and "theta" in self.fields:
             total[2] += self.fields["theta"][0]
         if name == "theta":
@@ -129,6 +148,34 @@ class Flow:
             self.physics[keys[name]] if name in keys else self.deck["scalars"][name]["diffusivity"]
         )
         return plain * self.k2 + self.physics.get("hyperviscosity", 0) * self.k2**2
+
+    def slope(self, name, time):
+        """The time derivative of a field's modes, but for decay."""
+        if name == "u":
+            rate = self.acceleration() - self.gradient(self.pressure()[None])[0]
+        else:
+            rate = self.advection(self.fields[name]) + self.coupling(name)
+        return forward(rate + self.force(name, time)) * self.retained
+
+    def after_step(self, time, dt):
+        """The flow after a classical Runge-Kutta step with an integrating factor, without drag."""
+        start = {name: forward(f) for name, f in self.fields.items()}
+        half = {name: np.exp(-self.decay(name) * dt / 2) for name in start}
+
+        def flow_of(modes_of):
+            return Flow(self.deck, {name: inverse(modes_of(name)) for name in start})
+
+        def slopes(modes_of, offset):
+            flow = flow_of(modes_of)
+            return {name: dt * flow.slope(name, time + offset * dt) for name in start}
+
+        a = slopes(start.get, 0)
+        b = slopes(lambda f: half[f] * (start[f] + a[f] / 2), 0.5)
+        c = slopes(lambda f: half[f] * start[f] + b[f] / 2, 0.5)
+        d = slopes(lambda f: half[f] * (half[f] * start[f] + c[f]), 1)
+        return flow_of(
+            lambda f: half[f] ** 2 * (start[f] + a[f] / 6) + half[f] * (b[f] + c[f]) / 3 + d[f] / 6
+        )
 
     def shells(self, axes=(0, 1, 2)):
         """Each retained mode's shell, in exact arithmetic, since some lie on an edge."""

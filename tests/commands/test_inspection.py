@@ -93,5 +93,5 @@ def test_bench_takes_any_equations(equations):
 
 
 def test_check_suggests_the_nearest_fast_grid():
-    assert "grid.n=[128,720,12]" in whorl("check", "a.toml", "grid.n=[131,700,12]").stdout
-    assert "nearest fast" not in whorl("check", "a.toml", "grid.n=[128,720,12]").stdout
+    assert "grid.n=[128,700,12]" in whorl("check", "a.toml", "grid.n=[131,704,12]").stdout
+    assert "nearest fast" not in whorl("check", "a.toml", "grid.n=[448,720,12]").stdout

@@ -12,7 +12,6 @@ from harness import checkpoints, modes, refusal, relative_error, whorl
 # Between them these write and read every kind of file, on the run's grid and on another.
 EVERYTHING = (
     "time.steps=2",
-    "grid.dealias=sphere",
     'initial.u=[{kind="file", path="fine.h5"}, {kind="formula", value=["sin(y+z)", "x/9", 0]}]',
     """forcing.u=[{kind="file", path="same.h5"},
                   {kind="stochastic", power=0.1, band=[1, 3], correlation_time=1}]""",
@@ -48,19 +47,21 @@ def stored(run):
 
 
 @pytest.mark.parametrize(
-    ("ranks", "layout", "precision"),
+    ("ranks", "layout", "precision", "dealias"),
     [
-        (1, "auto", "double"),
-        (1, "auto", "single"),
-        (4, "[2,2]", "double"),
-        pytest.param(3, "[3,1]", "single", marks=pytest.mark.long),
+        (1, "auto", "double", "sphere"),
+        (1, "auto", "single", "cube"),
+        (4, "[2,2]", "double", "phase-shift"),
+        pytest.param(4, "[2,2]", "double", "half", marks=pytest.mark.long),
+        pytest.param(3, "[3,1]", "single", "sphere", marks=pytest.mark.long),
     ],
 )
-def test_files_are_the_same_whatever_the_size_of_a_piece(ranks, layout, precision):
+def test_files_are_the_same_whatever_the_size_of_a_piece(ranks, layout, precision, dealias):
     """The HDF5 wrapper refuses a call above the limit, so this also shows that there is none."""
     save_noise("fine.h5", (20, 15, 14))
     save_noise("same.h5", (16, 13, 12))
     options = (*EVERYTHING, f"run.ranks={layout}", f"run.precision={precision}")
+    options += (f"grid.dealias={dealias}",)
     results = []
     # The usual; a few planes of modes; a few rows of one; and a row at a time
     for env in ({}, limit(2000), limit(300), limit(7)):

@@ -58,6 +58,10 @@ def test_each_output_alone_leaves_the_solution_as_it_is_and_holds_what_it_does_a
         (1, ("time.scheme=rk3", "grid.dealias=sphere", "run.precision=single")),
         (3, ("time.scheme=rk3", "run.ranks=[3,1]")),
         (4, ("grid.dealias=sphere", "run.ranks=[2,2]")),
+        (1, ("grid.dealias=phase-shift",)),
+        (1, ("grid.dealias=phase-shift-exact", "time.scheme=rk3")),
+        pytest.param(4, ("grid.dealias=phase-shift", "run.ranks=[2,2]"), marks=pytest.mark.long),
+        pytest.param(3, ("grid.dealias=phase-shift-exact",), marks=pytest.mark.long),
     ],
 )
 def test_all_outputs_together_leave_the_solution_as_it_is(ranks, overrides, device):

@@ -17,6 +17,7 @@ from flows import (
 from harness import relative_error, series, sweep, whorl
 
 EQUATIONS = ["navier-stokes", "mhd", "hall-mhd", "boussinesq"]
+DEALIASING = ["phase-shift", "phase-shift-exact", "sphere", "half", "cube"]
 
 
 class Draw:
@@ -48,8 +49,8 @@ class Draw:
         q = draw.randint(1, 4 // p)
         self.ranks = p * q
         self.run = {"device": "cpu", "ranks": [p, q], "exchange": draw.choice(["direct", "staged"])}
-        self.dealias = draw.choice(["cube", "sphere"])
-        self.scheme = draw.choice(["rk4", "rk3", "etdrk4"])
+        self.dealias = DEALIASING[seed % len(DEALIASING)]
+        self.scheme = draw.choice(["rk4", "etdrk4"] + ["rk3"] * (self.dealias != "phase-shift"))
 
     def vector(self):
         return [self.random.uniform(-1, 1) for _ in range(3)]
@@ -88,14 +89,16 @@ class Draw:
 @pytest.mark.parametrize("seed", sweep(range(24), usual=8))
 def test_an_ideal_flow_keeps_its_invariants_and_stays_real_and_free_of_divergence(seed):
     deck = Draw(seed)
-    deck.write({"dt": 1e-4, "steps": 10})
+    # What phase-shift leaves of the aliases falls only as dt^2, so it needs shorter steps.
+    dt = 1e-5 if deck.dealias == "phase-shift" else 1e-4
+    deck.write({"dt": dt, "steps": 10})
     run = run_in("run", ranks=deck.ranks)
     for name, values in deck.invariants(series(run)).items():
         assert np.ptp(values) < 1e-11, name
 
     for name in deck.fields:
         end = field(name, run)
-        assert relative_error(end, field(name, "run/checkpoints/step-000000000.h5")) > 1e-4
+        assert relative_error(end, field(name, "run/checkpoints/step-000000000.h5")) > dt
         plane = end[..., 0]
         assert np.array_equal(plane, np.roll(plane[:, ::-1, ::-1], 1, axis=(1, 2)).conj())
         if len(end) == 3:

@@ -1,12 +1,15 @@
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 
-from harness import ROOT, checkpoints, contents, modes, refusal, relative_error, whorl
+from flows import field
+from harness import ROOT, checkpoints, contents, modes, refusal, relative_error, to_points, whorl
+from reference import Flow
 
 CASES = ROOT / "regression/cases"
 
@@ -69,3 +72,21 @@ def test_a_case_is_nonlinear_to_the_cut_off_and_hardly_amplifies_round_off(case)
     whorl("run", case / "deck.toml", nudge, "output.directory=nudged", "run.device=cpu")
     start, end = (modes(path) for path in checkpoints("nudged"))
     assert relative_error(end, last) < 100 * relative_error(start, first)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "tolerance"), [("phase-shift-exact", 1e-13), ("half", 1e-13), ("phase-shift", 3e-4)]
+)
+def test_a_stored_field_is_what_numpy_gets_without_aliasing(name, tolerance):
+    """phase-shift keeps a small part of the aliases, which numpy does not form."""
+    path = CASES / name / "deck.toml"
+    deck = tomllib.loads(path.read_text())
+    whorl("run", path, "time.steps=0", "output.directory=start", "run.device=cpu")
+    n, dt = deck["grid"]["n"], deck["time"]["dt"]
+    flow = Flow(deck, {key: to_points(field(key, "start"), n) for key in deck["initial"]})
+    for step in range(deck["time"]["steps"]):
+        flow = flow.after_step(step * dt, dt)
+    for key, expected in flow.fields.items():
+        stored = to_points(field(key, path.with_name("expected.h5")), n)
+        assert relative_error(stored, expected) < tolerance, key

@@ -13,6 +13,7 @@ from recorded import (
     FOLDERS,
     HALL_DECK,
     ROTATING_DECK,
+    SHIFTED_DECK,
     Recording,
     arrays,
     assert_same,
@@ -67,6 +68,8 @@ def test_the_pressure_closes_the_momentum_equation_of_the_run_itself(tmp_path):
         (HALL_DECK, [3, 1], [12, 14, 9], ("z", 3.2, 7)),
         (ROTATING_DECK, [2, 3], [7, 2, 1], ("y", 2.4, 1)),
         (ROTATING_DECK, [3, 1], [2, 4, 2], ("z", 1.9, 1)),
+        (SHIFTED_DECK, [2, 2], [12, 7, 10], ("z", 3.2, 8)),
+        pytest.param(SHIFTED_DECK, [3, 1], [15, 4, 5], ("y", 2.4, 2), marks=pytest.mark.long),
     ],
 )
 def test_a_coarser_grid_holds_the_modes_below_its_nyquist_frequency(

@@ -37,6 +37,15 @@ def test_spectra_sum_to_the_box_means_of_the_series(recording):
     assert_same({key: sums[key] for key in totals}, totals, recording.tolerance)
 
 
+def test_the_exchange_of_the_series_is_the_work_of_the_coupling(recording):
+    flow, expected = recording.flow, {}
+    for name, f in flow.fields.items():
+        column = prefix(name).removeprefix("kinetic_") + "exchange"
+        expected[column] = (f * flow.coupling(name)).sum(axis=0).mean()
+    found = {column: recording.series.get(column, 0) for column in expected}
+    assert_same(found, expected, recording.tolerance)
+
+
 def test_spectra_sum_to_the_energy_in_real_space(recording):
     spectra, fields = recording.last("spectra"), recording.flow.fields
     sums = {name: spectra[prefix(name) + "energy"].sum() * recording.flow.dk for name in fields}
