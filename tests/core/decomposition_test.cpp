@@ -47,12 +47,11 @@ TEST(Band, HoldsBothSignsInTheOrderOfATransform) {
     }
     return numbers;
   };
-  EXPECT_THAT(modes({{0, 1}}), ElementsAre(0));
-  EXPECT_THAT(modes({{0, 3}}), ElementsAre(0, 1, 2, -2, -1));
-  EXPECT_THAT(modes({{3, 2}}), ElementsAre(3, 4, -4, -3));
+  EXPECT_THAT(modes({0, 1}), ElementsAre(0));
+  EXPECT_THAT(modes({0, 3}), ElementsAre(0, 1, 2, -2, -1));
+  EXPECT_THAT(modes({3, 2}), ElementsAre(3, 4, -4, -3));
 
-  constexpr Band band{{3, 2}};
-  EXPECT_EQ(band.below(), 5);
+  constexpr Band band{3, 2};
   EXPECT_TRUE(band.contains(-4));
   EXPECT_FALSE(band.contains(2));
   EXPECT_FALSE(band.contains(-5));
@@ -78,6 +77,12 @@ TEST(Layouts, GiveEveryPointAndEveryModeToExactlyOneRank) {
     EXPECT_EQ(rows.size(), 14 * 11);
     EXPECT_EQ(std::set(rows.begin(), rows.end()).size(), rows.size());
   }
+}
+
+TEST(Layouts, CountBothSignsOfMyInTheRowsOfEarlierRanks) {
+  const Layout layout = make_layout({{14, 14, 14}}, {2, 1}, 1, Precision::float64, 1);
+  EXPECT_EQ(layout.my.first, 3);
+  EXPECT_EQ(layout.rows_before(1), 5);
 }
 
 TEST(Layouts, HaveChunksWithinTheLimitButOfAtLeastOnePlane) {

@@ -41,7 +41,7 @@ TEST(Grid, TheSphereIsExactOnTheLargestGrids) {
   const Grid grid{{n, n, n}, {1, 1, 1}, Truncation::sphere};
   EXPECT_FALSE(grid.retains({2 * scale, 3 * scale, 6 * scale}));
   EXPECT_TRUE(grid.retains({2 * scale - 1, 3 * scale, 6 * scale}));
-  EXPECT_EQ(grid.retained().count_in_row(3 * scale, -6 * scale), 2 * scale);
+  EXPECT_EQ(grid.retained().reach(0, {0, 3 * scale, -6 * scale}), 2 * scale - 1);
 }
 
 TEST(Grid, RowsHoldAsManyModesAsThereAreLatticePointsInTheShape) {
@@ -50,7 +50,7 @@ TEST(Grid, RowsHoldAsManyModesAsThereAreLatticePointsInTheShape) {
     int modes = 0;
     for (int my = -7; my <= 7; ++my) {
       for (int mz = -7; mz <= 7; ++mz) {
-        modes += std::max(0, 2 * grid.retained().count_in_row(my, mz) - 1);
+        modes += std::max(0, 2 * grid.retained().reach(0, {0, my, mz}) + 1);
       }
     }
     return modes;

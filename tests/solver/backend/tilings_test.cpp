@@ -46,32 +46,35 @@ struct Promise {
   int product, update;
 };
 
-void expect_covered(const GpuModel& gpu, int n_inputs, int n_products, Promise promise) {
+/// A length with a factor of 7 has fewer tilings, so it has a promise of its own.
+void expect_covered(const GpuModel& gpu, int n_inputs, int n_products, Promise without_seven,
+                    Promise with_seven) {
   for_each_task(gpu.card, n_inputs, n_products, [&](const Task& task) {
+    const Promise promise = task.length % 7 == 0 ? with_seven : without_seven;
     const std::optional<Tiling> tiling = tiling_for(task);
     const int longest = task.kernel == Kernel::product  ? promise.product
                         : task.kernel == Kernel::update ? promise.update
                                                         : 2048;
     if (task.length <= longest) {
-      EXPECT_EQ(tiling.has_value(), is_fast_length(task.length));
+      EXPECT_EQ(tiling.has_value(), is_fast_length(task.length)) << gpu;
     }
     if (tiling) expect_sound(gpu, task, *tiling);
   });
 }
 
 TEST(Tilings, CoverTheFastLengthsOfNavierStokesAndNoOther) {
-  expect_covered(a100, 3, 5, {2048, 972});
+  expect_covered(a100, 3, 5, {2048, 972}, {2048, 1008});
   EXPECT_TRUE(tiling_for({Kernel::update, Precision::float64, 1024, 341, 3, 5, a100.card}));
-  expect_covered(l40s, 3, 5, {1215, 576});
-  expect_covered(h100, 3, 5, {2048, 2048});
-  expect_covered(b200, 3, 5, {2048, 2048});
+  expect_covered(l40s, 3, 5, {1215, 576}, {1225, 588});
+  expect_covered(h100, 3, 5, {2048, 2048}, {2048, 1890});
+  expect_covered(b200, 3, 5, {2048, 2048}, {2048, 1890});
 }
 
 TEST(Tilings, CoverTheFastLengthsOfMhdAndNoOther) {
-  expect_covered(a100, 6, 8, {1280, 576});
-  expect_covered(l40s, 6, 8, {768, 324});
-  expect_covered(h100, 6, 8, {1600, 2048});
-  expect_covered(b200, 6, 8, {1600, 2048});
+  expect_covered(a100, 6, 8, {1280, 576}, {1225, 588});
+  expect_covered(l40s, 6, 8, {768, 324}, {686, 378});
+  expect_covered(h100, 6, 8, {1600, 2048}, {1750, 1134});
+  expect_covered(b200, 6, 8, {1600, 2048}, {1750, 1134});
 }
 
 TEST(Tilings, AreSoundOrAbsentForLargeSets) {
@@ -83,11 +86,11 @@ TEST(Tilings, AreSoundOrAbsentForLargeSets) {
   EXPECT_FALSE(tiling_for({Kernel::product, Precision::float64, 2048, 682, 6, 8}));
 }
 
-TEST(FastLengths, AreTheNearestWithNoFactorAboveFive) {
+TEST(FastLengths, AreTheNearestWithNoFactorAboveSeven) {
   EXPECT_EQ(nearest_fast_length(512), 512);
   EXPECT_EQ(nearest_fast_length(131), 128);
-  EXPECT_EQ(nearest_fast_length(700), 720);
-  EXPECT_EQ(nearest_fast_length(7), 8);
+  EXPECT_EQ(nearest_fast_length(705), 700);
+  EXPECT_EQ(nearest_fast_length(11), 12);
 }
 
 /// A tile's 384 butterflies would leave half of 256 threads idle in their second round.

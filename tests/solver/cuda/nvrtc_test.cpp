@@ -292,9 +292,9 @@ struct CubeKernels {
 CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
   const Problem problem{{{n, n, n}}, equations, Scheme::rk4, Precision::float64};
   const Layout layout = plan_layout(problem, {}, 0, true);
-  const Model<double> model = make_model<double>(problem, {layout, problem.grid.k_unit(), nullptr});
+  const Model<double> model = make_model<double>(problem, {layout, problem.grid.k_unit()});
   const XMap<double> rows{layout, {}};
-  const ZMap<double> lines{layout, nullptr, 1};
+  const ZMap<double> lines{{layout, {}}, nullptr, 1};
   const PassShape shape{problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]};
   const auto update = [&](const AnyStage& stage) {
     return cuda::fused_kernel(
@@ -341,11 +341,11 @@ std::string note_under(TransformPath path, const cuda::FusedChoice& choice) {
 }
 
 TEST(MissingKernels, AreNotedUnderThePathsThatWantThem) {
-  const cuda::FusedChoice missing = cube_kernels(NavierStokes{}, 28, h100.card).forward;
+  const cuda::FusedChoice missing = cube_kernels(NavierStokes{}, 22, h100.card).forward;
   const cuda::FusedChoice present = cube_kernels(NavierStokes{}, 30, h100.card).forward;
   for (const TransformPath path : {TransformPath::automatic, TransformPath::fused}) {
     EXPECT_EQ(note_under(path, missing),
-              "the pass has no fused kernel, because its length has a prime factor above 5; it "
+              "the pass has no fused kernel, because its length has a prime factor above 7; it "
               "takes a slower path");
     EXPECT_EQ(note_under(path, present), "");
   }

@@ -120,7 +120,7 @@ void expect_passes() {
   SCOPED_TRACE(N);
   const AlongZ<tiling(Kernel::pass, N)> lines;
   Values modes = noise(lines.layout.field_size(), 0);
-  const ZMap<double> map{lines.layout, modes.data(), 1.0 / N};
+  const ZMap<double> map{{lines.layout, {}}, modes.data(), 1.0 / N};
   Values expected(lines.dense_size);
   lines.cpu->inverse_pass(lines.shape, Load(map), {})->run(Load(map), expected.data());
 
@@ -146,7 +146,7 @@ void expect_spectral_update() {
     Outcome result{noise(9 * lines.layout.field_size(), 0), noise(5 * lines.dense_size, 1)};
     const Fields<double> all{result.registers.data(), lines.layout.field_size()};
     const Updater updater{
-        {{{lines.layout, lines.grid.k_unit(), nullptr}, {{.viscosity = 1e-3}}, {all, all, {}, {}}},
+        {{{lines.layout, lines.grid.k_unit()}, {{.viscosity = 1e-3}}, {all, all, {}, {}}},
          registers_for(rk4_stages[2], all, 3),
          rk4_stages[2],
          1.0 / N},

@@ -40,7 +40,7 @@ TEST(LargeShare, ForcesTakeTheirTablesAndTheirSumOnTheBoxThatHoldsThem) {
 TEST(LargeShare, TheCornerIsInTheLastShell) {
   const Grid grid = cube_of(16384).grid;
   const Layout layout = make_layout(grid, {256, 128}, 32767, Precision::float64, 1);
-  const CountByShell count{{{layout, grid.k_unit(), nullptr}, {1}, {.axes = Axes::all()}}};
+  const CountByShell count{{{layout, grid.k_unit()}, {1}, {.axes = Axes::all()}}};
   const Binned<1> corner =
       count({layout.mx.count - 1, layout.my.index(-5461), layout.mz.index(-5461)});
   EXPECT_EQ(corner.bin, 9459);  // 5461 sqrt(3) = 9458.7

@@ -78,10 +78,10 @@ TEST(LargestGrid, FitsAndTheNextFastSizeDoesNot) {
   const auto box = [](int n) { return Problem{{{2 * n, n, n}}, NavierStokes{}}; };
   const std::optional<Vec3<int>> n = largest_grid(box(512), {}, false, available);
 
-  // 2^a 3^b 5^c goes from 64 to 72, and 135 is the one between 128 and 144.
+  // 2^a 3^b 5^c 7^d goes from 64 to 70, and 135 is the one between 128 and 140.
   ASSERT_EQ(n, (Vec3<int>{135, 64, 64}));
   EXPECT_LE(measured_bytes({{n.value_or(Vec3<int>{})}, NavierStokes{}}, {}), available);
-  EXPECT_GT(measured_bytes(box(72), {}), available);
+  EXPECT_GT(measured_bytes(box(70), {}), available);
 }
 
 TEST(LargestGrid, OfAFlatBoxStaysFlat) {

@@ -37,7 +37,7 @@ TEST_P(LargeGrid, TheLastModeIsAtTheEndOfItsField) {
   EXPECT_EQ(GetParam().problem().grid.points(), n * n * n);
   EXPECT_EQ(layout.field_size(), whole * whole * pitch);
 
-  const FullModeMap map{{layout, {}, nullptr}};
+  const FullModeMap map{{layout, {}}};
   const Cell last{layout.mx.count - 1, layout.my.index(-1), layout.mz.index(-1)};
   EXPECT_EQ(map.index(last), (whole * whole - 1) * pitch + half - 1);
   EXPECT_EQ(map.full_index({layout.n[0] / 2, layout.n[1] - 1, layout.n[2] - 1}),
@@ -46,7 +46,7 @@ TEST_P(LargeGrid, TheLastModeIsAtTheEndOfItsField) {
 
 TEST_P(LargeGrid, TheWorkspaceAndTheFootprintHaveTheirClosedForms) {
   const auto [n, half, whole, pitch] = GetParam();
-  const WorkspaceSize size(GetParam().layout(), 3, 5);
+  const WorkspaceSize size({GetParam().problem().grid, GetParam().layout()}, 3, 5);
   EXPECT_EQ(size.slot, n * whole * pitch);
   EXPECT_EQ(size.chunk_in, 3 * n * pitch);
   EXPECT_EQ(size.chunk_out, 5 * n * pitch);
@@ -74,7 +74,7 @@ TEST_P(LargeGrid, ThePencilsHoldEveryPointAndEveryModeOnce) {
 
     // mz = -1 is the last plane, and the most negative my is the first row after the positive ones.
     ++owners_of_the_corner;
-    const Index rows = Index{2} * layout.my.magnitudes.count;
+    const Index rows = Index{2} * layout.my.count;
     EXPECT_EQ(layout.mode_index(corner),
               ((whole - 1) * rows + rows / 2) * layout.pitch + layout.mx.count - 1);
   }

@@ -34,18 +34,18 @@ class Addresses {
   void* start_;
 };
 
-/// Returns the rows that `rank` sends.
+/// Returns the elements that `rank` sends.
 template <class PlansOf>
 Index expect_both_ends_to_agree(int rank, const PlansOf& plans_of) {
-  Index rows = 0;
-  const std::vector<RowRun> sent = plans_of(rank).spectral_side;
+  Index elements = 0;
+  const std::vector<Segment> sent = plans_of(rank).spectral_side;
   for (std::size_t k = 0; k < sent.size(); ++k) {
-    const RowRun received = plans_of(sent[k].rank).real_side.at(k);
+    const Segment received = plans_of(sent[k].rank).real_side.at(k);
     EXPECT_EQ(received.rank, rank);
-    EXPECT_EQ(received.rows, sent[k].rows);
-    rows += sent[k].rows;
+    EXPECT_EQ(received.count, sent[k].count);
+    elements += sent[k].count;
   }
-  return rows;
+  return elements;
 }
 
 TEST(TransposePlan, CarriesEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
@@ -54,15 +54,16 @@ TEST(TransposePlan, CarriesEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
       const auto share = [&](int rank) { return share_of({n, n, n}, ranks, rank); };
       for (const int rank : {0, ranks.size() / 2, ranks.size() - 1}) {
         const Layout own = share(rank);
-        Index rows = 0;
+        Index elements = 0;
         for (int batch = 0; batch < own.batches(); ++batch) {
-          rows += expect_both_ends_to_agree(
-              rank, [&](int r) { return plan_zy_transpose(share(r), batch); });
+          elements += expect_both_ends_to_agree(rank, [&](int r) {
+            return plan_zy_transpose(share(r), {{{n, n, n}}, share(r)}, batch);
+          });
         }
-        EXPECT_EQ(rows, Index{n - own.z.count} * own.my.size());
+        EXPECT_EQ(elements, Index{n - own.z.count} * own.my.size() * own.pitch);
         EXPECT_EQ(
             expect_both_ends_to_agree(rank, [&](int r) { return plan_yx_transpose(share(r), 5); }),
-            Index{n - own.y.count} * own.chunk_planes * 5);
+            Index{n - own.y.count} * own.chunk_planes * 5 * own.pitch);
       }
     }
   }
@@ -71,16 +72,17 @@ TEST(TransposePlan, CarriesEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
 /// 8192 keeps |m| up to 2730, in rows of 2732. The ranks have |my| from 0 and from 1366.
 TEST(TransposePlan, TheYMapFindsTheLastRowOfASlotAndOfABatch) {
   const Layout layout = share_of({8192, 8192, 8192}, {2, 1}, 1);
-  const WorkspaceSize size(layout, 3, 5);
+  const StoredModes stored({layout.n}, layout);
+  const WorkspaceSize size(stored, 3, 5);
   ASSERT_EQ(size.slot, Index{8192} * 2730 * 2732);
   ASSERT_EQ(size.batch, Index{256} * 5461 * 2732);
   const Addresses memory(size.slot);
   if (!memory.exist()) GTEST_SKIP() << "the address space is limited";
 
-  const YMap<double> map{layout, {memory.data(), 0}, 4095, {memory.data(), 0}};
+  const YMap<double> map{layout, nullptr, {memory.data(), 0}, 4095, {memory.data(), 0}};
   EXPECT_EQ(map.address({2731, 0, 0}, -1366) - memory.data(), size.slot - 1);
-  const RowRun last = plan_zy_transpose(layout, 15).real_side.at(0);
-  EXPECT_EQ(last.first_row + last.rows, 256 * 2731);
+  const Segment last = plan_zy_transpose(layout, stored, 15).real_side.at(0);
+  EXPECT_EQ(last.first + last.count, Index{256} * 2731 * 2732);
   EXPECT_EQ(map.address({0, 0, 0}, -1) - memory.data(), Index{256 * 2731 - 1} * 2732);
 }
 
@@ -88,7 +90,7 @@ TEST(TransposePlan, TheYMapFindsTheLastRowOfASlotAndOfABatch) {
 TEST(TransposePlan, TheXMapFindsTheLastElementOfAPlane) {
   const Layout layout = share_of({98304, 65536, 1}, {1, 2}, 0);
   constexpr Index block = Index{16384} * 32768 * 5;
-  const WorkspaceSize size(layout, 3, 5);
+  const WorkspaceSize size({{layout.n}, layout}, 3, 5);
   EXPECT_EQ(size.dense_out, 2 * block);
   EXPECT_EQ(size.chunk_out, 2 * block);
   const Addresses memory(2 * block);
@@ -96,8 +98,8 @@ TEST(TransposePlan, TheXMapFindsTheLastElementOfAPlane) {
 
   const XMap<double> map{layout, nullptr, {memory.data(), block}};
   EXPECT_EQ(map.address({0, 0, 32768 * 5 - 1}, 32767, 1) - memory.data(), 2 * block - 1);
-  const RowRun run = plan_yx_transpose(layout, 5).real_side.at(0);
-  EXPECT_EQ((run.first_row + run.rows) * layout.pitch, 2 * block);
+  const Segment run = plan_yx_transpose(layout, 5).real_side.at(0);
+  EXPECT_EQ(run.first + run.count, 2 * block);
 }
 
 }  // namespace

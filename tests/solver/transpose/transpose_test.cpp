@@ -188,7 +188,7 @@ int messages_for_three_fields(std::size_t bytes, bool is_staged) {
   Transpose transpose(*backend, world, layout, bytes, {is_staged});
 
   const int neighbour = world.rank() ^ 1;
-  const RowRun run{.rank = neighbour, .first_row = 1, .rows = 1};
+  const Segment run{.rank = neighbour, .first = 1, .count = 1};
   const auto stride = 2 * static_cast<Index>(bytes);
   std::vector<std::byte> spectral_side(3 * stride, static_cast<std::byte>(1 + world.rank()));
   std::vector<std::byte> real_side(spectral_side.size());
