@@ -43,7 +43,7 @@ class StoredModes {
   int reach(int column, int my) const;
 
   /// The elements of one spectral field. For a large ragged layout this is an estimate from a
-  /// sample of its lines, which is within about 0.1%.
+  /// sample of its lines, which is typically off by 0.3%, and by up to about 1%.
   double field_size() const;
 
  private:

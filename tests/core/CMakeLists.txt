@@ -1,5 +1,5 @@
 add_executable(core_tests communicator_test.cpp decomposition_test.cpp grid_test.cpp
-  launcher_test.cpp pieces_test.cpp)
+  launcher_test.cpp pieces_test.cpp stored_modes_test.cpp truncation_test.cpp)
 target_link_libraries(core_tests PRIVATE whorl_test_support)
 whorl_add_test(core core_tests FILTER -Collective.*)
 whorl_add_test(core.collective core_tests RANKS 3 FILTER Collective.*)

@@ -38,23 +38,59 @@ TEST(Split, DealsEveryItemOnceInRunsThatDifferByAtMostOne) {
   }
 }
 
+std::vector<int> modes_in(Band band) {
+  std::vector<int> numbers;
+  for (int i = 0; i < band.size(); ++i) {
+    numbers.push_back(band.mode(i));
+    EXPECT_EQ(band.index(band.mode(i)), i);
+  }
+  return numbers;
+}
+
 TEST(Band, HoldsBothSignsInTheOrderOfATransform) {
-  const auto modes = [](Band band) {
-    std::vector<int> numbers;
-    for (int i = 0; i < band.size(); ++i) {
-      numbers.push_back(band.mode(i));
-      EXPECT_EQ(band.index(band.mode(i)), i);
-    }
-    return numbers;
-  };
-  EXPECT_THAT(modes({0, 1}), ElementsAre(0));
-  EXPECT_THAT(modes({0, 3}), ElementsAre(0, 1, 2, -2, -1));
-  EXPECT_THAT(modes({3, 2}), ElementsAre(3, 4, -4, -3));
+  EXPECT_THAT(modes_in({0, 1}), ElementsAre(0));
+  EXPECT_THAT(modes_in({0, 3}), ElementsAre(0, 1, 2, -2, -1));
+  EXPECT_THAT(modes_in({3, 2}), ElementsAre(3, 4, -4, -3));
 
   constexpr Band band{3, 2};
   EXPECT_TRUE(band.contains(-4));
   EXPECT_FALSE(band.contains(2));
   EXPECT_FALSE(band.contains(-5));
+}
+
+TEST(Band, WithAStepHoldsOnlyThoseMultiplesBeyondItsFirst) {
+  EXPECT_THAT(modes_in({0, 3, 4}), ElementsAre(0, 4, 8, -8, -4));
+  EXPECT_THAT(modes_in({2, 0, 3}), ElementsAre());
+
+  constexpr Band band{2, 3, 3};
+  const std::vector expected{2, 5, 8, -8, -5, -2};
+  EXPECT_EQ(modes_in(band), expected);
+  for (int m = -12; m <= 12; ++m) EXPECT_EQ(band.contains(m), std::ranges::count(expected, m) > 0);
+}
+
+TEST(Band, WithinARangeKeepsTheModesWhoseMagnitudesLieInIt) {
+  for (const Band band : {Band{0, 5}, {3, 4}, {0, 4, 3}, {2, 3, 4}, {1, 0, 2}}) {
+    for (int first = 0; first <= 12; ++first) {
+      for (int count = 0; count <= 12; ++count) {
+        std::vector<int> expected = modes_in(band);
+        std::erase_if(expected,
+                      [&](int m) { return std::abs(m) < first || std::abs(m) >= first + count; });
+        ASSERT_EQ(modes_in(band.within({first, count})), expected) << first << ", " << count;
+      }
+    }
+  }
+}
+
+TEST(Layouts, DealTheRowsOfASphereToTheRanksInTurn) {
+  const Grid grid{.n = {16, 16, 16}, .truncation = Truncation::phase_shift};  // up to |m| = 7
+  const auto layout = [&](int rank) {
+    return make_layout(grid, {3, 2}, rank, Precision::float64, 1);
+  };
+  EXPECT_THAT(modes_in(layout(0).my), ElementsAre(0, 3, 6, -6, -3));
+  EXPECT_THAT(modes_in(layout(3).my), ElementsAre(1, 4, 7, -7, -4, -1));
+  EXPECT_THAT(modes_in(layout(4).my), ElementsAre(2, 5, -5, -2));
+  EXPECT_EQ(layout(4).among_p(), 2);
+  EXPECT_EQ(layout(4).owner_of_my(-7), 1);
 }
 
 TEST(Layouts, GiveEveryPointAndEveryModeToExactlyOneRank) {

@@ -1,13 +1,14 @@
 # One program holds all tests of the solver, so that the headers and kernels that they share are
 # compiled once. CTest runs it many times, with different filters and numbers of ranks.
 add_executable(solver_tests
-  backend/scratch_pool_test.cpp backend/self_test_test.cpp backend/tilings_test.cpp
+  backend/mode_table_test.cpp backend/scratch_pool_test.cpp backend/self_test_test.cpp
+  backend/tilings_test.cpp
   kernels/fused_kernels_test.cpp kernels/large_share_test.cpp kernels/real_rows_test.cpp
   planning/binding_test.cpp planning/early_gpu_test.cpp planning/footprint_test.cpp
   stepping/advection_test.cpp stepping/convergence_test.cpp stepping/damping_test.cpp
   stepping/equations_test.cpp stepping/field_traits_test.cpp stepping/flows_test.cpp
-  stepping/forced_state_test.cpp
-  stepping/manual_test.cpp stepping/stage_update_test.cpp stepping/state_test.cpp
+  stepping/forced_state_test.cpp stepping/manual_test.cpp stepping/padding_test.cpp
+  stepping/phase_shift_test.cpp stepping/stage_update_test.cpp stepping/state_test.cpp
   stepping/step_test.cpp
   transform/large_grid_test.cpp transform/lengths_test.cpp transform/ranks_test.cpp
   transform/staging_test.cpp

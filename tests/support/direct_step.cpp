@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "solver/problem/phase_shifts.hpp"
 #include "tests/support/direct_terms.hpp"
 
 namespace whorl {
@@ -57,7 +58,17 @@ struct EtdCoefficients {
   }
 };
 
-FieldSet direct_etdrk4_step(const Problem& problem, const FieldSet& u, double dt) {
+FieldSet slope_of_stage(const Problem& problem, const FieldSet& input, const StageShifts& shifts,
+                        std::size_t stage) {
+  FieldSet slope = direct_terms(problem, input);
+  if (shifts.empty()) return slope;
+  const FieldSet aliased = aliased_terms(problem, input, shifts.at(stage));
+  for (std::size_t f = 0; f < slope.size(); ++f) slope[f] = added(slope[f], 1, aliased[f]);
+  return slope;
+}
+
+FieldSet direct_etdrk4_step(const Problem& problem, const FieldSet& u, double dt,
+                            const StageShifts& shifts) {
   struct Term {
     double factor;
     long double EtdCoefficients::* coefficient;
@@ -78,12 +89,12 @@ FieldSet direct_etdrk4_step(const Problem& problem, const FieldSet& u, double dt
     return sum;
   };
   using C = EtdCoefficients;
-  const FieldSet n_u = direct_terms(problem, u);
+  const FieldSet n_u = slope_of_stage(problem, u, shifts, 0);
   const FieldSet a = combine(u, dt / 2, {{1, &C::q, n_u}});
-  const FieldSet n_a = direct_terms(problem, a);
-  const FieldSet n_b = direct_terms(problem, combine(u, dt / 2, {{1, &C::q, n_a}}));
+  const FieldSet n_a = slope_of_stage(problem, a, shifts, 1);
+  const FieldSet n_b = slope_of_stage(problem, combine(u, dt / 2, {{1, &C::q, n_a}}), shifts, 2);
   const FieldSet n_c =
-      direct_terms(problem, combine(a, dt / 2, {{2, &C::q, n_b}, {-1, &C::q, n_u}}));
+      slope_of_stage(problem, combine(a, dt / 2, {{2, &C::q, n_b}, {-1, &C::q, n_u}}), shifts, 3);
   return combine(u, dt, {{1, &C::f1, n_u}, {2, &C::f2, n_a}, {2, &C::f2, n_b}, {1, &C::f3, n_c}});
 }
 
@@ -106,14 +117,21 @@ Spectrum decayed(const Problem& problem, Spectrum u, double time, std::size_t fi
   return u;
 }
 
-FieldSet direct_step(const Problem& problem, const FieldSet& fields, double dt) {
-  if (problem.scheme == Scheme::etdrk4) return direct_etdrk4_step(problem, fields, dt);
+StageShifts shifts_of_step(Index step) {
+  StageShifts shifts;
+  for (int stage = 0; stage < 4; ++stage) shifts.push_back(shift_of_stage(step, stage));
+  return shifts;
+}
+
+FieldSet direct_step(const Problem& problem, const FieldSet& fields, double dt,
+                     const StageShifts& shifts) {
+  if (problem.scheme == Scheme::etdrk4) return direct_etdrk4_step(problem, fields, dt, shifts);
   const auto rows = tableau(problem.scheme);
   std::vector<FieldSet> slopes;
   std::vector<double> times{0};
   FieldSet stage = fields;
   for (const std::vector<double>& row : rows) {
-    slopes.push_back(direct_terms(problem, stage));
+    slopes.push_back(slope_of_stage(problem, stage, shifts, slopes.size()));
     const double time = &row == &rows.back() ? dt : dt * std::reduce(row.begin(), row.end());
     for (std::size_t f = 0; f < fields.size(); ++f) {
       stage[f] = decayed(problem, fields[f], time, f);

@@ -1,5 +1,7 @@
 #include "tests/support/direct_terms.hpp"
 
+#include <numbers>
+
 namespace whorl {
 namespace {
 
@@ -29,19 +31,50 @@ Spectrum convolution(const Grid& grid, const Spectrum& a, const Spectrum& b, con
   return result;
 }
 
+/// At each retained k, the sum over p + q = k + (w_x n_x, w_y n_y, w_z n_z), for integers w that
+/// are not all zero, of exp(2 pi i w.shift) `term(a(p), b(q), k)`.
+template <class Term>
+Spectrum aliases(const Grid& grid, Vec3<double> shift, const Spectrum& a, const Spectrum& b,
+                 const Term& term) {
+  const Spectrum whole_a = with_conjugates(a);
+  Spectrum result;
+  for (const auto& [q, b_q] : with_conjugates(b)) {
+    for (const auto& [p, a_p] : whole_a) {
+      ModeNumbers k{};
+      ModeNumbers w{};
+      for (int axis = 0; axis < 3; ++axis) {
+        const int sum = p[axis] + q[axis];
+        if (2 * std::abs(sum) > grid.n[axis]) w[axis] = sum > 0 ? 1 : -1;
+        k[axis] = sum - w[axis] * grid.n[axis];
+      }
+      if (w == ModeNumbers{} || k[0] < 0 || !is_retained(grid, k)) continue;
+      const double turns = w[0] * shift[0] + w[1] * shift[1] + w[2] * shift[2];
+      const std::complex<double> phase = std::polar(1.0, 2 * std::numbers::pi * turns);
+      const Amplitude value = term(a_p, b_q, wavevector(grid, k));
+      Amplitude& sum = result[k];
+      for (int c = 0; c < 3; ++c) sum[c] += phase * value[c];
+    }
+  }
+  return result;
+}
+
+/// -i (a.k) b
+Amplitude transport_term(const Amplitude& a, const Amplitude& b, const Triple& k) {
+  const auto rate = std::complex<double>{0, -1} * (a[0] * k[0] + a[1] * k[1] + a[2] * k[2]);
+  return {rate * b[0], rate * b[1], rate * b[2]};
+}
+
+Amplitude cross_term(const Amplitude& a, const Amplitude& b, const Triple& /*k*/) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
 /// -(u.grad) f
 Spectrum advection(const Grid& grid, const Spectrum& u, const Spectrum& f) {
-  return convolution(grid, u, f, [](const Amplitude& a, const Amplitude& b, const Triple& q) {
-    const auto rate = std::complex<double>{0, -1} * (a[0] * q[0] + a[1] * q[1] + a[2] * q[2]);
-    return Amplitude{rate * b[0], rate * b[1], rate * b[2]};
-  });
+  return convolution(grid, u, f, transport_term);
 }
 
 Spectrum cross_product(const Grid& grid, const Spectrum& left, const Spectrum& right) {
-  return convolution(grid, left, right, [](const Amplitude& a, const Amplitude& b, const Triple&) {
-    return Amplitude{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
-                     a[0] * b[1] - a[1] * b[0]};
-  });
+  return convolution(grid, left, right, cross_term);
 }
 
 /// -(u.grad) c - G.u
@@ -81,6 +114,25 @@ FieldSet direct_terms(const Problem& problem, const FieldSet& fields) {
 
   terms[0] = projected(grid, terms[0]);
   for (Spectrum& field : terms) field.erase(ModeNumbers{});
+  return terms;
+}
+
+FieldSet aliased_terms(const Problem& problem, const FieldSet& fields, Vec3<double> shift) {
+  const Grid& grid = problem.grid;
+  const Spectrum& u = fields.at(0);
+  FieldSet terms{aliases(grid, shift, u, u, transport_term)};
+
+  if (part_of<Mhd>(problem) != nullptr) {
+    const auto* hall = part_of<HallMhd>(problem);
+    const Spectrum& b = fields.at(1);
+    const Spectrum electrons = added(u, hall != nullptr ? -hall->hall_length : 0, curl_of(grid, b));
+    terms[0] = added(terms[0], -1, aliases(grid, shift, b, b, transport_term));
+    terms.push_back(curl_of(grid, aliases(grid, shift, electrons, b, cross_term)));
+  }
+  while (terms.size() < fields.size()) {
+    terms.push_back(aliases(grid, shift, u, fields.at(terms.size()), transport_term));
+  }
+  terms[0] = projected(grid, terms[0]);
   return terms;
 }
 

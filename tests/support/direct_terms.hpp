@@ -27,4 +27,9 @@ Spectrum uniform_field(Vec3<double> value);
 /// The right-hand side of each field's equation, less its decay and its k = 0 part.
 FieldSet direct_terms(const Problem& problem, const FieldSet& fields);
 
+/// What aliasing adds to `direct_terms` if the products are formed on a grid that is shifted by
+/// `shift` cells. Aliases depend on the form of a term, so these are in the documented forms: the
+/// divergence of a stress or a flux, and the curl of an electric field.
+FieldSet aliased_terms(const Problem& problem, const FieldSet& fields, Vec3<double> shift);
+
 }  // namespace whorl

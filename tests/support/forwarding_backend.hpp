@@ -57,4 +57,10 @@ class ForwardingBackend : public Backend {
   std::unique_ptr<Backend> host_ = host::make_backend();
 };
 
+/// The same, but the solver treats its memory as one that the host cannot address, like a GPU's.
+class OutOfReach : public ForwardingBackend {
+ public:
+  bool is_host() const override { return false; }
+};
+
 }  // namespace whorl

@@ -26,6 +26,12 @@ std::ostream& operator<<(std::ostream& out, Machine machine) {
   return out << names.at(static_cast<std::size_t>(machine));
 }
 
+std::string test_name_of(Truncation truncation) {
+  std::string name = name_of(truncation);
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
 void BackendTest::use(Machine machine) {
   using Kind = DeviceRequest::Kind;
   const bool wants_gpu = machine != Machine::cpu;
@@ -135,7 +141,7 @@ Truncated Simulation::add_samples(const std::function<double(int, std::array<int
 double Simulation::advance(double time, int steps) {
   double dissipated = 0;
   for (int i = 0; i < steps; ++i) {
-    const Step step = solver_->step(time / steps);
+    const Step step = solver_->step(time / steps, {.step = i});
     EXPECT_TRUE(step.finite);
     dissipated += step.budgets.at(0).dissipated;
   }

@@ -20,6 +20,9 @@ inline constexpr std::array machines{Machine::cpu, Machine::gpu_fused, Machine::
 
 std::ostream& operator<<(std::ostream& out, Machine machine);
 
+/// The truncation's name as a test's name may have it: phase_shift for phase-shift.
+std::string test_name_of(Truncation truncation);
+
 /// Gives a test a back end, or skips it if the machine is not there.
 class BackendTest : public testing::Test {
  protected:
@@ -81,7 +84,7 @@ class Simulation {
   /// Adds `value(component, grid point)` to the velocity.
   Truncated add_samples(const std::function<double(int, std::array<int, 3>)>& value);
 
-  /// Takes equal steps, and returns the energy that they say was dissipated.
+  /// Takes equal steps, numbered from 0, and returns the energy that they say was dissipated.
   double advance(double time, int steps);
   double mean(const std::string& name) const;
 

@@ -15,17 +15,20 @@ double multiplicity(ModeNumbers m) { return m[0] > 0 ? 2 : 1; }
 }  // namespace
 
 bool is_retained(const Grid& grid, ModeNumbers m) {
-  const auto nx = grid.n[0];
-  const auto ny = grid.n[1];
-  const auto nz = grid.n[2];
-  if (3 * std::abs(m[0]) >= nx || 3 * std::abs(m[1]) >= ny || 3 * std::abs(m[2]) >= nz) {
-    return false;
+  const long long points = 1LL * grid.n[0] * grid.n[1] * grid.n[2];
+  long long largest = 0;
+  long long sum = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (2 * std::abs(m[axis]) >= grid.n[axis]) return false;
+    // |m_i| / n_i, times the number of points.
+    const long long scaled =
+        1LL * std::abs(m[axis]) * grid.n[(axis + 1) % 3] * grid.n[(axis + 2) % 3];
+    largest = std::max(largest, scaled);
+    sum += scaled * scaled;
   }
-  const auto square = [](long long value) { return value * value; };
-  return grid.truncation == Truncation::cube || square(3LL * m[0] * ny * nz) +
-                                                        square(3LL * nx * m[1] * nz) +
-                                                        square(3LL * nx * ny * m[2]) <
-                                                    square(1LL * nx * ny * nz);
+  if (grid.truncation == Truncation::cube) return 3 * largest < points;
+  if (grid.truncation == Truncation::half) return 4 * largest < points;
+  return 9 * sum < (grid.truncation == Truncation::sphere ? 1 : 2) * points * points;
 }
 
 Spectrum truncated(const Grid& grid, Spectrum u) {

@@ -124,6 +124,11 @@ class Recorder final : public ForwardingBackend {
 
 class Nvrtc : public testing::TestWithParam<Precision> {
  protected:
+  /// Gives the test a ragged layout and shifted grids in one precision. The other keeps the cube.
+  void shift_grids_in(Precision precision, Truncation truncation = Truncation::phase_shift) {
+    if (GetParam() == precision) problem.grid.truncation = truncation;
+  }
+
   /// Plans a solver and its sampling. Nothing runs, so one process can stand for any rank.
   void plan_solver(RankGrid ranks, int rank, Index chunk_points) {
     const Layout layout = make_layout(problem.grid, ranks, rank, GetParam(), chunk_points);
@@ -158,6 +163,14 @@ class Nvrtc : public testing::TestWithParam<Precision> {
     return all;
   }
 
+  /// These functors must have been planned if the grids are shifted, and otherwise not.
+  void expect_shifts_as_needed(std::initializer_list<const char*> functors) const {
+    for (const char* functor : functors) {
+      EXPECT_EQ(planned().find(functor) != std::string::npos, needs_shifts(problem.grid.truncation))
+          << functor;
+    }
+  }
+
   const std::vector<NamedScalar> scalars{{"dye", {}}, {"salt", {}}};
   const std::vector<std::string> solver_files{
       "load_callback.cu",   "store_callback.cu", "load_kernel.cu", "store_kernel.cu",
@@ -172,14 +185,18 @@ TEST_P(Nvrtc, CompilesTheSolverOfOneRank) {
 }
 
 TEST_P(Nvrtc, CompilesTheSolverOfUnevenPencils) {
+  shift_grids_in(Precision::float32);
   plan_solver({2, 3}, 2, 400);
+  expect_shifts_as_needed({"ShiftedLoad<whorl::ZMap", "ShiftedStore", "FillShifts"});
   EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
 }
 
 TEST_P(Nvrtc, CompilesPassiveScalarsAndEveryForce) {
   problem.equations = HallMhd{};
   problem.scalars = scalars;
+  shift_grids_in(Precision::float64, Truncation::phase_shift_exact);
   plan_forced_solver();
+  expect_shifts_as_needed({"ShiftedLoad<whorl::LoadDerived", "ShiftedStore"});
   for (const char* functor : {"PassiveScalar", "AddTable", "MeasureBand", "AddGain",
                               "AdvanceOrnsteinUhlenbeck", "Kick"}) {
     EXPECT_THAT(planned(), HasSubstr(functor));
@@ -188,6 +205,7 @@ TEST_P(Nvrtc, CompilesPassiveScalarsAndEveryForce) {
 }
 
 TEST_P(Nvrtc, CompilesARandomField) {
+  shift_grids_in(Precision::float64);
   const auto solver = make_solver(recorder, Communicator::self(), problem,
                                   make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
   recorder.forget();
@@ -198,6 +216,7 @@ TEST_P(Nvrtc, CompilesARandomField) {
 }
 
 TEST_P(Nvrtc, CompilesEveryOutput) {
+  shift_grids_in(Precision::float64);
   problem.equations = HallMhd{};
   problem.scalars = {scalars.front()};
   const auto solver = make_solver(recorder, Communicator::self(), problem,
@@ -219,11 +238,13 @@ TEST_P(Nvrtc, CompilesEveryOutput) {
 }
 
 TEST_P(Nvrtc, CompilesTheFusedKernels) {
-  problem.grid.n = {20, 15, 12};
+  problem.grid.n = {20, 15, 14};
+  shift_grids_in(Precision::float64);
   problem.equations = HallMhd{};
   problem.scalars = {scalars.front()};
   recorder.fuse();
   plan_solver({2, 3}, 2, 400);
+  expect_shifts_as_needed({"ShiftedLoad<whorl::LoadDerived", "ShiftedStore"});
   EXPECT_THAT(compile_all(),
               UnorderedElementsAre("fused_forward.cu", "fused_product.cu", "fused_inverse.cu",
                                    "fused_update.cu", "plain_update.cu"));

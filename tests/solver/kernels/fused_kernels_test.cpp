@@ -8,6 +8,7 @@
 #include "core/decomposition.hpp"
 #include "core/hash.hpp"
 #include "physics/navier_stokes.hpp"
+#include "solver/backend/mode_table.hpp"
 #include "solver/backend/tilings.hpp"
 #include "solver/host/host.hpp"
 #include "solver/kernels/equation_kernels.hpp"
@@ -16,7 +17,10 @@
 #include "solver/kernels/index_maps.hpp"
 #include "solver/kernels/update_kernels.hpp"
 #include "solver/problem/schemes.hpp"
+#include "solver/transform/grid_shifts.hpp"
+#include "solver/transform/workspace.hpp"
 #include "tests/support/gpu_models.hpp"
+#include "tests/support/spectrum.hpp"
 
 namespace whorl::fused {
 namespace {
@@ -24,9 +28,12 @@ namespace {
 using Value = Complex<double>;
 using Values = std::vector<Value>;
 
-constexpr Tiling tiling(Kernel kernel, int n, int n_inputs = 1, int n_products = 1,
-                        Card card = {}) {
-  return tiling_for({kernel, Precision::float64, n, (n - 1) / 3, n_inputs, n_products, card})
+/// The truncation is the cube, or one with phase shifts.
+constexpr Tiling tiling(Kernel kernel, int n, Truncation truncation = Truncation::cube,
+                        int n_inputs = 1, int n_products = 1, Card card = {}) {
+  int cut = (n - 1) / 3;
+  while (needs_shifts(truncation) && 9 * (cut + 1) * (cut + 1) < 2 * n * n) ++cut;
+  return tiling_for({kernel, Precision::float64, n, cut, n_inputs, n_products, card})
       .value_or(Tiling{});
 }
 
@@ -94,87 +101,127 @@ void expect_same(const Values& actual, const Values& expected, Index count = -1)
   EXPECT_LT(std::sqrt(error / norm), 5e-15);
 }
 
-/// Lines along z, of which the last tile is not full.
-template <Tiling Plan>
-struct AlongZ {
-  Grid grid{{7, 10, Plan.length}};
-  Layout layout = make_layout(grid, {}, 0, Precision::float64, 1);
-  PassShape shape{Precision::float64, Plan.length, layout.pitch, 1, layout.my.size(), Plan.cut};
-  Index dense_size = shape.lines() * Plan.length;
-  std::unique_ptr<Backend> cpu = host::make_backend();
+/// Calls `run(tile)` for every tile of a pass, with shared memory for `fields` fields.
+template <Tiling Plan, class Run>
+void for_each_tile(const PassShape& shape, int fields, const Run& run) {
+  const Values table = roots(Plan.length);
+  const auto count = [](int value) { return static_cast<unsigned>(value); };
+  for (unsigned tile = 0; tile < ceil_div<Index>(shape.lines(), Plan.width); ++tile) {
+    Cluster::begin(Plan, fields);
+    run(StridedTile<Plan, double, Cluster>{{table.data()},
+                                           count(shape.columns),
+                                           count(shape.fields),
+                                           count(shape.rows),
+                                           count(shape.used_columns),
+                                           tile});
+  }
+}
 
-  template <class Run>
-  void for_each_tile(int fields, const Run& run) const {
-    const Values table = roots(Plan.length);
-    const auto columns = static_cast<unsigned>(shape.columns);
-    for (unsigned tile = 0; tile < ceil_div<Index>(shape.lines(), Plan.width); ++tile) {
-      Cluster::begin(Plan, fields);
-      run(StridedTile<Plan, double, Cluster>{
-          {table.data()}, columns, 1, static_cast<unsigned>(shape.rows), columns, tile});
+/// The modes of a small grid, aligned as on a GPU. The last tile of its lines is not full.
+struct Modes {
+  Grid grid;
+  Layout layout = make_layout(grid, {}, 0, Precision::float64, grid.points(), 128);
+  std::unique_ptr<Backend> cpu = host::make_backend();
+  ModeTable table{*cpu, grid, layout};
+  PassShape along_z{Precision::float64,  grid.n[2],    table.extent().columns, 1,
+                    table.extent().rows, layout.cut[2]};
+  Index dense_size = along_z.lines() * along_z.length;
+
+  /// Fields with noise in their retained modes, and zeros elsewhere.
+  Values noisy(int fields, int seed) const {
+    Values values(fields * table.field_size());
+    for (const auto& [m, amplitude] : random_field(grid)) {
+      for (int field = 0; field < fields; ++field) {
+        const Index i = field * table.field_size() + table.map().index_of({m[0], m[1], m[2]});
+        values.at(i) = {uniform(hash_of(seed, i, 0)), uniform(hash_of(seed, i, 1))};
+      }
     }
+    return values;
   }
 };
+
+Grid long_in_z(int n, Truncation truncation) { return {.n = {7, 10, n}, .truncation = truncation}; }
+
+/// Compares an inverse pass with FFTW's, and then runs a forward pass on the result.
+template <Tiling Plan, class LoadMap, class StoreMap>
+void there_and_back(Backend& cpu, const PassShape& shape, const LoadMap& load,
+                    const StoreMap& store) {
+  Values expected(shape.lines() * shape.length);
+  cpu.inverse_pass(shape, Load(load), {})->run(Load(load), expected.data());
+
+  Values dense(expected.size());
+  for_each_tile<Plan>(shape, 1, [&](const auto& tile) { tile.inverse_pass(load, dense.data()); });
+  expect_same(dense, expected);
+  for_each_tile<Plan>(shape, 1,
+                      [&](const auto& tile) { tile.forward_pass(expected.data(), store); });
+}
 
 template <int N>
 void expect_passes() {
   SCOPED_TRACE(N);
-  const AlongZ<tiling(Kernel::pass, N)> lines;
-  Values modes = noise(lines.layout.field_size(), 0);
-  const ZMap<double> map{{lines.layout, {}}, modes.data(), 1.0 / N};
-  Values expected(lines.dense_size);
-  lines.cpu->inverse_pass(lines.shape, Load(map), {})->run(Load(map), expected.data());
-
-  Values dense(lines.dense_size);
-  lines.for_each_tile(1, [&](const auto& tile) { tile.inverse_pass(map, dense.data()); });
-  expect_same(dense, expected);
-
-  std::ranges::fill(modes, Value{});
-  lines.for_each_tile(1, [&](const auto& tile) { tile.forward_pass(expected.data(), map); });
-  expect_same(modes, noise(lines.layout.field_size(), 0));
+  const Modes lines{long_in_z(N, Truncation::cube)};
+  Values modes = noise(lines.table.field_size(), 0);
+  Values back(modes.size());
+  there_and_back<tiling(Kernel::pass, N)>(*lines.cpu, lines.along_z,
+                                          ZMap<double>{lines.table.map(), modes.data(), 1},
+                                          ZMap<double>{lines.table.map(), back.data(), 1.0 / N});
+  expect_same(back, modes);
 }
 
-template <int N, Card Gpu = Card{}>
+template <int N, Card Gpu = Card{}, Truncation Rule = Truncation::cube>
 void expect_spectral_update() {
   SCOPED_TRACE(N);
-  const AlongZ<tiling(Kernel::update, N, 3, 5, Gpu)> lines;
+  constexpr Tiling plan = tiling(Kernel::update, N, Rule, 3, 5, Gpu);
+  const Modes lines{long_in_z(N, Rule)};
+  const Index size = lines.table.field_size();
+  const GridShifts<double> shifts(*lines.cpu, lines.grid.n);
+  Values earlier = lines.noisy(5, 2);
+  InPass<double> how{1 / std::sqrt(N), true, true};
+  if (needs_shifts(Rule)) {
+    how.evaluation = {shifts.of_stage(2), 1, {earlier.data(), size}};
+    how.next_shift = shifts.of_stage(3);
+  }
+
   using Updater = UpdateInPass<NavierStokes, double, Stage>;
   struct Outcome {
     Values registers, dense;
     Updater::Sums sums{};
   };
+  const Outcome start{lines.noisy(9, 0), noise(5 * lines.dense_size, 1)};
   const auto outcome = [&](const auto& run) {
-    Outcome result{noise(9 * lines.layout.field_size(), 0), noise(5 * lines.dense_size, 1)};
-    const Fields<double> all{result.registers.data(), lines.layout.field_size()};
-    const Updater updater{
-        {{{lines.layout, lines.grid.k_unit()}, {{.viscosity = 1e-3}}, {all, all, {}, {}}},
-         registers_for(rk4_stages[2], all, 3),
-         rk4_stages[2],
-         1.0 / N},
-        {1 / std::sqrt(N), true, true}};
+    Outcome result = start;
+    const Fields<double> all{result.registers.data(), size};
+    const Updater updater{{{lines.table.map(), {{.viscosity = 1e-3}}, {all, all, {}, {}}},
+                           registers_for(rk4_stages[2], all, 3),
+                           rk4_stages[2],
+                           1.0 / N},
+                          how};
     run(updater, Fields<double>{result.dense.data(), lines.dense_size}, result.sums);
     return result;
   };
   const Outcome expected =
       outcome([&](const Updater& updater, Fields<double> dense, Updater::Sums& sums) {
-        lines.cpu->spectral_update(lines.shape, ModeKernel(updater), {}, {})
+        lines.cpu->spectral_update(lines.along_z, ModeKernel(updater), {}, {})
             ->run(ModeKernel(updater), dense_fields(dense), sums.begin());
       });
-  const Outcome actual = outcome([&](const Updater& updater, Fields<double> dense,
-                                     Updater::Sums& sums) {
-    lines.for_each_tile(5, [&](const auto& tile) { tile.spectral_update(updater, dense, sums); });
-  });
+  const Outcome actual =
+      outcome([&](const Updater& updater, Fields<double> dense, Updater::Sums& sums) {
+        for_each_tile<plan>(lines.along_z, 5,
+                            [&](const auto& tile) { tile.spectral_update(updater, dense, sums); });
+      });
   expect_same(actual.dense, expected.dense, 3 * lines.dense_size);
   expect_same(actual.registers, expected.registers);
   EXPECT_NEAR(actual.sums[0] / expected.sums[0], 1, 1e-13);
 }
 
 /// With a passive scalar, and an odd number of rows.
-template <int N>
+template <int N, Truncation Rule = Truncation::cube>
 void expect_product() {
   SCOPED_TRACE(N);
   constexpr int rows = 7;
-  constexpr Tiling plan = tiling(Kernel::product, N, 4, 8);
-  Layout layout = make_layout({{N, rows, 1}}, {}, 0, Precision::float64, 1);
+  constexpr Tiling plan = tiling(Kernel::product, N, Rule, 4, 8);
+  Layout layout =
+      make_layout({.n = {N, rows, 1}, .truncation = Rule}, {}, 0, Precision::float64, 1);
   layout.pitch = layout.mx.count;
   Values inputs = noise(Index{4} * rows * layout.pitch, 0);
   const XMap<double> load{layout, inputs.data()};
@@ -220,12 +267,13 @@ void expect_small_dft() {
 TEST(FusedKernels, EveryRadixIsTheSumOfItsSeries) {
   []<int... N>(std::integer_sequence<int, N...>) {
     (expect_small_dft<N>(), ...);
-  }(std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16>{});
+  }(std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16>{});
 }
 
 TEST(FusedKernels, PassesAgreeWithFftw) {
   expect_passes<1>();
   expect_passes<45>();
+  expect_passes<448>();
   expect_passes<500>();
   expect_passes<2048>();
 }
@@ -241,6 +289,50 @@ TEST(FusedKernels, TheRealSpaceProductAgreesWithFftw) {
   expect_product<4>();
   expect_product<90>();
   expect_product<768>();
+}
+
+/// Phase shifts retain modes up to 0.47 n, so that even the middle point of a butterfly can be one.
+TEST(FusedKernels, TheRealSpaceProductAgreesWithFftwWithACutNearTheNyquistMode) {
+  expect_product<15, Truncation::phase_shift>();
+  expect_product<448, Truncation::phase_shift>();
+}
+
+TEST(FusedKernels, TheSpectralUpdateAgreesWithFftwOnARaggedShiftedLayout) {
+  expect_spectral_update<21, Card{}, Truncation::phase_shift>();
+  expect_spectral_update<448, Card{}, Truncation::phase_shift>();
+}
+
+TEST(FusedKernels, ZPassesAgreeWithFftwOnARaggedShiftedLayout) {
+  constexpr int n = 126;
+  const Modes lines{long_in_z(n, Truncation::phase_shift)};
+  const GridShifts<double> shifts(*lines.cpu, lines.grid.n);
+  Values modes = lines.noisy(1, 0);
+  const Values earlier = lines.noisy(1, 1);
+  Values back(modes.size());
+  const ModeMap& map = lines.table.map();
+  there_and_back<tiling(Kernel::pass, n, Truncation::phase_shift)>(
+      *lines.cpu, lines.along_z,
+      ShiftedLoad<ZMap<double>, double>{{map, modes.data(), 1}, shifts.of_stage(1)},
+      ShiftedStore<double>{{map, back.data(), 1.0 / n}, shifts.of_stage(1), earlier.data()});
+  std::ranges::transform(modes, earlier, modes.begin(), std::plus{});
+  expect_same(back, modes);
+}
+
+TEST(FusedKernels, YPassesAgreeWithFftwOnARaggedLayout) {
+  constexpr int n = 56;
+  constexpr int fields = 2;
+  const Modes lines{{.n = {62, n, 3}, .truncation = Truncation::phase_shift}};
+  const PassShape shape = Workspace<double>::y_shape(lines.layout, fields);
+  Values slots = noise(fields * lines.dense_size, 0);
+  Values back(slots.size());
+  const auto map_of = [&](Values& values) {
+    return YMap<double>{lines.layout, lines.table.map().rows, {values.data(), lines.dense_size}, 0};
+  };
+  there_and_back<tiling(Kernel::pass, n, Truncation::phase_shift)>(*lines.cpu, shape, map_of(slots),
+                                                                   map_of(back));
+  // Each row is whole groups of lines, so every element makes the round trip.
+  for (Value& value : back) value = 1.0 / n * value;
+  expect_same(back, slots);
 }
 
 }  // namespace

@@ -44,6 +44,17 @@ TEST(Footprint, IsWhatTheMostLoadedSlabAllocatesWhenThatIsNotTheFirst) {
   expect_prediction({{{256, 24, 128}}, NavierStokes{}}, {8, 1});
 }
 
+TEST(Footprint, IsWhatARaggedLayoutAllocates) {
+  for (const Truncation truncation :
+       {Truncation::sphere, Truncation::phase_shift, Truncation::phase_shift_exact}) {
+    SCOPED_TRACE(name_of(truncation));
+    const Grid grid{.n = {96, 100, 90}, .truncation = truncation};
+    expect_prediction({grid, NavierStokes{}}, {1, 1});
+    expect_prediction({grid, Mhd{}, Scheme::rk4, Precision::float32, {{"dye", {}}}}, {3, 2});
+    expect_prediction({{.n = {256, 24, 128}, .truncation = truncation}, NavierStokes{}}, {4, 1});
+  }
+}
+
 TEST(Footprint, OfAllRanksTogetherIsAtMostHalfAsMuchAgainAsOfOne) {
   for (const Vec3<int> n : {Vec3<int>{512, 512, 512}, {2048, 2048, 2048}, {8192, 8192, 1}}) {
     for (const Scheme scheme : {Scheme::rk4, Scheme::rk3}) {

@@ -20,8 +20,7 @@ struct Case {
 
   friend std::ostream& operator<<(std::ostream& out, const Case& c) {
     return out << fmt::format("{}x{}x{}_{}_{}_{}_", c.n[0], c.n[1], c.n[2],
-                              c.truncation == Truncation::cube ? "cube" : "sphere",
-                              name_of(c.scheme), name_of(c.precision))
+                              test_name_of(c.truncation), name_of(c.scheme), name_of(c.precision))
                << c.machine;
   }
 };
@@ -46,7 +45,12 @@ std::vector<Case> cases() {
   }
   for (const Vec3<int> n : {Vec3<int>{1, 12, 10}, {12, 1, 10}, {2, 9, 10}, {13, 3, 7}}) {
     all.push_back({Machine::cpu, n});
+    all.push_back({Machine::cpu, n, Truncation::phase_shift_exact});
   }
+  // The first has modes on the edge of the sphere, which would alias around two axes.
+  all.push_back({Machine::cpu, {9, 9, 9}, Truncation::phase_shift_exact});
+  all.push_back({Machine::cpu, {32, 15, 1}, Truncation::phase_shift_exact, Scheme::rk3});
+  all.push_back({Machine::cpu, {32, 15, 1}, Truncation::half});
   return all;
 }
 

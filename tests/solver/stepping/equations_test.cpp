@@ -58,8 +58,7 @@ struct Case {
 
   friend std::ostream& operator<<(std::ostream& out, const Case& c) {
     return out << fmt::format("{}_{}x{}x{}_{}_{}_{}_", c.physics.name, c.n[0], c.n[1], c.n[2],
-                              c.truncation == Truncation::cube ? "cube" : "sphere",
-                              name_of(c.scheme), name_of(c.precision))
+                              test_name_of(c.truncation), name_of(c.scheme), name_of(c.precision))
                << c.machine;
   }
 };
@@ -89,24 +88,59 @@ void add_step_cases(std::vector<Case>& all, Machine machine, int set) {
   }
 }
 
+/// Adds the CPU's cases of one member of `all_physics` with phase shifts, and with `half`.
+void add_dealiasing_cases(std::vector<Case>& all, int set) {
+  constexpr std::array<Vec3<int>, 4> sizes{{{7, 9, 8}, {9, 6, 7}, {16, 11, 1}, {6, 7, 9}}};
+  constexpr std::array schemes{Scheme::rk4, Scheme::rk3, Scheme::etdrk4};
+  const Physics& physics = all_physics.at(set);
+  const auto single_if = [](bool is) { return is ? Precision::float32 : Precision::float64; };
+  for (int i = 0; i < 3; ++i) {
+    if (set > 3 && i != set % 3) continue;  // the later sets differ only in their coefficients
+    all.push_back({Machine::cpu, physics, sizes.at((set + i) % 4), Truncation::phase_shift_exact,
+                   schemes.at(i), single_if(set == i + 1)});
+  }
+  all.push_back({Machine::cpu, physics, sizes.at((set + set / 4) % 4), Truncation::phase_shift,
+                 set % 3 == 0 ? Scheme::etdrk4 : Scheme::rk4, single_if(set == 4)});
+  if (set > 3) return;
+  all.push_back({Machine::cpu, physics, set == 1 ? Vec3<int>{21, 16, 1} : Vec3<int>{12, 13, 9},
+                 Truncation::half, schemes.at(set % 3), single_if(set == 3)});
+}
+
+/// Adds a GPU's cases with phase shifts. Their lengths have fused kernels, some with a factor of 7.
+void add_gpu_dealiasing_cases(std::vector<Case>& all, Machine machine) {
+  const Physics& four_scalars = all_physics[0];
+  const Physics& hall = all_physics[2];
+  all.push_back({machine, hall, {14, 9, 7}, Truncation::phase_shift});
+  all.push_back({machine, all_physics[3], {21, 14, 1}, Truncation::phase_shift, Scheme::etdrk4});
+  all.push_back({machine, four_scalars, {9, 7, 10}, Truncation::phase_shift_exact, Scheme::rk3});
+  all.push_back(
+      {machine, hall, {8, 10, 9}, Truncation::phase_shift_exact, Scheme::rk4, Precision::float32});
+}
+
 std::vector<Case> step_cases() {
   std::vector<Case> all;
+  for (int set = 0; set < std::ssize(all_physics); ++set) add_dealiasing_cases(all, set);
   for (const Machine machine : machines) {
     for (int set = 0; set < std::ssize(all_physics); ++set) add_step_cases(all, machine, set);
+    if (machine != Machine::cpu) add_gpu_dealiasing_cases(all, machine);
   }
   return all;
 }
 
 using EquationSets = MachineTest<Case>;
 
+/// Under `phase-shift` the sum includes the aliased triads, with the phases of each stage's shift.
 TEST_P(EquationSets, AStepEqualsOneBuiltOnTheDirectSumOverTriadsAndKeepsTheMeans) {
   constexpr double dt = 0.05;
   const Problem problem = GetParam().problem();
   Simulation flow(backend(), problem);
   flow.set_fields(random_fields(problem));
   const FieldSet start = flow.fields();
-  const FieldSet expected = direct_step(problem, start, dt);
-  EXPECT_TRUE(flow->step(dt).finite);
+  const Instant now{.step = 3};
+  const bool has_aliases = problem.grid.truncation == Truncation::phase_shift;
+  const FieldSet expected =
+      direct_step(problem, start, dt, has_aliases ? shifts_of_step(now.step) : StageShifts{});
+  EXPECT_TRUE(flow->step(dt, now).finite);
   const FieldSet actual = flow.fields();
 
   double worst = 0;

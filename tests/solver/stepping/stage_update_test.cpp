@@ -22,17 +22,27 @@ void expect_the_same_either_way(const Problem& problem) {
   EXPECT_NEAR(fused.second / apart.second, 1, 1e-14);
 }
 
-TEST(StageUpdate, IsTheSameFusedAsInSeparatePasses) {
+void expect_the_same_for_every_set_and_scheme(const Grid& grid) {
   const NavierStokes flow{{.viscosity = 0.05}};
   const std::vector<NamedScalar> scalars{{"dye", {0.02}}, {"salt", {0.03, {1, 0, 2}}}};
   for (const Scheme scheme : {Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {
+    if (!can_dealias(scheme, grid.truncation)) continue;
     for (const Equations& equations : {Equations{flow}, Equations{HallMhd{{flow, 0.02}, 0.1}},
                                        Equations{Boussinesq{flow, 0.02, 3}}}) {
-      const Grid grid = uneven_box({12, 10, 9}, Truncation::sphere);
       expect_the_same_either_way({grid, equations, scheme});
       expect_the_same_either_way({grid, equations, scheme, Precision::float64, scalars});
     }
   }
+}
+
+TEST(StageUpdate, IsTheSameFusedAsInSeparatePasses) {
+  expect_the_same_for_every_set_and_scheme(uneven_box({12, 10, 9}, Truncation::sphere));
+}
+
+/// The longer rows have enough modes for the CPU to update several at once.
+TEST(StageUpdate, IsTheSameFusedAsInSeparatePassesOnShiftedGrids) {
+  expect_the_same_for_every_set_and_scheme(uneven_box({21, 7, 6}, Truncation::phase_shift));
+  expect_the_same_for_every_set_and_scheme(uneven_box({21, 6, 7}, Truncation::phase_shift_exact));
 }
 
 TEST(RanksStageUpdate, AllTakeSeparatePassesIfOneMust_cpu) {

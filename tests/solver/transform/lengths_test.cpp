@@ -14,9 +14,11 @@ struct Case {
   Machine machine;
   int axis, length;
   Precision precision = Precision::float64;
+  Truncation truncation = Truncation::cube;
 
   friend std::ostream& operator<<(std::ostream& out, const Case& c) {
-    return out << fmt::format("{}{}_{}_", "xyz"[c.axis], c.length, name_of(c.precision))
+    return out << fmt::format("{}{}_{}_{}_", "xyz"[c.axis], c.length, test_name_of(c.truncation),
+                              name_of(c.precision))
                << c.machine;
   }
 };
@@ -31,6 +33,8 @@ std::vector<Case> cases() {
       for (const int length : {131, 1024}) {
         all.push_back({machine, axis, length, Precision::float32});
       }
+      all.push_back(
+          {machine, axis, axis == 2 ? 360 : 448, Precision::float64, Truncation::phase_shift});
     }
   }
   return all;
@@ -41,7 +45,7 @@ using Lengths = MachineTest<Case>;
 TEST_P(Lengths, AStepAgreesWithOneRankOfTheCpu) {
   const Case& c = GetParam();
   const Communicator world = Communicator::world();
-  Grid grid = uneven_box({10, 9, 8});
+  Grid grid = uneven_box({10, 9, 8}, c.truncation);
   grid.n[c.axis] = c.length;
   if (world.size() == 1 && c.machine == Machine::cpu) GTEST_SKIP() << "it would be the same run";
   if (world.size() > 1 && grid.n[1] == 1) GTEST_SKIP() << "both splits need more than one y";

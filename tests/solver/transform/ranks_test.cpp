@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/mpi_session.hpp"
+#include "core/stored_modes.hpp"
 #include "solver/host/host.hpp"
 #include "tests/support/simulation.hpp"
 
@@ -18,7 +19,8 @@ struct Case {
   Scheme scheme = Scheme::rk4;
 
   friend std::ostream& operator<<(std::ostream& out, const Case& c) {
-    return out << fmt::format("{}x{}x{}_", c.n[0], c.n[1], c.n[2]) << c.machine;
+    return out << fmt::format("{}x{}x{}_{}_", c.n[0], c.n[1], c.n[2], test_name_of(c.truncation))
+               << c.machine;
   }
 };
 
@@ -27,7 +29,10 @@ std::vector<Case> cases() {
   std::vector<Case> all{{Machine::cpu, {19, 21, 7}, Truncation::sphere, Scheme::rk3}};
   all.push_back({Machine::cpu, {20, 19, 45}});  // in more batches than are held at a time
   all.push_back({Machine::cpu, {22, 19, 9}, Truncation::sphere, Scheme::etdrk4});
+  all.push_back({Machine::cpu, {14, 15, 9}, Truncation::phase_shift_exact, Scheme::rk3});
+  all.push_back({Machine::cpu, {21, 16, 1}, Truncation::phase_shift, Scheme::etdrk4});
   for (const Machine machine : machines) {
+    all.push_back({machine, {15, 14, 8}, Truncation::phase_shift});
     all.push_back({machine, {32, 20, 11}});
     all.push_back({machine, {32, 23, 1}});
   }
@@ -52,7 +57,7 @@ Outcome run(Simulation& flow) {
   note(flow->constrain());
   outcome.start = flow.get();
   for (int i = 0; i < 2; ++i) {
-    const Step step = flow->adaptive_step([](double rate) { return 1 / rate; });
+    const Step step = flow->adaptive_step([](double rate) { return 1 / rate; }, {.step = i});
     note({step.dt, step.budgets.at(0).dissipated});
   }
   note(flow->means(0).named);
@@ -115,6 +120,44 @@ TEST_P(Ranks, NoTransportAndNoSizeOfMessageChangesABit) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Ranks, testing::ValuesIn(cases()), testing::PrintToStringParamName());
+
+using RanksOutsideTheSphere = MachineTest<Case>;
+
+/// The last of 2 x 2 or 2 x 3 ranks has mx = 2 and |my| = 1, and 9 ((2 / 5)^2 + (1 / 3)^2) is 2.44.
+TEST_P(RanksOutsideTheSphere, HaveNoModesAndStillTakeTheirPart) {
+  const Case& c = GetParam();
+  const Communicator world = Communicator::world();
+  if (world.size() != 4 && world.size() != 6) GTEST_SKIP() << "it needs four or six ranks";
+  const Problem problem{uneven_box(c.n, c.truncation), NavierStokes{{.viscosity = 0.02}}, c.scheme};
+  const auto cpu = host::make_backend();
+  Simulation alone(*cpu, problem);
+  Simulation shared(backend(), problem, {world, {2, world.size() / 2}, 1});
+  const StoredModes stored(problem.grid, shared->state().layout());
+  EXPECT_EQ(stored.field_size() == 0, world.rank() == world.size() - 1);
+
+  const auto run_with_spectra = [](Simulation& flow) {
+    Outcome outcome = run(flow);
+    for (const std::vector<double>& values : flow->diagnostics().spectra(0).values) {
+      outcome.numbers.insert(outcome.numbers.end(), values.begin(), values.end());
+    }
+    return outcome;
+  };
+  const Outcome expected = run_with_spectra(alone);
+  const Outcome actual = run_with_spectra(shared);
+  EXPECT_LT(relative_error(actual.end, expected.end), 1e-12);
+  EXPECT_THAT(actual.numbers, testing::Pointwise(testing::DoubleNear(1e-12), expected.numbers));
+}
+
+std::vector<Case> corner_cases() {
+  std::vector<Case> all{{Machine::cpu, {5, 3, 8}, Truncation::phase_shift}};
+  for (const Machine machine : machines) {
+    all.push_back({machine, {5, 3, 8}, Truncation::phase_shift_exact});
+  }
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(, RanksOutsideTheSphere, testing::ValuesIn(corner_cases()),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace whorl::ranks_test

@@ -7,11 +7,6 @@
 namespace whorl::staging_test {
 namespace {
 
-class OutOfReach final : public ForwardingBackend {
- public:
-  bool is_host() const override { return false; }
-};
-
 TEST(Staging, ModesAndPointsAreThoseOfTheHost) {
   const Problem problem{{{45, 9, 8}, {1, 2, 3}, Truncation::sphere}, NavierStokes{}};
   const Layout layout = plan_layout(problem, {}, 0, false);

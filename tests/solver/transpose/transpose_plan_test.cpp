@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "core/decomposition.hpp"
+#include "solver/host/host.hpp"
 #include "solver/transform/workspace.hpp"
 
 namespace whorl::transpose_plan_test {
@@ -67,6 +68,48 @@ TEST(TransposePlan, CarriesEveryRowThatIsNotARanksOwnAndBothEndsAgree) {
       }
     }
   }
+}
+
+/// A rank among p sends all planes but its own, and half of a disc is pi / 4 of its box.
+TEST(TransposePlan, OfASphereCarriesOnlyTheLinesOfItsDiscAndBothEndsAgree) {
+  constexpr int n = 4096;
+  const Grid grid{.n = {n, n, n}, .truncation = Truncation::phase_shift};
+  for (const RankGrid ranks : {RankGrid{3, 1}, {5, 3}}) {
+    std::vector<StoredModes> shares;
+    shares.reserve(ranks.size());
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      shares.emplace_back(grid, make_layout(grid, ranks, rank, Precision::float64, Index{1} << 24));
+    }
+    Index elements = 0;
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      for (int batch = 0; batch < shares[rank].layout().batches(); ++batch) {
+        elements += expect_both_ends_to_agree(
+            rank, [&](int r) { return plan_zy_transpose(shares[r].layout(), shares[r], batch); });
+      }
+    }
+    const double lines = pi / 2 * (2.0 / 9 * n * n);
+    EXPECT_NEAR(static_cast<double>(elements) / (lines * n * (ranks.p - 1) / ranks.p), 1.002,
+                0.002);
+  }
+}
+
+/// The second rank has the odd my, so its last row is that of my = -1, and the first rank's is that
+/// of my = -2. Both have 483 lines, and one of padding.
+TEST(TransposePlan, TheYMapOfASphereFindsTheLastLineOfASlotAndOfABatch) {
+  const Grid grid{.n = {1024, 1024, Grid::longest_axis}, .truncation = Truncation::phase_shift};
+  const Layout layout = make_layout(grid, {2, 1}, 1, Precision::float64, 1);
+  const auto backend = host::make_backend();
+  const ModeTable table(*backend, grid, layout);
+  const WorkspaceSize size(table.stored(), 3, 5);
+  const Addresses memory(size.slot);
+  if (!memory.exist()) GTEST_SKIP() << "the address space is limited";
+
+  const YMap<double> map{
+      layout, table.map().rows, {memory.data(), 0}, layout.z.count - 1, {memory.data(), 0}};
+  EXPECT_EQ(map.address({483, 0, 0}, -1) - memory.data(), size.slot - 1);
+  const Segment last = plan_zy_transpose(layout, table.stored(), 15).real_side.at(0);
+  ASSERT_GT(last.count, Index{1} << 32);
+  EXPECT_EQ(map.address({483, 0, 0}, -2) - memory.data(), last.first + last.count - 1);
 }
 
 /// 8192 keeps |m| up to 2730, in rows of 2732. The ranks have |my| from 0 and from 1366.

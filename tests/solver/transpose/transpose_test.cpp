@@ -56,7 +56,7 @@ class DeferredReduction final : public BinnedReduction {
 };
 
 /// A back end that does nothing until the host waits for it, and then one piece of work at a time.
-class DeferringBackend final : public ForwardingBackend {
+class DeferringBackend final : public OutOfReach {
  public:
   /// The pieces of work that were done while a copy was under way.
   int overlapped() const { return overlapped_; }
@@ -160,10 +160,14 @@ TEST(Overlap, WorkGoesOnDuringTransposesAndChangesNoBit) {
   if (world.size() != 6) GTEST_SKIP() << "it needs six ranks";
   for (const auto& [ranks, planes] :
        {std::pair{RankGrid{6, 1}, 43}, {{3, 2}, 43}, {{1, 6}, 7}, {{3, 2}, 3}, {{1, 6}, 1}}) {
-    Problem problem{uneven_box({17, 19, planes}), Mhd{}};
+    // One arrangement has a ragged layout, and two evaluations in a stage.
+    const Truncation truncation =
+        ranks.p == 3 && planes == 43 ? Truncation::phase_shift_exact : Truncation::cube;
+    Problem problem{uneven_box({17, 19, planes}, truncation), Mhd{}};
     damping_of(problem.equations).viscosity = 0.01;
-    Sharing sharing{world, ranks, 1};
-    const auto expected = after_a_step(*host::make_backend(), problem, sharing);
+    Sharing sharing{world, ranks, 1, Transport{}};
+    OutOfReach prompt;
+    const auto expected = after_a_step(prompt, problem, sharing);
     for (const bool is_staged : {false, true}) {
       SCOPED_TRACE(
           fmt::format("on {} x {} ranks, {}", ranks.p, ranks.q, is_staged ? "staged" : "direct"));
