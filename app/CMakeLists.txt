@@ -2,7 +2,8 @@
 # run/, cli/. Only fields/ has loops over the grid, so it is a target of its own, fully optimised.
 add_library(whorl_fields STATIC
   fields/field_force.cpp fields/field_formula.cpp fields/file_term.cpp fields/force_law.cpp
-  fields/forces.cpp fields/initial_fields.cpp fields/random_term.cpp fields/terms.cpp)
+  fields/forces.cpp fields/formula_sampler.cpp fields/initial_fields.cpp fields/random_term.cpp
+  fields/terms.cpp)
 target_link_libraries(whorl_fields PUBLIC whorl_io whorl_solver)
 target_compile_definitions(whorl_fields PUBLIC WHORL_VERSION="${PROJECT_VERSION}")
 

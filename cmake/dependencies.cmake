@@ -8,12 +8,7 @@ endif()
 find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)
 include(${CMAKE_CURRENT_LIST_DIR}/check_hdf5_mpi.cmake)
 
-find_package(Kokkos REQUIRED)
-if(TARGET trilinos_kokkoscore)
-  # Debian's target names an include directory that does not exist.
-  set_target_properties(Kokkos::kokkos PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES "${Kokkos_INCLUDE_DIRS}")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/threads.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)

@@ -13,12 +13,11 @@ unset PYTHONDONTWRITEBYTECODE
 
 # The Debian packages of each script. .ci/run installs them all at once.
 build_packages=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev
-  libtrilinos-kokkos-dev libfftw3-dev libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev
-  libgtest-dev libgmock-dev)
+  libfftw3-dev libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev libgtest-dev libgmock-dev)
 # Earlier versions of clang-tidy run every check over all of the standard library too.
 lint_packages=(clang-format-19 clang-tidy-22)
 install_test_packages=(dpkg-dev file git)
-variant_packages=(libhdf5-dev ccache)
+variant_packages=(libhdf5-dev libtrilinos-kokkos-dev ccache)
 
 # stage NAME COMMAND...: runs the command, prints how long it took, and returns its status. The line
 # is also appended to the file WHORL_STAGE_LOG, if that is set. If the command is a function, `set -e`

@@ -9,12 +9,16 @@
 #SBATCH --job-name=whorl
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=4
+#SBATCH --cpus-per-task=4
 #SBATCH --gpus-per-node=4
 #SBATCH --time=12:00:00
 #SBATCH --signal=B:USR1@300
 
 whorl=${WHORL:-whorl}
 device=gpu  # not auto, which would go on with the CPU on nodes whose driver is broken
+
+# A rank runs a thread on each of its cores. Some versions of srun must be told their number again.
+export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
 
 pass_on() {
   warned=true

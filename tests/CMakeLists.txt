@@ -11,13 +11,16 @@ file(STRINGS ../scripts/mpi.env WHORL_MPI_ENVIRONMENT REGEX "^[A-Z]")
 set(quick_start
   OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1 HWLOC_PLUGINS_PATH= HWLOC_COMPONENTS=-linuxio)
 
+# Tests run side by side, so each has one thread unless it asks for more.
+set(threads OMP_NUM_THREADS=1)
+
 # Open MPI 4 removes its folder when a job ends, even while another is starting in it. So each test
 # has its own.
 function(whorl_run_under_mpi name timeout)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/mpi/${name})
   file(MAKE_DIRECTORY ${folder})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${WHORL_MPI_ENVIRONMENT};${quick_start};OMPI_MCA_orte_tmpdir_base=${folder}"
+    ENVIRONMENT "${WHORL_MPI_ENVIRONMENT};${quick_start};${threads};OMPI_MCA_orte_tmpdir_base=${folder}"
     TIMEOUT ${timeout})
 endfunction()
 

@@ -8,7 +8,6 @@
 #include "app/settings/setting_codecs.hpp"
 #include "core/text.hpp"
 #include "solver/backend/self_test.hpp"
-#include "solver/kernels/modes.hpp"
 #include "solver/planning/footprint.hpp"
 #include "solver/planning/traffic.hpp"
 #include "solver/reference/textbook.hpp"
@@ -24,49 +23,6 @@ physics.diffusivity = "1/1600"
 physics.hall_length = 0.1
 time.steps = 10
 )";
-
-/// Returns a mode of a real, divergence-free field that is as strong at the cut-off as anywhere.
-Vec3Hat<double> random_mode(const Grid& grid, int field, Vec3<int> m) {
-  const bool mirrored = m[0] == 0 && (m[1] < 0 || (m[1] == 0 && m[2] < 0));
-  Hash hash = mirrored ? hash_of(field, 0, -m[1], -m[2]) : hash_of(field, m[0], m[1], m[2]);
-  Vec3Hat<double> value{};
-  for (Complex<double>& part : value) {
-    part = {uniform(hash), (mirrored ? -1 : 1) * uniform(mix(hash))};
-    hash = mix(mix(hash));
-  }
-  const Mode<double> mode = make_mode<double>(m, grid.k_unit());
-  return (mode.k2 > 0 ? 1 / std::sqrt(static_cast<double>(grid.points())) : 0) *
-         solenoidal(mode, value);
-}
-
-/// Components are filled in threes, as vectors. A scalar takes one component of such a vector.
-void set_random_fields(const Grid& grid, int components, ModeStore& fields) {
-  for (int component = 0; component < components; ++component) {
-    for_each_block(fields.layout(), [&](const ModeBlock& block) {
-      block.for_each([&](Vec3<int> m, Complex<double>& value) {
-        value = random_mode(grid, component / 3, m)[component % 3];
-      });
-      fields.set(component, block);
-    });
-  }
-}
-
-Fingerprint take_fingerprint(const Communicator& ranks, int components, const ModeStore& fields) {
-  Fingerprint sums{};
-  for (int component = 0; component < components; ++component) {
-    for_each_block(fields.layout(), [&](const ModeBlock& block) {
-      fields.get(component, block);
-      Fingerprint part{};
-      block.for_each([&](Vec3<int> m, Complex<double> value) {
-        const Hash place = hash_of(component, m[0], m[1], m[2]);
-        part = part + fingerprint(place, value.re) + fingerprint(place >> 32U, value.im);
-      });
-      sums = sums + part;
-    });
-  }
-  ranks.sum(sums);
-  return sums;
-}
 
 class Bench {
  public:
@@ -107,14 +63,22 @@ class Bench {
           fmt::format("the textbook solver needs {}, and does not fit", readable_bytes(needed)));
       return;
     }
+    // FFTW's plans run on one thread, so the loops between them do too.
+    const host::ThreadScope one_thread(1);
     const auto backend = launch_.device.make_backend(TransformPath::plain);
     const auto textbook =
         make_textbook(*backend, problem_, plan_layout(problem_, {}, 0, launch_.device.is_gpu()));
     measure(
-        "textbook", Communicator::self(), *backend, *textbook, [] {},
+        "textbook", Communicator::self(), *backend, textbook->bench_field(), [] {},
         [&] { textbook->step(dt()); });
     describe_textbook();
     if (job_.ranks.size() > 1) report_.notes.emplace_back("the textbook solver runs on one rank");
+    if (!launch_.device.is_gpu()) {
+      report_.notes.push_back(
+          fmt::format("the textbook solver ran on 1 thread, and whorl on {}{}",
+                      counted(Index{launch_.threads.count} * job_.ranks.size(), "thread"),
+                      job_.ranks.size() > 1 ? " in all" : ""));
+    }
   }
 
   void describe_textbook() {
@@ -142,7 +106,7 @@ class Bench {
       set_forces(silent, problem_, settings_.forces, nullptr, {}, {}, solver);
     };
     Instant now;
-    measure(name, job_.ranks, *engine.backend, solver.state(), prepare, [&] {
+    measure(name, job_.ranks, *engine.backend, solver.bench_field(), prepare, [&] {
       if (!solver.step(dt(), now).finite)
         throw BlowUp("the benchmark blew up; try a smaller time.dt");
       ++now.step;
@@ -169,13 +133,13 @@ class Bench {
   }
 
   void measure(const std::string& name, const Communicator& ranks, const Backend& backend,
-               ModeStore& fields, const std::function<void()>& prepare,
+               BenchField field, const std::function<void()>& prepare,
                const std::function<void()>& step) {
-    const auto components = static_cast<int>(describe_equations(problem_).components.size());
-    set_random_fields(problem_.grid, components, fields);
+    field.fill();
     prepare();
     step();
-    const Fingerprint outcome = take_fingerprint(ranks, components, fields);
+    Fingerprint outcome = field.fingerprint();
+    ranks.sum(outcome);
 
     std::vector<double> seconds;
     for (Index i = 0; i < std::max<Index>(settings_.time.steps.value_or(1), 1); ++i) {
@@ -234,6 +198,7 @@ Exit bench(Job& job, const BenchOptions& options) {
   Settings settings = read_settings(Deck(default_deck, "bench", overrides), true);
   settings.notices.clear();
   const Launch launch = plan_launch(job, settings);
+  const host::ThreadScope threads(launch.threads.count);
   if (!options.json) describe_launch(job.log, settings, launch);
 
   const BenchReport report = Bench(job, settings, launch).run();

@@ -81,6 +81,7 @@ void BenchReport::print_json(Log& log, const Problem& problem, const Launch& lau
   log.line(R"(  "precision": "{}",)", name_of(problem.precision));
   log.line(R"(  "stages": {},)", stage_count(problem.scheme));
   log.line(R"(  "ranks": [{}, {}],)", launch.ranks.p, launch.ranks.q);
+  log.line(R"(  "threads": {},)", launch.threads.count);
   log.line("  \"paths\": [\n    {}\n  ],", fmt::join(paths, ",\n    "));
   log.line(R"(  "notes": [{}])", fmt::join(quoted_notes, ", "));
   log.line("}}");

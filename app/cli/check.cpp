@@ -150,7 +150,9 @@ void describe_sequence(Log& log, const Problem& problem, const SequenceSettings&
 /// A deck is often checked on a login node, so what this machine lacks is no mistake.
 void try_here(Job& job, const Settings& settings, const Path& deck) {
   try {
-    job.log.line("# here       {}", plan_launch(job, settings).device.description);
+    const Launch launch = plan_launch(job, settings);
+    job.log.line("# here       {}", launch.device.description);
+    describe_threads(job.log, launch.threads, "# ");
     job.ranks.on_root([&] {
       const RunDirectory directory = run_directory(settings.output.directory);
       directory.check_writable();
@@ -198,6 +200,9 @@ Exit check(Job& job, const CheckOptions& options) {
   suggest_fast_grid(job.log, grid.n);
   job.log.line("# ranks      {}", describe_ranks(grid, ranks));
   job.ranks.on_root([&] {
+    // This machine's cores say nothing about the threads of a job on other ranks.
+    const host::ThreadScope threads(
+        settings.run.threads.value_or(ranks.size() == job.ranks.size() ? host::thread_count() : 1));
     const std::vector<Vec3<int>> files = grids_of_files(settings, inputs);
     for (const bool on_gpu : {false, true}) describe_needs(job.log, settings, files, ranks, on_gpu);
   });

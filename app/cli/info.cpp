@@ -1,6 +1,7 @@
 // This file is the command `whorl info`, which describes the build and the devices, or a file.
 #include "app/cli/commands.hpp"
 #include "app/cli/installation.hpp"
+#include "app/simulation/launch.hpp"
 #include "core/format.hpp"
 #include "core/mpi_session.hpp"
 #include "core/text.hpp"
@@ -12,7 +13,7 @@
 namespace whorl {
 namespace {
 
-void describe_build(Log& log) {
+void describe_build(Log& log, const host::Threads& threads) {
   log.line("whorl {}", version);
   log.line("compiler   {}", __VERSION__);
   log.line("MPI        {}",
@@ -20,8 +21,9 @@ void describe_build(Log& log) {
   log.line("files      {}", hdf5_library());
   log.line("CPU code   {}", host::libraries());
   log.line("GPU code   {}", cuda::libraries());
-  log.line("CPU        {} per rank, {} free", counted(host::thread_count(), "thread"),
+  log.line("CPU        {} per rank, {} free", counted(threads.count, "thread"),
            readable_bytes(host::available_memory()));
+  describe_threads(log, threads);
 
   if (const auto decks = shipped_folder("inputs")) log.line("decks      {}", decks->string());
 
@@ -74,7 +76,7 @@ void describe_file(Job& job, const Path& path) {
 
 Exit info(Job& job, const InfoOptions& options) {
   if (options.file.empty()) {
-    describe_build(job.log);
+    describe_build(job.log, host::choose_threads(job.ranks));
   } else {
     describe_file(job, options.file);
   }

@@ -187,7 +187,11 @@ Exit regress(Job& job, RegressOptions options) {
     throw BadInput("--update takes no overrides: a stored field is that of its deck as it stands");
   }
   const std::vector<Case> cases = find_cases(job, options);
-  const Device device = choose_device(job.ranks, cases.front().settings.run.device);
+  const RunSettings& first = cases.front().settings.run;
+  const Device device = [&] {
+    const host::ThreadScope threads(host::choose_threads(job.ranks, first.threads).count);
+    return choose_device(job.ranks, first.device);
+  }();
   job.log.line("whorl {}: {} on {}; device: {}", version, counted(std::ssize(cases), "case"),
                counted(job.ranks.size(), "rank"), device.description);
 

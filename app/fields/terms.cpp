@@ -1,9 +1,8 @@
 #include "app/fields/terms.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "app/fields/field_formula.hpp"
+#include "app/fields/formula_sampler.hpp"
 #include "core/error.hpp"
 
 namespace whorl {
@@ -39,23 +38,6 @@ void add_wave(const Target& target, const Wave& wave) {
     row.at(wave.m) = row.at(wave.m) + wave.amplitude[axis];
     state.set(target.first_component + axis, row);
   }
-}
-
-/// Returns where the formula is first not finite, if anywhere.
-std::string sample(FieldFormula& formula, Range z, Range y, std::span<double> values) {
-  const std::size_t length = values.size() / z.count / y.count;
-  for (int k = z.first; k < z.end(); ++k) {
-    for (int j = y.first; j < y.end(); ++j, values = values.subspan(length)) {
-      const std::span<double> row = values.first(length);
-      formula.fill_row(j, k, row);
-      const auto bad = std::ranges::find_if(row, [](double f) { return !std::isfinite(f); });
-      if (bad == row.end()) continue;
-      return fmt::format("x = {:g}, y = {:g}, z = {:g}",
-                         formula.position(0, static_cast<int>(bad - row.begin())),
-                         formula.position(1, j), formula.position(2, k));
-    }
-  }
-  return {};
 }
 
 bool is_zero_mode(Complex<double> z) { return z.re == 0 && z.im == 0; }
@@ -129,10 +111,10 @@ Truncated add_term(const Target& target, const FormulaField& term) {
   std::string fault;
   std::vector<PointSource> sources;
   for (const std::string& text : term.value) {
-    sources.emplace_back([&, formula = FieldFormula(text, target.grid)](
+    sources.emplace_back([&, formula = FormulaSampler(text, target.grid)](
                              Range z, Range y, std::span<double> values) mutable {
       if (!fault.empty()) return;
-      if (const std::string place = sample(formula, z, y, values); !place.empty()) {
+      if (const std::string place = formula.sample(z, y, values); !place.empty()) {
         fault =
             fmt::format("the formula \"{}\" of {} is not finite at {}", text, target.name, place);
       }

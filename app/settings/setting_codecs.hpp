@@ -61,6 +61,23 @@ struct RanksCodec {
   }
 };
 
+struct ThreadsCodec {
+  static std::string type() {
+    return fmt::format(R"("auto" or a count from 1 to {})", host::most_threads);
+  }
+
+  static std::optional<int> read(const Value& value) {
+    if (read_word(value) == "auto") return std::nullopt;
+    const int count = Codec<int>::read(value);
+    if (count < 1 || count > host::most_threads) throw Mismatch();
+    return count;
+  }
+
+  static Value write(std::optional<int> count) {
+    return count ? Codec<int>::write(*count) : Value{std::string("auto")};
+  }
+};
+
 template <>
 struct Codec<Interval> {
   static std::string type() { return "a range [lo, hi]"; }

@@ -45,6 +45,10 @@ void read_run(const Section& section, RunSettings& run, Precision& precision) {
   section.optional(run.ranks, "ranks", "p ranks split z in real space, and q split y",
                    RanksCodec{});
   section.optional(
+      run.threads, "threads",
+      "on each rank; auto takes OMP_NUM_THREADS, or else the rank's share of the cores",
+      ThreadsCodec{});
+  section.optional(
       run.exchange, "exchange",
       "direct gives MPI a GPU's pointers, and staged copies through the host; auto asks MPI",
       Choice<TransportChoice>{{{"auto", TransportChoice::automatic},

@@ -11,6 +11,7 @@
 #include "core/decomposition.hpp"
 #include "io/deck/keys.hpp"
 #include "io/file/files.hpp"
+#include "solver/host/threads.hpp"
 #include "solver/planning/device.hpp"
 #include "solver/problem/problem.hpp"
 
@@ -23,6 +24,7 @@ struct RunSettings {
   DeviceRequest device;
   TransformPath transforms = TransformPath::automatic;
   std::optional<RankGrid> ranks;
+  std::optional<int> threads;  ///< on each rank
   TransportChoice exchange = TransportChoice::automatic;
   std::optional<double> wall_limit;  ///< seconds
 };

@@ -55,6 +55,8 @@ std::string memory_shortage(const Problem& problem, RankGrid ranks, bool on_gpu,
 
 Launch plan_launch(const Job& job, const Settings& settings) {
   const RankGrid ranks = arrange_ranks(settings, job.ranks.size(), ranks_per_node(job.ranks));
+  const host::Threads threads = host::choose_threads(job.ranks, settings.run.threads);
+  const host::ThreadScope scope(threads.count);
   const Device device = choose_device(job.ranks, settings.run.device);
   if (!device.is_gpu() && settings.run.transforms != TransformPath::automatic) {
     throw BadInput("run.transforms must be \"auto\" without a GPU, and the device is the {}",
@@ -72,7 +74,12 @@ Launch plan_launch(const Job& job, const Settings& settings) {
     throw BadInput("{}", shortage);
   }
   const Layout layout = plan_layout(settings.problem, ranks, job.ranks.rank(), device.is_gpu());
-  return {device, ranks, layout, available, transport, reason};
+  return {device, threads, ranks, layout, available, transport, reason};
+}
+
+void describe_threads(Log& log, const host::Threads& threads, std::string_view prefix) {
+  log.line("{}threads    {}", prefix, threads.description);
+  if (!threads.warning.empty()) log.line("{}warning: {}", prefix, threads.warning);
 }
 
 void describe_launch(Log& log, const Settings& settings, const Launch& launch) {
@@ -84,6 +91,7 @@ void describe_launch(Log& log, const Settings& settings, const Launch& launch) {
   if (!launch.transport_description.empty()) {
     log.line("exchanges  {}", launch.transport_description);
   }
+  describe_threads(log, launch.threads);
   for (const std::string& notice : settings.notices) log.line("note: {}", notice);
 }
 

@@ -24,6 +24,7 @@ std::string memory_shortage(const Problem& problem, RankGrid ranks, bool on_gpu,
 
 struct Launch {
   Device device;
+  host::Threads threads;  ///< an Engine must be made and used within a ThreadScope of their count
   RankGrid ranks;
   Layout layout;
   double available;  ///< bytes, on the rank that has the least
@@ -33,6 +34,9 @@ struct Launch {
 
 /// Collective. Throws BadInput if the device is missing, or the problem does not suit it.
 Launch plan_launch(const Job& job, const Settings& settings);
+
+/// Says how many threads there are and why, and warns if they are too many.
+void describe_threads(Log& log, const host::Threads& threads, std::string_view prefix = "");
 
 /// Writes the first lines of the log.
 void describe_launch(Log& log, const Settings& settings, const Launch& launch);

@@ -92,6 +92,7 @@ void SimulationState::guarded(const std::function<void()>& action) {
   if (failure_) std::rethrow_exception(failure_);
   try {
     select_gpu();
+    const host::ThreadScope threads(threads_);
     action();
     return;
   } catch (const Error& error) {

@@ -34,7 +34,7 @@ class SimulationState {
   /// Estimates how long the outputs of a step and a checkpoint would take.
   double seconds_to_stop() const { return outputs_ ? outputs_->seconds_to_stop() : 0; }
 
-  /// Runs `action` with this simulation's GPU selected. If it throws, the error goes to the log,
+  /// Runs `action` with this simulation's GPU and threads. If it throws, the error goes to the log,
   /// and every later call throws it again. The members below are collective, and belong in an
   /// action.
   void guarded(const std::function<void()>& action);
@@ -56,6 +56,7 @@ class SimulationState {
 
   Job job_;
   RunPlan plan_;
+  int threads_ = host::choose_threads(job_.ranks, plan_.settings.run.threads).count;
   Clock starting_clock_{plan_.settings.time};
   std::optional<Launch> launch_;
   std::optional<Integrator> integrator_;

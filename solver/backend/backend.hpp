@@ -11,6 +11,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -192,6 +193,12 @@ class Backend {
   virtual std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
                                                             const BinnedKernel& sample) = 0;
   virtual std::unique_ptr<BoxTransform> box_transform(Precision precision, Vec3<int> n) = 0;
+
+  /// Announces the plans that will be asked for next, so that their kernels compile side by side.
+  /// A back end that compiles kernels calls `make_plans`, and starts the compilations for each
+  /// transform that it asks for. The transforms that `make_plans` gets in return are placeholders,
+  /// which it must discard without running them. Other back ends do not call it.
+  virtual void compile_ahead(const std::function<void()>& /*make_plans*/) {}
 
   /// Returns notes for the log about the plans made since the last call, such as a fall-back to a
   /// slower path.

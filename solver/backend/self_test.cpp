@@ -11,6 +11,13 @@ double relative_difference(const Fingerprint& a, const Fingerprint& b) {
   return sum == 0 ? 0 : std::sqrt(sum / (Fingerprint::size() - 1) / b[0]);
 }
 
+void SelfTest::prepare(Precision precision) {
+  with_real(precision, [&]<class Real>(Real) {
+    loops_.plan(LoopKernel(FillNoise<Real>{}));
+    loops_.plan(LoopKernel(TakeFingerprint<Real>{}));
+  });
+}
+
 std::vector<Fingerprint> SelfTest::outcome(Precision precision, const SelfTestBuffers& buffers,
                                            const std::function<void()>& run) {
   const Buffer<Fingerprint> result(backend_, 2);

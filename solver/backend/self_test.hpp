@@ -36,6 +36,9 @@ class SelfTest {
 
   explicit SelfTest(Backend& backend) : backend_(backend) {}
 
+  /// Plans the test's own loops, so that a GPU back end can compile them in the background.
+  void prepare(Precision precision);
+
   /// Returns the candidate's plan if it can be made and `run` gives the same result with it as with
   /// the reference plan `plain`. Otherwise it logs a note and returns null, or throws if the
   /// candidate is demanded.

@@ -19,8 +19,8 @@ add_custom_command(OUTPUT sources.cpp
   VERBATIM)
 
 add_library(whorl_cuda STATIC
-  backend.cpp compiler.cpp context.cpp cufft_plan.cpp fused_plans.cpp module.cpp programs.cpp
-  discovery.cpp transform.cpp ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)
+  backend.cpp compile_queue.cpp compiler.cpp context.cpp cufft_plan.cpp fused_plans.cpp module.cpp
+  programs.cpp discovery.cpp transform.cpp ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)
 # Never the driver library, so that the binary starts on a machine without one.
 target_link_libraries(whorl_cuda
   PUBLIC whorl_backend

@@ -12,7 +12,7 @@ void open_gpu(int /*gpu*/) {}
 
 double available_memory(int /*gpu*/) { return 0; }
 
-std::unique_ptr<Backend> make_backend(int /*gpu*/, TransformPath /*path*/) {
+std::unique_ptr<Backend> make_backend(int /*gpu*/, TransformPath /*path*/, int /*cores*/) {
   throw Failure("{}", find_gpus().what_is_missing);
 }
 

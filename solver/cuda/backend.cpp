@@ -1,7 +1,10 @@
 // Implements the GPU back end. For each transform it tries a fused kernel, then cuFFT with
 // callbacks, then plain cuFFT, as far as `run.transforms` allows. It keeps the first that passes
 // the self-test.
+#include <utility>
+
 #include "core/text.hpp"
+#include "solver/backend/placeholder.hpp"
 #include "solver/backend/self_test.hpp"
 #include "solver/cuda/check.hpp"
 #include "solver/cuda/cuda.hpp"
@@ -38,7 +41,7 @@ Signal start_copy(const void* from, void* to, std::size_t bytes, cudaStream_t st
 
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(int gpu, TransformPath path) : context_(gpu), path_(path) {}
+  GpuBackend(int gpu, TransformPath path, int cores) : context_(gpu, cores), path_(path) {}
 
   bool is_host() const override { return false; }
   Memory allocate(std::size_t bytes) override { return context_.allocate(bytes); }
@@ -81,8 +84,10 @@ class GpuBackend final : public Backend {
                                             const SelfTestBuffers& buffers) override {
     void* dense = buffers.destination.data();
     const Batch batch = inverse_batch(shape, sample);
+    const FusedChoice choice = fused_kernel(shape, sample, card());
+    if (is_compiling_ahead_) return announce(shape.precision, programs_of(path_, batch, choice));
     return fastest<InversePass, FusedPass>(
-        batch.name(), fused_kernel(shape, sample, card()), padded(buffers, shape),
+        batch.name(), choice, padded(buffers, shape),
         [&](const Planner& plan) {
           return std::make_unique<StridedPass>(
               plan(batch, {sample.bytes(), dense, dense, {}}, buffers));
@@ -94,8 +99,10 @@ class GpuBackend final : public Backend {
                                             const SelfTestBuffers& buffers) override {
     void* dense = buffers.source.data();
     const Batch batch = forward_batch(shape, sample);
+    const FusedChoice choice = fused_kernel(shape, sample, card());
+    if (is_compiling_ahead_) return announce(shape.precision, programs_of(path_, batch, choice));
     return fastest<ForwardPass, FusedPass>(
-        batch.name(), fused_kernel(shape, sample, card()), padded(buffers, shape),
+        batch.name(), choice, padded(buffers, shape),
         [&](const Planner& plan) {
           return std::make_unique<StridedPass>(
               plan(batch, {{}, dense, dense, sample.bytes()}, buffers));
@@ -105,9 +112,11 @@ class GpuBackend final : public Backend {
 
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
+    const FusedChoice choice = fused_kernel(product, card());
+    if (is_compiling_ahead_)
+      return announce(product.precision, programs_of(path_, product, choice));
     return fastest<RealSpaceProduct, FusedProduct>(
-        fmt::format("real-space product along x (length {})", product.length),
-        fused_kernel(product, card()), buffers,
+        fmt::format("real-space product along x (length {})", product.length), choice, buffers,
         [&](const Planner& plan) {
           return std::make_unique<TwoPassProduct>(context_, product, buffers, plan);
         },
@@ -117,15 +126,21 @@ class GpuBackend final : public Backend {
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
                                                   const SelfTestBuffers& buffers) override {
+    const FusedChoice choice = fused_kernel(shape, sample, card());
+    if (is_compiling_ahead_) {
+      const std::vector<Program> programs = programs_of(path_, shape, sample, choice);
+      return programs.empty() ? nullptr : announce(shape.precision, programs);
+    }
     return fuse<SpectralUpdate, FusedSpectralUpdate>(
-        fmt::format("spectral update along z (length {})", shape.length),
-        fused_kernel(shape, sample, card()), buffers,
+        fmt::format("spectral update along z (length {})", shape.length), choice, buffers,
         [&] { return std::make_unique<PlainSpectralUpdate>(context_, shape, sample); },
         [&](SpectralUpdate& plan) { plan.run(sample, dense, nullptr); }, sample);
   }
 
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
                                       const SelfTestBuffers& buffers) override {
+    if (is_compiling_ahead_)
+      return announce(rows.precision, programs_of(path_, to_real_batch(rows)));
     return std::make_unique<CufftRealPass>(context_, rows, buffers, planner(path_));
   }
 
@@ -143,10 +158,28 @@ class GpuBackend final : public Backend {
     return std::make_unique<CufftBoxTransform>(context_, precision, n);
   }
 
+  void compile_ahead(const std::function<void()>& make_plans) override {
+    const bool before = std::exchange(is_compiling_ahead_, true);
+    try {
+      make_plans();
+    } catch (...) {
+      is_compiling_ahead_ = before;
+      throw;
+    }
+    is_compiling_ahead_ = before;
+  }
+
   std::vector<std::string> take_notes() override { return self_test_.take_notes(); }
 
  private:
   fused::Card card() const { return {context_.gpu().shared_limit, context_.gpu().largest_cluster}; }
+
+  /// Starts compiling the programs of a transform, and those of its self-test.
+  std::unique_ptr<Placeholder> announce(Precision precision, const std::vector<Program>& programs) {
+    if (path_ != TransformPath::plain) self_test_.prepare(precision);
+    for (const Program& program : programs) context_.compile(program);
+    return std::make_unique<Placeholder>();
+  }
 
   /// Returns a function that plans a batch with cuFFT. The plan uses callbacks if `path` allows
   /// them and they pass the self-test.
@@ -200,12 +233,13 @@ class GpuBackend final : public Backend {
   Stream to_host_ = make_stream(), to_device_ = make_stream();
   TransformPath path_;
   SelfTest self_test_{*this};
+  bool is_compiling_ahead_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(int gpu, TransformPath path) {
-  return std::make_unique<GpuBackend>(gpu, path);
+std::unique_ptr<Backend> make_backend(int gpu, TransformPath path, int cores) {
+  return std::make_unique<GpuBackend>(gpu, path, cores);
 }
 
 }  // namespace whorl::cuda

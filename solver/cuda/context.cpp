@@ -1,11 +1,19 @@
 // Allocates GPU memory, and starts compilations in the background.
 #include "solver/cuda/context.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "solver/cuda/check.hpp"
 #include "solver/cuda/cuda.hpp"
 
 namespace whorl::cuda {
+namespace {
+
+/// The most programs that compile at once. Each takes its own memory, and a solver has few more.
+constexpr int most_compilations = 16;
+
+}  // namespace
 
 Stream make_stream() {
   cudaStream_t stream = nullptr;
@@ -13,7 +21,11 @@ Stream make_stream() {
   return Stream(stream);
 }
 
-Context::Context(int gpu) : gpu_(find_gpus().gpus.at(gpu)) {
+Context::Context(int gpu, int cores)
+    : gpu_(find_gpus().gpus.at(gpu)),
+      compilations_(std::min(cores, most_compilations), [this](const Program& program) {
+        return cuda::compile(program, gpu_.architecture);
+      }) {
   open_gpu(gpu);
   stream_ = make_stream();
 }
@@ -37,14 +49,6 @@ void SharedArea::reserve(std::size_t bytes) {
   bytes_ = 0;
   memory_ = context_->allocate(bytes);
   bytes_ = bytes;
-}
-
-std::shared_future<Image> Context::compile(const Program& program) {
-  std::shared_future<Image>& image = images_[program];
-  if (!image.valid()) {
-    image = std::async(std::launch::async, cuda::compile, program, gpu_.architecture);
-  }
-  return image;
 }
 
 }  // namespace whorl::cuda

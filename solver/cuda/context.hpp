@@ -3,12 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include <future>
-#include <map>
-
 #include "core/handle.hpp"
 #include "solver/backend/memory_counter.hpp"
-#include "solver/cuda/compiler.hpp"
+#include "solver/cuda/compile_queue.hpp"
 #include "solver/cuda/cuda.hpp"
 
 namespace whorl::cuda {
@@ -38,7 +35,7 @@ class SharedArea {
 /// One GPU in use. All of its plans run on one stream, so they can share scratch memory.
 class Context {
  public:
-  explicit Context(int gpu);
+  Context(int gpu, int cores);
 
   const Gpu& gpu() const { return gpu_; }
   cudaStream_t stream() const { return stream_.get(); }
@@ -54,14 +51,14 @@ class Context {
   SharedArea& dense_rows() { return dense_rows_; }
 
   /// Starts compiling a program on another thread. Each distinct program is compiled only once.
-  std::shared_future<Image> compile(const Program& program);
+  std::shared_future<Image> compile(const Program& program) { return compilations_.add(program); }
 
  private:
   Gpu gpu_;
   Stream stream_;
   MemoryCounter memory_counter_;
   SharedArea work_area_{*this}, real_rows_{*this}, dense_rows_{*this};
-  std::map<Program, std::shared_future<Image>> images_;
+  CompileQueue compilations_;
 };
 
 }  // namespace whorl::cuda

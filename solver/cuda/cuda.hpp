@@ -46,7 +46,8 @@ void open_gpu(int gpu);
 /// The bytes that are free on GPU number `gpu` of `find_gpus()`.
 double available_memory(int gpu);
 
-std::unique_ptr<Backend> make_backend(int gpu, TransformPath path);
+/// `cores` is the number of the host's cores that may compile kernels.
+std::unique_ptr<Backend> make_backend(int gpu, TransformPath path, int cores);
 
 /// Describes the versions of CUDA's libraries, or says that the build has none.
 std::string libraries();

@@ -96,6 +96,21 @@ fused::Task pass_task(const PassShape& shape, fused::Card card) {
   return {fused::Kernel::pass, shape.precision, shape.length, shape.cut, 1, 1, card};
 }
 
+/// Returns the fused kernel, or nothing if there is none or `path` does not want it.
+std::vector<Program> fused_programs(TransformPath path, const FusedChoice& choice) {
+  if (!choice.kernel || !wants_fused_kernels(path)) return {};
+  return {choice.kernel->program};
+}
+
+void add_cufft_programs(const Batch& batch, bool with_callbacks, std::vector<Program>& programs) {
+  if (batch.load) programs.push_back(load_kernel(*batch.load));
+  if (batch.store) programs.push_back(store_kernel(*batch.store));
+  if (!with_callbacks || batch.length == 1) return;
+  const Batch fast = for_callbacks(batch);
+  if (fast.load) programs.push_back(load_callback(*fast.load));
+  if (fast.store) programs.push_back(store_callback(*fast.store));
+}
+
 }  // namespace
 
 std::string Batch::name() const {
@@ -237,6 +252,32 @@ FusedChoice fused_kernel(const ProductRows& product, fused::Card card) {
         "WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(), map.n_scalars()));
   }
   return choice;
+}
+
+std::vector<Program> programs_of(TransformPath path, const Batch& batch,
+                                 const FusedChoice& choice) {
+  std::vector<Program> programs = fused_programs(path, choice);
+  add_cufft_programs(batch, programs.empty() && path != TransformPath::plain, programs);
+  return programs;
+}
+
+std::vector<Program> programs_of(TransformPath path, const ProductRows& product,
+                                 const FusedChoice& choice) {
+  std::vector<Program> programs = fused_programs(path, choice);
+  const bool with_callbacks = programs.empty() && path != TransformPath::plain;
+  if (product.map.n_inputs() > 0) {
+    add_cufft_programs(to_real_batch(product.to_real()), with_callbacks, programs);
+  }
+  add_cufft_programs(from_real_batch(product), with_callbacks, programs);
+  if (product.map.has_signal_rate()) programs.push_back(peak_kernel(product));
+  return programs;
+}
+
+std::vector<Program> programs_of(TransformPath path, const PassShape& shape,
+                                 const ModeKernel& kernel, const FusedChoice& choice) {
+  std::vector<Program> programs = fused_programs(path, choice);
+  if (!programs.empty()) programs.push_back(plain_update_kernel(shape, kernel));
+  return programs;
 }
 
 std::optional<std::string> missing_kernel_note(TransformPath path, const std::string& name,

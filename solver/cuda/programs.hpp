@@ -99,6 +99,17 @@ constexpr bool wants_fused_kernels(TransformPath path) {
   return path == TransformPath::automatic || path == TransformPath::fused;
 }
 
+/// These list the programs that planning a transform on `path` will need, if its self-test passes.
+/// They are those of its fused kernel or its callbacks, and of the reference that it is tested
+/// against. The fused kernel comes first, because it takes longest to compile.
+std::vector<Program> programs_of(TransformPath path, const Batch& batch,
+                                 const FusedChoice& choice = {});
+std::vector<Program> programs_of(TransformPath path, const ProductRows& product,
+                                 const FusedChoice& choice);
+/// A spectral update has no programs unless it is fused.
+std::vector<Program> programs_of(TransformPath path, const PassShape& shape,
+                                 const ModeKernel& kernel, const FusedChoice& choice);
+
 /// Returns a note for the log if `path` wants a fused kernel for the transform `name` and there is
 /// none.
 std::optional<std::string> missing_kernel_note(TransformPath path, const std::string& name,

@@ -25,6 +25,7 @@ RealSpace<Real>& DiagnosticsContext<Real>::real_space(Vec3<int> n) {
   for (RealSpace<Real>& space : real_spaces_) {
     if (space.layout().n == n) return space;
   }
+  this->backend.compile_ahead([&] { RealSpace<Real>(this->workspace, this->grid.k_unit(), n); });
   return real_spaces_.emplace_back(this->workspace, this->grid.k_unit(), n);
 }
 
@@ -38,6 +39,10 @@ Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& kernel,
   const auto inputs = [this](Fields<Real> arrays, int input, GridShift<Real> shift) {
     return shifted(ZMap<Real>{this->modes.map(), arrays[inputs_.at(input)], 1}, shift);
   };
+  if (!pipelines_.contains(kernel.type())) {
+    this->backend.compile_ahead(
+        [&] { Pipeline<Real>(this->workspace, untimed_, inputs, kernel, this->shifts); });
+  }
   Pipeline<Real>& pipeline =
       pipelines_.try_emplace(kernel.type(), this->workspace, untimed_, inputs, kernel, this->shifts)
           .first->second;

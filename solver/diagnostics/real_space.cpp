@@ -17,20 +17,23 @@ Index field_stride(const Layout& layout) {
 
 }  // namespace
 
-Layout diagnostic_layout(Layout layout, Vec3<int> n) {
+Layout diagnostic_layout(Layout layout, Vec3<int> n, bool on_gpu) {
   layout.n = n;
   layout.z_split = Split::of(n[2], layout.z_split.parts);
   layout.y_split = Split::of(n[1], layout.y_split.parts);
   layout.z = layout.z_split.range(layout.among_p());
   layout.y = layout.y_split.range(layout.among_q());
-  layout.chunk_planes = std::max(std::min(layout.chunk_planes / 8, layout.z_split.largest()), 1);
+  layout.chunk_planes =
+      on_gpu ? std::max(std::min(layout.chunk_planes / 8, layout.z_split.largest()), 1) : 1;
   while (layout.batch_planes % layout.chunk_planes != 0) --layout.chunk_planes;
   return layout;
 }
 
 template <class Real>
 RealSpace<Real>::RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3<int> n)
-    : workspace_(workspace), k_unit_(k_unit), layout_(diagnostic_layout(workspace.layout, n)) {
+    : workspace_(workspace),
+      k_unit_(k_unit),
+      layout_(diagnostic_layout(workspace.layout, n, !workspace.backend.is_host())) {
   constexpr Precision precision = precision_of<Real>;
   Backend& backend = workspace.backend;
   const auto half = workspace.slot_bytes(1, 1);

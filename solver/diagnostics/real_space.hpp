@@ -18,8 +18,9 @@ namespace whorl {
 inline constexpr int most_real_fields = 11;
 
 /// Returns a layout with the same modes, but with smaller chunks and a grid of `n` points, which
-/// must be no finer than the original.
-Layout diagnostic_layout(Layout layout, Vec3<int> n);
+/// must be no finer than the original. On a CPU a chunk is one plane. The order of the diagnostics'
+/// sums then owes nothing to the run's own chunks, whose size may depend on the threads.
+Layout diagnostic_layout(Layout layout, Vec3<int> n, bool on_gpu);
 
 template <class Real>
 class RealSpace {

@@ -1,2 +1,16 @@
-add_library(whorl_host STATIC available_memory.cpp backend.cpp parallel.cpp)
-target_link_libraries(whorl_host PUBLIC whorl_backend PRIVATE Kokkos::kokkos PkgConfig::FFTW)
+# Only this file is compiled with Kokkos or OpenMP, so the choice between them rebuilds no other.
+add_library(whorl_team STATIC team.cpp)
+target_link_libraries(whorl_team PRIVATE whorl_core)
+if(WHORL_USES_KOKKOS)
+  target_link_libraries(whorl_team PRIVATE Kokkos::kokkos)
+  target_compile_definitions(whorl_team PRIVATE WHORL_USES_KOKKOS)
+else()
+  target_link_libraries(whorl_team PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+add_library(whorl_threads STATIC
+  available_memory.cpp control_groups.cpp cores.cpp memory.cpp parallel.cpp threads.cpp)
+target_link_libraries(whorl_threads PUBLIC whorl_backend PRIVATE whorl_team Threads::Threads)
+
+add_library(whorl_host STATIC backend.cpp)
+target_link_libraries(whorl_host PUBLIC whorl_threads PRIVATE PkgConfig::FFTW)

@@ -8,6 +8,7 @@
 #include <optional>
 #include <sstream>
 
+#include "solver/host/control_groups.hpp"
 #include "solver/host/host.hpp"
 
 namespace whorl::host {
@@ -40,18 +41,9 @@ double free_on_node() {
 /// systems and containers limit a job in this way.
 double control_group_limit() {
   double limit = unlimited;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const fs::path root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    const char* file = unified ? "memory.max" : "memory.limit_in_bytes";
-    for (fs::path group =
-             fs::path(line.substr(line.find(':', line.find(':') + 1) + 1)).relative_path();
-         ; group = group.parent_path()) {
-      limit = std::min(limit, read_number(root / group / file).value_or(unlimited));
-      if (group.empty()) break;
-    }
+  for (const ControlGroup& group : control_groups("memory")) {
+    const char* file = group.is_unified ? "memory.max" : "memory.limit_in_bytes";
+    limit = std::min(limit, read_number(group.folder / file).value_or(unlimited));
   }
   return limit;
 }

@@ -1,11 +1,11 @@
 // Implements the CPU back end, which makes the plans of passes.hpp, rows.hpp and loops.hpp.
 #include <array>
-#include <cstring>
 
 #include "solver/backend/memory_counter.hpp"
 #include "solver/host/loops.hpp"
 #include "solver/host/passes.hpp"
 #include "solver/host/rows.hpp"
+#include "solver/host/team.hpp"
 
 namespace whorl::host {
 namespace {
@@ -52,10 +52,8 @@ class HostBackend final : public Backend {
   }
   Memory allocate_staging(std::size_t bytes) override { return allocate(bytes); }
   std::size_t peak_bytes() const override { return memory_counter_.peak(); }
-  void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
-  void copy(const void* from, void* to, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
+  void zero(void* memory, std::size_t bytes) override { zero_bytes(memory, bytes); }
+  void copy(const void* from, void* to, std::size_t bytes) override { copy_bytes(from, to, bytes); }
   void synchronize() override {}
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& /*sample*/,
@@ -97,6 +95,10 @@ class HostBackend final : public Backend {
 };
 
 }  // namespace
+
+std::string libraries() {
+  return fmt::format("{}, {}", team_library(), static_cast<const char*>(fftw_version));
+}
 
 std::unique_ptr<Backend> make_backend(bool fuses) { return std::make_unique<HostBackend>(fuses); }
 

@@ -41,7 +41,7 @@ double Device::available_memory() const {
 }
 
 std::unique_ptr<Backend> Device::make_backend(TransformPath path) const {
-  return gpu ? cuda::make_backend(*gpu, path) : host::make_backend();
+  return gpu ? cuda::make_backend(*gpu, path, host::core_count()) : host::make_backend();
 }
 
 Device choose_device(const Communicator& ranks, const DeviceRequest& request,

@@ -73,8 +73,9 @@ double reals_held(const Problem& problem, const StoredModes& stored,
 
 /// The reals that real-space diagnostics need: a chunk of each field, and one more for a snapshot's
 /// copy.
-double diagnostic_reals(const Layout& layout) {
-  return (most_real_fields + 1.0) * diagnostic_layout(layout, layout.n).chunk_rows() * layout.n[0];
+double diagnostic_reals(const Layout& layout, bool on_gpu) {
+  return (most_real_fields + 1.0) * diagnostic_layout(layout, layout.n, on_gpu).chunk_rows() *
+         layout.n[0];
 }
 
 /// The most reals that are held in addition to the time stepper's arrays, in any of three phases:
@@ -89,9 +90,9 @@ double further_reals(const Problem& problem, const Layout& layout,
   const double tables = 2 * modes * forces.tables + (is_forced ? ModeTable::bytes(box) / real : 0);
   const double sum = 2 * modes * static_cast<double>(equations.components.size());
   const double waves = on_gpu ? 0 : modes * forces.full_patterns * sizeof(Wave);
-  return std::max({problem.is_sampled ? 1.0 * layout.chunk_rows() * layout.n[0] : 0,
-                   tables + waves / real,
-                   tables + sum + (problem.needs_real_space ? diagnostic_reals(layout) : 0)});
+  return std::max(
+      {problem.is_sampled ? 1.0 * layout.chunk_rows() * layout.n[0] : 0, tables + waves / real,
+       tables + sum + (problem.needs_real_space ? diagnostic_reals(layout, on_gpu) : 0)});
 }
 
 }  // namespace

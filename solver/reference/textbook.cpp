@@ -39,6 +39,10 @@ class FullArraySolver final : public Textbook {
     backend_.synchronize();
   }
 
+  BenchField bench_field() override {
+    return {backend_, modes_.extent(), BenchModes<Real>{modes_.map(), state(), 3, n_}};
+  }
+
   const Layout& layout() const override { return layout_; }
 
   void get(int component, const ModeBlock& block) const override {

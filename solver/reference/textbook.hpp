@@ -12,6 +12,7 @@ namespace whorl {
 class Textbook : public ModeStore {
  public:
   virtual void step(double dt) = 0;
+  virtual BenchField bench_field() = 0;
 };
 
 /// Whether the textbook solver can solve the problem: Navier-Stokes without linear terms or

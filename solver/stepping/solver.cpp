@@ -44,10 +44,15 @@ class SpectralSolver final : public Solver {
     mirror_loop_.plan(hermitian_kernel());
     if (needs_shifts(grid_.truncation))
       shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
-    pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products, shifts_.get());
-    stepper_.emplace(SolverParts<Real>{ranks_, equations_, decay_, model_, workspace_, *pipeline_,
-                                       loops_, profile_, fields(), shifts_.get()},
-                     problem.scheme, grid_.truncation);
+    const auto plan_transforms = [&] {
+      stepper_.reset();
+      pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products, shifts_.get());
+      stepper_.emplace(SolverParts<Real>{ranks_, equations_, decay_, model_, workspace_, *pipeline_,
+                                         loops_, profile_, fields(), shifts_.get()},
+                       problem.scheme, grid_.truncation);
+    };
+    backend.compile_ahead(plan_transforms);
+    plan_transforms();
   }
 
   ModeStore& state() override { return registers_; }
@@ -67,6 +72,10 @@ class SpectralSolver final : public Solver {
 
   void add_random(int first_component, const RandomModes& law) override {
     add_random_field(backend_, ranks_, modes_, law, fields().from(first_component));
+  }
+
+  BenchField bench_field() override {
+    return {backend_, modes_.extent(), BenchModes<Real>{modes_.map(), fields(), n_components_}};
   }
 
   std::vector<double> constrain() override {

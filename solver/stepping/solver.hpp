@@ -13,6 +13,7 @@
 #include "solver/backend/scratch_pool.hpp"
 #include "solver/diagnostics/diagnostics.hpp"
 #include "solver/initial/added_fields.hpp"
+#include "solver/initial/bench_field.hpp"
 #include "solver/problem/problem.hpp"
 #include "solver/stepping/step.hpp"
 #include "solver/transpose/transport.hpp"
@@ -48,6 +49,8 @@ class Solver {
   virtual Truncated add_samples(int first_component, std::span<const PointSource> sources) = 0;
   /// Adds a random field to the components of one field.
   virtual void add_random(int first_component, const RandomModes& law) = 0;
+  /// Returns the means for `whorl bench` to fill the state and to take its fingerprint.
+  virtual BenchField bench_field() = 0;
   /// Makes the state real and free of divergence. Returns the energy that each field lost.
   virtual std::vector<double> constrain() = 0;
 

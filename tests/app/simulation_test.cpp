@@ -99,6 +99,27 @@ TEST_P(Library, InterleavedStepsGiveTheBitsAndFilesOfTheProgram) {
   EXPECT_EQ(mhd.run(), Outcome::finished);
 }
 
+TEST_P(Library, EachSimulationHasItsOwnThreadsAndLeavesTheCallersAlone) {
+  const int before = host::thread_count();
+  Simulation forced = start("forced", {"run.threads=3"});
+  Simulation mhd = start("mhd", {"run.threads=2"});
+  forced.step();
+  mhd.step();
+  const auto run = [&](Simulation& simulation, int wanted) {
+    int seen = 0;
+    simulation.run({[&] {
+      seen = host::thread_count();
+      return StopRequest::none;
+    }});
+    EXPECT_EQ(seen, host::choose_threads(self, wanted).count);
+    EXPECT_EQ(host::thread_count(), before);
+  };
+  run(forced, 3);
+  run(mhd, 2);
+  expect_same_files(folder / "forced", by_program("forced"));
+  expect_same_files(folder / "mhd", by_program("mhd"));
+}
+
 TEST_P(Library, ACallersRequestStopsARunThatCanThenGoOn) {
   {
     Simulation simulation = start("forced");

@@ -59,6 +59,8 @@ MPI_ENVIRONMENT = {
     # Nor need every process load hwloc's plug-ins and list the machine's disks and cards.
     "HWLOC_PLUGINS_PATH": "",
     "HWLOC_COMPONENTS": "-linuxio",
+    # Tests run side by side, so each has one thread unless it, or the caller, asks for more.
+    "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1"),
 }
 
 _started = []

@@ -63,7 +63,7 @@ def test_the_log_says_how_transposes_go_and_neither_transport_changes_a_bit(devi
 
 def test_info_describes_the_build_once():
     shown = whorl("info", ranks=2).stdout
-    assert [shown.count(name) for name in ("Kokkos", "HDF5", "fftw")] == [1, 1, 1]
+    assert [shown.count(name) for name in ("\nthreads ", "HDF5", "fftw")] == [1, 1, 1]
 
 
 def test_info_describes_a_checkpoint():

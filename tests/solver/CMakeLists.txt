@@ -3,6 +3,7 @@
 add_executable(solver_tests
   backend/mode_table_test.cpp backend/scratch_pool_test.cpp backend/self_test_test.cpp
   backend/tilings_test.cpp
+  host/cores_test.cpp host/threads_test.cpp
   kernels/fused_kernels_test.cpp kernels/large_share_test.cpp kernels/real_rows_test.cpp
   planning/binding_test.cpp planning/early_gpu_test.cpp planning/footprint_test.cpp
   stepping/advection_test.cpp stepping/convergence_test.cpp stepping/damping_test.cpp
@@ -24,7 +25,7 @@ file(CONFIGURE OUTPUT manual/voigt.hpp CONTENT "@example@" @ONLY)
 target_include_directories(solver_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual)
 
 # Tests whose names end in gpu_fused, gpu_callbacks or gpu_plain skip themselves without a GPU.
-set(run_separately Ranks*:Lengths*:Binding.*:Overlap.*:Nvrtc*)
+set(run_separately Ranks*:Lengths*:Binding.*:FourRanks.*:Threads.*:Overlap.*:Nvrtc*)
 whorl_add_test(solver.cpu solver_tests FILTER -*gpu_*:${run_separately})
 foreach(path fused callbacks plain)
   whorl_add_test(solver.gpu_${path} solver_tests FILTER *gpu_${path}-${run_separately} TIMEOUT 900)
@@ -34,7 +35,10 @@ foreach(ranks RANGE 2 7)
   whorl_add_test(ranks.${ranks}.cpu solver_tests RANKS ${ranks} FILTER Ranks*cpu)
   whorl_add_test(ranks.${ranks}.gpu solver_tests RANKS ${ranks} FILTER Ranks*gpu_* TIMEOUT 900)
 endforeach()
-whorl_add_test(binding solver_tests RANKS 4 FILTER Binding.*)
+set(threads OMP_NUM_THREADS=3)  # which is the most that Kokkos will then offer
+whorl_add_test(binding solver_tests RANKS 4 FILTER Binding.*:FourRanks.*)
+whorl_add_test(threads solver_tests FILTER Threads.*)
+set(threads OMP_NUM_THREADS=1)
 whorl_add_test(transpose solver_tests RANKS 6 FILTER Overlap.*)
 whorl_add_test(lengths.3.cpu solver_tests RANKS 3 FILTER Lengths*cpu)
 foreach(ranks 1 3)
@@ -42,7 +46,8 @@ foreach(ranks 1 3)
 endforeach()
 
 if(WHORL_HAS_CUDA)
-  target_sources(solver_tests PRIVATE cuda/launch_sizes_test.cpp cuda/nvrtc_test.cpp)
+  target_sources(solver_tests PRIVATE
+    cuda/compile_ahead_test.cpp cuda/compile_queue_test.cpp cuda/launch_sizes_test.cpp cuda/nvrtc_test.cpp)
   target_link_libraries(solver_tests PRIVATE CUDA::cudart Threads::Threads)
 
   # The usual run compiles every kind of program for sm_90 in double precision, a solver in single

@@ -251,7 +251,8 @@ TEST_P(Nvrtc, CompilesTheFusedKernels) {
 }
 
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {
-  make_textbook(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1));
+  make_textbook(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1))->bench_field();
+  EXPECT_THAT(planned(), AllOf(HasSubstr("FillBenchModes"), HasSubstr("FingerprintBenchModes")));
   EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu"}));
 }
 

@@ -1,0 +1,30 @@
+// This file evaluates a formula for a field at many grid points, on all threads.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/fields/field_formula.hpp"
+#include "core/layout.hpp"
+
+namespace whorl {
+
+class FormulaSampler {
+ public:
+  /// Throws BadInput, as a Formula does.
+  FormulaSampler(std::string text, const Grid& grid);
+
+  /// Fills `values`, as a PointSource does. Returns the first place, in the order of `values`, at
+  /// which the formula is not finite, or "" if there is none.
+  std::string sample(Range z, Range y, std::span<double> values);
+
+ private:
+  std::string text_;
+  Grid grid_;
+  /// A parser holds the values of its variables, so each worker makes its own when it first runs.
+  std::vector<std::optional<FieldFormula>> by_worker_;
+};
+
+}  // namespace whorl
