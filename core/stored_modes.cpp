@@ -43,7 +43,7 @@ int StoredModes::reach(int column, int my) const {
 double StoredModes::field_size() const {
   if (!layout_.is_ragged()) return static_cast<double>(layout_.field_size());
   // Take every `stride`-th group of lines. The stride is odd so as not to keep step with the rows.
-  constexpr Index most_groups = 1 << 14;
+  constexpr Index most_groups = 1 << 16;
   const int group = layout_.line_group;
   const Index stride = lines() / group / most_groups * 2 + 1;
   double sum = 0;

@@ -42,8 +42,8 @@ class StoredModes {
   /// The largest retained |mz| of a line, or -1 if the line is padding.
   int reach(int column, int my) const;
 
-  /// The elements of one spectral field. For a large ragged layout this is an estimate from a
-  /// sample of its lines, which is typically off by 0.3%, and by up to about 1%.
+  /// The elements of one spectral field. For a ragged layout beyond about 1024^3 points this is
+  /// an estimate from a sample of its lines, which is off by less than about 1%.
   double field_size() const;
 
  private:

@@ -23,7 +23,9 @@ constexpr int gpu_line_bytes = 128;
 /// messages should not be small. But the chunks of all ranks together should be small compared with
 /// the fields, and there should be enough chunks to overlap communication with work.
 Index chunk_points(const Grid& grid, RankGrid ranks, bool on_gpu) {
-  const Index best = on_gpu ? gpu_chunk_points : cpu_chunk_points * (ranks.q > 1 ? 4 * ranks.q : 1);
+  // With phase shifts a row has more modes, and so a point of the chunk takes more memory.
+  const Index for_gpu = needs_shifts(grid.truncation) ? gpu_chunk_points / 4 * 3 : gpu_chunk_points;
+  const Index best = on_gpu ? for_gpu : cpu_chunk_points * (ranks.q > 1 ? 4 * ranks.q : 1);
   if (ranks.size() == 1) return best;
   const Index together = std::min(grid.points() / 8, best + grid.points() / 16);
   // With q > 1, a chunk is held on both sides of its transpose.
@@ -128,7 +130,11 @@ std::optional<Vec3<int>> largest_grid(Problem problem, RankGrid ranks, bool on_g
     }
     const RankGrid most = most_ranks(problem.grid);
     if (ranks.p > most.p || ranks.q > most.q) break;
-    if (footprint(problem, ranks, on_gpu) <= available) return problem.grid.n;
+    // A rank needs at least one real for each of its points. That spares counting the modes of
+    // grids that are far too large.
+    const double least = static_cast<double>(problem.grid.points()) / ranks.size() *
+                         static_cast<double>(real_bytes(problem.precision));
+    if (least <= available && footprint(problem, ranks, on_gpu) <= available) return problem.grid.n;
   }
   return std::nullopt;
 }
