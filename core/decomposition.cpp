@@ -90,11 +90,13 @@ int padded_pitch(const Split& mx_split, Precision precision, int alignment) {
 
 /// Chooses the number of z planes in a chunk. The last chunk is filled up with empty planes, which
 /// are transformed too, so this prefers a size that leaves few of them.
-int chunk_planes(int planes, Index points_per_plane, Index chunk_points) {
-  const int most = static_cast<int>(std::clamp<Index>(chunk_points / points_per_plane, 1, planes));
+int chunk_planes(int planes, Index points_per_plane, ChunkSize chunk) {
+  const int room = static_cast<int>(std::clamp<Index>(chunk.points / points_per_plane, 1, planes));
+  const int unit = room >= chunk.unit ? chunk.unit : 1;
+  const int most = room / unit * unit;
   const auto transformed = [&](int size) { return ceil_div(planes, size) * size; };
   int best = most;
-  for (int size = most; 2 * size >= most; --size) {
+  for (int size = most; 2 * size >= most; size -= unit) {
     if (transformed(size) < transformed(best)) best = size;
   }
   return best;
@@ -192,17 +194,19 @@ double imbalance(const Grid& grid, RankGrid ranks) {
   return (lines + z * mx + z * y) / 3;  // the z, y and x transforms
 }
 
-Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points, int alignment) {
-  Layout layout = make_layout(grid.n, grid.cut(), ranks, rank, precision, chunk_points, alignment);
+Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision, ChunkSize chunk,
+                   int alignment) {
+  Layout layout = make_layout(grid.n, grid.cut(), ranks, rank, precision, chunk, alignment);
   if (grid.retained().is_round()) {
-    share_modes(layout, ranks, rank, alignment / static_cast<int>(complex_bytes(precision)));
+    // A group fills at least the widest vector of doubles, with which a CPU updates modes.
+    const int line_group = std::max(alignment / static_cast<int>(complex_bytes(precision)), 8);
+    share_modes(layout, ranks, rank, line_group);
   }
   return layout;
 }
 
 Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points, int alignment) {
+                   ChunkSize chunk, int alignment) {
   Layout layout{};
   layout.n = n;
   layout.cut = cut;
@@ -214,7 +218,7 @@ Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precisi
 
   layout.pitch = padded_pitch(layout.mx_split, precision, alignment);
   const Index points_per_plane = static_cast<Index>(n[0]) * layout.y_split.largest();
-  layout.chunk_planes = chunk_planes(layout.z_split.largest(), points_per_plane, chunk_points);
+  layout.chunk_planes = chunk_planes(layout.z_split.largest(), points_per_plane, chunk);
   layout.batch_planes = batch_planes(layout, precision);
   return layout;
 }

@@ -35,15 +35,23 @@ double imbalance(const Grid& grid, RankGrid ranks);
 
 inline constexpr int cache_line_bytes = 64;
 
-/// Returns the points and modes that `rank` holds. A chunk has at most about `chunk_points` points,
-/// but at least one plane. Rows start on multiples of `alignment` bytes, if that takes little
-/// padding.
-Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points, int alignment = cache_line_bytes);
+/// A chunk has at most about `points` points, but at least one plane. If it has room for `unit`
+/// planes, it has a multiple of that number.
+struct ChunkSize {
+  Index points;
+  int unit;
+
+  ChunkSize(Index most_points, int planes = 1) : points(most_points), unit(planes) {}
+};
+
+/// Returns the points and modes that `rank` holds. Rows start on multiples of `alignment` bytes, if
+/// that takes little padding.
+Layout make_layout(const Grid& grid, RankGrid ranks, int rank, Precision precision, ChunkSize chunk,
+                   int alignment = cache_line_bytes);
 
 /// This overload is for the box of modes up to `cut`, which must be below half of `n`.
 Layout make_layout(Vec3<int> n, Vec3<int> cut, RankGrid ranks, int rank, Precision precision,
-                   Index chunk_points, int alignment = cache_line_bytes);
+                   ChunkSize chunk, int alignment = cache_line_bytes);
 
 /// Returns the part of a rank's layout that has the modes up to a lower `cut`. It may be empty.
 Layout clipped(Layout layout, Vec3<int> cut);

@@ -6,6 +6,19 @@
 #include <cmath>
 #endif
 
+/// An array stays in registers only if the loops that index it are unrolled. Both compilers do that
+/// unasked where the loop's body is small.
+#ifdef __CUDACC_RTC__
+#define WHORL_UNROLLED _Pragma("unroll")
+#define WHORL_ROLLED _Pragma("unroll 1")
+#elif defined(__OPTIMIZE__) && !defined(WHORL_SANITIZE)
+#define WHORL_UNROLLED _Pragma("GCC unroll 16")
+#define WHORL_ROLLED
+#else
+#define WHORL_UNROLLED
+#define WHORL_ROLLED
+#endif
+
 namespace whorl {
 
 #ifndef __CUDACC_RTC__
@@ -41,14 +54,6 @@ constexpr T ceil_div(T a, T b) {
   return (a + b - 1) / b;
 }
 
-constexpr double power(double base, int exponent) {
-  double result = 1;
-  for (; exponent > 0; exponent /= 2, base *= base) {
-    if (exponent % 2 == 1) result *= base;
-  }
-  return result;
-}
-
 template <class Real>
 struct Widened {
   using Type = double;
@@ -58,6 +63,22 @@ struct Widened {
 /// with which the CPU processes several modes at once.
 template <class Real>
 using Wide = typename Widened<Real>::Type;
+
+template <class Real>
+constexpr Wide<Real> power(const Real& x, int exponent) {
+  Wide<Real> result = 1;
+  for (Wide<Real> base = x; exponent > 0; exponent /= 2, base = base * base) {
+    if (exponent % 2 == 1) result = result * base;
+  }
+  return result;
+}
+
+/// Returns `then()` if a < b, and `otherwise()` if not. Unlike an `if`, this also works for SIMD
+/// types, which evaluate both.
+template <class Then, class Otherwise>
+constexpr auto if_less(double a, double b, const Then& then, const Otherwise& otherwise) {
+  return a < b ? then() : otherwise();
+}
 
 /// Returns 1 / x if x is positive, and otherwise 0.
 template <class Real>
@@ -106,10 +127,12 @@ struct Array {
   constexpr const T* end() const { return items + N; }
 
   friend constexpr Array operator+(Array a, const Array& b) {
+    WHORL_UNROLLED
     for (int i = 0; i < N; ++i) a[i] = a[i] + b[i];
     return a;
   }
   friend constexpr Array operator-(Array a, const Array& b) {
+    WHORL_UNROLLED
     for (int i = 0; i < N; ++i) a[i] = a[i] - b[i];
     return a;
   }
@@ -128,6 +151,7 @@ using Vec3 = Array<T, 3>;
 template <class Scalar, class T, int N>
 constexpr auto operator*(Scalar factor, const Array<T, N>& a) {
   Array<decltype(factor * a[0]), N> result{};
+  WHORL_UNROLLED
   for (int i = 0; i < N; ++i) result[i] = factor * a[i];
   return result;
 }
@@ -135,6 +159,7 @@ constexpr auto operator*(Scalar factor, const Array<T, N>& a) {
 template <class To, class From, int N>
 constexpr Array<To, N> convert(const Array<From, N>& a) {
   Array<To, N> result{};
+  WHORL_UNROLLED
   for (int i = 0; i < N; ++i) result[i] = static_cast<To>(a[i]);
   return result;
 }
@@ -142,7 +167,9 @@ constexpr Array<To, N> convert(const Array<From, N>& a) {
 template <class T, int M, int N>
 constexpr Array<T, M + N> join(const Array<T, M>& a, const Array<T, N>& b) {
   Array<T, M + N> result{};
+  WHORL_UNROLLED
   for (int i = 0; i < M; ++i) result[i] = a[i];
+  WHORL_UNROLLED
   for (int i = 0; i < N; ++i) result[M + i] = b[i];
   return result;
 }
@@ -157,7 +184,9 @@ struct Halves {
 template <int M, class T, int N>
 constexpr Halves<T, M, N - M> split(const Array<T, N>& a) {
   Halves<T, M, N - M> result{};
+  WHORL_UNROLLED
   for (int i = 0; i < M; ++i) result.first[i] = a[i];
+  WHORL_UNROLLED
   for (int i = M; i < N; ++i) result.rest[i - M] = a[i];
   return result;
 }

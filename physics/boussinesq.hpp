@@ -50,7 +50,8 @@ struct Boussinesq : NavierStokes {
            potential(mode, {{{}, {}, state[3]}});
   }
 
-  constexpr Array<double, 2> decay(double k2) const {
+  template <class Number>
+  constexpr Array<Number, 2> decay(const Number& k2) const {
     return join(NavierStokes::decay(k2), scalar().decay(k2));
   }
 

@@ -18,22 +18,30 @@ struct Damping {
   int drag_order = 0;
   double hyperdiffusivity = like_velocity;  ///< applies to every scalar
 
-  /// Returns the decay rate diffusivity k^2 + hyper k^2p.
-  constexpr double diffusive_rate(double diffusivity, double hyper, double k2) const {
+  /// Returns the decay rate diffusivity k^2 + hyper k^2p. A Number is a double, or a SIMD vector of
+  /// them.
+  template <class Number>
+  constexpr Number diffusive_rate(double diffusivity, double hyper, const Number& k2) const {
     const double coefficient = hyper == like_velocity ? hyperviscosity : hyper;
     return diffusivity * k2 + (coefficient > 0 ? coefficient * power(k2, hyperviscosity_order) : 0);
   }
 
-  constexpr double viscous_rate(double k2) const {
+  template <class Number>
+  constexpr Number viscous_rate(const Number& k2) const {
     return diffusive_rate(viscosity, hyperviscosity, k2);
   }
 
   /// Returns alpha k^-2q. Like every other term, drag does not act on the mean flow (k = 0).
-  constexpr double drag_rate(double k2) const {
-    return drag > 0 && k2 > 0 ? drag / power(k2, drag_order) : 0;
+  template <class Number>
+  constexpr Number drag_rate(const Number& k2) const {
+    if (drag == 0) return 0;
+    return if_less(0, k2, [&] { return drag / power(k2, drag_order); }, [] { return Number{0}; });
   }
 
-  constexpr double rate(double k2) const { return viscous_rate(k2) + drag_rate(k2); }
+  template <class Number>
+  constexpr Number rate(const Number& k2) const {
+    return viscous_rate(k2) + drag_rate(k2);
+  }
 
   void keys(auto& deck) {
     deck.required(viscosity, "viscosity", "kinematic viscosity nu").at_least(0);

@@ -66,7 +66,8 @@ struct Mhd : NavierStokes {
            dot(convert<Real>(mean_field), split<3>(state).rest);
   }
 
-  constexpr Array<double, 2> decay(double k2) const {
+  template <class Number>
+  constexpr Array<Number, 2> decay(const Number& k2) const {
     return {damping.rate(k2), damping.diffusive_rate(resistivity, hyperresistivity, k2)};
   }
 

@@ -75,7 +75,10 @@ struct NavierStokes {
   }
 
   /// Returns the linear decay rate of each field at |k|^2 = k2. The decay is integrated exactly.
-  constexpr Array<double, 1> decay(double k2) const { return {damping.rate(k2)}; }
+  template <class Number>
+  constexpr Array<Number, 1> decay(const Number& k2) const {
+    return {damping.rate(k2)};
+  }
 
   /// Returns the number of cells that a signal crosses in unit time at a point. The CFL condition
   /// limits the time step by the largest such rate.

@@ -36,7 +36,8 @@ struct PassiveScalar {
     return {-dot(convert<Real>(mean_gradient), u_hat)};
   }
 
-  constexpr Array<double, 1> decay(double k2) const {
+  template <class Number>
+  constexpr Array<Number, 1> decay(const Number& k2) const {
     return {damping.diffusive_rate(diffusivity, damping.hyperdiffusivity, k2)};
   }
 

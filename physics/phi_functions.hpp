@@ -11,26 +11,30 @@ namespace whorl {
 ///     phi_0 = exp(-z),   phi_(k+1) = (1 / k! - phi_k) / z
 ///
 /// That recurrence loses digits at small z. There it is run backwards, from the Taylor series
-/// phi_3 = sum_j (-z)^j / (j + 3)!.
-inline Array<double, 4> phi_functions(double z) {
-  if (z >= 0.5) {
-    const double phi0 = exp(-z);
-    const double inverse = 1 / z;
-    const double phi1 = (1 - phi0) * inverse;
-    const double phi2 = (1 - phi1) * inverse;
+/// phi_3 = sum_j (-z)^j / (j + 3)!. A Number is a double, or a SIMD vector of them.
+template <class Number>
+Array<Number, 4> phi_functions(const Number& z) {
+  const auto forwards = [&]() -> Array<Number, 4> {
+    const Number phi0 = exp(-z);
+    const Number inverse = 1 / z;
+    const Number phi1 = (1 - phi0) * inverse;
+    const Number phi2 = (1 - phi1) * inverse;
     return {phi0, phi1, phi2, (0.5 - phi2) * inverse};
-  }
-  constexpr int terms = 13;
-  constexpr Array<double, terms> series = [] {
-    Array<double, terms> inverse_factorials{1.0 / 6};
-    for (int j = 1; j < terms; ++j) inverse_factorials[j] = inverse_factorials[j - 1] / (j + 3);
-    return inverse_factorials;
-  }();
-  double phi3 = 0;
-  for (int j = terms - 1; j >= 0; --j) phi3 = series[j] - z * phi3;
-  const double phi2 = 0.5 - z * phi3;
-  const double phi1 = 1 - z * phi2;
-  return {1 - z * phi1, phi1, phi2, phi3};
+  };
+  const auto backwards = [&]() -> Array<Number, 4> {
+    constexpr int terms = 13;
+    constexpr Array<double, terms> series = [] {
+      Array<double, terms> inverse_factorials{1.0 / 6};
+      for (int j = 1; j < terms; ++j) inverse_factorials[j] = inverse_factorials[j - 1] / (j + 3);
+      return inverse_factorials;
+    }();
+    Number phi3 = 0;
+    for (int j = terms - 1; j >= 0; --j) phi3 = series[j] - z * phi3;
+    const Number phi2 = 0.5 - z * phi3;
+    const Number phi1 = 1 - z * phi2;
+    return {1 - z * phi1, phi1, phi2, phi3};
+  };
+  return if_less(z, 0.5, backwards, forwards);
 }
 
 }  // namespace whorl

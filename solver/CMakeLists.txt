@@ -1,6 +1,7 @@
 # What the solver and its back ends have in common.
 add_library(whorl_backend STATIC
-  backend/functor.cpp backend/mode_table.cpp backend/self_test.cpp backend/spectral_fields.cpp)
+  backend/functor.cpp backend/instruction_set.cpp backend/mode_table.cpp
+  backend/self_test.cpp backend/spectral_fields.cpp)
 target_link_libraries(whorl_backend PUBLIC whorl_core whorl_physics)
 
 add_subdirectory(host)
@@ -9,6 +10,9 @@ add_subdirectory(cuda)
 # Every equation set's kernels, which take as long to compile as the rest together.
 add_library(whorl_model STATIC model/model.cpp)
 target_link_libraries(whorl_model PUBLIC whorl_backend)
+# GCC then keeps all components of a SIMD vector of modes in registers, as it does for one mode.
+target_compile_options(whorl_model PRIVATE
+  $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>)
 
 add_library(whorl_solver STATIC
   problem/decay_rates.cpp

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -78,6 +79,7 @@ struct ProductRows {
   PointKernel map;
   Store store;
   int cut = (length - 1) / 2;  ///< as in PassShape, but always below half the length
+  int planes = 1;              ///< the rows are [y][plane], with this many planes
 
   RowsToReal to_real() const { return {precision, length, rows, map.n_inputs(), load}; }
 };
@@ -89,6 +91,28 @@ class RealSpaceProduct {
   /// Unless `peak` is null, raises `*peak` to the largest signal rate at any point, for the CFL
   /// condition.
   virtual void run(double* peak) = 0;
+};
+
+/// Describes all the work on z planes that a rank holds whole: the inverse y transforms, the
+/// real-space product and the forward y transforms.
+struct ProductPlanes {
+  PassShape along_y;  ///< of a chunk, with as many fields as there are inputs or products
+  Load load;          ///< a sample for the inverse y transforms
+  Store store;        ///< and one for the forward ones
+  ProductRows along_x;
+  void* scratch;  ///< room for a dense array of `along_y`, whose padding holds zeros
+};
+
+/// A plan that takes each plane through all the work that a ProductPlanes describes while the plane
+/// is in a cache.
+class PlaneProduct {
+ public:
+  virtual ~PlaneProduct() = default;
+  /// Works on the planes that the functors have as the rows 0 to `planes - 1`, which may be more
+  /// than a chunk. `peak` is as in RealSpaceProduct.
+  virtual void run(const Load& load, const Store& store, int planes, double* peak) = 0;
+  /// The fraction of the last run's time that went to the x transforms, if the plan can tell.
+  virtual std::optional<double> share_along_x() const { return std::nullopt; }
 };
 
 /// A plan that joins the end of one stage to the start of the next. It transforms the dense
@@ -182,6 +206,13 @@ class Backend {
                                                     const SelfTestBuffers& buffers) = 0;
   virtual std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                                const SelfTestBuffers& buffers) = 0;
+  /// Returns null if the back end can do no better than the three separate plans, which `separate`
+  /// runs for one chunk.
+  virtual std::unique_ptr<PlaneProduct> plane_product(const ProductPlanes& /*work*/,
+                                                      PlaneProduct& /*separate*/,
+                                                      const SelfTestBuffers& /*buffers*/) {
+    return nullptr;
+  }
   /// Returns null if the back end can do no better than separate z transforms and a loop.
   virtual std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape,
                                                           const ModeKernel& sample,

@@ -17,7 +17,7 @@
 #include <typeindex>
 #include <vector>
 
-#include "solver/backend/host_hints.hpp"
+#include "solver/backend/instruction_set.hpp"
 #include "solver/backend/tile.hpp"
 #include "solver/kernels/binned.hpp"
 
@@ -57,18 +57,61 @@ class Functor {
   std::optional<Layout> layout_;
 };
 
+/// What a load and a store have in common. If they only copy, a CPU's FFT asks them where the
+/// elements are, and then reads or writes those itself.
+class IndexMap : public Functor {
+ public:
+  /// For a map along y or z: sets `runs[j]` to element `elements[j]` of up to `count` lines from
+  /// `first` on, as far as they are stored. Returns false if the map does more than copy.
+  bool find(Line first, int count, std::span<const int> elements, Run<void>* runs) const {
+    if (find_ != nullptr) find_(*this, first, count, elements, runs);
+    return find_ != nullptr;
+  }
+
+  /// For a map along x: returns a row with its padding, or no elements if it is not stored in one
+  /// piece.
+  Run<void> find_row(int row) const { return find_row_(*this, row); }
+
+ protected:
+  template <class F>
+  explicit IndexMap(const F& functor) : Functor(functor) {
+    if constexpr (CopyingMap<F>) find_ = CompiledFor<InstructionSet::baseline, find_as<F>>::call;
+    if constexpr (requires { functor.find_row(0); }) find_row_ = find_row_as<F>;
+  }
+
+ private:
+  template <class F>
+  static void find_as(const IndexMap& self, Line first, int count, std::span<const int> elements,
+                      Run<void>* runs) {
+    const F functor = self.as<F>();
+    for (const int i : elements) {
+      const auto found = functor.find(first, i, count);
+      *runs++ = {found.first, found.count};
+    }
+  }
+
+  template <class F>
+  static Run<void> find_row_as(const IndexMap& self, int row) {
+    const auto found = self.as<F>().find_row(row);
+    return {found.first, found.count};
+  }
+
+  void (*find_)(const IndexMap&, Line, int, std::span<const int>, Run<void>*) = nullptr;
+  Run<void> (*find_row_)(const IndexMap&, int) = nullptr;
+};
+
 /// Wraps a functor with `Complex load(Line, int i)`, which returns element i of a transform's input
 /// line. It must have no side effects, because cuFFT may ask for an element twice.
-class Load : public Functor {
+class Load : public IndexMap {
  public:
   template <class F>
-  explicit Load(const F& functor) : Functor(functor), gather_(Hot<gather_as<F>>::best()) {}
+  explicit Load(const F& functor) : IndexMap(functor), gather_(gather_as<F>) {}
 
   void gather(Tile tile, void* buffer) const { gather_(*this, tile, buffer); }
 
  private:
   template <class F>
-  static void gather_as(const Load& self, Tile tile, void* buffer) {
+  [[gnu::flatten]] static void gather_as(const Load& self, Tile tile, void* buffer) {
     const F functor = self.as<F>();
     tile.gather(functor, static_cast<decltype(functor.load(Line{}, 0))*>(buffer));
   }
@@ -78,17 +121,16 @@ class Load : public Functor {
 
 /// Wraps a functor with `void store(Line, int i, Complex)`, which receives element i of a
 /// transform's output line. It is called once per element, in no particular order.
-class Store : public Functor {
+class Store : public IndexMap {
  public:
   template <template <class> class F, class Real>
-  explicit Store(const F<Real>& functor)
-      : Functor(functor), scatter_(Hot<scatter_as<F<Real>, Real>>::best()) {}
+  explicit Store(const F<Real>& functor) : IndexMap(functor), scatter_(scatter_as<F<Real>, Real>) {}
 
   void scatter(Tile tile, const void* buffer) const { scatter_(*this, tile, buffer); }
 
  private:
   template <class F, class Real>
-  static void scatter_as(const Store& self, Tile tile, const void* buffer) {
+  [[gnu::flatten]] static void scatter_as(const Store& self, Tile tile, const void* buffer) {
     const F functor = self.as<F>();
     tile.scatter(static_cast<const Complex<Real>*>(buffer), functor);
   }
@@ -106,13 +148,16 @@ class Store : public Functor {
 /// products for it.
 class PointKernel : public Functor {
  public:
-  /// Two rows of points in host memory, interleaved: inputs and products are [field][x][row].
-  struct RowPair {
-    int first, second;
-    int length;  ///< the points of both rows together
-    int stride;  ///< elements from one field to the next
+  /// Points in host memory, whose inputs and products are stored as [field][point].
+  struct Points {
+    int count;
     const void* inputs;
+    Index input_stride;
     void* products;
+    Index product_stride;
+    /// For a kernel without inputs, which needs to know where it is: the points are two rows,
+    /// interleaved.
+    int first_row = 0, second_row = 0;
   };
 
   template <class F>
@@ -120,8 +165,8 @@ class PointKernel : public Functor {
       : Functor(functor),
         n_inputs_(F::n_inputs),
         n_products_(F::n_products),
-        apply_(Hot<apply_as<F>>::best()) {
-    if constexpr (requires { &F::signal_rate; }) peak_ = peak_as<F>;
+        apply_(vectorised<apply_as<F>>()) {
+    if constexpr (requires { &F::signal_rate; }) peak_ = vectorised<peak_as<F>>();
     if constexpr (requires { functor.n_scalars; }) n_scalars_ = functor.n_scalars;
   }
 
@@ -130,52 +175,61 @@ class PointKernel : public Functor {
   int n_scalars() const { return n_scalars_; }
   bool has_signal_rate() const { return peak_ != nullptr; }
 
-  void apply(RowPair row) const { apply_(*this, row); }
-  double peak(RowPair row) const { return peak_(*this, row); }
+  void apply(const Points& points) const { apply_(*this, points); }
+  /// Returns the largest signal rate. It overwrites the first product.
+  double peak(const Points& points) const { return peak_(*this, points); }
 
  private:
   template <class F, class Real = typename F::Real>
-  static Array<Real, F::n_inputs> point(RowPair row, int x) {
-    Array<Real, F::n_inputs> values{};
-    for (int field = 0; field < F::n_inputs; ++field) {
-      values[field] = static_cast<const Real*>(row.inputs)[Index{field} * row.stride + x];
-    }
-    return values;
-  }
-
-  template <class F, class Real = typename F::Real>
-  static void apply_as(const PointKernel& self, RowPair row) {
+  static void apply_as(const PointKernel& self, Points points) {
     const F functor = self.as<F>();
-    const Arrays<Real> products{static_cast<Real*>(row.products), row.stride};
+    const Arrays<const Real> inputs{static_cast<const Real*>(points.inputs), points.input_stride};
+    const Arrays<Real> products{static_cast<Real*>(points.products), points.product_stride};
     WHORL_INDEPENDENT
-    for (int x = 0; x < row.length; ++x) {
-      products.store(x, functor(x % 2 == 0 ? row.first : row.second, x / 2, point<F>(row, x)));
+    for (int i = 0; i < points.count; ++i) {
+      const int row = i % 2 == 0 ? points.first_row : points.second_row;
+      products.store(i, functor(row, i / 2, point<F>(inputs, i)));
     }
     if constexpr (requires { functor.n_scalars; }) {
       for (int s = 0; s < functor.n_scalars; ++s) {
-        const Real* scalar =
-            static_cast<const Real*>(row.inputs) + Index{F::n_inputs + s} * row.stride;
+        const Real* scalar = inputs[F::n_inputs + s];
         const Arrays<Real> fluxes = products.from(F::n_products + 3 * s);
         WHORL_INDEPENDENT
-        for (int x = 0; x < row.length; ++x) fluxes.store(x, F::flux(point<F>(row, x), scalar[x]));
+        for (int i = 0; i < points.count; ++i) {
+          fluxes.store(i, F::flux(point<F>(inputs, i), scalar[i]));
+        }
       }
     }
   }
 
-  template <class F>
-  static double peak_as(const PointKernel& self, RowPair row) {
+  /// A compiler does not vectorise a running maximum of reals, so the rates are stored and then
+  /// folded in half until one is left.
+  template <class F, class Real = typename F::Real>
+  static double peak_as(const PointKernel& self, Points points) {
     const F functor = self.as<F>();
-    double peak = 0;
-    for (int x = 0; x < row.length; ++x) {
-      peak = std::max<double>(peak, functor.signal_rate(point<F>(row, x)));
+    const Arrays<const Real> inputs{static_cast<const Real*>(points.inputs), points.input_stride};
+    Real* const rates = static_cast<Real*>(points.products);
+    WHORL_INDEPENDENT
+    for (int i = 0; i < points.count; ++i) rates[i] = functor.signal_rate(point<F>(inputs, i));
+    for (int count = points.count; count > 1; count -= count / 2) {
+      const Real* const upper = rates + (count - count / 2);
+      WHORL_INDEPENDENT
+      for (int i = 0; i < count / 2; ++i) rates[i] = greater(rates[i], upper[i]);
     }
-    return peak;
+    return rates[0];
+  }
+
+  template <class F, class Real>
+  static Array<Real, F::n_inputs> point(Arrays<const Real> inputs, int i) {
+    Array<Real, F::n_inputs> values{};
+    for (int field = 0; field < F::n_inputs; ++field) values[field] = inputs[field][i];
+    return values;
   }
 
   int n_inputs_, n_products_;
   int n_scalars_ = 0;
-  void (*apply_)(const PointKernel&, RowPair);
-  double (*peak_)(const PointKernel&, RowPair) = nullptr;
+  void (*apply_)(const PointKernel&, Points);
+  double (*peak_)(const PointKernel&, Points) = nullptr;
 };
 
 /// Wraps a functor with `operator()(Cell)`, which returns either nothing or an `Array<double, N>`

@@ -1,69 +1,137 @@
-// Lanes is a SIMD vector of four reals, each of which is called a lane. The maths of a mode is
-// written for any `Real`, so with Lanes in that place a CPU updates four neighbouring modes at
-// once.
+// Lanes is a SIMD vector of reals, each of which is called a lane. The butterflies of the FFT and
+// the maths of a mode are written for any `Real`. With Lanes in that place, a CPU works on several
+// lines or modes at once. A Complex of Lanes keeps the real parts in one vector and the imaginary
+// parts in another, so its arithmetic never moves a value between lanes.
+//
+// Nothing here compares vectors. Where a function is compiled for a better instruction set than the
+// rest of its file, GCC would do that one lane at a time.
 #pragma once
 
+#include <cstdint>
+#include <cstring>
+#include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "solver/kernels/coordinates.hpp"
 
 namespace whorl {
 
-template <class Real>
+/// The most modes that an update takes at once.
+inline constexpr int most_mode_lanes = 16;
+
+template <int N>
+class WideLanes;
+
+template <class Real, int N>
 class Lanes {
  public:
-  static constexpr int n_lanes = 4;
+  static constexpr int n_lanes = N;
 
   Lanes() = default;
+  /// Copies `value` to every lane. It does so as an integer, for which GCC emits one instruction.
   template <class Scalar>
     requires std::is_arithmetic_v<Scalar>
-  Lanes(Scalar value) : lanes_(static_cast<Real>(value) - Vector{}) {}
-  template <class Other>
-  explicit Lanes(const Lanes<Other>& other)
-      : lanes_(__builtin_convertvector(other.lanes_, Vector)) {}
+  constexpr Lanes(Scalar value)
+      : Lanes(from_bits(__builtin_bit_cast(Word, static_cast<Real>(value)) + Bits{})) {}
 
-  static Lanes counting_from(int first) { return Lanes(first) + Lanes(Vector{0, 1, 2, 3}); }
+  /// These two convert between one vector of floats and two vectors of doubles.
+  Array<Lanes<double, N / 2>, 2> widened() const {
+    using Half = Lanes<double, N / 2>;
+    const auto all = __builtin_convertvector(lanes_, typename Lanes<double, N>::Vector);
+    return [&]<int... I>(Sequence<I...>) -> Array<Half, 2> {
+      return {Half(__builtin_shufflevector(all, all, I...)),
+              Half(__builtin_shufflevector(all, all, N / 2 + I...))};
+    }(Half::each_lane);
+  }
+  template <class Half>
+  static Lanes narrowed(const Half& low, const Half& high) {
+    using Narrow = typename Lanes<Real, N / 2>::Vector;
+    return [&]<int... I>(Sequence<I...>) {
+      return Lanes(__builtin_shufflevector(__builtin_convertvector(low.lanes_, Narrow),
+                                           __builtin_convertvector(high.lanes_, Narrow), I...));
+    }(each_lane);
+  }
 
-  /// Loads the elements i, i + step, i + 2 step and i + 3 step of each field into the four lanes.
-  template <int N>
-  static Array<Complex<Lanes>, N> load(Fields<Real> fields, Index i, Index step) {
-    Array<Complex<Lanes>, N> values;
-    for (int field = 0; field < N; ++field) {
-      const auto* pairs = reinterpret_cast<const Pair*>(fields[field] + i);
-      const Vector even = __builtin_shufflevector(pairs[0], pairs[2 * step], 0, 1, 2, 3);
-      const Vector odd = __builtin_shufflevector(pairs[step], pairs[3 * step], 0, 1, 2, 3);
-      values[field] = {Lanes(firsts(even, odd)), Lanes(seconds(even, odd))};
+  static Lanes counting_from(int first) {
+    return Lanes(first) + [&]<int... I>(Sequence<I...>) { return Lanes(Vector{I...}); }(each_lane);
+  }
+
+  /// These two read and write N reals, which need not be aligned.
+  static Lanes at(const void* first) {
+    Vector lanes;
+    std::memcpy(&lanes, first, sizeof(lanes));
+    return Lanes(lanes);
+  }
+  void put(void* first) const { std::memcpy(first, &lanes_, sizeof(lanes_)); }
+
+  /// Loads N complex numbers as they are usually stored, half of them from each of two places.
+  static Complex<Lanes> from_pairs(const void* first_half, const void* second_half) {
+    const Lanes a = at(first_half);
+    const Lanes b = at(second_half);
+    return {picked(a, b, [](int i) { return 2 * i; }),
+            picked(a, b, [](int i) { return 2 * i + 1; })};
+  }
+  static void to_pairs(const Complex<Lanes>& value, void* first_half, void* second_half) {
+    picked(value.re, value.im, [](int i) { return i / 2 + i % 2 * N; }).put(first_half);
+    picked(value.re, value.im, [](int i) { return (N + i) / 2 + i % 2 * N; }).put(second_half);
+  }
+
+  /// Loads the elements from i on of each field into the lanes.
+  template <int Count>
+  static Array<Complex<Lanes>, Count> load(Fields<Real> fields, Index i) {
+    Array<Complex<Lanes>, Count> values;
+    WHORL_UNROLLED
+    for (int field = 0; field < Count; ++field) {
+      values[field] = from_pairs(fields[field] + i, fields[field] + i + N / 2);
     }
     return values;
   }
 
-  template <int N>
-  static void store(Fields<Real> fields, Index i, Index step,
-                    const Array<Complex<Lanes>, N>& values) {
-    for (int field = 0; field < N; ++field) {
-      auto* pairs = reinterpret_cast<Pair*>(fields[field] + i);
-      const Vector even = firsts(values[field].re.lanes_, values[field].im.lanes_);
-      const Vector odd = seconds(values[field].re.lanes_, values[field].im.lanes_);
-      pairs[0] = __builtin_shufflevector(even, even, 0, 1);
-      pairs[step] = __builtin_shufflevector(odd, odd, 0, 1);
-      pairs[2 * step] = __builtin_shufflevector(even, even, 2, 3);
-      pairs[3 * step] = __builtin_shufflevector(odd, odd, 2, 3);
+  template <int Count>
+  static void store(Fields<Real> fields, Index i, const Array<Complex<Lanes>, Count>& values) {
+    WHORL_UNROLLED
+    for (int field = 0; field < Count; ++field) {
+      to_pairs(values[field], fields[field] + i, fields[field] + i + N / 2);
+    }
+  }
+
+  /// Transposes a square matrix, by swapping ever larger blocks across its diagonal.
+  template <int Block = 1>
+  static void transpose(Array<Lanes, N>& rows) {
+    if constexpr (Block < N) {
+      WHORL_UNROLLED
+      for (int row = 0; row < N; ++row) {
+        if (row / Block % 2 == 1) continue;
+        const Lanes a = rows[row];
+        const Lanes b = rows[row + Block];
+        rows[row] = picked(a, b, [](int i) { return i + i / Block % 2 * (N - Block); });
+        rows[row + Block] =
+            picked(a, b, [](int i) { return i + Block + i / Block % 2 * (N - Block); });
+      }
+      transpose<2 * Block>(rows);
     }
   }
 
   /// Applies `function`, which takes a Real and returns an Array of Reals, to each lane.
   template <class Function>
   auto map(const Function& function) const {
-    const Array<decltype(function(Real{})), n_lanes> each{function(lanes_[0]), function(lanes_[1]),
-                                                          function(lanes_[2]), function(lanes_[3])};
-    Array<Lanes, std::remove_cvref_t<decltype(each[0])>::size()> results;
-    for (int i = 0; i < results.size(); ++i) {
-      results[i] = Lanes(Vector{each[0][i], each[1][i], each[2][i], each[3][i]});
-    }
-    return results;
+    return [&]<int... I>(Sequence<I...>) {
+      const Array<decltype(function(Real{})), N> each{function(lanes_[I])...};
+      Array<Lanes, std::remove_cvref_t<decltype(each[0])>::size()> results;
+      for (int i = 0; i < results.size(); ++i) results[i] = Lanes(Vector{each[I][i]...});
+      return results;
+    }(each_lane);
   }
 
-  Real sum() const { return (lanes_[0] + lanes_[1]) + (lanes_[2] + lanes_[3]); }
+  /// Keeps the first `count` lanes, and sets the others to zero.
+  Lanes first(int count) const { return where_negative(counting_from(-count), *this, 0); }
+
+  Real sum() const {
+    Real total = 0;
+    for (int lane = 0; lane < N; ++lane) total += lanes_[lane];
+    return total;
+  }
 
   friend Lanes operator+(const Lanes& a, const Lanes& b) { return Lanes(a.lanes_ + b.lanes_); }
   friend Lanes operator-(const Lanes& a, const Lanes& b) { return Lanes(a.lanes_ - b.lanes_); }
@@ -72,45 +140,114 @@ class Lanes {
   friend Lanes operator-(const Lanes& a) { return Lanes(-a.lanes_); }
   Lanes& operator+=(const Lanes& other) { return *this = *this + other; }
 
-  /// Whether all four lanes agree. There is deliberately no `==`: an equation set that branched on
-  /// one mode would be wrong for the other three.
+  /// Whether all lanes have the same bits. There is deliberately no `==`: an equation set that
+  /// branched on one mode would be wrong for the others.
   friend bool all_equal(const Lanes& a, const Lanes& b) {
-    const auto same = a.lanes_ == b.lanes_;
-    return (same[0] & same[1] & same[2] & same[3]) != 0;
+    const Bits different = a.bits() ^ b.bits();
+    return [&]<int... I>(Sequence<I...>) { return (... && (different[I] == 0)); }(each_lane);
   }
 
-  friend Lanes inverse_or_zero(const Lanes& x) {
-    return Lanes(x.lanes_ > 0 ? 1 / x.lanes_ : Vector{});
+  /// Takes each lane from `chosen` if that of `test` has its sign bit set, and else from `other`.
+  friend Lanes where_negative(const Lanes& test, const Lanes& chosen, const Lanes& other) {
+    const Bits mask = -(test.bits() >> (8 * sizeof(Real) - 1));
+    return from_bits((chosen.bits() & mask) | (other.bits() & ~mask));
   }
-  friend Lanes exp(const Lanes& x) {
-    return x.map([](Real lane) { return Array<Real, 1>{std::exp(lane)}; })[0];
+
+  /// The two functions return Lanes, or an Array of them.
+  template <class Then, class Otherwise>
+  friend auto if_less(const Lanes& a, const Lanes& b, const Then& then,
+                      const Otherwise& otherwise) {
+    return where_negative(a - b, then(), otherwise());
   }
+
+  friend Lanes inverse_or_zero(const Lanes& x) { return where_negative(0 - x, 1 / x, 0); }
   friend Lanes sqrt(const Lanes& x) {
     return x.map([](Real lane) { return Array<Real, 1>{std::sqrt(lane)}; })[0];
   }
+  friend Lanes exp(const Lanes& x) {
+    if constexpr (std::is_same_v<Real, double>) {
+      return x.exponential();
+    } else {
+      return static_cast<Lanes>(exp(WideLanes<N>(x)));
+    }
+  }
+
+  /// Computes exp(x) = 2^n exp(r), where n is the whole number nearest to x / log 2, from the
+  /// Taylor series of exp(r). It is within one unit in the last place, and is 0 where the true
+  /// value is below 4e-308.
+  Lanes exponential() const
+    requires std::is_same_v<Real, double>
+  {
+    constexpr double rounder = 0x1.8p52;  // a sum with this is rounded, and has n in its last bits
+    constexpr double log2_high = 0x1.62e42fefp-1;  // n times this is exact
+    constexpr double log2_low = 0x1.473de6af278edp-34;
+    const Lanes shifted = *this * (1 / (log2_high + log2_low)) + rounder;
+    const Lanes n = shifted - rounder;
+    const Lanes r = *this - n * log2_high - n * log2_low;
+
+    constexpr int terms = 14;
+    constexpr Array<double, terms> inverse_factorials = [] {
+      Array<double, terms> values{1};
+      for (int j = 1; j < terms; ++j) values[j] = values[j - 1] / j;
+      return values;
+    }();
+    // The even and the odd terms are summed side by side, which halves the wait for the result.
+    const Lanes r2 = r * r;
+    Lanes even = inverse_factorials[terms - 2];
+    Lanes odd = inverse_factorials[terms - 1];
+    WHORL_UNROLLED
+    for (int j = terms - 4; j >= 2; j -= 2) {
+      even = even * r2 + inverse_factorials[j];
+      odd = odd * r2 + inverse_factorials[j + 1];
+    }
+    const Lanes result =
+        (1 + (r + r2 * (even + r * odd))) * from_bits((shifted.bits() + 1023) << 52U);
+    return where_negative(
+        *this + 708, 0,
+        where_negative(709 - *this, std::numeric_limits<double>::infinity(), result));
+  }
 
  private:
-  template <class>
+  template <class, int>
   friend class Lanes;
 
-  using Vector [[gnu::vector_size(n_lanes * sizeof(Real))]] = Real;
-  using Pair [[gnu::vector_size(2 * sizeof(Real)), gnu::may_alias]] = Real;
+  template <int... I>
+  using Sequence = std::integer_sequence<int, I...>;
+  static constexpr std::make_integer_sequence<int, N> each_lane{};
 
-  explicit Lanes(const Vector& lanes) : lanes_(lanes) {}
+  using Word = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+  using Vector [[gnu::vector_size(N * sizeof(Real))]] = Real;
+  using Bits [[gnu::vector_size(N * sizeof(Real))]] = Word;
 
-  static Vector firsts(const Vector& a, const Vector& b) {
-    return __builtin_shufflevector(a, b, 0, 4, 2, 6);
+  constexpr explicit Lanes(const Vector& lanes) : lanes_(lanes) {}
+
+  Bits bits() const { return __builtin_bit_cast(Bits, lanes_); }
+  static constexpr Lanes from_bits(const Bits& bits) {
+    return Lanes(__builtin_bit_cast(Vector, bits));
   }
-  static Vector seconds(const Vector& a, const Vector& b) {
-    return __builtin_shufflevector(a, b, 1, 5, 3, 7);
+
+  /// Lane i of the result is number `Source{}(i)` among the lanes of `a` followed by those of `b`.
+  template <class Source>
+  static Lanes picked(const Lanes& a, const Lanes& b, Source /*source*/) {
+    return [&]<int... I>(Sequence<I...>) {
+      return Lanes(__builtin_shufflevector(a.lanes_, b.lanes_, Source{}(I)...));
+    }(each_lane);
   }
 
   Vector lanes_;
 };
 
-template <class Real>
-struct Widened<Lanes<Real>> {
-  using Type = Lanes<double>;
+template <class Number, int Count>
+Array<Number, Count> where_negative(const Number& test, Array<Number, Count> chosen,
+                                    const Array<Number, Count>& other) {
+  WHORL_UNROLLED
+  for (int i = 0; i < Count; ++i) chosen[i] = where_negative(test, chosen[i], other[i]);
+  return chosen;
+}
+
+template <int N>
+struct Widened<Lanes<double, N>> {
+  using Type = Lanes<double, N>;
 };
 
 }  // namespace whorl

@@ -10,12 +10,17 @@ namespace whorl {
 class Placeholder final : public InversePass,
                           public ForwardPass,
                           public RealSpaceProduct,
+                          public PlaneProduct,
                           public SpectralUpdate,
                           public RealPass {
  public:
   void run(const Load& /*load*/, void* /*dense*/) override { refuse(); }
   void run(void* /*dense*/, const Store& /*store*/) override { refuse(); }
   void run(double* /*peak*/) override { refuse(); }
+  void run(const Load& /*load*/, const Store& /*store*/, int /*planes*/,
+           double* /*peak*/) override {
+    refuse();
+  }
   void run(const ModeKernel& /*kernel*/, DenseFields /*dense*/, double* /*sums*/) override {
     refuse();
   }

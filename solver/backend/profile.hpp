@@ -4,19 +4,33 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 #include "core/stopwatch.hpp"
 #include "solver/backend/backend.hpp"
 
 namespace whorl {
 
-enum class Phase { z_transform, y_transform, product, transpose, fused_update, update, forcing };
+enum class Phase {
+  z_transform,
+  y_transform,
+  product,
+  planes,
+  transpose,
+  fused_update,
+  update,
+  forcing
+};
 
 /// The name of each Phase in the log and in bench's output. The names are released, so they stay.
-inline constexpr std::array<std::string_view, 7> phase_names{
-    "outer passes (z)", "middle passes (y)",        "inner passes (x), products",
-    "exchanges",        "outer passes (z), update", "update",
-    "forcing"};
+inline constexpr std::array<std::string_view, 8> phase_names{"outer passes (z)",
+                                                             "middle passes (y)",
+                                                             "inner passes (x), products",
+                                                             "planes (y, x), products",
+                                                             "exchanges",
+                                                             "outer passes (z), update",
+                                                             "update",
+                                                             "forcing"};
 
 /// Adds up the time spent in each phase. Timing a phase means waiting for the device, which slows a
 /// GPU down, so phases are timed only while sampling is on.
@@ -32,13 +46,22 @@ class Profile {
   template <class Action>
   void time(Phase phase, const Action& action) {
     if (!sampling_) return action();
-    seconds_.at(static_cast<std::size_t>(phase)) += timed([&] {
+    of(phase) += timed([&] {
       action();
       backend_->synchronize();
     });
   }
 
+  /// Moves the time of `Phase::planes` to the two phases that it is made of.
+  void split_planes(double share_along_x) {
+    const double seconds = std::exchange(of(Phase::planes), 0);
+    of(Phase::product) += share_along_x * seconds;
+    of(Phase::y_transform) += (1 - share_along_x) * seconds;
+  }
+
  private:
+  double& of(Phase phase) { return seconds_.at(static_cast<std::size_t>(phase)); }
+
   Backend* backend_;
   bool sampling_ = false;
   ByPhase seconds_{};

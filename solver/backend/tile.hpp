@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <utility>
 
 #include "solver/kernels/coordinates.hpp"
 
@@ -16,29 +17,33 @@ concept StridedMap = requires(const Map& map) { map.prefetch(Line{}, 0, 1); };
 
 /// A map that only copies, so that the elements from `find` can replace its load and its store. A
 /// map derived from such a map may do more, and does not satisfy this concept.
-template <class Map, class Value>
-concept CopyingMap = std::same_as<decltype(&Map::find), Run<Value> (Map::*)(Line, int, int) const>;
+template <class Map>
+concept CopyingMap =
+    std::same_as<decltype(&Map::find),
+                 decltype(std::declval<Map>().find(Line{}, 0, 0)) (Map::*)(Line, int, int) const>;
 
-/// `count` lines in neighbouring columns, starting at `first`. The buffer holds them as [line][i].
+/// `count` lines in neighbouring columns, starting at `first`. The buffer holds element i of
+/// line l at `l * distance + i * step`.
 struct Tile {
   Line first;
   int count;
   int length;
-  Index distance;  ///< elements from one line to the next in the buffer
+  Index distance;
+  Index step = 1;
 
   static Tile of_row(int row, int length) { return {{0, 0, row}, 1, length, length}; }
 
   template <class Map, class Value>
   void gather(const Map& map, Value* buffer) const {
-    if constexpr (CopyingMap<Map, Value>) {
+    if constexpr (CopyingMap<Map>) {
       for_each_element(map, [&](int i) {
         const Run<Value> found = map.find(first, i, count);
-        for (int l = 0; l < found.count; ++l) buffer[l * distance + i] = found.first[l];
-        for (int l = found.count; l < count; ++l) buffer[l * distance + i] = {};
+        for (int l = 0; l < found.count; ++l) buffer[l * distance + i * step] = found.first[l];
+        for (int l = found.count; l < count; ++l) buffer[l * distance + i * step] = {};
       });
     } else if constexpr (StridedMap<Map>) {
       for_each_element(map, [&](int i) {
-        for (int l = 0; l < count; ++l) buffer[l * distance + i] = map.load(line(l), i);
+        for (int l = 0; l < count; ++l) buffer[l * distance + i * step] = map.load(line(l), i);
       });
     } else {
       along_row(map, [&](int i, int owner) { buffer[i] = map.load(first, i, owner); });
@@ -47,14 +52,14 @@ struct Tile {
 
   template <class Map, class Value>
   void scatter(const Value* buffer, const Map& map) const {
-    if constexpr (CopyingMap<Map, Value>) {
+    if constexpr (CopyingMap<Map>) {
       for_each_element(map, [&](int i) {
         const Run<Value> found = map.find(first, i, count);
-        for (int l = 0; l < found.count; ++l) found.first[l] = buffer[l * distance + i];
+        for (int l = 0; l < found.count; ++l) found.first[l] = buffer[l * distance + i * step];
       });
     } else if constexpr (StridedMap<Map>) {
       for_each_element(map, [&](int i) {
-        for (int l = 0; l < count; ++l) map.store(line(l), i, buffer[l * distance + i]);
+        for (int l = 0; l < count; ++l) map.store(line(l), i, buffer[l * distance + i * step]);
       });
     } else {
       along_row(map, [&](int i, int owner) { map.store(first, i, buffer[i], owner); });

@@ -29,6 +29,8 @@ struct Card {
   /// has.
   int shared_limit = 227 * 1024;
   int largest_cluster = 8;
+  int multiprocessors = 132;
+  int l2_bytes = 50 << 20;
 };
 
 /// What a fused kernel has to do, and on which GPU.
@@ -74,6 +76,15 @@ constexpr int cost_of(const Task& task, const Tiling& tiling) {
              (spills ? 1000 * bottom : 0);
   for (int round = 1; round < tiling.rounds; ++round) {
     cost += 20 * std::max(tiling.radices[round] - 8, 0) + 4 * tiling.radices[round];
+  }
+  // A product's loads and stores are in its top round, which should have no idle threads. An
+  // update's work is in the bottom round of a block that has one part in `top` of 8 lines.
+  const auto idle = [](int lanes) { return 1 - 1.0 * lanes / (ceil_div(lanes, warp) * warp); };
+  const int top = tiling.radices[0];
+  if (is_product && task.length > 256) {
+    cost += static_cast<int>(800 * idle(task.length / top)) + (top > 8 ? 200 : 0);
+  } else if (task.kernel == Kernel::update && task.length > 256) {
+    cost += static_cast<int>(20 * idle(ceil_div(8 * task.length / bottom, top)));
   }
   // The spectral update's tile of long lines fits only if it can be spread over a cluster.
   const bool can_spread =
@@ -182,9 +193,12 @@ constexpr Tiling pass_tiling(const Task& task, const Tiling& factors) {
   };
   // Half of the block would idle in its last iteration. Smaller blocks do better, provided that as
   // many threads fit on a multiprocessor.
-  if (tiling.threads == 256 && lanes_of(tiling) % 256 == 128 &&
-      blocks_of(128) >= 2 * blocks_of(256)) {
-    tiling.threads = 128;
+  if (tiling.threads == 256 && lanes_of(tiling) % 256 == 128) {
+    if (blocks_of(128) >= 2 * blocks_of(256)) {
+      tiling.threads = 128;
+    } else if (lanes_of(tiling) % 192 == 0 && 3 * blocks_of(192) >= 4 * blocks_of(256)) {
+      tiling.threads = 192;
+    }
   }
   tiling.blocks = blocks_of(tiling.threads);
   return tiling;
@@ -216,7 +230,8 @@ constexpr Tiling update_tiling(const Task& task, const Tiling& factors) {
   tiling.threads = lanes * tiling.groups;
   tiling.blocks = std::min(task.blocks_that_fit(tiling), resident / tiling.threads);
   tiling.batch = std::max((all_registers / resident - 32) / task.registers(tiling.radices[0]), 1);
-  tiling.batch = std::min(tiling.batch, 5);
+  // Where most modes of a line are retained, the update itself needs more of the registers.
+  tiling.batch = std::min(tiling.batch, 3 * task.cut > task.length && tiling.groups == 1 ? 2 : 5);
   return tiling;
 }
 

@@ -123,6 +123,21 @@ class GpuBackend final : public Backend {
         [](RealSpaceProduct& plan) { plan.run(nullptr); }, product);
   }
 
+  std::unique_ptr<PlaneProduct> plane_product(const ProductPlanes& work, PlaneProduct& separate,
+                                              const SelfTestBuffers& buffers) override {
+    const std::optional<PlaneProgram> kernel = plane_kernel(work, card());
+    if (!kernel || !wants_fused_kernels(path_) || getenv("NOPLANES")) return nullptr;
+    if (is_compiling_ahead_) return announce(kernel->precision, {kernel->program});
+    return self_test_.admit<PlaneProduct>(
+        fmt::format("product of whole planes ({} x {})", work.along_x.length, work.along_y.length),
+        {"a fused kernel", path_ == TransformPath::fused,
+         [&] { return std::make_unique<FusedPlanes>(context_, *kernel, work); }},
+        separate, kernel->precision, padded(buffers, work.along_y), [&](PlaneProduct& plan) {
+          const Layout layout = work.load.layout().value();
+          plan.run(work.load, work.store, layout.planes(0).count, nullptr);
+        });
+  }
+
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
                                                   const SelfTestBuffers& buffers) override {
@@ -172,7 +187,10 @@ class GpuBackend final : public Backend {
   std::vector<std::string> take_notes() override { return self_test_.take_notes(); }
 
  private:
-  fused::Card card() const { return {context_.gpu().shared_limit, context_.gpu().largest_cluster}; }
+  fused::Card card() const {
+    const Gpu& gpu = context_.gpu();
+    return {gpu.shared_limit, gpu.largest_cluster, gpu.multiprocessors, gpu.l2_bytes};
+  }
 
   /// Starts compiling the programs of a transform, and those of its self-test.
   std::unique_ptr<Placeholder> announce(Precision precision, const std::vector<Program>& programs) {

@@ -45,7 +45,9 @@ GpuInventory find_gpus() {
                   static_cast<double>(properties.totalGlobalMem),
                   std::string(std::begin(properties.uuid.bytes), std::end(properties.uuid.bytes)),
                   static_cast<int>(properties.sharedMemPerBlockOptin),
-                  properties.clusterLaunch != 0 ? 8 : 1};
+                  properties.clusterLaunch != 0 ? 8 : 1,
+                  properties.multiProcessorCount,
+                  properties.l2CacheSize};
     if (gpu.architecture < oldest_architecture) {
       return {{},
               fmt::format("the {} is older than the V100, and whorl's kernels cannot run on it",

@@ -57,6 +57,21 @@ class FusedProduct final : public RealSpaceProduct {
   ProductRows product_;
 };
 
+class FusedPlanes final : public PlaneProduct {
+ public:
+  FusedPlanes(Context& context, const PlaneProgram& program, const ProductPlanes& work);
+
+  void run(const Load& load, const Store& store, int planes, double* peak) override;
+
+ private:
+  Context& context_;
+  Module module_;
+  fused::PlaneTiling tiling_;
+  PointKernel map_;
+  void* ring_;
+  Memory y_roots_, x_roots_, counters_;
+};
+
 class FusedSpectralUpdate final : public SpectralUpdate {
  public:
   FusedSpectralUpdate(Context& context, const FusedProgram& program, const ModeKernel& sample)

@@ -71,6 +71,21 @@ std::string why_no_tiling(const fused::Task& task) {
   return "its length has a prime factor above 7";
 }
 
+Program with_tiling(const char* file, const Functor& functor, const PassShape& shape,
+                    const fused::Tiling& tiling) {
+  Program program = specialise(file, on_device(functor),
+                               {shape.columns, shape.fields, shape.rows, shape.used_columns});
+  program.macros.push_back("WHORL_TILING=" + numbers_in(tiling));
+  program.macros.push_back(fmt::format("WHORL_REAL={}", real_type(shape.precision)));
+  program.macros.push_back(fmt::format("WHORL_CLUSTER={}", tiling.cluster));
+  return program;
+}
+
+std::string map_macro(const PointKernel& map) {
+  return fmt::format("WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(),
+                     map.n_scalars());
+}
+
 FusedChoice tiled(const char* file, const Functor& functor, const PassShape& shape,
                   const fused::Task& task) {
   const std::optional<fused::Tiling> tiling = fused::tiling_for(task);
@@ -78,11 +93,7 @@ FusedChoice tiled(const char* file, const Functor& functor, const PassShape& sha
   if (shape.lines() > std::numeric_limits<int>::max()) {
     return {std::nullopt, "it has 2^31 lines or more on one rank"};
   }
-  Program program = specialise(file, on_device(functor),
-                               {shape.columns, shape.fields, shape.rows, shape.used_columns});
-  program.macros.push_back("WHORL_TILING=" + numbers_in(*tiling));
-  program.macros.push_back(fmt::format("WHORL_REAL={}", real_type(shape.precision)));
-  program.macros.push_back(fmt::format("WHORL_CLUSTER={}", tiling->cluster));
+  const Program program = with_tiling(file, functor, shape, *tiling);
   const Index lines =
       task.kernel == fused::Kernel::product ? ceil_div(shape.rows, 2) : shape.lines();
   return {
@@ -94,6 +105,16 @@ FusedChoice tiled(const char* file, const Functor& functor, const PassShape& sha
 
 fused::Task pass_task(const PassShape& shape, fused::Card card) {
   return {fused::Kernel::pass, shape.precision, shape.length, shape.cut, 1, 1, card};
+}
+
+fused::Task product_task(const ProductRows& product, fused::Card card) {
+  return {fused::Kernel::product,
+          product.precision,
+          product.length,
+          product.cut,
+          product.map.n_inputs(),
+          product.map.n_products(),
+          card};
 }
 
 /// Returns the fused kernel, or nothing if there is none or `path` does not want it.
@@ -242,16 +263,25 @@ FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& kernel, fused
 }
 
 FusedChoice fused_kernel(const ProductRows& product, fused::Card card) {
-  const PointKernel& map = product.map;
-  FusedChoice choice = tiled("fused_product.cu", product.load,
-                             {product.precision, product.length, 1, 1, product.rows},
-                             {fused::Kernel::product, product.precision, product.length,
-                              product.cut, map.n_inputs(), map.n_products(), card});
-  if (choice.kernel) {
-    choice.kernel->program.macros.push_back(fmt::format(
-        "WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(), map.n_scalars()));
-  }
+  FusedChoice choice =
+      tiled("fused_product.cu", product.load,
+            {product.precision, product.length, 1, 1, product.rows}, product_task(product, card));
+  if (choice.kernel) choice.kernel->program.macros.push_back(map_macro(product.map));
   return choice;
+}
+
+std::optional<PlaneProgram> plane_kernel(const ProductPlanes& work, fused::Card card) {
+  const PassShape& shape = work.along_y;
+  // The x transforms must write every column that the y transforms read.
+  if (work.along_x.cut + 1 != shape.used_columns) return std::nullopt;
+  const std::optional<fused::PlaneTiling> tiling = fused::plane_tiling_for(
+      {pass_task(shape, card), product_task(work.along_x, card), shape.columns, shape.rows});
+  if (!tiling) return std::nullopt;
+  Program program = with_tiling("fused_planes.cu", work.load, shape, tiling->along_y);
+  program.macros.insert(program.macros.end(), {map_macro(work.along_x.map),
+                                               "WHORL_X_TILING=" + numbers_in(tiling->along_x),
+                                               "WHORL_SCHEDULE=" + numbers_in(tiling->schedule)});
+  return PlaneProgram{program, shape.precision, *tiling};
 }
 
 std::vector<Program> programs_of(TransformPath path, const Batch& batch,

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "solver/backend/backend.hpp"
-#include "solver/backend/tilings.hpp"
+#include "solver/backend/plane_tilings.hpp"
 #include "solver/cuda/compiler.hpp"
 #include "solver/cuda/cuda.hpp"
 
@@ -94,6 +94,16 @@ FusedChoice fused_kernel(const PassShape& shape, const Load& load, fused::Card c
 FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card card);
 FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& kernel, fused::Card card);
 FusedChoice fused_kernel(const ProductRows& product, fused::Card card);
+
+/// The fused kernel for whole planes.
+struct PlaneProgram {
+  Program program;
+  Precision precision;
+  fused::PlaneTiling tiling;
+};
+
+/// Returns nothing where the three separate kernels are faster.
+std::optional<PlaneProgram> plane_kernel(const ProductPlanes& work, fused::Card card);
 
 constexpr bool wants_fused_kernels(TransformPath path) {
   return path == TransformPath::automatic || path == TransformPath::fused;

@@ -37,7 +37,7 @@ Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& kernel,
     for (int i = 0; i < field.size(); ++i) inputs_.push_back(field.first_component + i);
   }
   const auto inputs = [this](Fields<Real> arrays, int input, GridShift<Real> shift) {
-    return shifted(ZMap<Real>{this->modes.map(), arrays[inputs_.at(input)], 1}, shift);
+    return load_field(this->modes.map(), arrays[inputs_.at(input)], shift);
   };
   if (!pipelines_.contains(kernel.type())) {
     this->backend.compile_ahead(

@@ -12,5 +12,9 @@ add_library(whorl_threads STATIC
   available_memory.cpp control_groups.cpp cores.cpp memory.cpp parallel.cpp threads.cpp)
 target_link_libraries(whorl_threads PUBLIC whorl_backend PRIVATE whorl_team Threads::Threads)
 
+# The FFT's kernels take long to compile, so they are built beside the rest.
+add_library(whorl_simd STATIC simd/fft.cpp simd/kernels.cpp)
+target_link_libraries(whorl_simd PUBLIC whorl_backend)
+
 add_library(whorl_host STATIC backend.cpp)
-target_link_libraries(whorl_host PUBLIC whorl_threads PRIVATE PkgConfig::FFTW)
+target_link_libraries(whorl_host PUBLIC whorl_threads PRIVATE whorl_simd PkgConfig::FFTW)

@@ -1,10 +1,15 @@
-// Implements the CPU back end, which makes the plans of passes.hpp, rows.hpp and loops.hpp.
+// Implements the CPU back end. Its transforms are those of simd/ where the length allows, and
+// otherwise those of fftw/.
 #include <array>
 
+#include "solver/backend/lengths.hpp"
 #include "solver/backend/memory_counter.hpp"
+#include "solver/host/fftw/passes.hpp"
+#include "solver/host/fftw/rows.hpp"
 #include "solver/host/loops.hpp"
-#include "solver/host/passes.hpp"
-#include "solver/host/rows.hpp"
+#include "solver/host/simd/passes.hpp"
+#include "solver/host/simd/planes.hpp"
+#include "solver/host/simd/product.hpp"
 #include "solver/host/team.hpp"
 
 namespace whorl::host {
@@ -44,7 +49,7 @@ std::unique_ptr<Interface> make_plan(Precision precision, Backend& backend, cons
 
 class HostBackend final : public Backend {
  public:
-  explicit HostBackend(bool fuses) : fuses_(fuses) {}
+  explicit HostBackend(Options options) : options_(options) {}
 
   bool is_host() const override { return true; }
   Memory allocate(std::size_t bytes) override {
@@ -58,25 +63,44 @@ class HostBackend final : public Backend {
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& /*sample*/,
                                             const SelfTestBuffers& /*buffers*/) override {
-    return make_plan<InversePass, TiledPass>(shape.precision, *this, shape, FFTW_BACKWARD);
+    return pass<InversePass>(shape, fused::inverse);
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& /*sample*/,
                                             const SelfTestBuffers& /*buffers*/) override {
-    return make_plan<ForwardPass, TiledPass>(shape.precision, *this, shape, FFTW_FORWARD);
+    return pass<ForwardPass>(shape, fused::forward);
   }
   std::unique_ptr<RealSpaceProduct> real_space_product(
       const ProductRows& product, const SelfTestBuffers& /*buffers*/) override {
-    return make_plan<RealSpaceProduct, RowProduct>(product.precision, *this, product);
+    // A kernel without inputs samples a field, and needs its points in order.
+    if (has_own_fft(product.length) && product.map.n_inputs() > 0) {
+      return make_plan<RealSpaceProduct, simd::Product>(product.precision, *this, product);
+    }
+    return make_plan<RealSpaceProduct, FftwProduct>(product.precision, *this, product);
+  }
+  std::unique_ptr<PlaneProduct> plane_product(const ProductPlanes& work, PlaneProduct& /*separate*/,
+                                              const SelfTestBuffers& /*buffers*/) override {
+    if (!options_.fuses || !has_own_fft(work.along_x.length) || !has_own_fft(work.along_y.length) ||
+        getenv("NOPLANES")) {
+      return nullptr;
+    }
+    return with_real(work.along_y.precision,
+                     [&]<class Real>(Real) -> std::unique_ptr<PlaneProduct> {
+                       if (!simd::Planes<Real>::suits(work)) return nullptr;
+                       return std::make_unique<simd::Planes<Real>>(*this, work);
+                     });
   }
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields /*dense*/,
                                                   const SelfTestBuffers& /*buffers*/) override {
-    if (!fuses_) return nullptr;
-    return make_plan<SpectralUpdate, TiledSpectralUpdate>(shape.precision, *this, shape, sample);
+    if (!options_.fuses) return nullptr;
+    if (has_own_fft(shape.length)) {
+      return make_plan<SpectralUpdate, simd::Update>(shape.precision, *this, shape, sample);
+    }
+    return make_plan<SpectralUpdate, FftwSpectralUpdate>(shape.precision, *this, shape, sample);
   }
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
                                       const SelfTestBuffers& /*buffers*/) override {
-    return make_plan<RealPass, RowRealPass>(rows.precision, *this, rows);
+    return make_plan<RealPass, FftwRealPass>(rows.precision, *this, rows);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& /*sample*/) override {
     return std::make_unique<RowLoop>(extent);
@@ -90,7 +114,17 @@ class HostBackend final : public Backend {
   }
 
  private:
-  bool fuses_;
+  bool has_own_fft(int length) const { return !options_.always_fftw && is_fast_length(length); }
+
+  template <class Interface>
+  std::unique_ptr<Interface> pass(const PassShape& shape, int sign) {
+    static_assert(fused::forward == FFTW_FORWARD && fused::inverse == FFTW_BACKWARD);
+    return has_own_fft(shape.length)
+               ? make_plan<Interface, simd::Pass>(shape.precision, *this, shape, sign)
+               : make_plan<Interface, FftwPass>(shape.precision, *this, shape, sign);
+  }
+
+  Options options_;
   MemoryCounter memory_counter_;
 };
 
@@ -100,6 +134,8 @@ std::string libraries() {
   return fmt::format("{}, {}", team_library(), static_cast<const char*>(fftw_version));
 }
 
-std::unique_ptr<Backend> make_backend(bool fuses) { return std::make_unique<HostBackend>(fuses); }
+std::unique_ptr<Backend> make_backend(Options options) {
+  return std::make_unique<HostBackend>(options);
+}
 
 }  // namespace whorl::host

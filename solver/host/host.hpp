@@ -1,5 +1,5 @@
-// This file declares the CPU back end, in which threads loop over tiles of lines, and FFTW
-// transforms each tile while it is in cache.
+// This file declares the CPU back end, in which threads loop over tiles of lines, and transform
+// each tile while it is in cache.
 #pragma once
 
 #include <memory>
@@ -13,9 +13,14 @@ namespace whorl::host {
 /// The most lines in a tile.
 inline constexpr int tile_width = 16;
 
-/// With `fuses` false the back end has no SpectralUpdate, so tests can take the path of a GPU that
-/// uses callbacks.
-std::unique_ptr<Backend> make_backend(bool fuses = true);
+/// Other ways to the same results, for the tests to compare with.
+struct Options {
+  /// Without this there is no SpectralUpdate or PlaneProduct, as on a GPU that uses callbacks.
+  bool fuses = true;
+  bool always_fftw = false;
+};
+
+std::unique_ptr<Backend> make_backend(Options options = {});
 
 /// The library that runs the threads, and the version of FFTW.
 std::string libraries();

@@ -9,22 +9,42 @@
 
 namespace whorl {
 
+/// How a GPU caches a load.
+enum class Caching {
+  read_only,  ///< the running kernel must not write the element
+  coherent,   ///< it sees what the running kernel has written
+  streaming,  ///< the element is evicted first
+};
+
 #ifdef __CUDACC_RTC__
 
-inline Complex<double> predicated_load(unsigned wanted, const Complex<double>* address) {
+#define WHORL_PREDICATED(load, constraint)                                                       \
+  ("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p " load " {%0, %1}, [%2]; }" : constraint(value.re), \
+   constraint(value.im) : "l"(__cvta_generic_to_global(address)), "r"(wanted))
+
+template <Caching How>
+Complex<double> predicated_load(unsigned wanted, const Complex<double>* address) {
   Complex<double> value{};
-  asm("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.global.nc.v2.f64 {%0, %1}, [%2]; }"
-      : "+d"(value.re), "+d"(value.im)
-      : "l"(__cvta_generic_to_global(address)), "r"(wanted));
+  if (How == Caching::read_only) asm WHORL_PREDICATED("ld.global.nc.v2.f64", "+d");
+  if (How == Caching::streaming) asm WHORL_PREDICATED("ld.global.cs.v2.f64", "+d");
+  if (How == Caching::coherent) asm volatile WHORL_PREDICATED("ld.global.v2.f64", "+d");
   return value;
 }
 
-inline Complex<float> predicated_load(unsigned wanted, const Complex<float>* address) {
+template <Caching How>
+Complex<float> predicated_load(unsigned wanted, const Complex<float>* address) {
   Complex<float> value{};
-  asm("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.global.nc.v2.f32 {%0, %1}, [%2]; }"
-      : "+f"(value.re), "+f"(value.im)
-      : "l"(__cvta_generic_to_global(address)), "r"(wanted));
+  if (How == Caching::read_only) asm WHORL_PREDICATED("ld.global.nc.v2.f32", "+f");
+  if (How == Caching::streaming) asm WHORL_PREDICATED("ld.global.cs.v2.f32", "+f");
+  if (How == Caching::coherent) asm volatile WHORL_PREDICATED("ld.global.v2.f32", "+f");
   return value;
+}
+
+inline void store_streaming(Complex<double>* address, Complex<double> value) {
+  __stcs(reinterpret_cast<double2*>(address), {value.re, value.im});
+}
+inline void store_streaming(Complex<float>* address, Complex<float> value) {
+  __stcs(reinterpret_cast<float2*>(address), {value.re, value.im});
 }
 
 inline void replace_if(unsigned wanted, double& value, double other) {
@@ -55,6 +75,11 @@ Entry look_up(const Entry* address) {
 
 #else
 
+template <class Real>
+void store_streaming(Complex<Real>* address, Complex<Real> value) {
+  *address = value;
+}
+
 template <class Entry>
 const Entry& look_up(const Entry* address) {
   return *address;
@@ -73,12 +98,12 @@ void replace_if(bool wanted, Complex<Real>& value, Complex<Real> other) {
   replace_if(wanted, value.im, other.im);
 }
 
-/// Returns the element at `address()` if `wanted`, and otherwise zero. The load is read-only, so
-/// the running kernel must not write that element. A GPU calls `address` in either case.
-template <class Address>
+/// Returns the element at `address()` if `wanted`, and otherwise zero. A GPU calls `address` in
+/// either case.
+template <Caching How = Caching::read_only, class Address>
 auto load_if(bool wanted, const Address& address) {
 #ifdef __CUDACC_RTC__
-  return predicated_load(wanted, address());
+  return predicated_load<How>(wanted, address());
 #else
   return wanted ? *address() : decltype(conj(*address())){};
 #endif

@@ -59,7 +59,7 @@ struct EtdFactors {
 
 template <class Exact>
 EtdFactors<Exact> etd_factors(const Exact& z) {
-  return {z, for_each_lane(0.5 * z, [](double half) { return phi_functions(half); })};
+  return {z, phi_functions(0.5 * z)};
 }
 
 /// One mode on its way through a stage. Like StageAtMode, it starts its loads when it is made, and

@@ -41,6 +41,17 @@ struct ZMap : ModeMap {
   }
 };
 
+/// The load of the z transforms in a box of modes, where neighbouring lines are always neighbours
+/// in memory. That lets a CPU read them as vectors.
+template <class Real>
+struct BoxLoad : ZMap<Real> {
+  Run<Complex<Real>> find(Line line, int i, int count) const {
+    const int mz = mode_number(i, this->layout.n[2]);
+    if (!this->has(line, mz)) return {};
+    return {this->field + this->index(line, mz), count};
+  }
+};
+
 /// The load and store of the y transforms of one chunk. A line's column is its local mx, and its
 /// row is its plane in the chunk. `first_plane` is the chunk's first plane, counted from this
 /// rank's first.
@@ -128,6 +139,12 @@ struct XMap {
     return {value.re, mx == 0 ? 0 : value.im};
   }
   Complex<Real> load(Line line, int mx) const { return load(line, mx, layout.mx_split.owner(mx)); }
+
+  /// Returns a whole row with its padding, or no elements if the q ranks each have a part of it.
+  Run<Complex<Real>> find_row(int row) const {
+    if (layout.mx_split.parts > 1) return {};
+    return {address({0, 0, row}, 0, 0), layout.pitch};
+  }
 
   /// The last mx that the store writes. Where possible it goes beyond the cut, and fills the rest
   /// of `layout.used_columns()` with zeros.

@@ -67,17 +67,24 @@ struct ModeMap {
   Wide<Number> weight(Cell cell) const {
     const int mx = numbers(cell)[0];
     if constexpr (HasLanes<Number>) {
-      if (mx == 0) {
-        return counting_from<Number>(0).map(
-            [](double m) { return Array<double, 1>{m > 0 ? 2.0 : 1}; })[0];
-      }
+      if (mx == 0) return 2 - Wide<Number>{1}.first(1);
     }
     return mx > 0 ? 2 : 1;
   }
 
-  /// Whether `count` cells in neighbouring columns have the same my, and so consecutive mx.
+  /// Whether `count` cells in neighbouring columns have the same my and consecutive mx, and are
+  /// neighbours in memory.
   bool are_in_one_row(Cell first, int count) const {
-    return !layout.is_ragged() || lines[first.column].my == lines[first.column + count - 1].my;
+    if (!layout.is_ragged()) return true;
+    return first.column % layout.line_group + count <= layout.line_group &&
+           lines[first.column].my == lines[first.column + count - 1].my;
+  }
+
+  /// How many of `count` such cells are retained, if the first is.
+  int retained_from(Cell first, int count) const {
+    if (!layout.is_ragged()) return lesser(count, layout.mx.count - first.column);
+    while (!retains({first.column + count - 1, first.row, first.plane})) --count;
+    return count;
   }
 
   /// These three are for the z transforms. In a box, a line that is padding also has its modes,

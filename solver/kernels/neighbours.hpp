@@ -1,6 +1,6 @@
 // Lets the update of a mode be written once, for any type `Number`. On a GPU, Number is a Real and
 // a cell is one mode. A CPU also uses Lanes (backend/lanes.hpp), a SIMD vector, and a cell is then
-// the first of four modes in neighbouring columns.
+// the first of several modes in neighbouring columns.
 #pragma once
 
 #include "solver/kernels/coordinates.hpp"
@@ -22,20 +22,10 @@ constexpr Wide<Number> counting_from(int first) {
   }
 }
 
-/// Applies `function`, which maps a double to an array of doubles, to `x` or to each of its lanes.
-template <class Number, class Function>
-constexpr auto for_each_lane(const Number& x, const Function& function) {
-  if constexpr (HasLanes<Number>) {
-    return x.map(function);
-  } else {
-    return function(x);
-  }
-}
-
 template <class Number, int N, class Real>
 constexpr Array<Complex<Number>, N> load_modes(Fields<Real> fields, Index i) {
   if constexpr (HasLanes<Number>) {
-    return Number::template load<N>(fields, i, 1);
+    return Number::template load<N>(fields, i);
   } else {
     return fields.template load<N>(i);
   }
@@ -44,7 +34,7 @@ constexpr Array<Complex<Number>, N> load_modes(Fields<Real> fields, Index i) {
 template <class Number, int N, class Real>
 constexpr void store_modes(Fields<Real> fields, Index i, const Array<Complex<Number>, N>& values) {
   if constexpr (HasLanes<Number>) {
-    Number::store(fields, i, 1, values);
+    Number::store(fields, i, values);
   } else {
     fields.store(i, values);
   }

@@ -129,11 +129,11 @@ struct RightHandSide : ModeMap {
     return slope;
   }
 
-  /// Whether `count` modes from this column on can be updated as SIMD vectors (Lanes). They can if
-  /// they lie in one row, and none of them is forced or is the mean, k = 0.
-  bool suits_lanes(Cell cell, int count) const {
+  /// Whether the modes of a row from this column on can be updated as SIMD vectors (Lanes). They
+  /// can if none of them is forced or is the mean, k = 0.
+  bool suits_lanes(Cell cell) const {
     const Vec3<int> m = numbers(cell);
-    return are_in_one_row(cell, count) && !(m == Vec3<int>{}) && !terms.forces.contains(m);
+    return !(m == Vec3<int>{}) && !terms.forces.contains(m);
   }
 };
 

@@ -51,6 +51,7 @@ struct Registers {
 template <class Rate, int N>
 Array<Rate, N> decay_factors(const Array<Rate, N>& rates, double time) {
   Array<Rate, N> factors{};
+  WHORL_UNROLLED
   for (int i = 0; i < N; ++i) {
     if (time == 0) {
       factors[i] = 1;
@@ -87,6 +88,7 @@ struct StageAtMode {
                                  : decay_factors(rates, stage.next_offset * dt);
     const auto combine = [&](const StageWeights& weights) {
       Values combined{};
+      WHORL_UNROLLED
       for (int i = 0; i < N; ++i) {
         const Exact sum = weights.state * state_decay[i] * static_cast<Exact>(state[i]) +
                           weights.carry * static_cast<Exact>(carry[i]) +

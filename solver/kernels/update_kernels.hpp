@@ -125,9 +125,14 @@ struct Update : RightHandSide<Set, Real> {
     return load_modes<Number, Set::n_components>(this->terms.input, this->index(cell));
   }
 
+  /// A set's `decay` may take just a double. A CPU then calls it for each lane.
   template <class Number>
   auto decay_rates(const Mode<Number>& k) const {
-    return for_each_lane(k.k2, [&](double k2) { return this->equations.decay(k2); });
+    if constexpr (requires { this->equations.decay(k.k2); }) {
+      return this->equations.decay(k.k2);
+    } else {
+      return k.k2.map([&](double k2) { return this->equations.decay(k2); });
+    }
   }
 
   /// Projects the result of a step's last stage onto divergence-free fields. Otherwise round-off

@@ -77,8 +77,7 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
         return shifted(LoadDerived<Set, Real>{modes, set, state, input - Set::n_components}, shift);
       }
     }
-    return shifted(
-        ZMap<Real>{modes, state[input < Set::n_components ? input : input - n_derived], 1}, shift);
+    return load_field(modes, state[input < Set::n_components ? input : input - n_derived], shift);
   };
   const Grid& grid = problem.grid;
   const double points_per_wave = grid.retained().points_per_wave();

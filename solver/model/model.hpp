@@ -17,6 +17,13 @@ Load shifted(const Map& load, GridShift<Real> shift) {
   return shift.factors.data != nullptr ? Load(ShiftedLoad<Map, Real>{load, shift}) : Load(load);
 }
 
+/// The same for the modes of a stored field.
+template <class Real>
+Load load_field(const ModeMap& modes, Complex<Real>* field, GridShift<Real> shift) {
+  const ZMap<Real> map{modes, field, 1};
+  return modes.layout.is_ragged() ? shifted(map, shift) : Load(BoxLoad<Real>{map});
+}
+
 template <class Real>
 struct Model {
   /// The kernels of the equation set, or of one passive scalar. Each function takes the arrays of

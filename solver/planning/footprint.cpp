@@ -11,21 +11,32 @@
 namespace whorl {
 namespace {
 
-/// The preferred number of points in a chunk, the z planes that pass through real space together.
-/// On a CPU a chunk should stay in cache. On a GPU it must take much longer than a kernel launch,
-/// and a larger one only costs memory.
-constexpr Index cpu_chunk_points = Index{1} << 12;
-constexpr Index gpu_chunk_points = Index{1} << 24;
-
 constexpr int gpu_line_bytes = 128;
 
-/// Adjusts that size for several ranks. A chunk makes one message to each of the q ranks, and
-/// messages should not be small. But the chunks of all ranks together should be small compared with
-/// the fields, and there should be enough chunks to overlap communication with work.
+/// The preferred number of points in a chunk, the z planes that pass through real space together.
+/// On a GPU a chunk must take much longer than a kernel launch, and a larger one only costs memory.
+/// With phase shifts a row has more modes, and so each point takes more of it.
+Index gpu_chunk_points(const Grid& grid) {
+  return Index{needs_shifts(grid.truncation) ? 3 : 4} << 22;
+}
+
+/// On a CPU each thread takes a whole plane, which then stays in its own cache, unless those planes
+/// would add much to the memory. A chunk makes one message to each of the q ranks, which should not
+/// be small.
+Index cpu_chunk_points(const Grid& grid, RankGrid ranks) {
+  constexpr Index least = Index{1} << 12;
+  constexpr Index modest = Index{1} << 16;
+  const int threads = host::thread_count();
+  const Index plane = Index{grid.n[0]} * ceil_div(grid.n[1], ranks.q);
+  const Index most = std::max(modest * threads, grid.points() / ranks.size() / 12);
+  return std::max(std::min(std::max(plane, least) * threads, most),
+                  ranks.q > 1 ? 4 * ranks.q * least : 0);
+}
+
+/// On several ranks the chunks together should be small compared with the fields, and there should
+/// be enough of them to overlap communication with work.
 Index chunk_points(const Grid& grid, RankGrid ranks, bool on_gpu) {
-  // With phase shifts a row has more modes, and so a point of the chunk takes more memory.
-  const Index for_gpu = needs_shifts(grid.truncation) ? gpu_chunk_points / 4 * 3 : gpu_chunk_points;
-  const Index best = on_gpu ? for_gpu : cpu_chunk_points * (ranks.q > 1 ? 4 * ranks.q : 1);
+  const Index best = on_gpu ? gpu_chunk_points(grid) : cpu_chunk_points(grid, ranks);
   if (ranks.size() == 1) return best;
   const Index together = std::min(grid.points() / 8, best + grid.points() / 16);
   // With q > 1, a chunk is held on both sides of its transpose.
@@ -101,7 +112,7 @@ double further_reals(const Problem& problem, const Layout& layout,
 
 Layout plan_layout(const Problem& problem, RankGrid ranks, int rank, bool on_gpu) {
   return make_layout(problem.grid, ranks, rank, problem.precision,
-                     chunk_points(problem.grid, ranks, on_gpu),
+                     {chunk_points(problem.grid, ranks, on_gpu), on_gpu ? 1 : host::thread_count()},
                      on_gpu ? gpu_line_bytes : cache_line_bytes);
 }
 

@@ -54,6 +54,7 @@ Profile::ByPhase least_traffic(const Problem& problem, bool is_fused) {
   const auto of = [&](Phase phase) -> double& { return bytes.at(static_cast<std::size_t>(phase)); };
   of(Phase::y_transform) = evaluations_per_stage(grid) * (inputs + products) * (half + chunks);
   of(Phase::product) = evaluations_per_stage(grid) * (inputs + products) * chunks;
+  of(Phase::planes) = evaluations_per_stage(grid) * (inputs + products) * half;
   if (is_fused) {
     of(Phase::z_transform) = share * inputs * (modes + half);
     of(Phase::fused_update) = (products + (1 - share) * inputs) * half + registers;

@@ -9,7 +9,7 @@ namespace whorl {
 
 /// The bytes that each phase of an average stage must move to and from memory, summed over all
 /// ranks. Linear terms, forces and padding are not counted. `is_fused` says whether the update is
-/// fused with the z transforms.
+/// fused with the z transforms. A stage has either `planes`, or `y_transform` and `product`.
 Profile::ByPhase least_traffic(const Problem& problem, bool is_fused);
 
 /// Bytes that ranks send to other ranks.

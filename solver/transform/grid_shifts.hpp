@@ -14,7 +14,7 @@ class GridShifts {
  public:
   GridShifts(Backend& backend, Vec3<int> n)
       : n_(n),
-        reach_(std::ranges::max(n) / 2 + Lanes<Real>::n_lanes),
+        reach_(std::ranges::max(n) / 2 + most_mode_lanes),
         factors_(backend, Index{3} * n_shifts * length()),
         loop_(backend, {length(), 3, n_shifts}) {
     begin_step(0);

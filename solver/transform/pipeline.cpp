@@ -5,6 +5,22 @@
 
 namespace whorl {
 
+/// The y and x transforms of a chunk on slabs, which a PlaneProduct is tested against.
+template <class Real>
+class Pipeline<Real>::SeparatePasses final : public PlaneProduct {
+ public:
+  explicit SeparatePasses(const Pipeline& pipeline) : pipeline_(pipeline) {}
+
+  void run(const Load& load, const Store& store, int /*planes*/, double* peak) override {
+    pipeline_.inverse_y_->run(load, pipeline_.workspace_.chunk_in.data());
+    pipeline_.product_->run(peak);
+    pipeline_.forward_y_->run(pipeline_.workspace_.chunk_out.data(), store);
+  }
+
+ private:
+  const Pipeline& pipeline_;
+};
+
 template <class Real>
 Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs,
                          const PointKernel& kernel, const GridShifts<Real>* shifts)
@@ -30,19 +46,32 @@ Pipeline<Real>::Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs in
     std::unique_ptr<InversePass>& pass = inverse_z_[sample.type()];
     if (!pass) pass = backend.inverse_pass(along_z, sample, {y_side, spare});
   }
+  const YMap<Real> y_map = workspace.y_map(layout_, 0);
   if (n_inputs_ > 0) {
-    inverse_y_ = backend.inverse_pass(along_y(n_inputs_), Load(workspace.y_map(layout_, 0)),
-                                      {y_side, workspace.chunk_in.bytes()});
+    inverse_y_ =
+        backend.inverse_pass(along_y(n_inputs_), Load(y_map), {y_side, workspace.chunk_in.bytes()});
   }
 
+  const ProductRows along_x{precision,
+                            layout_.n[0],
+                            layout_.chunk_rows(),
+                            Load(workspace.x_map(layout_, Chunk::inputs, n_inputs_)),
+                            kernel,
+                            Store(workspace.x_map(layout_, Chunk::products, n_products_)),
+                            XMap<Real>::last_stored(layout_),
+                            layout_.chunk_planes};
   product_ = backend.real_space_product(
-      {precision, layout_.n[0], layout_.chunk_rows(),
-       Load(workspace.x_map(layout_, Chunk::inputs, n_inputs_)), kernel,
-       Store(workspace.x_map(layout_, Chunk::products, n_products_)),
-       XMap<Real>::last_stored(layout_)},
-      {workspace.x_map_bytes(Chunk::inputs), workspace.x_map_bytes(Chunk::products)});
-  forward_y_ = backend.forward_pass(along_y(n_products_), Store(workspace.y_map(layout_, 0)),
+      along_x, {workspace.x_map_bytes(Chunk::inputs), workspace.x_map_bytes(Chunk::products)});
+  forward_y_ = backend.forward_pass(along_y(n_products_), Store(y_map),
                                     {workspace.chunk_out.bytes(), y_side});
+  if (n_inputs_ > 0 && layout_.y_split.parts == 1) {
+    workspace.clear();
+    const auto& larger = n_inputs_ > n_products_ ? workspace.chunk_in : workspace.chunk_out;
+    SeparatePasses separate(*this);
+    planes_ = backend.plane_product({along_y(std::max(n_inputs_, n_products_)), Load(y_map),
+                                     Store(y_map), along_x, larger.data()},
+                                    separate, {y_side, y_side});
+  }
   forward_z_ = backend.forward_pass(along_z, z_store(sample_evaluation(), 0, slots[1]),
                                     {spare, workspace.slot_bytes(1, 1)});
   workspace.clear();
@@ -81,6 +110,7 @@ void Pipeline<Real>::inverse_z(Fields<Real> state, GridShift<Real> shift, int de
 template <class Real>
 void Pipeline<Real>::through_real_space(double* peak,
                                         const std::function<void(Range z)>& before_chunk) {
+  if (planes_ && !before_chunk) return through_planes(peak);
   const bool looks_ahead = layout_.y_split.parts > 1;
   PipelinedTranspose<Real> zy_transpose(workspace_, layout_, n_inputs_, n_products_);
   Signal inputs;
@@ -94,6 +124,25 @@ void Pipeline<Real>::through_real_space(double* peak,
       wait(products);
       forward_y(chunk);
     }
+    among_ranks([&] { zy_transpose.leave(chunk); });
+  }
+}
+
+/// A single rank takes all its planes at once. Several go chunk by chunk, so that MPI is called
+/// often enough to keep their messages moving.
+template <class Real>
+void Pipeline<Real>::through_planes(double* peak) {
+  const auto run_from = [&](int chunk, int planes) {
+    const YMap<Real> map = workspace_.y_map(layout_, chunk);
+    profile_.time(Phase::planes, [&] { planes_->run(Load(map), Store(map), planes, peak); });
+    if (const auto share = planes_->share_along_x()) profile_.split_planes(*share);
+  };
+  if (layout_.z_split.parts == 1) return run_from(0, layout_.z.count);
+
+  PipelinedTranspose<Real> zy_transpose(workspace_, layout_, n_inputs_, n_products_);
+  for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
+    among_ranks([&] { zy_transpose.enter(chunk); });
+    if (const Range z = layout_.planes(chunk); z.count > 0) run_from(chunk, z.count);
     among_ranks([&] { zy_transpose.leave(chunk); });
   }
 }

@@ -12,6 +12,9 @@
 //     transpose from y to z
 //   forward z transform of each product
 //
+// On slabs, a back end may do the y, x and y transforms of each plane together, while the plane is
+// in a cache.
+//
 // Between its z and y transforms, field f lives in slot f + 1 of the workspace. Slot 0 is free, so
 // that each forward z transform can write to the slot before the one that it reads.
 #pragma once
@@ -75,6 +78,9 @@ class Pipeline {
   }
 
  private:
+  class SeparatePasses;
+
+  void through_planes(double* peak);
   /// These two start the transpose among q ranks that follows them, and return its signal.
   Signal inverse_y(PipelinedTranspose<Real>& zy_transpose, int chunk);
   Signal real_space_product(double* peak);
@@ -101,6 +107,7 @@ class Pipeline {
   std::unique_ptr<InversePass> inverse_y_;
   std::unique_ptr<RealSpaceProduct> product_;
   std::unique_ptr<ForwardPass> forward_y_, forward_z_;
+  std::unique_ptr<PlaneProduct> planes_;  ///< if there is one, it replaces the y and x transforms
 };
 
 extern template class Pipeline<float>;

@@ -4,15 +4,6 @@
 
 #include "core/portable.hpp"
 
-/// An array stays in registers only if the loops that index it are unrolled.
-#ifdef __CUDACC_RTC__
-#define WHORL_UNROLLED _Pragma("unroll")
-#define WHORL_ROLLED _Pragma("unroll 1")
-#else
-#define WHORL_UNROLLED
-#define WHORL_ROLLED
-#endif
-
 namespace whorl::fused {
 
 /// The sign of the exponent in a transform.

@@ -18,6 +18,7 @@ struct StridedTile {
   unsigned columns, fields, rows;
   unsigned used_columns;
   unsigned number;
+  Index spacing = lines();  ///< from one element of a line to the next
 
   unsigned lines() const { return columns * fields * rows; }
   unsigned flat(int line) const { return number * Plan.width + line; }
@@ -33,7 +34,7 @@ struct StridedTile {
     return {static_cast<int>(place % columns), static_cast<int>(place / columns % fields),
             static_cast<int>(place / columns / fields)};
   }
-  Index offset(int line, int i) const { return i * Index{lines()} + flat(line); }
+  Index offset(int line, int i) const { return i * spacing + flat(line); }
 
   /// Does this tile's part of an InversePass, from `load` to the dense array.
   template <class Load>

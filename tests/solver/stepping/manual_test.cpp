@@ -159,9 +159,9 @@ Real coriolis_acceleration() {
 
 TEST(Manual, TheVoigtModelDividesItsTermsByTheInertiaOnOneModeAndInLanes) {
   EXPECT_EQ((force_of_a_stress<Voigt, double>()), -3);
-  EXPECT_TRUE(all_equal(force_of_a_stress<Voigt, Lanes<float>>(), Lanes<float>(-3)));
+  EXPECT_TRUE(all_equal(force_of_a_stress<Voigt, Lanes<float, 4>>(), Lanes<float, 4>(-3)));
   EXPECT_EQ(coriolis_acceleration<double>(), -3);
-  EXPECT_TRUE(all_equal(coriolis_acceleration<Lanes<float>>(), Lanes<float>(-3)));
+  EXPECT_TRUE(all_equal(coriolis_acceleration<Lanes<float, 4>>(), Lanes<float, 4>(-3)));
 }
 
 TEST(Manual, TheVoigtEnergyIsTheKineticEnergyPlusAlphaSquaredTimesTheEnstrophy) {
@@ -221,7 +221,7 @@ TEST(Manual, TheExampleOfRelease01StillWorks) {
   using Released = release_0_1::Voigt;
   EXPECT_STREQ(Released::name, "voigt");
   EXPECT_EQ((force_of_a_stress<Released, double>()), -3);
-  EXPECT_TRUE(all_equal(force_of_a_stress<Released, Lanes<float>>(), Lanes<float>(-3)));
+  EXPECT_TRUE(all_equal(force_of_a_stress<Released, Lanes<float, 4>>(), Lanes<float, 4>(-3)));
 
   auto set = inviscid_set<Released>();
   set.damping.viscosity = 0.03;

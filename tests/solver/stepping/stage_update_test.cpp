@@ -8,7 +8,7 @@ namespace {
 
 void expect_the_same_either_way(const Problem& problem) {
   const auto evolve = [&](bool fuses) {
-    const auto backend = host::make_backend(fuses);
+    const auto backend = host::make_backend({.fuses = fuses});
     Simulation flow(*backend, problem);
     flow.set_fields(random_fields(problem));
     const double dissipated = flow.advance(0.02, 2);
@@ -49,7 +49,7 @@ TEST(RanksStageUpdate, AllTakeSeparatePassesIfOneMust_cpu) {
   const Communicator world = Communicator::world();
   const Problem problem{uneven_box({12, 22, 9}), NavierStokes{{.viscosity = 0.05}}};
   const auto evolve = [&](bool fuses, const Sharing& sharing) {
-    const auto backend = host::make_backend(fuses);
+    const auto backend = host::make_backend({.fuses = fuses});
     Simulation flow(*backend, problem, sharing);
     flow.set(random_flow(problem.grid));
     flow.advance(0.02, 2);

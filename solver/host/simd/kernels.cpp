@@ -1,0 +1,195 @@
+// Instantiates the rounds of the CPU's FFT for every radix, precision and instruction set. The
+// butterflies are those of the GPU's fused kernels, with Lanes in place of a real number.
+#include "solver/host/simd/kernels.hpp"
+
+#include "solver/backend/instruction_set.hpp"
+#include "solver/backend/lanes.hpp"
+#include "solver/kernels/fused/small_dft.hpp"
+#include "solver/kernels/row_pairs.hpp"
+
+namespace whorl::host::simd {
+namespace {
+
+template <class Real, int N>
+struct Loops {
+  using Number = Lanes<Real, N>;
+  using Value = Complex<Number>;
+  static constexpr int half = N / 2;
+
+  static Value read(const Real* tile, Index element) {
+    return {Number::at(tile + 2 * N * element), Number::at(tile + 2 * N * element + N)};
+  }
+  static void write(Real* tile, Index element, const Value& value) {
+    value.re.put(tile + 2 * N * element);
+    value.im.put(tile + 2 * N * element + N);
+  }
+
+  /// Returns where each half of the lanes is in memory.
+  static Array<Complex<Real>*, 2> halves(const StridedLines<Real>& lines, Index position) {
+    const Run<void> run = lines.runs[position];
+    const int count = run.count - lines.column;
+    auto* const first = static_cast<Complex<Real>*>(run.first);
+    return {count > 0 ? first + lines.offset : lines.filler,
+            count > half ? first + lines.offset + half : lines.filler};
+  }
+
+  static void prefetch(Upcoming upcoming, Index position) {
+    const auto* const first = static_cast<const Complex<Real>*>(upcoming.runs[position].first);
+    prefetch_lines<const Complex<Real>>({first + upcoming.offset, N});
+  }
+
+  /// `load` and `store` get each point's position in the line, and its element of the tile.
+  template <int Radix, bool IsDown, class Load, class Store>
+  static void butterflies(const Round<Real> round, const Load& load, const Store& store,
+                          Upcoming upcoming) {
+    const Index stride = round.stride;
+    const Index gap = round.gap;
+    for (Index group = 0; group < round.groups; ++group) {
+      for (Index j = 0; j < stride; ++j) {
+        const Index first = group * stride * Radix + j;
+        Array<Value, Radix> points;
+        const auto twiddle = [&] {
+          if (j == 0) return;
+          WHORL_UNROLLED
+          for (int k = 1; k < Radix; ++k) {
+            const Complex<Real>& root = round.twiddles[j * (Radix - 1) + k - 1];
+            points[k] = points[k] * Value{root.re, root.im};
+          }
+        };
+        if (upcoming.runs != nullptr) {
+          WHORL_UNROLLED
+          for (int k = 0; k < Radix; ++k) prefetch(upcoming, (group * stride + j) * Radix + k);
+        }
+        WHORL_UNROLLED
+        for (int k = 0; k < Radix; ++k) points[k] = load(first + k * stride, first + k * gap);
+        if constexpr (!IsDown) twiddle();
+        points = fused::dft<fused::inverse>(points);
+        if constexpr (IsDown) twiddle();
+        WHORL_UNROLLED
+        for (int k = 0; k < Radix; ++k) store(first + k * stride, first + k * gap, points[k]);
+      }
+    }
+  }
+
+  static auto reader(const Real* tile) {
+    return [tile](Index /*position*/, Index element) { return read(tile, element); };
+  }
+  static auto writer(Real* tile) {
+    return [tile](Index /*position*/, Index element, const Value& value) {
+      write(tile, element, value);
+    };
+  }
+
+  template <int Radix>
+  static void down(const Round<Real>& round, const Real* in, Real* out, Upcoming upcoming) {
+    butterflies<Radix, true>(round, reader(in), writer(out), upcoming);
+  }
+  template <int Radix>
+  static void up(const Round<Real>& round, Real* tile, Upcoming upcoming) {
+    butterflies<Radix, false>(round, reader(tile), writer(tile), upcoming);
+  }
+  template <int Radix>
+  static void down_from(const Round<Real>& round, StridedLines<Real> lines, Real* tile) {
+    const auto load = [&](Index position, Index /*element*/) {
+      const auto places = halves(lines, position);
+      return Number::from_pairs(places[0], places[1]);
+    };
+    butterflies<Radix, true>(round, load, writer(tile), {});
+  }
+  template <int Radix>
+  static void up_to(const Round<Real>& round, const Real* tile, StridedLines<Real> lines,
+                    Upcoming upcoming) {
+    const auto store = [&](Index position, Index /*element*/, const Value& value) {
+      const auto places = halves(lines, position);
+      Number::to_pairs(value, places[0], places[1]);
+    };
+    butterflies<Radix, false>(round, reader(tile), store, upcoming);
+  }
+
+  /// A vector of a row holds the two parts of `half` modes. So the transpose of one vector from
+  /// each row is `half` elements of a tile.
+  using Square = Array<Number, N>;
+
+  static Square read_square(Complex<Real>* const* rows, int first_mode) {
+    Square square;
+    WHORL_UNROLLED
+    for (int row = 0; row < N; ++row) square[row] = Number::at(rows[row] + first_mode);
+    Number::transpose(square);
+    return square;
+  }
+  static void write_square(Square square, Complex<Real>* const* rows, int first_mode) {
+    Number::transpose(square);
+    WHORL_UNROLLED
+    for (int row = 0; row < N; ++row) square[row].put(rows[row] + first_mode);
+  }
+
+  static void pair_rows(RealRowPairs<Real> pairs, Real* tile) {
+    for (int first = 0; first <= pairs.cut; first += half) {
+      const Square a = read_square(pairs.rows, first);
+      const Square b = read_square(pairs.rows + N, first);
+      WHORL_UNROLLED
+      for (int i = 0; i < half; ++i) {
+        const int m = first + i;
+        const Value of_a{a[2 * i], a[2 * i + 1]};
+        const Value of_b{b[2 * i], b[2 * i + 1]};
+        if (m == 0) {  // as in XMap, the imaginary parts are round-off
+          write(tile, 0, {of_a.re, of_b.re});
+        } else if (m <= pairs.cut) {
+          write(tile, pairs.places[m], paired(of_a, of_b, false));
+          write(tile, pairs.places[pairs.length - m], paired(of_a, of_b, true));
+        }
+      }
+    }
+    for (int i = pairs.cut + 1; i < pairs.length - pairs.cut; ++i) write(tile, pairs.places[i], {});
+  }
+
+  static void part_rows(const Real* tile, RealRowPairs<Real> pairs) {
+    for (int first = 0; first <= pairs.cut; first += half) {
+      Square a;
+      Square b;
+      WHORL_UNROLLED
+      for (int i = 0; i < half; ++i) {
+        const int m = first + i;
+        const Array<Value, 2> modes =
+            m > pairs.cut ? Array<Value, 2>{}
+                          : parted(read(tile, m == 0 ? 0 : pairs.places[pairs.length - m]),
+                                   read(tile, pairs.places[m]));
+        a[2 * i] = modes[0].re;
+        a[2 * i + 1] = modes[0].im;
+        b[2 * i] = modes[1].re;
+        b[2 * i + 1] = modes[1].im;
+      }
+      write_square(b, pairs.rows + N, first);
+      write_square(a, pairs.rows, first);
+    }
+  }
+};
+
+template <class Real, InstructionSet Set>
+Kernels<Real> compile_kernels() {
+  constexpr int lanes = vector_bytes(Set) / sizeof(Real);
+  using All = Loops<Real, lanes>;
+  Kernels<Real> table{
+      lanes, {}, CompiledFor<Set, All::pair_rows>::call, CompiledFor<Set, All::part_rows>::call};
+  fused::unroll<largest_radix + 1, 1>([&]<int Radix>(fused::Constant<Radix>) {
+    table.radices[Radix] = {CompiledFor<Set, All::template down<Radix>>::call,
+                            CompiledFor<Set, All::template up<Radix>>::call,
+                            CompiledFor<Set, All::template down_from<Radix>>::call,
+                            CompiledFor<Set, All::template up_to<Radix>>::call};
+  });
+  return table;
+}
+
+}  // namespace
+
+template <class Real>
+const Kernels<Real>& kernels() {
+  static const Kernels<Real> table =
+      with_instruction_set([]<InstructionSet Set>() { return compile_kernels<Real, Set>(); });
+  return table;
+}
+
+template const Kernels<float>& kernels();
+template const Kernels<double>& kernels();
+
+}  // namespace whorl::host::simd

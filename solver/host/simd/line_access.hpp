@@ -1,0 +1,111 @@
+// Connects the first or last round of the CPU's FFT to the lines of a pass along y or z.
+//
+// Where a load or a store only copies, the round reads or writes memory itself, through a table of
+// addresses that serves all the tiles of a row. Otherwise, and where a row ends within half a
+// vector, the tile is staged in a small buffer, which the load fills or the store empties.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "solver/host/simd/fft.hpp"
+#include "solver/host/tiles.hpp"
+
+namespace whorl::host::simd {
+
+/// Each thread needs its own, for reading or for writing but not for both.
+template <class Real>
+class LineAccess {
+ public:
+  /// Position p of a transform is element `elements[p]` of a line.
+  LineAccess(Backend& backend, const PassShape& shape, int lanes, std::vector<int> elements)
+      : lanes_(lanes),
+        columns_(std::min(ceil_div(shape.used_columns, half()) * half(), shape.columns)),
+        elements_(std::move(elements)),
+        buffer_(backend, Index{shape.length + 1} * lanes),
+        runs_(shape.length) {
+    for (const int i : elements_)
+      staged_runs_.push_back({buffer_.data() + Index{i} * lanes, lanes});
+  }
+
+  /// Call this before a pass, whose load or store may point elsewhere than the last one's.
+  void forget() { found_for_.reset(); }
+
+  /// `source` is a Load or a DenseArray.
+  template <class Source>
+  StridedLines<Real> read(const Source& source, Tile tile) {
+    if (const auto lines = find(source, tile)) return *lines;
+    source.gather(tile, buffer_.data());
+    return staged();
+  }
+
+  /// `destination` is a Store or a DenseArray. `produce(lines)` must write the tile.
+  template <class Destination, class Produce>
+  void write(const Destination& destination, Tile tile, const Produce& produce) {
+    if (const auto lines = find(destination, tile)) return produce(*lines);
+    produce(staged());
+    destination.scatter(tile, buffer_.data());
+  }
+
+  /// The tile that follows `lines` in memory, unless they are staged.
+  Upcoming after(StridedLines<Real> lines) const {
+    return lines.runs == runs_.data() ? Upcoming{lines.runs, lines.offset + lanes_} : Upcoming{};
+  }
+
+ private:
+  int half() const { return lanes_ / 2; }
+  Complex<Real>* filler() const { return buffer_.data() + buffer_.size() - lanes_; }
+  StridedLines<Real> staged() const { return {staged_runs_.data(), 0, 0, filler()}; }
+
+  std::optional<StridedLines<Real>> find(const IndexMap& map, Tile tile) {
+    const std::pair row{tile.first.row, tile.first.field};
+    if (found_for_ != row) {
+      found_for_ = row;
+      const bool copies = map.find({0, row.second, row.first}, columns_, elements_, runs_.data());
+      // A prefetch from an address that does not exist is harmless, but slow.
+      for (Run<void>& run : runs_) run.first = run.count > 0 ? run.first : buffer_.data();
+      first_ragged_end_ = copies ? shortest_ragged_run() : 0;
+    }
+    return lines_of(tile, tile.first.column);
+  }
+
+  /// All rows of all dense arrays of one shape are alike, so one table serves them all.
+  std::optional<StridedLines<Real>> find(const DenseArray<Real>& array, Tile tile) {
+    if (!found_for_) {
+      found_for_.emplace();
+      origin_ = array.data;
+      for (std::size_t p = 0; p < runs_.size(); ++p) {
+        runs_[p] = {array.find({0, 0, array.first_row}, elements_[p], 0).first, columns_};
+      }
+      first_ragged_end_ = shortest_ragged_run();
+    }
+    return lines_of(tile, array.find(tile.first, 0, 0).first - origin_);
+  }
+
+  std::optional<StridedLines<Real>> lines_of(Tile tile, Index offset) const {
+    if (tile.first.column + lanes_ > first_ragged_end_) return std::nullopt;
+    return StridedLines<Real>{runs_.data(), tile.first.column, offset, filler()};
+  }
+
+  int shortest_ragged_run() const {
+    int shortest = columns_ + lanes_;
+    for (const Run<void>& run : runs_) {
+      if ((run.count & (half() - 1)) != 0) shortest = std::min(shortest, run.count);
+    }
+    return shortest;
+  }
+
+  int lanes_;
+  int columns_;  ///< those that are used, and any padding that fills half a vector
+  std::vector<int> elements_;
+  Buffer<Complex<Real>> buffer_;  ///< a staged tile, as [i][lane], and then the filler
+  std::vector<Run<void>> runs_, staged_runs_;
+
+  std::optional<std::pair<int, int>> found_for_;  ///< the row and the field that `runs_` is for
+  Complex<Real>* origin_ = nullptr;               ///< or the dense array that it is for
+  int first_ragged_end_ = 0;  ///< the first column at which a run ends within half a vector
+};
+
+}  // namespace whorl::host::simd

@@ -1,0 +1,134 @@
+// Defines the CPU's plan that takes each z plane through its y, x and y transforms on one thread.
+// The plane stays in that core's cache, where the products overwrite the inputs, and the threads
+// never wait for one another. The x transforms need no memory beyond the cache, so they use that
+// time to prefetch the next plane.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/stopwatch.hpp"
+#include "solver/host/simd/passes.hpp"
+#include "solver/host/simd/tile_product.hpp"
+
+namespace whorl::host::simd {
+
+/// Prefetches a list of runs, a few cache lines at a time.
+template <class Real>
+class Prefetcher {
+ public:
+  Prefetcher(std::span<const Run<void>> runs, int instalments) : runs_(runs) {
+    for (const Run<void>& run : runs) each_ += run.count;
+    each_ = ceil_div(each_, instalments);
+  }
+
+  void operator()() {
+    for (due_ += each_; due_ > 0 && !runs_.empty(); runs_ = runs_.subspan(1)) {
+      prefetch_lines<Complex<Real>>({static_cast<Complex<Real>*>(runs_[0].first), runs_[0].count});
+      due_ -= runs_[0].count;
+    }
+  }
+
+ private:
+  std::span<const Run<void>> runs_;
+  int each_ = 0, due_ = 0;
+};
+
+template <class Real>
+class Planes final : public PlaneProduct {
+ public:
+  /// The scratch memory must have a plane for each thread, and rows that fill half a vector.
+  static bool suits(const ProductPlanes& work) {
+    const int half = kernels<Real>().lanes / 2;
+    const int kept = work.along_x.load.layout().value().cut[0] + 1;
+    return work.along_y.rows >= thread_count() &&
+           ceil_div(kept, half) * half <= work.along_y.columns;
+  }
+
+  Planes(Backend& backend, const ProductPlanes& work)
+      : shape_(of_one_plane(work.along_y)),
+        n_inputs_(work.along_x.map.n_inputs()),
+        n_products_(work.along_x.map.n_products()),
+        scratch_(static_cast<Complex<Real>*>(work.scratch)),
+        inverse_(Worker<Real>::for_pass(backend, shape_, fft_, fused::inverse)),
+        forward_(Worker<Real>::for_pass(backend, shape_, fft_, fused::forward)),
+        product_(backend, work.along_x) {}
+
+  void run(const Load& load, const Store& store, int planes, double* peak) override {
+    share_out_with_peak(planes, peak, [&](int worker, int first, int end, double* own_peak) {
+      const Stopwatch clock;
+      double seconds_along_x = 0;
+      std::vector<Run<void>> next;
+      for (int z = first; z < end; ++z) {
+        const DenseArray<Real> plane{shape_, scratch_ + worker * shape_.lines() * shape_.length, z};
+        along_y(inverse_[worker], load, plane, n_inputs_, z);
+        next.resize(z + 1 < end && !getenv("NOPF") ? Index{shape_.fields} * shape_.length : 0);
+        find_plane(load, z + 1, next);
+        seconds_along_x += timed([&] { along_x(worker, plane, next, own_peak); });
+        along_y(forward_[worker], plane, store, n_products_, z);
+      }
+      if (first == 0 && seconds_along_x > 0) share_along_x_ = seconds_along_x / clock.seconds();
+    });
+  }
+
+  std::optional<double> share_along_x() const override { return share_along_x_; }
+
+ private:
+  static PassShape of_one_plane(PassShape shape) {
+    shape.rows = 1;
+    return shape;
+  }
+
+  template <class Source, class Destination>
+  void along_y(Worker<Real>& worker, const Source& source, const Destination& destination,
+               int fields, int z) const {
+    worker.ready();
+    for (Index t = 0; t < tiles_.count() && tiles_[t].first.field < fields; ++t) {
+      Tile tile = tiles_[t];
+      tile.first.row = z;
+      worker.transform(source, destination, tile);
+    }
+  }
+
+  /// Finds where the rows of all fields of plane `z` are, unless `runs` is empty.
+  void find_plane(const Load& load, int z, std::vector<Run<void>>& runs) const {
+    for (int field = 0; !runs.empty() && field < shape_.fields; ++field) {
+      load.find({0, field, z}, shape_.used_columns, every_y_, &runs[Index{field} * shape_.length]);
+    }
+  }
+
+  void along_x(int worker, const DenseArray<Real>& plane, std::span<const Run<void>> next,
+               double* peak) const {
+    const int lanes = product_.lanes();
+    const int tiles = ceil_div(pairs_.count(), lanes);
+    Prefetcher<Real> prefetch(next, tiles * product_.pauses());
+    for (int tile = 0; tile < tiles; ++tile) {
+      typename TileProduct<Real>::Rows first_field{};
+      for (int row = 0; row < 2 * lanes; ++row) {
+        first_field.at(row) = plane.data + pairs_.row_of_tile(tile, lanes, row) * shape_.lines();
+      }
+      const auto rows = [&](int field) {
+        auto moved = first_field;
+        for (int row = 0; row < 2 * lanes; ++row) moved.at(row) += Index{field} * shape_.columns;
+        return moved;
+      };
+      for (int field = 0; field < n_inputs_; ++field) product_.load(worker, field, rows(field));
+      product_.multiply(worker, peak, [&] { prefetch(); });
+      for (int field = 0; field < n_products_; ++field) product_.store(worker, field, rows(field));
+    }
+  }
+
+  PassShape shape_;
+  int n_inputs_, n_products_;
+  Complex<Real>* scratch_;
+
+  Fft<Real> fft_{shape_.length};
+  Tiles tiles_{shape_, fft_.lanes(), 1, fft_.lanes()};
+  std::vector<int> every_y_ = input_order(shape_.length, fused::inverse);
+  std::vector<Worker<Real>> inverse_, forward_;
+  RowPairs pairs_{1, shape_.length};
+  TileProduct<Real> product_;
+  double share_along_x_ = 0.5;  ///< on the first thread
+};
+
+}  // namespace whorl::host::simd

@@ -1,0 +1,99 @@
+// Computes the real-space product for one tile of rows on a CPU: the inverse transforms along x,
+// the products at each point, and the forward transforms. Each lane of a tile carries two real rows
+// a and b of one field, as a + i b. The products are pointwise, so they are formed at the bottom of
+// the FFT, one block at a time.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "solver/host/parallel.hpp"
+#include "solver/host/scratch.hpp"
+#include "solver/host/simd/fft.hpp"
+
+namespace whorl::host::simd {
+
+/// The point kernel must not depend on the position of a point.
+template <class Real>
+class TileProduct {
+ public:
+  /// The addresses of a tile's rows of one field: every a, and then every b. There is room for the
+  /// widest vector, which has 16 floats.
+  using Rows = std::array<Complex<Real>*, 32>;
+
+  TileProduct(Backend& backend, const ProductRows& product)
+      : map_(product.map),
+        cut_(product.load.layout().value().cut[0]),
+        fft_(product.length),
+        tiles_(backend, fft_.tile_size() * std::max(map_.n_inputs(), map_.n_products())),
+        points_(backend, block_size_ * map_.n_inputs()) {}
+
+  int lanes() const { return fft_.lanes(); }
+  /// The elements of a row that are read and written: its modes, and a little padding.
+  int row_length() const { return ceil_div(cut_ + 1, lanes() / 2) * (lanes() / 2); }
+  /// How often `multiply` calls `meanwhile`.
+  int pauses() const { return fft_.blocks() * (map_.n_inputs() + map_.n_products()); }
+
+  /// These two move one field of a worker's tile from its rows, and to them. A row may be given
+  /// twice. Row a is then written after row b, so that the result does not depend on the lanes.
+  void load(int worker, int field, const Rows& rows) const {
+    kernels_.pair_rows(pairs_at(rows), fields(worker)[field]);
+    fft_.enter(fields(worker)[field]);
+  }
+  void store(int worker, int field, const Rows& rows) const {
+    fft_.leave(fields(worker)[field]);
+    kernels_.part_rows(fields(worker)[field], pairs_at(rows));
+  }
+
+  /// Replaces the inputs that have been loaded with the products, and raises `*peak` unless it is
+  /// null. It calls `meanwhile` at even intervals.
+  template <class Meanwhile>
+  void multiply(int worker, double* peak, const Meanwhile& meanwhile) const {
+    const Arrays<Real> points{points_[worker], block_size_};
+    for (int block = 0; block < fft_.blocks(); ++block) {
+      const Arrays<Real> blocks{fft_.block(tiles_[worker], block), fft_.tile_size()};
+      for (int field = 0; field < map_.n_inputs(); ++field) {
+        meanwhile();
+        fft_.descend(blocks[field], points[field]);
+      }
+      const PointKernel::Points all{2 * lanes() * fft_.block_length(), points.data, points.stride,
+                                    blocks.data, blocks.stride};
+      if (peak != nullptr) *peak = std::max(*peak, map_.peak(all));
+      map_.apply(all);
+      for (int field = 0; field < map_.n_products(); ++field) {
+        meanwhile();
+        fft_.ascend(blocks[field]);
+      }
+    }
+  }
+
+ private:
+  Arrays<Real> fields(int worker) const { return {tiles_[worker], fft_.tile_size()}; }
+  RealRowPairs<Real> pairs_at(const Rows& rows) const {
+    return {rows.data(), cut_, fft_.length(), places_.data()};
+  }
+
+  PointKernel map_;
+  int cut_;
+  const Kernels<Real>& kernels_ = kernels<Real>();
+  Fft<Real> fft_;
+  std::vector<int> places_ = fft_.places();
+  Index block_size_ = Index{2} * lanes() * (fft_.block_length() + 1);
+  Scratch<Real> tiles_, points_;
+};
+
+/// Calls `work(worker, first, end, its peak)` as `share_out` does, and raises `*peak` to the
+/// highest of the workers' peaks. All of those are null if `peak` is.
+template <class Work>
+void share_out_with_peak(Index count, double* peak, const Work& work) {
+  std::vector<double> peaks(thread_count());
+  share_out(count, [&](int worker, Index first, Index end) {
+    double own = 0;
+    work(worker, static_cast<int>(first), static_cast<int>(end), peak != nullptr ? &own : nullptr);
+    peaks[worker] = own;
+  });
+  if (peak != nullptr) *peak = std::max(*peak, std::ranges::max(peaks));
+}
+
+}  // namespace whorl::host::simd
