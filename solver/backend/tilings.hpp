@@ -110,6 +110,13 @@ constexpr std::optional<Tiling> factorised(const Task& task, Tiling tiling, int 
   return best;
 }
 
+/// Returns a tiling with only its radices chosen. Returns nothing if the length is too great or has
+/// a prime factor above 7.
+constexpr std::optional<Tiling> factors_of(const Task& task) {
+  if (task.length > longest_length) return std::nullopt;
+  return factorised(task, {.length = task.length, .cut = task.cut, .threads = warp}, task.length);
+}
+
 /// Counts the serialised shared-memory accesses of the first two warps over all rounds. Bank
 /// conflicts raise the count.
 constexpr int bank_conflicts(const Task& task, const Tiling& tiling) {
@@ -249,11 +256,9 @@ constexpr Tiling product_tiling(const Task& task, Tiling tiling) {
 }
 
 /// Returns the best tiling. If none fits the GPU, returns the smallest, with `blocks` = 0. Returns
-/// nothing if the length is too great or has a prime factor above 7.
+/// nothing if `factors_of` does.
 constexpr std::optional<Tiling> best_tiling(const Task& task) {
-  if (task.length > longest_length) return std::nullopt;
-  const auto factors =
-      factorised(task, {.length = task.length, .cut = task.cut, .threads = warp}, task.length);
+  const std::optional<Tiling> factors = factors_of(task);
   if (!factors) return std::nullopt;
   Tiling tiling = task.kernel == Kernel::pass     ? pass_tiling(task, *factors)
                   : task.kernel == Kernel::update ? update_tiling(task, *factors)

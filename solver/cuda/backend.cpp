@@ -126,7 +126,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<PlaneProduct> plane_product(const ProductPlanes& work, PlaneProduct& separate,
                                               const SelfTestBuffers& buffers) override {
     const std::optional<PlaneProgram> kernel = plane_kernel(work, card());
-    if (!kernel || !wants_fused_kernels(path_) || getenv("NOPLANES")) return nullptr;
+    if (!kernel || !wants_fused_kernels(path_)) return nullptr;
     if (is_compiling_ahead_) return announce(kernel->precision, {kernel->program});
     return self_test_.admit<PlaneProduct>(
         fmt::format("product of whole planes ({} x {})", work.along_x.length, work.along_y.length),

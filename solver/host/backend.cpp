@@ -79,8 +79,7 @@ class HostBackend final : public Backend {
   }
   std::unique_ptr<PlaneProduct> plane_product(const ProductPlanes& work, PlaneProduct& /*separate*/,
                                               const SelfTestBuffers& /*buffers*/) override {
-    if (!options_.fuses || !has_own_fft(work.along_x.length) || !has_own_fft(work.along_y.length) ||
-        getenv("NOPLANES")) {
+    if (!options_.fuses || !has_own_fft(work.along_x.length) || !has_own_fft(work.along_y.length)) {
       return nullptr;
     }
     return with_real(work.along_y.precision,

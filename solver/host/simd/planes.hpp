@@ -62,7 +62,7 @@ class Planes final : public PlaneProduct {
       for (int z = first; z < end; ++z) {
         const DenseArray<Real> plane{shape_, scratch_ + worker * shape_.lines() * shape_.length, z};
         along_y(inverse_[worker], load, plane, n_inputs_, z);
-        next.resize(z + 1 < end && !getenv("NOPF") ? Index{shape_.fields} * shape_.length : 0);
+        next.resize(z + 1 < end && prefetches_ ? Index{shape_.fields} * shape_.length : 0);
         find_plane(load, z + 1, next);
         seconds_along_x += timed([&] { along_x(worker, plane, next, own_peak); });
         along_y(forward_[worker], plane, store, n_products_, z);
@@ -121,6 +121,8 @@ class Planes final : public PlaneProduct {
   PassShape shape_;
   int n_inputs_, n_products_;
   Complex<Real>* scratch_;
+  /// Prefetching pays only if the cache has room for the next plane beside this one.
+  bool prefetches_ = shape_.lines() * shape_.length * sizeof(Complex<Real>) < 768 * 1024;
 
   Fft<Real> fft_{shape_.length};
   Tiles tiles_{shape_, fft_.lanes(), 1, fft_.lanes()};
