@@ -69,12 +69,15 @@ def draw_both(
     axes.legend()
 
 
-def taylor_green_1600(run: whorl.Run, references: Path, figure: Figure) -> Iterator[Finding]:
-    """Compares the Taylor-Green vortex at Re = 1600 with van Rees et al.
+def taylor_green_1600(
+    run: whorl.Run, references: Path, figure: Figure, until: float = 20
+) -> Iterator[Finding]:
+    """Compares the Taylor-Green vortex at Re = 1600 with van Rees et al., up to a time.
 
     The bounds are about twice the differences that the 512^3 run in NVIDIA's cuDecomp shows.
     """
-    time, energy, _, enstrophy = np.loadtxt(references / "spectral_Re1600_512.gdiag", unpack=True)
+    table = np.loadtxt(references / "spectral_Re1600_512.gdiag")
+    time, energy, _, enstrophy = table[table[:, 0] <= until].T
     series = run.series
     curves, errors = figure.subplots(1, 2)
     draw_both(
@@ -93,9 +96,9 @@ def taylor_green_1600(run: whorl.Run, references: Path, figure: Figure) -> Itera
         label = name.removeprefix("kinetic_")
         errors.semilogy(time[1:], error[1:], label=label)
         for end, bound in bounds.items():
-            yield Finding(
-                f"relative error of the {label}, up to t = {end}", error[time <= end].max(), bound
-            )
+            if end <= until:
+                quantity = f"relative error of the {label}, up to t = {end}"
+                yield Finding(quantity, error[time <= end].max(), bound)
     errors.set(title="relative difference", xlabel="t", ylim=(1e-12, 1e-2))
     errors.legend()
 
@@ -186,3 +189,42 @@ def isotropic(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Fin
     yield Finding("Kolmogorov constant, for kη from 0.02 to 0.05", kolmogorov, 1.7, 1.5)
     yield Finding("largest flux over dissipation", flux.max(), 1.05, 0.95)
     yield Finding("skewness", float(statistics.skewness), -0.5, -0.6)
+
+
+def kolmogorov_spectrum(run: whorl.Run) -> tuple[Curve, Curve, Curve]:
+    """Returns the shells, their k eta, and the mean spectrum in Kolmogorov's units.
+
+    Those units remove most of the scatter that comes from a finite run's mean dissipation.
+    """
+    start = float(run.series["time"][-1]) / 6
+    dissipation = float(whorl.time_average(run.series, start).dissipation)
+    energy = whorl.time_average(run.spectra, start).kinetic_energy
+    viscosity = run.deck.number("physics.viscosity")
+    k = energy["k"].to_numpy()
+    scale = (dissipation * viscosity**5) ** 0.25
+    return k, k * (viscosity**3 / dissipation) ** 0.25, energy.to_numpy() / scale
+
+
+def equal_kmax(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Finding]:
+    """Compares the spectrum of forced turbulence under phase shifts with that under the 2/3 rule.
+
+    The forced shells and their neighbours vary too slowly to be averaged, and are left out.
+    """
+    k, k_eta, ours = kolmogorov_spectrum(run)
+    _, their_k_eta, theirs = kolmogorov_spectrum(whorl.load(run.path.parent / "two-thirds"))
+    kmax = round(float(run.series.kmax_eta[-1] / run.series.kolmogorov_scale[-1]))
+    shown, compared = slice(1, kmax + 1), slice(min(5, kmax), kmax + 1)
+    expected = np.exp(np.interp(k_eta, their_k_eta[shown], np.log(theirs[shown])))
+    difference = ours / expected - 1
+
+    spectra, errors = figure.subplots(1, 2)
+    spectra.loglog(k_eta[shown], ours[shown], label="phase-shift")
+    spectra.loglog(their_k_eta[shown], theirs[shown], "--", color="0.2", label="2/3 rule")
+    spectra.set(title=r"$E(k) / (\epsilon\nu^5)^{1/4}$", xlabel=r"$k\eta$")
+    spectra.legend()
+    errors.plot(k[compared], difference[compared])
+    errors.set(title="relative difference", xlabel="k", ylim=(-0.1, 0.1))
+
+    largest = np.abs(difference[compared]).max()
+    yield Finding("largest relative difference of a shell, from k = 5 to kmax", largest, 0.1)
+    yield Finding("its root mean square", float(np.sqrt(np.mean(difference[compared] ** 2))), 0.05)

@@ -8,23 +8,33 @@ Taylor-Green run at Re = 1600 is judged at 576^3. Its run at 512^3 is shown for 
 import argparse
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
 import whorl
-from cases import Finding, isotropic, orszag_tang, taylor_green_1600, taylor_green_brachet
+from cases import (
+    Finding,
+    equal_kmax,
+    isotropic,
+    orszag_tang,
+    taylor_green_1600,
+    taylor_green_brachet,
+)
 
 Judge = Callable[[whorl.Run, Path, Figure], Iterator[Finding]]
 
 JUDGES: dict[str, Judge] = {
     "taylor-green-1600": taylor_green_1600,
     "taylor-green-1600-finer": taylor_green_1600,
+    "taylor-green-1600-phase-shift": partial(taylor_green_1600, until=10),
     "taylor-green-800": taylor_green_brachet,
     "taylor-green-400": taylor_green_brachet,
     "orszag-tang": orszag_tang,
     "isotropic": isotropic,
+    "phase-shift": equal_kmax,
 }
 
 #: These are reported against the same bounds, but do not count in the verdict. At 512^3 the

@@ -30,8 +30,8 @@ struct Gpu {
   std::string uuid;
   int shared_limit;     ///< the bytes of shared memory that a block can have
   int largest_cluster;  ///< the most blocks that can access each other's shared memory
-  int multiprocessors;
-  int l2_bytes;
+  int multiprocessors = 0;
+  int l2_bytes = 0;
 };
 
 /// The GPUs that this process can use.

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas
 
 from harness import BINARY, MPI_ENVIRONMENT, ROOT, series
 
@@ -43,19 +44,29 @@ def test_the_report_tells_runs_that_agree_with_a_table_from_runs_that_do_not(tmp
     )
     publish(error=0.1)
     shown = report(status=1)
-    for case in (*TABULATED, "isotropic"):
+    for case in (*TABULATED, "isotropic", "taylor-green-1600-phase-shift"):
         assert re.search(rf"\| {case} \|.*MISSED", shown)
         assert (tmp_path / f"runs/{case}.png").exists()
 
+    # Twice the energy in every shell is far from the other run, whose own copy agrees with it.
+    spectra = pandas.read_csv("runs/two-thirds/spectra.csv")
+    shutil.rmtree("runs/phase-shift")
+    shutil.copytree("runs/two-thirds", "runs/phase-shift")
+    spectra["kinetic_energy"] *= 2
+    spectra.to_csv("runs/phase-shift/spectra.csv", index=False)
+    assert re.search(r"\| phase-shift \| largest.*\| 1 \|.*MISSED", report(status=1))
+    shutil.copy("runs/two-thirds/spectra.csv", "runs/phase-shift")
+
     shutil.rmtree("runs/isotropic")
+    shutil.rmtree("runs/taylor-green-1600-phase-shift")
     shutil.copy("runs/taylor-green-800/series.csv", "runs/taylor-green-1600")  # so that it misses
     publish(error=0)
     shown = report(status=0)
-    assert all(re.search(rf"\| {case} \|.* ok ", shown) for case in TABULATED)
+    assert all(re.search(rf"\| {case} \|.* ok ", shown) for case in (*TABULATED, "phase-shift"))
     assert re.search(r"\| isotropic \|.*not run", shown)
     # The coarser Taylor-Green run is reported, and its misses do not spoil the verdict.
     assert re.search(r"\| taylor-green-1600 \|.*outside; not judged", shown)
 
-    for case in TABULATED:
+    for case in (*TABULATED, "phase-shift"):
         shutil.rmtree(f"runs/{case}")
     assert "not judged" in report(status=2)
