@@ -30,10 +30,13 @@ class Lanes {
 
   Lanes() = default;
   /// Copies `value` to every lane. It does so as an integer, for which GCC emits one instruction.
+  /// A constant is copied as a real, because Clang 14 cannot cast a vector's bits at compile time.
   template <class Scalar>
     requires std::is_arithmetic_v<Scalar>
   constexpr Lanes(Scalar value)
-      : Lanes(from_bits(__builtin_bit_cast(Word, static_cast<Real>(value)) + Bits{})) {}
+      : Lanes(std::is_constant_evaluated()
+                  ? Lanes(static_cast<Real>(value) - Vector{})
+                  : from_bits(__builtin_bit_cast(Word, static_cast<Real>(value)) + Bits{})) {}
 
   /// These two convert between one vector of floats and two vectors of doubles.
   Array<Lanes<double, N / 2>, 2> widened() const {
