@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/format.hpp"
+#include "solver/backend/instruction_set.hpp"
 
 namespace whorl {
 namespace {
@@ -72,6 +73,8 @@ void BenchReport::print_json(Log& log, const Problem& problem, const Launch& lau
   log.line("{{");
   log.line(R"(  "version": "{}",)", version);
   log.line(R"(  "device": {},)", json(launch.device.description));
+  log.line(R"(  "instruction_set": {},)",
+           launch.device.is_gpu() ? "null" : json(name_of(instruction_set())));
   log.line(R"(  "equations": {},)", json(describe_equations(problem).name));
   log.line(R"(  "n": [{}],)", fmt::join(problem.grid.n, ", "));
   log.line(R"(  "dealias": "{}",)", name_of(problem.grid.truncation));

@@ -4,6 +4,7 @@
 #include "core/communicator.hpp"
 #include "core/pieces.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "solver/backend/instruction_set.hpp"
 #include "solver/host/host.hpp"
 
 namespace whorl {
@@ -13,10 +14,12 @@ namespace whorl {
 class Runtime {
  public:
   /// `ranks` are all the ranks that will run simulations, together or in groups, because each
-  /// node's cores are shared among them. Collective.
+  /// node's cores are shared among them. Throws BadInput if one of whorl's environment variables
+  /// has a bad value on any rank. Collective.
   explicit Runtime(const Communicator& ranks) : host_(ranks) {
     start_hdf5();
     agree_on_piece_bytes(ranks);
+    ranks.together([] { instruction_set(); });
   }
 
  private:

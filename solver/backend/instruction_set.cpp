@@ -10,6 +10,18 @@
 namespace whorl {
 namespace {
 
+InstructionSet best_allowed() {
+  const char* const given = std::getenv("WHORL_SIMD");
+  const std::string_view name = given != nullptr ? given : "";
+  if (name.empty() || name == "avx512") return InstructionSet::avx512;
+  if (name == "avx2") return InstructionSet::avx2;
+  if (name == "baseline") return InstructionSet::baseline;
+  throw BadInput("the environment variable WHORL_SIMD must be avx512, avx2 or baseline, not \"{}\"",
+                 name);
+}
+
+}  // namespace
+
 InstructionSet best_of_processor() {
 #ifdef __x86_64__
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
@@ -23,18 +35,6 @@ InstructionSet best_of_processor() {
 #endif
 }
 
-InstructionSet best_allowed() {
-  const char* const given = std::getenv("WHORL_SIMD");
-  const std::string_view name = given != nullptr ? given : "";
-  if (name.empty() || name == "avx512") return InstructionSet::avx512;
-  if (name == "avx2") return InstructionSet::avx2;
-  if (name == "baseline") return InstructionSet::baseline;
-  throw BadInput("the environment variable WHORL_SIMD must be avx512, avx2 or baseline, not \"{}\"",
-                 name);
-}
-
-}  // namespace
-
 const char* name_of(InstructionSet set) {
   if (set != InstructionSet::baseline) return set == InstructionSet::avx512 ? "AVX-512" : "AVX2";
 #ifdef __x86_64__
@@ -42,7 +42,7 @@ const char* name_of(InstructionSet set) {
 #elif defined(__ARM_NEON)
   return "NEON";
 #else
-  return "the compiler's own vectors";
+  return "generic";
 #endif
 }
 

@@ -24,6 +24,8 @@ const char* name_of(InstructionSet set);
 
 constexpr int vector_bytes(InstructionSet set) { return 16 << static_cast<int>(set); }
 
+InstructionSet best_of_processor();
+
 /// Returns the best set that this processor has, but no better than the environment variable
 /// WHORL_SIMD allows. Throws BadInput if that names no set.
 InstructionSet instruction_set();

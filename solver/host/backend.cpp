@@ -130,7 +130,11 @@ class HostBackend final : public Backend {
 }  // namespace
 
 std::string libraries() {
-  return fmt::format("{}, {}", team_library(), static_cast<const char*>(fftw_version));
+  std::string vectors = fmt::format("{} vectors", name_of(instruction_set()));
+  if (instruction_set() != best_of_processor()) {
+    vectors += fmt::format(" (WHORL_SIMD rules out {})", name_of(best_of_processor()));
+  }
+  return fmt::format("{}, {}, {}", vectors, team_library(), static_cast<const char*>(fftw_version));
 }
 
 std::unique_ptr<Backend> make_backend(Options options) {
