@@ -176,8 +176,8 @@ class Lanes {
   }
 
   /// Computes exp(x) = 2^n exp(r), where n is the whole number nearest to x / log 2, from the
-  /// Taylor series of exp(r). It is within one unit in the last place, and is 0 where the true
-  /// value is below 4e-308.
+  /// Taylor series of exp(r). It is within one unit in the last place, and is 0 below x = -708
+  /// and infinite above x = 709.
   Lanes exponential() const
     requires std::is_same_v<Real, double>
   {
@@ -205,9 +205,9 @@ class Lanes {
     }
     const Lanes result =
         (1 + (r + r2 * (even + r * odd))) * from_bits((shifted.bits() + 1023) << 52U);
-    return where_negative(
-        *this + 708, 0,
-        where_negative(709 - *this, std::numeric_limits<double>::infinity(), result));
+    // A NaN whose sign bit is set passes both tests, and the sum with infinity keeps it a NaN.
+    return where_negative(709 - *this, *this + std::numeric_limits<double>::infinity(),
+                          where_negative(*this + 708, 0, result));
   }
 
  private:

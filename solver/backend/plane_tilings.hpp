@@ -101,7 +101,7 @@ constexpr std::optional<PlaneTiling> plane_tiling_for(const PlaneTask& task) {
   const PlaneTiling whole = scheduled(task, *y, *x);
   const int ring = whole.schedule.ring;
   const bool fits =
-      ring <= task.chunk_planes && 5 * ring * task.plane_bytes() <= 4LL * card.l2_bytes;
+      ring <= task.chunk_planes && 5LL * ring * task.plane_bytes() <= 4LL * card.l2_bytes;
   return fits ? std::optional(whole) : std::nullopt;
 }
 

@@ -83,7 +83,7 @@ constexpr int cost_of(const Task& task, const Tiling& tiling) {
   const int top = tiling.radices[0];
   if (is_product && task.length > 256) {
     cost += static_cast<int>(800 * idle(task.length / top)) + (top > 8 ? 200 : 0);
-  } else if (task.kernel == Kernel::update && task.length > 256) {
+  } else if (task.kernel == Kernel::update && task.length > 256 && task.card.largest_cluster > 1) {
     cost += static_cast<int>(20 * idle(ceil_div(8 * task.length / bottom, top)));
   }
   // The spectral update's tile of long lines fits only if it can be spread over a cluster.
