@@ -16,5 +16,5 @@ target_link_libraries(whorl_threads PUBLIC whorl_backend PRIVATE whorl_team Thre
 add_library(whorl_simd STATIC simd/fft.cpp simd/kernels.cpp)
 target_link_libraries(whorl_simd PUBLIC whorl_backend)
 
-add_library(whorl_host STATIC backend.cpp)
+add_library(whorl_host STATIC backend.cpp scratch_size.cpp)
 target_link_libraries(whorl_host PUBLIC whorl_threads PRIVATE whorl_simd PkgConfig::FFTW)

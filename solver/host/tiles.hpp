@@ -59,7 +59,7 @@ class SumsByTile {
     n_sums_ = n_sums;
     sums_.assign(tiles * n_sums, 0);
   }
-  double* of(Index tile) { return &sums_[tile * n_sums_]; }
+  double* of(Index tile) { return sums_.data() + tile * n_sums_; }
   void finish(double* totals) const {
     std::fill_n(totals, n_sums_, 0);
     for (Index i = 0; i < std::ssize(sums_); i += n_sums_) {

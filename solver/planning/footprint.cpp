@@ -6,7 +6,9 @@
 #include "solver/backend/lengths.hpp"
 #include "solver/diagnostics/real_space.hpp"
 #include "solver/host/host.hpp"
+#include "solver/host/scratch_size.hpp"
 #include "solver/stepping/forcing.hpp"
+#include "solver/transform/grid_shifts.hpp"
 
 namespace whorl {
 namespace {
@@ -30,7 +32,7 @@ Index cpu_chunk_points(const Grid& grid, RankGrid ranks) {
   const Index plane = Index{grid.n[0]} * ceil_div(grid.n[1], ranks.q);
   const Index most = std::max(modest * threads, grid.points() / ranks.size() / 12);
   return std::max(std::min(std::max(plane, least) * threads, most),
-                  ranks.q > 1 ? 4 * ranks.q * least : 0);
+                  ranks.q > 1 ? 4 * least * ranks.q : 0);
 }
 
 /// On several ranks the chunks together should be small compared with the fields, and there should
@@ -66,22 +68,43 @@ double gpu_scratch_reals(const Layout& layout, const EquationDescription& equati
   return per_row * layout.chunk_rows() + 2 * static_cast<double>(work_area(layout, widest, size));
 }
 
-/// The CPU back end's scratch memory, in reals. Each thread has two tiles for each of the four y
-/// and z transforms, and at least six for the spectral update.
-double cpu_scratch_reals(const Layout& layout) {
-  const double width = std::min(host::tile_width, layout.used_columns());
-  return 2 * width * host::thread_count() * (4.0 * layout.n[1] + (4.0 + 6) * layout.n[2]);
+/// The CPU back end's scratch memory, in reals, which each thread has for each plan. Along z there
+/// is a forward and an inverse transform, another inverse one if some inputs are derived from the
+/// state, an update of the equation set, and one that all passive scalars share.
+double cpu_scratch_reals(const Problem& problem, const StoredModes& stored,
+                         const EquationDescription& equations) {
+  const Layout& layout = stored.layout();
+  const host::ScratchSize size(layout, problem.precision);
+  const EquationDescription set = describe_equations(problem.equations, {});
+  const int columns = extent_of(stored).columns;
+  const int passes = set.n_inputs > std::ssize(set.components) ? 3 : 2;
+  const Index elements =
+      size.along_y_and_x(equations.n_inputs, equations.n_products) +
+      passes * size.pass(layout.n[2], layout.is_ragged() ? columns : layout.used_columns()) +
+      size.update(columns, std::max(set.n_inputs, set.n_products)) +
+      (problem.scalars.empty() ? 0 : size.update(columns, PassiveScalar::n_products));
+  return 2.0 * host::thread_count() * static_cast<double>(elements);
+}
+
+/// The same for the plans along y and z that sampling makes, or that real-space diagnostics do.
+double cpu_one_way_reals(const Layout& layout, Precision precision) {
+  const host::ScratchSize size(layout, precision);
+  const int columns = layout.used_columns();
+  return 2.0 * host::thread_count() *
+         static_cast<double>(size.pass(layout.n[1], columns) + size.pass(layout.n[2], columns));
 }
 
 double reals_held(const Problem& problem, const StoredModes& stored,
                   const EquationDescription& equations, bool on_gpu) {
   const Layout& layout = stored.layout();
   const WorkspaceSize size(stored, equations.n_inputs, equations.n_products);
+  const Index shifts =
+      needs_shifts(problem.grid.truncation) ? GridShifts<double>::size(layout.n) : 0;
   const double complexes = stored_components(problem) * stored.field_size() +
                            static_cast<double>(size.arena()) + static_cast<double>(size.chunk_in) +
-                           static_cast<double>(size.chunk_out);
-  return 2 * complexes +
-         (on_gpu ? gpu_scratch_reals(layout, equations, size) : cpu_scratch_reals(layout));
+                           static_cast<double>(size.chunk_out + shifts);
+  return 2 * complexes + (on_gpu ? gpu_scratch_reals(layout, equations, size)
+                                 : cpu_scratch_reals(problem, stored, equations));
 }
 
 /// The reals that real-space diagnostics need: a chunk of each field, and one more for a snapshot's
@@ -103,9 +126,10 @@ double further_reals(const Problem& problem, const Layout& layout,
   const double tables = 2 * modes * forces.tables + (is_forced ? ModeTable::bytes(box) / real : 0);
   const double sum = 2 * modes * static_cast<double>(equations.components.size());
   const double waves = on_gpu ? 0 : modes * forces.full_patterns * sizeof(Wave);
-  return std::max(
-      {problem.is_sampled ? 1.0 * layout.chunk_rows() * layout.n[0] : 0, tables + waves / real,
-       tables + sum + (problem.needs_real_space ? diagnostic_reals(layout, on_gpu) : 0)});
+  const double plans = on_gpu ? 0 : cpu_one_way_reals(layout, problem.precision);
+  const double sampling = problem.is_sampled ? plans + 1.0 * layout.chunk_rows() * layout.n[0] : 0;
+  const double outputs = problem.needs_real_space ? plans + diagnostic_reals(layout, on_gpu) : 0;
+  return std::max({sampling, tables + waves / real, tables + sum + outputs});
 }
 
 }  // namespace

@@ -14,11 +14,14 @@ class GridShifts {
  public:
   GridShifts(Backend& backend, Vec3<int> n)
       : n_(n),
-        reach_(std::ranges::max(n) / 2 + most_mode_lanes),
-        factors_(backend, Index{3} * n_shifts * length()),
+        reach_(reach_of(n)),
+        factors_(backend, size(n)),
         loop_(backend, {length(), 3, n_shifts}) {
     begin_step(0);
   }
+
+  /// The complex elements of all the tables.
+  static Index size(Vec3<int> n) { return Index{3} * n_shifts * (2 * reach_of(n) + 1); }
 
   /// The grid itself, and the grid that is half a cell further along the diagonal.
   GridShift<Real> none() const { return shift(n_stages); }
@@ -40,6 +43,7 @@ class GridShifts {
   static constexpr int n_stages = stage_shifts.size();
   static constexpr int n_shifts = n_stages + 2;
 
+  static int reach_of(Vec3<int> n) { return std::ranges::max(n) / 2 + most_mode_lanes; }
   int length() const { return 2 * reach_ + 1; }
   GridShift<Real> shift(int number) const {
     return {Fields<Real>{factors_.data() + reach_, length()}.from(3 * number)};

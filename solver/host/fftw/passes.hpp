@@ -12,6 +12,9 @@
 
 namespace whorl::host {
 
+/// The most lines in a tile.
+inline constexpr int most_fftw_lines = 16;
+
 /// The buffer of a tile holds it as [line][i]. An extra cache line between two lines keeps them
 /// from competing for the same cache sets.
 template <class Real>
@@ -19,7 +22,7 @@ struct FftwTiles : Tiles {
   static constexpr int cache_line = 64 / sizeof(Complex<Real>);
 
   explicit FftwTiles(const PassShape& shape)
-      : Tiles(shape, std::min(tile_width, shape.used_columns),
+      : Tiles(shape, std::min(most_fftw_lines, shape.used_columns),
               Index{ceil_div(shape.length, cache_line) + 1} * cache_line, 1) {}
 
   /// The elements of a buffer.
@@ -103,8 +106,9 @@ class FftwSpectralUpdate final : public SpectralUpdate {
     const Fields<Real> fields{static_cast<Complex<Real>*>(dense.data), dense.stride};
     sums_.start(tiles_.count(), kernel.n_sums());
     share_out(tiles_.count(), [&](int worker, Index first, Index end) {
-      for (Index t = first; t < end; ++t)
+      for (Index t = first; t < end; ++t) {
         update_tile(tiles_[t], kernel, fields, worker, sums_.of(t));
+      }
     });
     sums_.finish(sums);
   }

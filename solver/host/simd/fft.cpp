@@ -30,7 +30,7 @@ std::optional<std::vector<int>> factorised(int length, int largest) {
 }
 
 /// Returns the radices from the top to the bottom. The top one is small, because its round also
-/// loads or stores the lines.
+/// loads or stores the lines. A length that needs fewer than two rounds gets radices of 1.
 std::vector<int> radices_of(int length) {
   std::vector<int> radices = factorised(length, largest_radix).value();
   while (radices.size() < 2) radices.insert(radices.begin(), 1);
@@ -51,6 +51,13 @@ std::vector<Complex<Real>> twiddles_of(int radix, int stride) {
 
 }  // namespace
 
+Blocks blocks_of(int length) {
+  const int count = radices_of(length).front();
+  const int each = length / count;
+  // An odd gap keeps the points of a butterfly from competing for one set of the cache.
+  return {count, each, each + 1 - each % 2};
+}
+
 template <class Real>
 Fft<Real>::Fft(int length) : length_(length) {
   int stride = length;
@@ -58,8 +65,7 @@ Fft<Real>::Fft(int length) : length_(length) {
     stride /= radix;
     const Complex<Real>* twiddles = twiddles_.emplace_back(twiddles_of<Real>(radix, stride)).data();
     if (rounds_.empty()) {
-      // An odd gap keeps the points of a butterfly from competing for one set of the cache.
-      rounds_.push_back({radix, stride, 1, stride + 1 - stride % 2, twiddles});
+      rounds_.push_back({radix, stride, 1, blocks_of(length).gap, twiddles});
     } else {
       rounds_.push_back({radix, stride, block_length() / radix / stride, stride, twiddles});
     }

@@ -20,6 +20,14 @@
 
 namespace whorl::host::simd {
 
+/// How the top round splits a line: into `count` blocks of `length` positions, which begin `gap`
+/// elements apart in a tile.
+struct Blocks {
+  int count, length, gap;
+};
+
+Blocks blocks_of(int length);
+
 template <class Real>
 class Fft {
  public:
@@ -51,14 +59,15 @@ class Fft {
   void enter(Real* tile) const { of(top()).down(top(), tile, tile, {}); }
 
   /// The other rounds of one block, downwards. The last writes to `out`, which may be the block, or
-  /// to lines in memory. The first prefetches `upcoming`, and the last `upcoming_out`.
+  /// to lines in memory. The first prefetches `upcoming`, and the last `upcoming_out` unless it
+  /// is also the first.
   void descend(Real* block, Real* out, Upcoming upcoming = {}) const {
     of(bottom()).down(bottom(), block, out, descend_to_bottom(block, upcoming));
   }
   void descend(Real* block, StridedLines<Real> out, Upcoming upcoming,
                Upcoming upcoming_out) const {
     const Upcoming left = descend_to_bottom(block, upcoming);
-    // Without twiddle factors, up and down are the same.
+    // The bottom round has no twiddle factors, so going up through it is the same as going down.
     of(bottom()).up_to(bottom(), block, out, left.runs != nullptr ? left : upcoming_out);
   }
 

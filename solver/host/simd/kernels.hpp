@@ -23,9 +23,10 @@ struct Round {
 };
 
 /// Where the lines of a tile lie in memory, as ordinary complex numbers. The elements at position p
-/// begin `offset` after `runs[p].first`, and there are `runs[p].count - column` of them. That
-/// number must be a multiple of half the lanes, or more than all of them. The other lanes are read
-/// from `filler` or written to it, which has room for half of them.
+/// begin `offset` after `runs[p].first`, and there are `runs[p].count - column` of them. Half of
+/// the lanes are moved at a time, so that number must be a multiple of half the lanes, or more than
+/// all of them. A half that has no elements is read from `filler`, which must then hold zeros, or
+/// is written to it.
 template <class Real>
 struct StridedLines {
   const Run<void>* runs;
@@ -61,7 +62,7 @@ struct RealRowPairs {
 template <class Real>
 struct Kernels {
   /// `down` multiplies by the twiddle factors after each small DFT, and `up` before it. `down` may
-  /// work in place. The other two do the same, but read or write lines in memory.
+  /// work in place. `down_from` reads lines in memory, and `up_to` writes them.
   struct OfRadix {
     void (*down)(const Round<Real>&, const Real* in, Real* out, Upcoming);
     void (*up)(const Round<Real>&, Real* tile, Upcoming);

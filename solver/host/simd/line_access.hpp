@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -25,9 +26,12 @@ class LineAccess {
         columns_(std::min(ceil_div(shape.used_columns, half()) * half(), shape.columns)),
         elements_(std::move(elements)),
         buffer_(backend, Index{shape.length + 1} * lanes),
-        runs_(shape.length) {
-    for (const int i : elements_)
-      staged_runs_.push_back({buffer_.data() + Index{i} * lanes, lanes});
+        tables_(backend, Index{2} * shape.length),
+        runs_(tables_.data(), shape.length),
+        staged_runs_(tables_.data() + shape.length, shape.length) {
+    for (int p = 0; p < shape.length; ++p) {
+      staged_runs_[p] = {buffer_.data() + Index{elements_[p]} * lanes, lanes};
+    }
   }
 
   /// Call this before a pass, whose load or store may point elsewhere than the last one's.
@@ -59,6 +63,7 @@ class LineAccess {
   Complex<Real>* filler() const { return buffer_.data() + buffer_.size() - lanes_; }
   StridedLines<Real> staged() const { return {staged_runs_.data(), 0, 0, filler()}; }
 
+  /// These two return where a tile is in memory, or nothing if it must be staged.
   std::optional<StridedLines<Real>> find(const IndexMap& map, Tile tile) {
     const std::pair row{tile.first.row, tile.first.field};
     if (found_for_ != row) {
@@ -89,6 +94,7 @@ class LineAccess {
     return StridedLines<Real>{runs_.data(), tile.first.column, offset, filler()};
   }
 
+  /// If no run ends within half a vector, this returns a column that no tile reaches.
   int shortest_ragged_run() const {
     int shortest = columns_ + lanes_;
     for (const Run<void>& run : runs_) {
@@ -101,11 +107,13 @@ class LineAccess {
   int columns_;  ///< those that are used, and any padding that fills half a vector
   std::vector<int> elements_;
   Buffer<Complex<Real>> buffer_;  ///< a staged tile, as [i][lane], and then the filler
-  std::vector<Run<void>> runs_, staged_runs_;
+  Buffer<Run<void>> tables_;
+  std::span<Run<void>> runs_, staged_runs_;  ///< where each position is in memory, and if staged
 
   std::optional<std::pair<int, int>> found_for_;  ///< the row and the field that `runs_` is for
   Complex<Real>* origin_ = nullptr;               ///< or the dense array that it is for
-  int first_ragged_end_ = 0;  ///< the first column at which a run ends within half a vector
+  /// Tiles that reach beyond this column are staged. It is 0 if the map does more than copy.
+  int first_ragged_end_ = 0;
 };
 
 }  // namespace whorl::host::simd

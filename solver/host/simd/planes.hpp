@@ -37,7 +37,8 @@ class Prefetcher {
 template <class Real>
 class Planes final : public PlaneProduct {
  public:
-  /// The scratch memory must have a plane for each thread, and rows that fill half a vector.
+  /// The scratch memory must have a plane for each thread, and its rows must be padded to whole
+  /// halves of a vector.
   static bool suits(const ProductPlanes& work) {
     const int half = kernels<Real>().lanes / 2;
     const int kept = work.along_x.load.layout().value().cut[0] + 1;
@@ -122,7 +123,7 @@ class Planes final : public PlaneProduct {
   int n_inputs_, n_products_;
   Complex<Real>* scratch_;
   /// Prefetching pays only if the cache has room for the next plane beside this one.
-  bool prefetches_ = shape_.lines() * shape_.length * sizeof(Complex<Real>) < 768 * 1024;
+  bool prefetches_ = shape_.lines() * shape_.length * sizeof(Complex<Real>) < 768UL * 1024;
 
   Fft<Real> fft_{shape_.length};
   Tiles tiles_{shape_, fft_.lanes(), 1, fft_.lanes()};
@@ -130,7 +131,7 @@ class Planes final : public PlaneProduct {
   std::vector<Worker<Real>> inverse_, forward_;
   RowPairs pairs_{1, shape_.length};
   TileProduct<Real> product_;
-  double share_along_x_ = 0.5;  ///< on the first thread
+  double share_along_x_ = 0.5;  ///< of the time of the first thread
 };
 
 }  // namespace whorl::host::simd

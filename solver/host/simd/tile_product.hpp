@@ -35,8 +35,9 @@ class TileProduct {
   /// How often `multiply` calls `meanwhile`.
   int pauses() const { return fft_.blocks() * (map_.n_inputs() + map_.n_products()); }
 
-  /// These two move one field of a worker's tile from its rows, and to them. A row may be given
-  /// twice. Row a is then written after row b, so that the result does not depend on the lanes.
+  /// These two move one field of a worker's tile from its rows, and to them. If a plane has an odd
+  /// number of rows, its last is both the a and the b of a lane. The two results differ by
+  /// round-off, and that of a is written last.
   void load(int worker, int field, const Rows& rows) const {
     kernels_.pair_rows(pairs_at(rows), fields(worker)[field]);
     fft_.enter(fields(worker)[field]);

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/text.hpp"
 #include "solver/host/host.hpp"
 
 namespace whorl::footprint_test {
@@ -18,12 +19,12 @@ double measured_bytes(const Problem& problem, RankGrid ranks) {
   return static_cast<double>(backend->peak_bytes());
 }
 
-/// The prediction leaves out tables, and each thread's few lines of scratch.
+/// The prediction leaves out small tables, and the padding of a few lines of each thread.
 void expect_prediction(const Problem& problem, RankGrid ranks) {
   const double predicted = footprint(problem, ranks, false);
   const double measured = measured_bytes(problem, ranks);
   EXPECT_GE(measured, predicted);
-  EXPECT_LE(measured, 1.005 * predicted + 150e3 * host::thread_count());
+  EXPECT_LE(measured, 1.005 * predicted + 100e3 + 2e3 * host::thread_count());
 }
 
 TEST(Footprint, IsWhatOneRankAllocates) {
@@ -52,6 +53,31 @@ TEST(Footprint, IsWhatARaggedLayoutAllocates) {
     expect_prediction({grid, NavierStokes{}}, {1, 1});
     expect_prediction({grid, Mhd{}, Scheme::rk4, Precision::float32, {{"dye", {}}}}, {3, 2});
     expect_prediction({{.n = {256, 24, 128}, .truncation = truncation}, NavierStokes{}}, {4, 1});
+  }
+}
+
+/// Here the threads' tiles are much of the memory. FFTW does the lengths with a factor of 11.
+TEST(Footprint, CountsTheTilesOfManyThreadsOnLongLines) {
+  for (const Vec3<int> n : {Vec3<int>{2048, 30, 1},
+                            {30, 2048, 1},
+                            {1100, 30, 1},
+                            {60, 1100, 1},
+                            {12, 10, 1024},
+                            {60, 4, 1100},
+                            {1024, 6, 16},
+                            {12, 1024, 16}}) {
+    for (const int threads : {1, 16}) {
+      SCOPED_TRACE(fmt::format("{} on {} threads", dimensions(n), threads));
+      const host::ThreadScope scope(threads);
+      expect_prediction({{n}, NavierStokes{}}, {1, 1});
+      expect_prediction({{n}, NavierStokes{}}, {1, 2});
+      expect_prediction({{.n = n, .truncation = Truncation::phase_shift},
+                         HallMhd{},
+                         Scheme::rk4,
+                         Precision::float32,
+                         {{"dye", {}}}},
+                        {1, 1});
+    }
   }
 }
 

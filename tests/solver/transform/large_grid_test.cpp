@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "solver/host/host.hpp"
+#include "solver/host/scratch_size.hpp"
 #include "solver/kernels/index_maps.hpp"
 #include "solver/kernels/textbook_kernels.hpp"
 #include "solver/planning/footprint.hpp"
@@ -51,10 +52,14 @@ TEST_P(LargeGrid, TheWorkspaceAndTheFootprintHaveTheirClosedForms) {
   EXPECT_EQ(size.chunk_in, 3 * n * pitch);
   EXPECT_EQ(size.chunk_out, 5 * n * pitch);
 
-  // Nine registers, six slots and eight planes.
+  // Nine registers, six slots and eight planes, and then the tiles of the thread.
   const Index bytes = 16 * pitch * (9 * whole * whole + 6 * n * whole + 8 * n);
-  // Each thread has 14 tiles of 16 lines.
-  const Index tiles = Index{14} * 16 * GetParam().problem().grid.n[0] * 16 * host::thread_count();
+  const host::ThreadScope one(1);
+  const Layout layout = GetParam().layout();
+  const host::ScratchSize scratch(layout, Precision::float64);
+  const Index tiles =
+      16 * (scratch.along_y_and_x(3, 5) + 2 * scratch.pass(layout.n[2], layout.pitch) +
+            scratch.update(layout.pitch, 5));
   EXPECT_EQ(footprint(GetParam().problem(), {}, false), static_cast<double>(bytes + tiles));
 }
 
