@@ -130,6 +130,22 @@ TEST(Layouts, HaveChunksWithinTheLimitButOfAtLeastOnePlane) {
   EXPECT_EQ(planes(Index{1} << 40), 12);
 }
 
+TEST(Layouts, HaveChunksOfAWholeNumberOfUnitsIfThereIsRoomForOne) {
+  for (const int nz : {1, 7, 12, 35, 64}) {
+    for (int unit = 1; unit <= 9; ++unit) {
+      for (int room = 1; room <= 40; ++room) {
+        SCOPED_TRACE(testing::Message() << nz << " planes, unit " << unit << ", room " << room);
+        const int planes =
+            make_layout({{10, 10, nz}}, {}, 0, Precision::float64, {Index{100} * room, unit})
+                .chunk_planes;
+        ASSERT_GE(planes, 1);
+        EXPECT_LE(planes, std::min(room, nz));
+        EXPECT_TRUE(planes % unit == 0 || std::min(room, nz) < unit) << planes;
+      }
+    }
+  }
+}
+
 TEST(Layouts, PadTheRowsOfPencilsLessThanThoseOfSlabs) {
   const auto pitch = [](int n, RankGrid ranks) {
     return make_layout({{n, n, n}}, ranks, 0, Precision::float64, 1, 128).pitch;

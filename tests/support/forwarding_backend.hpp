@@ -33,6 +33,10 @@ class ForwardingBackend : public Backend {
                                                        const SelfTestBuffers& buffers) override {
     return host_->real_space_product(product, buffers);
   }
+  std::unique_ptr<PlaneProduct> plane_product(const ProductPlanes& work, PlaneProduct& separate,
+                                              const SelfTestBuffers& buffers) override {
+    return host_->plane_product(work, separate, buffers);
+  }
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
                                                   const SelfTestBuffers& buffers) override {

@@ -3,6 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "solver/backend/lengths.hpp"
+#include "solver/backend/plane_tilings.hpp"
+#include "solver/kernels/index_maps.hpp"
+#include "solver/planning/footprint.hpp"
 #include "tests/support/gpu_models.hpp"
 
 namespace whorl::fused {
@@ -98,6 +101,77 @@ TEST(Tilings, APassOfLength768TakesFourSmallBlocks) {
   const Tiling tiling = tiling_for({Kernel::pass, Precision::float64, 768, 255}).value_or(Tiling{});
   EXPECT_EQ(tiling.threads, 128);
   EXPECT_EQ(tiling.blocks, 4);
+}
+
+/// The task that one GPU has for the planes of a problem.
+PlaneTask plane_task(const Problem& problem, Card card) {
+  const Layout layout = plan_layout(problem, {}, 0, true);
+  const EquationDescription equations = describe_equations(problem);
+  return {{Kernel::pass, problem.precision, layout.n[1], layout.cut[1], 1, 1, card},
+          {Kernel::product, problem.precision, layout.n[0], XMap<double>::last_stored(layout),
+           equations.n_inputs, equations.n_products, card},
+          layout.pitch,
+          layout.chunk_planes};
+}
+
+void expect_sound(const GpuModel& gpu, const PlaneTask& task, const PlaneTiling& tiling) {
+  expect_sound(gpu, task.along_y, tiling.along_y);
+  expect_sound(gpu, task.along_x, tiling.along_x);
+  EXPECT_EQ(tiling.along_y.threads, tiling.along_x.threads);
+  EXPECT_EQ(tiling.along_y.cluster, 1);
+  EXPECT_GE(tiling.shared_bytes, task.along_y.shared_bytes(tiling.along_y));
+  EXPECT_GE(tiling.shared_bytes, task.along_x.shared_bytes(tiling.along_x));
+  EXPECT_LE((tiling.shared_bytes + shared_overhead) * tiling.along_y.blocks, gpu.card.shared_limit);
+
+  const PlaneSchedule& schedule = tiling.schedule;
+  EXPECT_GE(schedule.lag, 1);
+  EXPECT_GT(schedule.ring, 2 * schedule.lag);
+  EXPECT_LE(schedule.ring, task.chunk_planes);
+  EXPECT_LE(schedule.ring * task.plane_bytes(), gpu.card.l2_bytes);
+  EXPECT_GE(schedule.tiles[0] * tiling.along_y.width, task.along_x.n_inputs * task.pitch);
+  EXPECT_GE(schedule.tiles[1] * tiling.along_x.width * 2, task.along_y.length);
+  EXPECT_GE(schedule.tiles[2] * tiling.along_y.width, task.along_x.n_products * task.pitch);
+}
+
+TEST(PlaneTilings, AreSoundOrAbsent) {
+  int found = 0;
+  for (int n = 96; n <= 1100; ++n) {
+    if (!has_factors_up_to(n, 11)) continue;
+    for (const Grid& grid : {Grid{{n, n, n}}, Grid{{n, 300, 20}}, Grid{{320, n, 64}},
+                             Grid{.n = {n, n, n}, .truncation = Truncation::phase_shift}}) {
+      for (const Problem& problem : {Problem{grid, NavierStokes{}}, Problem{grid, HallMhd{}},
+                                     Problem{grid, Mhd{}, Scheme::rk4, Precision::float32}}) {
+        SCOPED_TRACE(n);
+        const PlaneTask task = plane_task(problem, h100.card);
+        const std::optional<PlaneTiling> tiling = plane_tiling_for(task);
+        if (!tiling) continue;
+        ++found;
+        EXPECT_TRUE(is_fast_length(n));
+        expect_sound(h100, task, *tiling);
+      }
+    }
+  }
+  EXPECT_GT(found, 100);
+}
+
+bool has_plane_tiling(const GpuModel& gpu, int n, Truncation truncation = Truncation::cube,
+                      const Equations& equations = NavierStokes{}) {
+  const Problem problem{{.n = {n, n, n}, .truncation = truncation}, equations};
+  return plane_tiling_for(plane_task(problem, gpu.card)).has_value();
+}
+
+TEST(PlaneTilings, ExistForTheMainCasesOnAnH100) {
+  EXPECT_TRUE(has_plane_tiling(h100, 360, Truncation::phase_shift));
+  EXPECT_TRUE(has_plane_tiling(h100, 384, Truncation::phase_shift));
+  EXPECT_TRUE(has_plane_tiling(h100, 512));
+  EXPECT_TRUE(has_plane_tiling(h100, 256, Truncation::cube, Mhd{}));
+}
+
+TEST(PlaneTilings, AreAbsentForSmallAndLargePlanesAndOnCardsWithoutClusters) {
+  EXPECT_FALSE(has_plane_tiling(h100, 128));
+  EXPECT_FALSE(has_plane_tiling(h100, 1024));
+  EXPECT_FALSE(has_plane_tiling(a100, 512));
+  EXPECT_FALSE(has_plane_tiling(l40s, 512));
 }
 
 }  // namespace

@@ -15,8 +15,10 @@
 #include "solver/model/model.hpp"
 #include "solver/planning/footprint.hpp"
 #include "solver/reference/textbook.hpp"
+#include "solver/transform/workspace.hpp"
 #include "tests/support/forwarding_backend.hpp"
 #include "tests/support/gpu_models.hpp"
+#include "tests/support/plane_cases.hpp"
 
 namespace whorl::nvrtc_test {
 namespace {
@@ -357,6 +359,53 @@ TEST_P(NvrtcOn, TheMainCasesCompileAndTheirProductsAndUpdatesSpillNoRegisters) {
 
 INSTANTIATE_TEST_SUITE_P(, NvrtcOn, testing::Values(a100, l40s, h100, b200),
                          testing::PrintToStringParamName());
+
+/// The kernel for whole planes that an H100 would use, with functors that point nowhere.
+template <class Real>
+std::optional<cuda::PlaneProgram> plane_kernel_of(const Problem& problem, const Layout& layout) {
+  const PointKernel products = make_model<Real>(problem, {layout, problem.grid.k_unit()}).products;
+  const YMap<Real> lines{layout, nullptr, {}, 0};
+  const XMap<Real> rows{layout, {}};
+  return cuda::plane_kernel(
+      {Workspace<Real>::y_shape(layout, std::max(products.n_inputs(), products.n_products())),
+       Load(lines),
+       Store(lines),
+       {problem.precision, layout.n[0], layout.chunk_rows(), Load(rows), products, Store(rows),
+        XMap<Real>::last_stored(layout), layout.chunk_planes},
+       nullptr},
+      h100.card);
+}
+
+template <class Real>
+void expect_plane_kernel_to_compile(const Problem& problem) {
+  const auto kernel = plane_kernel_of<Real>(problem, plan_layout(problem, {}, 0, true));
+  if (!kernel) FAIL() << "there is no kernel for whole planes";
+  EXPECT_THAT(compile_for(architecture, {kernel->program}),
+              UnorderedElementsAre("fused_planes.cu"));
+}
+
+TEST(NvrtcPlanes, CompileWithPhaseShifts) {
+  expect_plane_kernel_to_compile<double>(
+      {{.n = {360, 360, 360}, .truncation = Truncation::phase_shift}, NavierStokes{}});
+}
+
+TEST(NvrtcPlanes, CompileInSinglePrecisionWithAScalar) {
+  expect_plane_kernel_to_compile<float>(
+      {{{512, 512, 512}}, NavierStokes{}, Scheme::rk4, Precision::float32, {{"dye", {}}}});
+}
+
+TEST(NvrtcPlanes, AreChosenForTheCasesThatAGpuIsTestedOn) {
+  for (const Truncation truncation : {Truncation::cube, Truncation::phase_shift}) {
+    const Problem problem = plane_case(truncation);
+    for (const auto& [slabs, rank] : {std::pair{1, 0}, {2, 0}, {2, 1}}) {
+      const Layout layout =
+          make_layout(problem.grid, {slabs, 1}, rank, problem.precision, plane_case_chunk_points);
+      const auto kernel = plane_kernel_of<double>(problem, layout);
+      if (!kernel) FAIL() << name_of(truncation) << " on " << slabs << " slabs";
+      EXPECT_GT(layout.z.count, kernel->tiling.schedule.ring) << "no buffer is used twice";
+    }
+  }
+}
 
 std::string note_under(TransformPath path, const cuda::FusedChoice& choice) {
   return cuda::missing_kernel_note(path, "pass", choice).value_or("");

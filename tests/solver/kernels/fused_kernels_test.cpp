@@ -9,9 +9,10 @@
 #include "core/hash.hpp"
 #include "physics/navier_stokes.hpp"
 #include "solver/backend/mode_table.hpp"
-#include "solver/backend/tilings.hpp"
+#include "solver/backend/plane_tilings.hpp"
 #include "solver/host/host.hpp"
 #include "solver/kernels/equation_kernels.hpp"
+#include "solver/kernels/fused/planes.hpp"
 #include "solver/kernels/fused/product.hpp"
 #include "solver/kernels/fused/strided.hpp"
 #include "solver/kernels/index_maps.hpp"
@@ -121,7 +122,7 @@ void for_each_tile(const PassShape& shape, int fields, const Run& run) {
 struct Modes {
   Grid grid;
   Layout layout = make_layout(grid, {}, 0, Precision::float64, grid.points(), 128);
-  std::unique_ptr<Backend> cpu = host::make_backend();
+  std::unique_ptr<Backend> cpu = host::make_backend({.always_fftw = true});
   ModeTable table{*cpu, grid, layout};
   PassShape along_z{Precision::float64,  grid.n[2],    table.extent().columns, 1,
                     table.extent().rows, layout.cut[2]};
@@ -229,7 +230,7 @@ void expect_product() {
 
   Values expected(Index{8} * rows * layout.pitch);
   double expected_peak = 0;
-  const auto cpu = host::make_backend();
+  const auto cpu = host::make_backend({.always_fftw = true});
   cpu->real_space_product({Precision::float64, N, rows, Load(load), PointKernel(map),
                            Store(XMap<double>{layout, expected.data()}), plan.cut},
                           {})
@@ -243,6 +244,75 @@ void expect_product() {
     Cluster::begin(plan, Map::n_products);
     XTile<plan, Map, Cluster>{{table.data()}, rows, tile}.real_space_product(
         load, {map}, XMap<double>{layout, actual.data()}, true, peak);
+  }
+  expect_same(actual, expected);
+  EXPECT_NEAR(peak / expected_peak, 1, 1e-14);
+}
+
+/// Takes the planes of `slots` through FFTW's three separate plans, and returns the peak.
+double separate_passes(const Modes& modes, const PointKernel& map, const YMap<double>& slots) {
+  const Layout& layout = modes.layout;
+  const PassShape of_inputs = Workspace<double>::y_shape(layout, map.n_inputs());
+  const PassShape of_products = Workspace<double>::y_shape(layout, map.n_products());
+  Values inputs(of_inputs.lines() * of_inputs.length);
+  Values products(of_products.lines() * of_products.length);
+  double peak = 0;
+  modes.cpu->inverse_pass(of_inputs, Load(slots), {})->run(Load(slots), inputs.data());
+  modes.cpu
+      ->real_space_product({Precision::float64, layout.n[0], layout.chunk_rows(),
+                            Load(XMap<double>{layout, inputs.data()}), map,
+                            Store(XMap<double>{layout, products.data()}),
+                            XMap<double>::last_stored(layout), layout.chunk_planes},
+                           {})
+      ->run(&peak);
+  modes.cpu->forward_pass(of_products, Store(slots), {})->run(products.data(), Store(slots));
+  return peak;
+}
+
+/// Blocks of one warp, whose tiles have `width` lines or pairs of rows.
+constexpr Tiling small_tiling(const Task& task, int width) {
+  return fitted(task, factors_of(task).value_or(Tiling{}), {warp, 1}, width).value_or(Tiling{});
+}
+
+/// With a passive scalar. The card has a single multiprocessor, which makes the ring short.
+template <int Nx, int Ny, Truncation Rule>
+void expect_planes() {
+  using Map = WithScalars<Products<NavierStokes, double>, 1>;
+  constexpr int planes = 12;
+  constexpr Card card{.multiprocessors = 1};
+  constexpr int last_stored = tiling(Kernel::pass, Nx, Rule).cut / 4 * 4 + 3;
+  constexpr Task along_y{
+      Kernel::pass, Precision::float64, Ny, tiling(Kernel::pass, Ny, Rule).cut, 1, 1, card};
+  constexpr Task along_x{Kernel::product, Precision::float64, Nx,  last_stored,
+                         Map::n_inputs,   Map::n_products,    card};
+  constexpr Tiling y = small_tiling(along_y, 16);
+  constexpr Tiling x = small_tiling(along_x, 3);
+
+  const Modes modes{{.n = {Nx, Ny, planes}, .truncation = Rule}};
+  const Layout& layout = modes.layout;
+  ASSERT_EQ(layout.used_columns(), last_stored + 1);
+  const PlaneSchedule schedule = scheduled({along_y, along_x, layout.pitch, planes}, y, x).schedule;
+  ASSERT_GT(planes, 2 * schedule.ring);
+
+  const Products<NavierStokes, double> map{{}, {{1, 2, 3}, 0}, 1};
+  Values expected = noise(Map::n_products * modes.dense_size, 0);
+  Values actual = expected;
+  const auto map_of = [&](Values& slots) {
+    return YMap<double>{layout, modes.table.map().rows, {slots.data(), modes.dense_size}, 0};
+  };
+  const double expected_peak = separate_passes(modes, PointKernel(map), map_of(expected));
+
+  Values ring(Index{schedule.ring} * Ny * Map::n_products * layout.pitch,
+              {std::nan(""), std::nan("")});
+  const Values y_roots = roots(Ny);
+  const Values x_roots = roots(Nx);
+  double peak = 0;
+  for (unsigned block = 0; block < schedule.blocks(planes); ++block) {
+    const PlaneSchedule::Task task = schedule.task_of(block);
+    if (task.plane < 0 || task.plane >= planes) continue;
+    task.part == PlaneSchedule::product ? Cluster::begin(x, Map::n_products) : Cluster::begin(y, 1);
+    PlaneTile<y, x, Map, Cluster>{y_roots.data(), x_roots.data(), ring.data(), schedule}.run(
+        task, map_of(actual), {map}, map_of(actual), true, peak);
   }
   expect_same(actual, expected);
   EXPECT_NEAR(peak / expected_peak, 1, 1e-14);
@@ -333,6 +403,13 @@ TEST(FusedKernels, YPassesAgreeWithFftwOnARaggedLayout) {
   // Each row is whole groups of lines, so every element makes the round trip.
   for (Value& value : back) value = 1.0 / n * value;
   expect_same(back, slots);
+}
+
+/// The rows of modes have padding, and the number of rows in a plane is odd.
+TEST(FusedKernels, WholePlanesAgreeWithFftw) { expect_planes<100, 15, Truncation::cube>(); }
+
+TEST(FusedKernels, WholePlanesAgreeWithFftwOnARaggedLayout) {
+  expect_planes<48, 20, Truncation::phase_shift>();
 }
 
 }  // namespace

@@ -8,9 +8,13 @@
 #include <map>
 #include <string_view>
 
+#include "core/decomposition.hpp"
 #include "physics/equations.hpp"
 #include "physics/navier_stokes.hpp"
-#include "solver/backend/lanes.hpp"
+#include "solver/backend/mode_table.hpp"
+#include "solver/host/host.hpp"
+#include "solver/kernels/update_kernels.hpp"
+#include "solver/problem/schemes.hpp"
 #include "tests/support/spectrum.hpp"
 #include "voigt.hpp"
 
@@ -228,6 +232,46 @@ TEST(Manual, TheExampleOfRelease01StillWorks) {
   const Modes u = random_modes(1);
   EXPECT_NEAR(inner_product(u, time_derivative(set, u), voigt_length),
               -column(set, "dissipation", u), round_off);
+}
+
+/// Takes a whole step of Runge-Kutta stages without products, in the CPU's fused update. The modes
+/// along kx, whose row fills the widest vector, then decay as exp(-nu k^2 t / (1 + alpha^2 k^2)).
+template <class Real>
+void expect_the_decay_of_release_0_1(double tolerance) {
+  using Released = release_0_1::Voigt;
+  constexpr double viscosity = 0.2;
+  Released set;
+  set.alpha = voigt_length;
+  set.damping.viscosity = viscosity;
+
+  const Grid line{{60, 1, 1}};
+  const auto cpu = host::make_backend();
+  const ModeTable table(*cpu, line, make_layout(line, {}, 0, precision_of<Real>, 1));
+  const Layout& layout = table.layout();
+  const Index size = table.field_size();
+  std::vector<Complex<Real>> registers(9 * size);
+  const Fields<Real> all{registers.data(), size};
+  std::fill_n(all[1], layout.mx.count, Complex<Real>{1, 0});
+
+  for (const Stage& stage : rk4_stages) {
+    const ModeKernel kernel(UpdateInPass<Released, Real, Stage>{
+        {{table.map(), set, {all, all, {}, {}}}, registers_for(stage, all, 3), stage, 1},
+        {1, false, true}});
+    std::vector<Complex<Real>> products(5 * size);
+    std::vector<double> sums(kernel.n_sums());
+    cpu->spectral_update({precision_of<Real>, 1, layout.pitch, 1, 1}, kernel, {}, {})
+        ->run(kernel, dense_fields(Fields<Real>{products.data(), size}), sums.data());
+  }
+  for (int mx = 0; mx < layout.mx.count; ++mx) {
+    const double k2 = mx * mx;
+    const double rate = viscosity * k2 / (1 + voigt_length * voigt_length * k2);
+    EXPECT_NEAR(all[1][mx].re, std::exp(-rate), tolerance) << mx;
+  }
+}
+
+TEST(SimdManual, ADecayThatTakesJustADoubleWorksInBothPrecisions) {
+  expect_the_decay_of_release_0_1<double>(1e-15);
+  expect_the_decay_of_release_0_1<float>(3e-7);
 }
 
 }  // namespace

@@ -109,7 +109,8 @@ TEST(TransposePlan, TheYMapOfASphereFindsTheLastLineOfASlotAndOfABatch) {
   EXPECT_EQ(map.address({483, 0, 0}, -1) - memory.data(), size.slot - 1);
   const Segment last = plan_zy_transpose(layout, table.stored(), 15).real_side.at(0);
   ASSERT_GT(last.count, Index{1} << 32);
-  EXPECT_EQ(map.address({483, 0, 0}, -2) - memory.data(), last.first + last.count - 1);
+  // Four lines of padding follow, which complete the first rank's last group of eight.
+  EXPECT_EQ(map.address({483, 0, 0}, -2) - memory.data(), last.first + last.count - 1 - 4);
 }
 
 /// 8192 keeps |m| up to 2730, in rows of 2732. The ranks have |my| from 0 and from 1366.
