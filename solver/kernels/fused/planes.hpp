@@ -65,7 +65,7 @@ struct PlaneTile {
            Real& peak) const {
     const Layout layout = load.layout;
     const Index row_size = Index{n_fields} * layout.pitch;
-    Complex<Real>* const buffer = ring + task.plane % schedule.ring * layout.n[1] * row_size;
+    Complex<Real>* const buffer = ring + row_size * layout.n[1] * (task.plane % schedule.ring);
     const auto along_y = [&](unsigned fields) {
       return StridedTile<AlongY, Real, Block>{
           {y_roots}, static_cast<unsigned>(layout.pitch),          fields,
