@@ -107,8 +107,9 @@ class Bench {
     };
     Instant now;
     measure(name, job_.ranks, *engine.backend, solver.bench_field(), prepare, [&] {
-      if (!solver.step(dt(), now).finite)
+      if (!solver.step(dt(), now).finite) {
         throw BlowUp("the benchmark blew up; try a smaller time.dt");
+      }
       ++now.step;
     });
     report_.results.back().phases = time_phases(solver);
@@ -180,12 +181,12 @@ class Bench {
 
 void check_agreement(const BenchReport& report, Precision precision) {
   const double tolerance = precision == Precision::float64 ? 1e-12 : 1e-5;
-  const BenchResult* reference = nullptr;
+  std::string reference;
   for (const BenchResult& result : report.results) {
-    if (!result.difference) reference = &result;
+    if (!result.difference) reference = result.path;
     if (result.difference.value_or(0) <= tolerance) continue;
     throw Failure("the paths disagree: after one step, {} differs from {} by a relative {:.1e}",
-                  result.path, reference->path, *result.difference);
+                  result.path, reference, *result.difference);
   }
 }
 

@@ -63,8 +63,9 @@ Index place_lines(std::span<RaggedLine> lines, int line_group) {
   Index size = 0;
   for (; !lines.empty(); lines = lines.subspan(line_group)) {
     Index reach = -1;
-    for (const RaggedLine& line : lines.first(line_group))
+    for (const RaggedLine& line : lines.first(line_group)) {
       reach = std::max(reach, Index{line.reach});
+    }
     for (int i = 0; i < line_group; ++i) lines[i].origin = size + reach * line_group + i;
     if (reach >= 0) size += (2 * reach + 1) * line_group;
   }

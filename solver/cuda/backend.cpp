@@ -113,8 +113,9 @@ class GpuBackend final : public Backend {
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
     const FusedChoice choice = fused_kernel(product, card());
-    if (is_compiling_ahead_)
+    if (is_compiling_ahead_) {
       return announce(product.precision, programs_of(path_, product, choice));
+    }
     return fastest<RealSpaceProduct, FusedProduct>(
         fmt::format("real-space product along x (length {})", product.length), choice, buffers,
         [&](const Planner& plan) {
@@ -154,8 +155,9 @@ class GpuBackend final : public Backend {
 
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
                                       const SelfTestBuffers& buffers) override {
-    if (is_compiling_ahead_)
+    if (is_compiling_ahead_) {
       return announce(rows.precision, programs_of(path_, to_real_batch(rows)));
+    }
     return std::make_unique<CufftRealPass>(context_, rows, buffers, planner(path_));
   }
 

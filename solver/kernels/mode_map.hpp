@@ -94,8 +94,9 @@ struct ModeMap {
     return layout.mz.contains(mz);
   }
   Index index(Line line, int mz) const {
-    if (layout.is_ragged())
+    if (layout.is_ragged()) {
       return look_up(lines + line.column).origin + Index{mz} * layout.line_group;
+    }
     return layout.mode_index(line.column, line.row, layout.mz.index(mz));
   }
   Vec3<int> numbers(Line line, int mz) const {

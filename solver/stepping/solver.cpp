@@ -42,8 +42,9 @@ class SpectralSolver final : public Solver {
     }
     loops_.plan(energy_kernel(equations_.fields.front()));
     mirror_loop_.plan(hermitian_kernel());
-    if (needs_shifts(grid_.truncation))
+    if (needs_shifts(grid_.truncation)) {
       shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
+    }
     const auto plan_transforms = [&] {
       stepper_.reset();
       pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products, shifts_.get());

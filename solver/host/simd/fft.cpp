@@ -75,8 +75,9 @@ Fft<Real>::Fft(int length) : length_(length) {
 template <class Real>
 std::vector<int> Fft<Real>::places() const {
   std::vector<int> elements(length_);
-  for (int i = 0; i < length_; ++i)
+  for (int i = 0; i < length_; ++i) {
     elements[i] = i / block_length() * top().gap + i % block_length();
+  }
   return elements;
 }
 

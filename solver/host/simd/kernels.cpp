@@ -17,11 +17,11 @@ struct Loops {
   static constexpr int half = N / 2;
 
   static Value read(const Real* tile, Index element) {
-    return {Number::at(tile + 2 * N * element), Number::at(tile + 2 * N * element + N)};
+    return {Number::at(tile + element * 2 * N), Number::at(tile + element * 2 * N + N)};
   }
   static void write(Real* tile, Index element, const Value& value) {
-    value.re.put(tile + 2 * N * element);
-    value.im.put(tile + 2 * N * element + N);
+    value.re.put(tile + element * 2 * N);
+    value.im.put(tile + element * 2 * N + N);
   }
 
   /// Returns where each half of the lanes is in memory.
