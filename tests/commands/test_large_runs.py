@@ -104,7 +104,8 @@ def check_huge_run(*overrides):
     in rows that are padded to 44.
     """
     huge = ("grid.n=16384", "grid.length=2*pi", "run.ranks=[256,128]", "--ranks", 32768)
-    shown = whorl("check", "a.toml", *overrides, *huge, env={"OMP_NUM_THREADS": "1"}).stdout
+    two_lanes = {"OMP_NUM_THREADS": "1", "WHORL_SIMD": "baseline"}
+    shown = whorl("check", "a.toml", *overrides, *huge, env=two_lanes).stdout
     return shown, float(re.search(r"# memory +([\d.]+) GB per rank on CPUs", shown)[1])
 
 
@@ -121,7 +122,8 @@ def test_check_describes_a_run_that_no_one_machine_could_hold():
         + 3 * 5 * 11 * 10923  # three batches of 11 planes, for the transpose from z to y
         + 2 * 8 * 16384  # a plane of each input and product, on both sides of the next transpose
     )
-    tiles = 14 * 16 * 16384  # the FFTs' scratch space
+    # The FFTs have 14 tiles of two lines, and 5 plans that each need 8 lines to read and write them.
+    tiles = (14 * 2 + 5 * 8) * 16384
     assert gigabytes == pytest.approx(16 * (44 * rows + tiles) / 1e9, abs=0.005)
     assert gigabytes * 1e9 * 32768 / 16384**3 == pytest.approx(
         float(re.search(r"([\d.]+) bytes per point", shown)[1]), abs=0.1
