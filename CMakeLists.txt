@@ -28,6 +28,7 @@ include(GNUInstallDirs)
 
 # One library per folder. The link lines in each say who may use whom.
 add_subdirectory(core)
+add_subdirectory(formula)
 add_subdirectory(physics)
 add_subdirectory(solver)
 add_subdirectory(io)
