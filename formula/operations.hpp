@@ -130,6 +130,10 @@ inline Real operate(Real a, Real b, Real c) {
     return a - b;
   } else if constexpr (op == Op::multiply) {
     return a * b;
+  } else if constexpr (op == Op::multiply_add) {
+    return a * b + c;
+  } else if constexpr (op == Op::negate) {
+    return -a;
   } else {
     return operate(op, a, b, c);
   }

@@ -20,26 +20,37 @@ struct FieldDescription {
   bool accelerates = false;             ///< whether the field is itself a force on the velocity
   bool is_velocity = false;
   std::string curl_name{};  ///< under which outputs offer the field's curl; empty if they do not
+  bool is_solenoidal = components.size() == 3;  ///< whether it is kept free of divergence
+  bool is_from_deck = false;  ///< whether it is one of a deck's [fields]
+  bool has_terms = false;     ///< whether a deck's [terms] add to its rate
 
   int size() const { return static_cast<int>(components.size()); }
   bool is_vector() const { return size() == 3; }
+  /// The components of a complex field are its real and its imaginary part.
+  bool is_complex() const { return size() == 2; }
   /// The prefix of the columns in which the velocity has one too.
   std::string full_prefix() const { return is_velocity ? "kinetic_" : prefix; }
   /// The name of the field's energy among the box means.
   std::string energy_name() const { return full_prefix() + "energy"; }
 };
 
-/// An equation set together with its passive scalars.
+/// An equation set together with its passive scalars, and the fields of the deck.
 struct EquationDescription {
   std::string name;
   std::vector<FieldDescription> fields{};
   std::vector<std::string> components{};  ///< of all fields, in the order of the state
   std::vector<std::string> mean_names{};
-  int n_inputs = 0, n_products = 0;  ///< the components that go to real space, and that come back
+  /// The most components that go to real space together, and that come back together.
+  int n_inputs = 0, n_products = 0;
+  /// The 3D transforms in one evaluation of the products. They differ from the two numbers above
+  /// only for a deck's equations, which may also keep `n_stored` spectral fields between sweeps.
+  int inverse_transforms = 0, forward_transforms = 0, n_stored = 0;
   Damping damping{};
   double wave_frequency = 0;
+  bool has_pressure = true;
 
-  /// The velocity's number among the fields. Every equation set has a velocity.
+  /// Every built-in equation set has a velocity, but a deck's own equations need none.
+  bool has_velocity() const { return velocity_number() < fields.size(); }
   std::size_t velocity_number() const {
     return std::ranges::find(fields, true, &FieldDescription::is_velocity) - fields.begin();
   }

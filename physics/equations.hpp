@@ -45,6 +45,21 @@ struct NamedScalar {
   PassiveScalar scalar;
 };
 
+/// Adds the fields and means of passive scalars to a description.
+inline EquationDescription with_scalars(EquationDescription result, const std::vector<NamedScalar>& scalars) {
+  for (const auto& [name, scalar] : scalars) {
+    result.add_field({name.c_str(), 1, (name + "_").c_str()});
+    for (const char* mean : PassiveScalar::mean_names) {
+      result.mean_names.push_back(name + "_" + mean);
+    }
+    result.n_inputs += 1;
+    result.n_products += PassiveScalar::n_products;
+  }
+  result.inverse_transforms = result.n_inputs;
+  result.forward_transforms = result.n_products;
+  return result;
+}
+
 /// Describes the fields and means of an equation set, followed by those of the passive scalars.
 inline EquationDescription describe_equations(const Equations& equations,
                                               const std::vector<NamedScalar>& scalars) {
@@ -58,16 +73,7 @@ inline EquationDescription describe_equations(const Equations& equations,
     result.wave_frequency = set.wave_frequency();
     return result;
   };
-  EquationDescription result = std::visit(of_set, equations);
-  for (const auto& [name, scalar] : scalars) {
-    result.add_field({name.c_str(), 1, (name + "_").c_str()});
-    for (const char* mean : PassiveScalar::mean_names) {
-      result.mean_names.push_back(name + "_" + mean);
-    }
-    result.n_inputs += 1;
-    result.n_products += PassiveScalar::n_products;
-  }
-  return result;
+  return with_scalars(std::visit(of_set, equations), scalars);
 }
 
 }  // namespace whorl

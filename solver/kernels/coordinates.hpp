@@ -21,6 +21,20 @@ struct Cell {
   int column, row, plane;
 };
 
+/// Says where the rows along x of a chunk are in the box. They are numbered as [y][plane].
+struct RowPlaces {
+  int first_plane, planes;
+  int first_y;
+  int end_plane;  ///< planes from this one on only fill up the last chunk
+
+  constexpr bool is_empty(int row) const { return first_plane + row % planes >= end_plane; }
+  constexpr Vec3<int> indices(int row, int x) const {
+    return {x, first_y + row / planes, lesser(first_plane + row % planes, end_plane - 1)};
+  }
+  /// The places for rows that are just the y of one plane, which is counted from the first.
+  constexpr RowPlaces of_plane(int plane) const { return {first_plane + plane, 1, first_y, end_plane}; }
+};
+
 /// Returns `pointer`, and promises NVRTC that it points to global memory. The compiler may then
 /// reorder its accesses with those to shared memory.
 template <class T>

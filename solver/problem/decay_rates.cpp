@@ -5,20 +5,51 @@
 #include <cmath>
 
 namespace whorl {
+namespace {
+
+/// Samples the magnitude of a field's exact part along rays from k = 0 to the `edge`.
+double fastest_change(const DeckEquations& deck, int field, std::vector<Vec3<double>> edge) {
+  constexpr int samples = 24;
+  edge.emplace_back();
+  double fastest = 0;
+  for (const Vec3<double>& end : edge) {
+    for (int i = 0; i < samples; ++i) {
+      for (const Complex<double> rate : deck.decay_at(field, std::exp2(-i * i / 48.0) * end)) {
+        fastest = std::max(fastest, std::hypot(rate.re, rate.im));
+      }
+    }
+  }
+  return fastest;
+}
+
+}  // namespace
 
 DecayRates::DecayRates(const Problem& problem)
     : equations_(problem.equations),
       scalars_(problem.scalars),
+      deck_(problem.deck),
+      edge_(edge_wavevectors(problem.grid)),
       least_k2_(power(problem.grid.shell_width(), 2)),
       largest_k2_(problem.grid.retained().largest_k2(problem.grid.k_unit())) {
   for (NamedScalar& named : scalars_) named.scalar.damping = damping_of(equations_);
   const auto n_fields = static_cast<int>(describe_equations(problem).fields.size());
   for (int field = 0; field < n_fields; ++field) {
-    fastest_ = std::max(fastest_, fastest(field, Interval{}));
+    fastest_ = std::max(fastest_, deck_ ? fastest_change(*deck_, field, edge_) : fastest(field, Interval{}));
   }
 }
 
+double DecayRates::at(int field, Vec3<double> k) const {
+  if (!deck_) return at(field, dot(k, k));
+  const Array<Complex<double>, 2> rates = deck_->decay_at(field, k);
+  return std::max({rates[0].re, rates[1].re, 0.0});
+}
+
 double DecayRates::at(int field, double k2) const {
+  if (deck_) {
+    double fastest = 0;
+    for (const Vec3<double>& k : edge_) fastest = std::max(fastest, at(field, std::sqrt(k2 / dot(k, k)) * k));
+    return fastest;
+  }
   return std::visit(
       [&]<class Set>(const Set& set) {
         constexpr int n_own = Set::fields.size();

@@ -12,18 +12,24 @@ class DecayRates {
  public:
   explicit DecayRates(const Problem& problem);
 
-  /// The rate of one field, by its number in the EquationDescription, at |k|^2 = k2.
+  /// The rate of one field, by its number in the EquationDescription, at |k|^2 = k2. Where a
+  /// deck's rate depends on the direction of k, this is the fastest of several directions.
   double at(int field, double k2) const;
+  /// The rate at a wavevector, or 0 if the mode grows.
+  double at(int field, Vec3<double> k) const;
 
   /// The fastest rate of one field among the retained modes in a band of |k|.
   double fastest(int field, Interval band) const;
 
-  /// The fastest rate of any field and retained mode.
+  /// The fastest rate of any field and retained mode. For a deck's equations it includes growth
+  /// and oscillation, which make a step stiff just as decay does.
   double fastest() const { return fastest_; }
 
  private:
   Equations equations_;
   std::vector<NamedScalar> scalars_;
+  std::shared_ptr<const DeckEquations> deck_;
+  std::vector<Vec3<double>> edge_;  ///< of the retained modes
   double least_k2_, largest_k2_;
   double fastest_ = 0;
 };

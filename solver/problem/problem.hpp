@@ -7,6 +7,7 @@
 #include "core/grid.hpp"
 #include "core/precision.hpp"
 #include "physics/equations.hpp"
+#include "solver/problem/deck_equations.hpp"
 #include "solver/problem/force.hpp"
 #include "solver/problem/schemes.hpp"
 
@@ -18,15 +19,22 @@ struct Problem {
   Scheme scheme = Scheme::automatic;
   Precision precision = Precision::float64;
   std::vector<NamedScalar> scalars{};
+  /// Null unless the deck has equations of its own. They then give the rate of every field.
+  std::shared_ptr<const DeckEquations> deck{};
 
   // The remaining members say what the memory estimate must allow for.
   bool needs_real_space = false;  ///< whether any output is computed in real space
+  bool needs_pressure = false;    ///< whether the pressure is among them
   bool is_sampled = false;        ///< whether a field or a force is given in real space
   ForceSize forces{};             ///< the sizes of the forces' tables
 };
 
 inline EquationDescription describe_equations(const Problem& problem) {
-  return describe_equations(problem.equations, problem.scalars);
+  EquationDescription description = problem.deck && problem.deck->is_custom()
+                                        ? with_scalars({"custom"}, problem.scalars)
+                                        : describe_equations(problem.equations, problem.scalars);
+  if (problem.deck) problem.deck->describe(description, problem.needs_pressure);
+  return description;
 }
 
 /// The weights of rk3's three stages cannot cancel the aliases that `phase-shift` leaves in each.

@@ -178,9 +178,9 @@ template <class Real>
 void Forcing<Real>::store_decay_rates(std::size_t which) {
   for_each_block(box_, [&](const ModeBlock& block) {
     block.for_each([&](Vec3<int> m, Complex<double>& value) {
-      const double k2 = make_mode<double>(m, modes_.map().k_unit).k2;
+      const Vec3<double> k = make_mode<double>(m, modes_.map().k_unit).k;
       value = {
-          std::min<double>(decay_.at(forces_[which].field, k2), std::numeric_limits<Real>::max()),
+          std::min<double>(decay_.at(forces_[which].field, k), std::numeric_limits<Real>::max()),
           0};
     });
     tables_.set(decay_table(which), block);

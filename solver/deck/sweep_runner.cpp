@@ -1,0 +1,106 @@
+// Compiles the inputs, the products and the means of each sweep, and runs the earlier sweeps.
+#include "solver/deck/sweep_runner.hpp"
+
+#include "solver/model/model.hpp"
+
+namespace whorl::deck {
+
+using formula::Bank;
+
+template <class Real>
+SweepRunner<Real>::SweepRunner(const Resources<Real>& resources, const formula::Sweeps& sweeps)
+    : resources_(resources),
+      sweeps_(sweeps),
+      stored_(resources.workspace.backend, sweeps.n_stored * resources.workspace.modes.field_size()),
+      mean_(resources.workspace.backend, 1),
+      first_mode_(resources.workspace.backend, {1, 1, 1}) {
+  const formula::System& system = resources.equations.system();
+  const formula::ModeSymbols& mode = resources.equations.mode();
+  for (const formula::Sweep& sweep : sweeps.all) {
+    const formula::Node signal_rate = &sweep == &sweeps.all.back() ? sweeps.at_points : formula::Graph::zero;
+    programs_.push_back({{}, {}, {resources.workspace.backend, system, mode.graph(), resources.grid,
+                                  resources.workspace.layout, sweep, signal_rate}});
+    for (const auto& [index, modes] : sweep.means) {
+      const ModeProgram<Real> program(system, mode.graph(), {.sums = {select(mode.is_mean(), modes, 0)}});
+      first_mode_.plan(program.loop(operands({}), moment_));
+      programs_.back().means.emplace_back(index, program);
+    }
+    for (const formula::Symbol& input : sweep.inputs) programs_.back().inputs.push_back(compile_input(input));
+  }
+}
+
+template <class Real>
+auto SweepRunner<Real>::compile_input(const formula::Symbol& modes) const -> Input {
+  const formula::ModeSymbols& mode = resources_.equations.mode();
+  const formula::Expression re = mode.graph()[modes.parts(mode.graph())[0]];
+  if (re.op == formula::Op::variable && re.variable.kind == formula::Variable::Kind::mode) {
+    const formula::ModePart part = formula::ModePart::of(re.variable);
+    if (modes == mode.value(part.bank, part.component)) return {part, std::nullopt};
+  }
+  const ModeProgram<Real> program(resources_.equations.system(), mode.graph(), {{{Bank::fields, 0, modes}}});
+  resources_.mode_loops.plan(program.loop(operands({}), moment_));
+  return {std::nullopt, program};
+}
+
+template <class Real>
+Pipeline<Real>& SweepRunner<Real>::plan() {
+  Workspace<Real>& workspace = resources_.workspace;
+  const GridShifts<Real>* const shifts = resources_.shifts;
+  const auto sample_input = [&](Fields<Real> fields, int /*input*/, GridShift<Real> shift) {
+    return load_field(workspace.modes.map(), fields[0], shift);
+  };
+  pipelines_.clear();
+  for (Programs& sweep : programs_) {
+    pipelines_.emplace_back(workspace, resources_.profile, sample_input, sweep.products.kernel({.is_sample = true}, {}), shifts)
+        .vary([this, &sweep](Fields<Real> fields, int input, GridShift<Real> shift) { return load(sweep.inputs[input], fields, shift); },
+              [this, &sweep, shifts](GridShift<Real> shift) {
+                return sweep.products.kernel(moment_, shifts != nullptr ? shifts->cells_of(shift) : Vec3<double>{});
+              });
+  }
+  return pipelines_.back();
+}
+
+/// An input that has to be computed is put in slot 0, which is free until the forward transforms.
+template <class Real>
+Load SweepRunner<Real>::load(const Input& input, Fields<Real> fields, GridShift<Real> shift) {
+  const Workspace<Real>& workspace = resources_.workspace;
+  if (input.plain) {
+    const Fields<Real> bank = input.plain->bank == Bank::stored ? stored() : fields;
+    return load_field(workspace.modes.map(), bank[input.plain->component], shift);
+  }
+  ModeOperands<Real> to_slot = operands(fields);
+  to_slot.written[static_cast<int>(Bank::fields)] = workspace.slots();
+  resources_.profile.time(Phase::update, [&] { resources_.mode_loops.run(input.program.value().loop(to_slot, moment_)); });
+  return load_field(workspace.modes.map(), workspace.slots()[0], shift);
+}
+
+template <class Real>
+void SweepRunner<Real>::prepare(Fields<Real> fields, double time) {
+  moment_ = {time, std::vector<double>(sweeps_.n_means)};
+  for (std::size_t i = 0; i < programs_.size(); ++i) {
+    find_means(programs_[i], fields);
+    if (i + 1 < programs_.size()) pipelines_[i].run_into(fields, stored().from(sweeps_.all[i].first_stored));
+  }
+}
+
+template <class Real>
+void SweepRunner<Real>::find_means(const Programs& sweep, Fields<Real> fields) {
+  for (const auto& [index, program] : sweep.means) {
+    first_mode_.run(program.loop(operands(fields), moment_), mean_.data());
+    moment_.means[index] = resources_.ranks.sum(mean_.download().front());
+  }
+}
+
+template <class Real>
+ModeOperands<Real> SweepRunner<Real>::operands(Fields<Real> fields, Fields<Real> products) const {
+  ModeOperands<Real> all{resources_.workspace.modes.map(), {1, false, false}};
+  all.read[static_cast<int>(Bank::fields)] = fields;
+  all.read[static_cast<int>(Bank::stored)] = stored();
+  all.read[static_cast<int>(Bank::products)] = products;
+  return all;
+}
+
+template class SweepRunner<float>;
+template class SweepRunner<double>;
+
+}  // namespace whorl::deck

@@ -1,0 +1,190 @@
+// Splits each rate into its exact and its explicit part, and plans the sweeps for the explicit parts.
+#include "solver/problem/deck_equations.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/error.hpp"
+#include "formula/explicit_rate.hpp"
+#include "formula/identities.hpp"
+
+namespace whorl {
+namespace {
+
+using formula::Equation;
+using formula::FieldKind;
+using formula::Node;
+using formula::Symbol;
+using formula::Terms;
+
+std::vector<Terms> terms_of_each(formula::Graph& graph, const std::vector<Node>& sums, int count, bool rewrites) {
+  std::vector<Terms> terms(count);
+  for (std::size_t i = 0; i < sums.size(); ++i) terms[i] = terms_of(graph, sums[i], rewrites);
+  return terms;
+}
+
+formula::WavevectorRange range_of(const Grid& grid) {
+  formula::WavevectorRange range{{Vec3<double>{}}, edge_wavevectors(grid)};
+  std::erase_if(range.highest, [](Vec3<double> k) { return std::ranges::min(k) < 0; });
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.cut()[axis] > 0) range.lowest.emplace_back()[axis] = grid.k_unit()[axis];
+  }
+  return range;
+}
+
+FieldDescription description_of(const Equation& equation) {
+  const std::string& name = equation.name;
+  FieldDescription field{name, equation.is_velocity() ? "" : name + "_", {name}, equation.first_component};
+  if (equation.kind == FieldKind::complex) field.components = {name + "_re", name + "_im"};
+  if (equation.size() == 3) field.components = {name + "x", name + "y", name + "z"};
+  field.is_velocity = equation.is_velocity();
+  field.curl_name = field.is_velocity ? "vorticity" : "";
+  field.is_solenoidal = equation.kind == FieldKind::solenoidal;
+  field.is_from_deck = true;
+  return field;
+}
+
+}  // namespace
+
+std::vector<Vec3<double>> edge_wavevectors(const Grid& grid) {
+  std::vector<Vec3<double>> all;
+  for (int direction = 0; direction < 27; ++direction) {
+    const Vec3<int> signs{direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1};
+    const double length = grid.retained().is_round() ? std::sqrt(greater(dot(signs, signs), 1)) : 1;
+    Vec3<double> k{};
+    for (int axis = 0; axis < 3; ++axis) {
+      k[axis] = signs[axis] * std::floor(grid.cut()[axis] / length) * grid.k_unit()[axis];
+    }
+    if (dot(k, k) > 0 && std::ranges::count(all, k) == 0) all.push_back(k);
+  }
+  return all;
+}
+
+DeckEquations::DeckEquations(formula::System system, const Grid& grid, bool is_custom)
+    : system_(std::move(system)),
+      is_custom_(is_custom),
+      mode_(system_.graph, {grid.cut()[0] > 0, grid.cut()[1] > 0, grid.cut()[2] > 0}) {
+  // Among equally cheap plans the one with divergences wins, because they conserve a mean exactly.
+  const bool has_rewritten_plan = plan_rates(grid, true);
+  if (!plan_rates(grid, false) && !has_rewritten_plan) {
+    throw BadInput("the equations need more than {0} fields in real space at once, or more than {0} products",
+                   formula::most_fields_in_sweep);
+  }
+  plan_pressure();
+}
+
+/// Keeps the plan if it is the first, or has fewer transforms. Returns whether it was kept.
+bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
+  formula::Graph& graph = system_.graph;
+  std::vector<Rate> rates;
+  std::vector<formula::Wanted> wanted;
+  std::vector<Terms> from_deck;  // the explicit terms that the built-in limits on the step do not know
+  for (const Equation& equation : system_.equations) {
+    std::vector<Terms> slope = terms_of_each(graph, equation.rate, equation.size(), rewrites);
+    std::vector<Terms> terms = terms_of_each(graph, equation.terms, equation.size(), rewrites);
+    const formula::LinearPart own = take_linear_part(mode_, equation, slope);
+    const formula::LinearPart added = take_linear_part(mode_, equation, terms);
+    rates.push_back({{own.first + added.first, own.second + added.second}, added, {}, {}});
+    std::ranges::copy(equation.is_built_in ? terms : slope, std::back_inserter(from_deck));
+
+    for (int i = 0; i < equation.size(); ++i) std::ranges::copy(terms[i], std::back_inserter(slope[i]));
+    const bool is_projected = equation.kind == FieldKind::solenoidal;
+    wanted.push_back({slope, is_projected});
+    wanted.push_back({terms_of_each(graph, equation.exchange, equation.size(), rewrites), is_projected});
+  }
+
+  const double phase_per_cell = 2 * pi / grid.retained().points_per_wave();
+  const Symbol explicit_rate =
+      mode_(fastest_explicit_rate(system_, mode_, from_deck, range_of(grid), rewrites)) / phase_per_cell;
+  const Node signal_rate = explicit_rate.is_zero()
+                               ? system_.crossing_rate
+                               : of_reals(formula::Op::max, mode_(system_.crossing_rate), explicit_rate).parts(graph)[0];
+  const std::optional<formula::Sweeps> sweeps = plan_sweeps(system_, mode_, wanted, signal_rate, rewrites);
+  if (!sweeps || (!rates_.empty() && sweeps->transforms() >= sweeps_.transforms())) return false;
+
+  for (std::size_t field = 0; field < rates.size(); ++field) {
+    const std::vector<Symbol>& slope = sweeps->results[2 * field];
+    rates[field].slope = wanted[2 * field].is_projected ? mode_.solenoidal(slope) : slope;
+    rates[field].exchange =
+        system_.equations[field].is_built_in ? sweeps->results[2 * field + 1] : rates[field].slope;
+  }
+  rates_ = rates;
+  sweeps_ = *sweeps;
+  return true;
+}
+
+void DeckEquations::plan_pressure() {
+  if (!system_.pressure) return;
+  for (const bool rewrites : {true, false}) {
+    const formula::Wanted wanted{{terms_of(system_.graph, *system_.pressure, rewrites)}};
+    const auto other = plan_sweeps(system_, mode_, {wanted}, formula::Graph::zero, rewrites);
+    if (other && (!pressure_ || other->transforms() < pressure_->transforms())) pressure_ = other;
+  }
+}
+
+Array<Complex<double>, 2> DeckEquations::decay_at(int field, Vec3<double> k) const {
+  const auto [first_re, first_im] = rates_[field].exact.first.parts(mode_.graph());
+  const auto [second_re, second_im] = rates_[field].exact.second.parts(mode_.graph());
+  const std::vector<double> parts = system_.graph.evaluate(
+      std::array{first_re, first_im, second_re, second_im}, [&](formula::Variable variable) {
+        using enum formula::Variable::Kind;
+        if (variable.kind == parameter) return system_.parameters[variable.index].value;
+        return variable.kind == wavenumber ? k[variable.index] : dot(k, k);
+      });
+  return {{{-parts[0], -parts[1]}, {-parts[2], -parts[3]}}};
+}
+
+double DeckEquations::viscosity(int field) const {
+  // The ratio of the exact part to k^2 must be the same for another wavevector.
+  const Symbol factor = rates_[field].exact.first;
+  Vec3<Symbol> k{};
+  k[mode_.active_axes()[0] ? 0 : mode_.active_axes()[1] ? 1 : 2] = 1;
+  if (!vanishes(mode_, factor - mode_.at(factor, k, 1) * mode_.k2())) return 0;
+  return std::max(decay_at(field, {1, 0, 0})[0].re, 0.0);
+}
+
+void DeckEquations::describe(EquationDescription& description, bool needs_pressure) const {
+  const int built_in_fields = static_cast<int>(description.fields.size());
+  for (int number = 0; number < std::ssize(system_.equations); ++number) {
+    const Equation& equation = system_.equations[number];
+    if (number < built_in_fields) {
+      description.fields[number].has_terms = !equation.terms.empty();
+      continue;
+    }
+    const FieldDescription& field = description.fields.emplace_back(description_of(equation));
+    std::ranges::copy(field.components, std::back_inserter(description.components));
+    description.mean_names.push_back(field.energy_name());
+    if (field.is_velocity) {
+      description.mean_names.insert(description.mean_names.end(), {"enstrophy", "helicity"});
+      description.damping.viscosity = viscosity(number);
+    }
+    description.mean_names.push_back(field.prefix + "dissipation");
+  }
+  description.has_pressure = pressure_.has_value();
+  description.inverse_transforms = sweeps_.inverse_transforms();
+  description.forward_transforms = sweeps_.forward_transforms();
+  description.n_stored = sweeps_.n_stored;
+
+  // The diagnostics need room too: for a field's components, for the velocity's gradients, and for
+  // the advection of a built-in field.
+  description.n_inputs = description.n_products = 0;
+  for (const FieldDescription& field : description.fields) {
+    const int gradients = !field.is_velocity ? 0 : field.is_solenoidal ? 5 : 6;
+    const int advected = field.is_from_deck ? 0 : field.is_velocity ? 3 : 3 + field.size();
+    description.n_inputs = std::max({description.n_inputs, advected});
+    description.n_products = std::max({description.n_products, field.size(), gradients, advected == 6 ? 8 : advected});
+  }
+  const auto make_room = [&](const formula::Sweeps& sweeps) {
+    for (const formula::Sweep& sweep : sweeps.all) {
+      description.n_inputs = std::max(description.n_inputs, static_cast<int>(sweep.inputs.size()));
+      description.n_products = std::max(description.n_products, static_cast<int>(sweep.products.size()));
+    }
+  };
+  make_room(sweeps_);
+  if (needs_pressure && pressure_) {
+    make_room(*pressure_);
+    description.n_stored += pressure_->n_stored;
+  }
+}
+
+}  // namespace whorl

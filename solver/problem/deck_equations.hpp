@@ -1,0 +1,70 @@
+// Holds the equations of a deck that has [terms] or [fields], and the plan for evaluating them. In such
+// a deck the built-in fields are formulas too, so that all fields share their transforms.
+#pragma once
+
+#include <memory>
+
+#include "core/grid.hpp"
+#include "formula/linear_part.hpp"
+#include "formula/sweeps.hpp"
+#include "physics/description.hpp"
+
+namespace whorl {
+
+/// Symbols point into the graph, so an object of this class stays where it is made.
+class DeckEquations {
+ public:
+  /// The rate of a field is `exact`, which the schemes integrate exactly, plus `slope`.
+  struct Rate {
+    formula::LinearPart exact;
+    formula::LinearPart exact_of_terms;  ///< the share of `exact` that comes from [terms]
+    std::vector<formula::Symbol> slope;  ///< by component, and projected if the field is
+    /// The share of `slope` whose work counts as an exchange. For a built-in field, the work of
+    /// the rest is that of its [terms], because its advection does none.
+    std::vector<formula::Symbol> exchange;
+  };
+
+  /// Throws BadInput if the equations are beyond a limit.
+  DeckEquations(formula::System system, const Grid& grid, bool is_custom);
+  DeckEquations(const DeckEquations&) = delete;
+  DeckEquations& operator=(const DeckEquations&) = delete;
+
+  const formula::System& system() const { return system_; }
+  /// Whether there is no built-in equation set.
+  bool is_custom() const { return is_custom_; }
+  /// Arithmetic with these adds nodes to the graph, but never changes one.
+  const formula::ModeSymbols& mode() const { return mode_; }
+
+  const std::vector<Rate>& rates() const { return rates_; }
+  /// Their `at_points` is the signal rate, which includes the rate of the explicit terms.
+  const formula::Sweeps& sweeps() const { return sweeps_; }
+  /// The sweeps whose one result is the pressure. There are none without a solenoidal velocity.
+  const std::optional<formula::Sweeps>& pressure() const { return pressure_; }
+
+  /// Returns the two factors of a field's exact part at a wavevector, with their signs changed. A
+  /// real part is then a decay rate, and an imaginary part a frequency.
+  Array<Complex<double>, 2> decay_at(int field, Vec3<double> k) const;
+
+  /// Adds the deck's own fields to those of the built-in set and the passive scalars. The workspace
+  /// gets room for the pressure only if it is needed.
+  void describe(EquationDescription& description, bool needs_pressure) const;
+
+ private:
+  bool plan_rates(const Grid& grid, bool rewrites);
+  void plan_pressure();
+  /// The viscosity, if the velocity's exact part is that of one and nothing else, and otherwise 0.
+  double viscosity(int field) const;
+
+  formula::System system_;
+  bool is_custom_;
+  formula::ModeSymbols mode_;
+  std::vector<Rate> rates_;
+  formula::Sweeps sweeps_;
+  std::optional<formula::Sweeps> pressure_;
+};
+
+/// Wavevectors along the axes and the diagonals, on the edge of the retained modes. Each has every
+/// sign of its components.
+std::vector<Vec3<double>> edge_wavevectors(const Grid& grid);
+
+}  // namespace whorl
