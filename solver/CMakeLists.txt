@@ -2,22 +2,33 @@
 add_library(whorl_backend STATIC
   backend/functor.cpp backend/instruction_set.cpp backend/mode_table.cpp
   backend/self_test.cpp backend/spectral_fields.cpp)
-target_link_libraries(whorl_backend PUBLIC whorl_core whorl_physics)
+target_link_libraries(whorl_backend PUBLIC whorl_core whorl_formula whorl_physics)
 
 add_subdirectory(host)
 add_subdirectory(cuda)
 
 # Every equation set's kernels, which take as long to compile as the rest together.
 add_library(whorl_model STATIC model/model.cpp)
-target_link_libraries(whorl_model PUBLIC whorl_backend)
+target_link_libraries(whorl_model PUBLIC whorl_backend whorl_problem)
 # GCC then keeps all components of a SIMD vector of modes in registers, as it does for one mode.
 target_compile_options(whorl_model PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>)
 
+# The kernels of a deck's own equations.
+add_library(whorl_deck STATIC
+  deck/deck_model.cpp deck/interpreter.cpp deck/mean_formulas.cpp deck/mode_program.cpp
+  deck/mode_strips.cpp deck/point_program.cpp deck/source.cpp deck/stage_formulas.cpp
+  deck/sweep_runner.cpp)
+target_link_libraries(whorl_deck PUBLIC whorl_model whorl_transform)
+
+add_library(whorl_transform STATIC
+  transpose/transpose.cpp transpose/transpose_plan.cpp transform/pipeline.cpp)
+target_link_libraries(whorl_transform PUBLIC whorl_backend)
+
+add_library(whorl_problem STATIC problem/decay_rates.cpp problem/deck_equations.cpp)
+target_link_libraries(whorl_problem PUBLIC whorl_planner whorl_physics)
+
 add_library(whorl_solver STATIC
-  problem/decay_rates.cpp
-  transpose/transpose.cpp transpose/transpose_plan.cpp
-  transform/pipeline.cpp
   diagnostics/context.cpp diagnostics/diagnostics.cpp diagnostics/distributions.cpp
   diagnostics/profiles.cpp diagnostics/real_field_groups.cpp diagnostics/real_space.cpp
   diagnostics/spectra.cpp diagnostics/structure_functions.cpp
@@ -25,4 +36,4 @@ add_library(whorl_solver STATIC
   stepping/forcing.cpp stepping/solver.cpp stepping/stage_update.cpp stepping/stepper.cpp
   planning/device.cpp planning/early_gpu.cpp planning/footprint.cpp planning/traffic.cpp
   reference/textbook.cpp)
-target_link_libraries(whorl_solver PUBLIC whorl_model whorl_host whorl_cuda)
+target_link_libraries(whorl_solver PUBLIC whorl_deck whorl_host whorl_cuda)

@@ -75,9 +75,11 @@ void BlowUpMonitor::after_step(const Step& step) {
       energies_before_ ? solver_.energies() : std::vector<double>{};
   for (std::size_t i = 0; i < energies_.size(); ++i) {
     const Budget& budget = step.budgets[i];
-    const double given = budget.injected + budget.exchanged;
+    // A deck's linear terms can make a field grow, which counts as a negative dissipation.
+    const double growth = std::max(-budget.dissipated, 0.0);
+    const double given = budget.injected + budget.exchanged + budget.term_work + growth;
     const double before = energies_before_ ? (*energies_before_)[i] : energies_[i].expected;
-    const double predicted = before + given - budget.dissipated;
+    const double predicted = before + given - (budget.dissipated + growth);
     const double after = energies_before_ ? energies[i] : predicted;
 
     FieldEnergy& record = energies_[i];

@@ -13,6 +13,7 @@ EnergyBudget::EnergyBudget(const Problem& problem)
     for (const char* name : {"dissipated", "injected", "exchanged", "white_injection"}) {
       numbers_[field.prefix + name] = 0;
     }
+    if (field.has_terms) numbers_[field.prefix + "term_work"] = 0;
   }
 }
 
@@ -25,6 +26,7 @@ void EnergyBudget::add_step(const Step& step, double signal_rate) {
     numbers_[prefix + "injected"] += budget.injected;
     numbers_[prefix + "exchanged"] += budget.exchanged;
     numbers_[prefix + "white_injection"] = budget.kicked / step.dt;
+    if (equations_.fields[i].has_terms) numbers_[prefix + "term_work"] += budget.term_work;
   }
 }
 
@@ -47,11 +49,20 @@ void EnergyBudget::report(const Means& means, Columns& row) const {
     add_integral("injected");
     add_integral("dissipated");
     if (numbers_.contains(prefix + "perturbed")) add_integral("perturbed");
-    if (means.balances.size() == 1) continue;
+    if (numbers_.contains(prefix + "term_work")) {
+      row.add(prefix + "term_power", means.balances[i].term_power);
+      add_integral("term_work");
+    }
+    if (means.balances.size() == 1 && !equations_.fields[i].is_from_deck) continue;
     row.add(prefix + "exchange", means.balances[i].exchange);
     add_integral("exchanged");
   }
 
+  if (equations_.has_velocity()) report_scales(means, row);
+  row.add("cfl", numbers_.at("cfl"));
+}
+
+void EnergyBudget::report_scales(const Means& means, Columns& row) const {
   const double viscosity =
       equations_.damping.viscosity > 0 ? equations_.damping.viscosity : std::nan("");
   const double energy = row["kinetic_energy"] - mean_flow_energy_;
@@ -62,7 +73,6 @@ void EnergyBudget::report(const Means& means, Columns& row) const {
           3 * pi / 4 * means.balances[equations_.velocity_number()].energy_over_k / energy);
   row.add("kolmogorov_scale", kolmogorov_scale);
   row.add("kmax_eta", k_max_ * kolmogorov_scale);
-  row.add("cfl", numbers_.at("cfl"));
 }
 
 void EnergyBudget::save(std::map<std::string, double>& carried) const {
@@ -74,8 +84,11 @@ void EnergyBudget::restore(const std::map<std::string, double>& carried) {
     if (carried.contains(name)) value = carried.at(name);
   }
   for (const FieldDescription& field : equations_.fields) {
-    const auto perturbed = carried.find(field.prefix + "perturbed");
-    if (perturbed != carried.end()) numbers_.insert(*perturbed);
+    // These stay in the budget, even after a restart without the perturbation or the terms.
+    for (const char* name : {"perturbed", "term_work"}) {
+      const auto found = carried.find(field.prefix + name);
+      if (found != carried.end()) numbers_.insert(*found);
+    }
   }
 }
 

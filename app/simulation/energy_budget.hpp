@@ -29,6 +29,8 @@ class EnergyBudget {
   void restore(const std::map<std::string, double>& carried);
 
  private:
+  void report_scales(const Means& means, Columns& row) const;
+
   EquationDescription equations_;
   double k_max_;
   double mean_flow_energy_ = 0;

@@ -10,7 +10,7 @@
 namespace whorl {
 namespace {
 
-/// Returns the energy of each field's mean, which never changes. Collective.
+/// Returns the energy of each field's mean, which only a deck's own equations can change. Collective.
 std::vector<double> mean_energies(const Communicator& ranks, const EquationDescription& equations,
                                   const ModeStore& state) {
   const Layout& layout = state.layout();
@@ -60,7 +60,7 @@ void Integrator::start(const Continuation& from) {
   stored_fields_ = forces.stored;
   force_limit_ = {forces.strengths, settings_.problem.grid, settings_.time.cfl};
   const std::vector<double> means = mean_energies(job_.ranks, equations_, solver.state());
-  energy_budget_.set_mean_flow_energy(means[equations_.velocity_number()]);
+  note_mean_flow(means);
   blow_up_monitor_.start(means, checkpoint != nullptr ? checkpoint->header().carried
                                                       : std::map<std::string, double>{});
   if (!from.is_unchanged) stiff_limit_.begin_relaxation(clock_.time(), series(), means);
@@ -68,6 +68,10 @@ void Integrator::start(const Continuation& from) {
     stored_fields_.push_back({equations_.components[i], &solver.state(), i});
   }
   log_notes();
+}
+
+void Integrator::note_mean_flow(const std::vector<double>& mean_energies) {
+  if (equations_.has_velocity()) energy_budget_.set_mean_flow_energy(mean_energies[equations_.velocity_number()]);
 }
 
 void Integrator::add_perturbations() {
@@ -137,6 +141,7 @@ void Integrator::step() {
 const Columns& Integrator::series() {
   if (series_) return *series_;
   const Means means = engine_.solver->means(clock_.time());
+  if (settings_.problem.deck) note_mean_flow(mean_energies(job_.ranks, equations_, engine_.solver->state()));
   series_.emplace().add("dt", clock_.dt());
   energy_budget_.report(means, *series_);
   blow_up_monitor_.inspect(means.balances);

@@ -53,6 +53,7 @@ class Integrator {
  private:
   Instant now() const { return {clock_.step(), clock_.time(), is_stiff_}; }
   void add_perturbations();
+  void note_mean_flow(const std::vector<double>& mean_energies);
   double choose_dt(double signal_rate);
 
   Job& job_;

@@ -21,6 +21,7 @@
 #include "core/precision.hpp"
 #include "core/signal.hpp"
 #include "solver/backend/mode_kernel.hpp"
+#include "solver/backend/point_kernel.hpp"
 #include "solver/kernels/self_test_kernels.hpp"
 
 namespace whorl {
@@ -91,6 +92,8 @@ class RealSpaceProduct {
   /// Unless `peak` is null, raises `*peak` to the largest signal rate at any point, for the CFL
   /// condition.
   virtual void run(double* peak) = 0;
+  /// Replaces the point kernel with another of the same type, for later runs.
+  virtual void set_kernel(const PointKernel& kernel) = 0;
 };
 
 /// Describes all the work on z planes that a rank holds whole: the inverse y transforms, the
@@ -111,6 +114,7 @@ class PlaneProduct {
   /// Works on the planes that the functors have as the rows 0 to `planes - 1`, which may be more
   /// than a chunk. `peak` is as in RealSpaceProduct.
   virtual void run(const Load& load, const Store& store, int planes, double* peak) = 0;
+  virtual void set_kernel(const PointKernel& kernel) = 0;
   /// The fraction of the last run's time that went to the x transforms, if the plan can tell.
   virtual std::optional<double> share_along_x() const { return std::nullopt; }
 };

@@ -16,6 +16,7 @@ void free_text(char* text) { std::free(text); }  // NOLINT(*-no-malloc): the dem
 }  // namespace
 
 std::string Functor::type_name() const {
+  if (generated_) return generated_->type_name;
   int status = 0;
   const Handle<char*, free_text> name(
       abi::__cxa_demangle(type_->name(), nullptr, nullptr, &status));

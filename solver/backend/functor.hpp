@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,18 +24,35 @@
 
 namespace whorl {
 
+/// The type of a functor that whorl writes itself, for a deck's equations. Only a GPU ever has that
+/// type. The functor's bytes are those of a base class, and point to what a CPU runs instead.
+struct Generated {
+  std::string type_name;
+  std::string source;                   ///< which defines the type's arguments
+  std::shared_ptr<const void> on_host;  ///< what the bytes point to
+};
+
+template <class Real>
+inline constexpr const char* type_name_of = std::is_same_v<Real, float> ? "float" : "double";
+
 class Functor {
  public:
+  /// Functors with the same Type can share a plan.
+  using Type = std::pair<std::type_index, const Generated*>;
+
   template <class F>
     requires std::is_trivially_copyable_v<F>
-  explicit Functor(const F& functor) : type_(&typeid(F)), bytes_(sizeof(F)) {
+  explicit Functor(const F& functor, std::shared_ptr<const Generated> generated = {})
+ : type_(&typeid(F)), generated_(std::move(generated)), bytes_(sizeof(F)) {
     std::memcpy(bytes_.data(), &functor, sizeof(F));
     if constexpr (requires { functor.layout; }) layout_ = functor.layout;
   }
 
-  std::type_index type() const { return *type_; }
+  Type type() const { return {*type_, generated_.get()}; }
   /// The type's name as it is written in C++, such as "whorl::ZMap<double>".
   std::string type_name() const;
+  /// The source that NVRTC needs for that type, beyond whorl's headers.
+  std::string source() const { return generated_ ? generated_->source : ""; }
   std::span<const std::byte> bytes() const { return bytes_; }
 
   /// The functor's member `layout`, if it has one. A plan may compile the layout in as constants,
@@ -51,8 +69,11 @@ class Functor {
     return functor;
   }
 
+  std::byte* writable_bytes() { return bytes_.data(); }
+
  private:
   const std::type_info* type_;
+  std::shared_ptr<const Generated> generated_;
   std::vector<std::byte> bytes_;
   std::optional<Layout> layout_;
 };
@@ -138,100 +159,6 @@ class Store : public IndexMap {
   void (*scatter_)(const Store&, Tile, const void*);
 };
 
-/// Wraps a functor that forms the nonlinear products at one point of real space:
-///
-///   Array<Real, n_products> operator()(int row, int x, Array<Real, n_inputs>)
-///
-/// This must have no side effects. The functor may also have
-/// `Real signal_rate(Array<Real, n_inputs>)` for the CFL condition, which must not be negative. If
-/// it has a member `n_scalars`, each passive scalar adds one input, and `flux` gives three more
-/// products for it.
-class PointKernel : public Functor {
- public:
-  /// Points in host memory, whose inputs and products are stored as [field][point].
-  struct Points {
-    int count;
-    const void* inputs;
-    Index input_stride;
-    void* products;
-    Index product_stride;
-    /// For a kernel without inputs, which needs to know where it is: the points are two rows,
-    /// interleaved.
-    int first_row = 0, second_row = 0;
-  };
-
-  template <class F>
-  explicit PointKernel(const F& functor)
-      : Functor(functor),
-        n_inputs_(F::n_inputs),
-        n_products_(F::n_products),
-        apply_(vectorised<apply_as<F>>()) {
-    if constexpr (requires { &F::signal_rate; }) peak_ = vectorised<peak_as<F>>();
-    if constexpr (requires { functor.n_scalars; }) n_scalars_ = functor.n_scalars;
-  }
-
-  int n_inputs() const { return n_inputs_ + n_scalars_; }
-  int n_products() const { return n_products_ + 3 * n_scalars_; }
-  int n_scalars() const { return n_scalars_; }
-  bool has_signal_rate() const { return peak_ != nullptr; }
-
-  void apply(const Points& points) const { apply_(*this, points); }
-  /// Returns the largest signal rate. It overwrites the first product.
-  double peak(const Points& points) const { return peak_(*this, points); }
-
- private:
-  template <class F, class Real = typename F::Real>
-  static void apply_as(const PointKernel& self, Points points) {
-    const F functor = self.as<F>();
-    const Arrays<const Real> inputs{static_cast<const Real*>(points.inputs), points.input_stride};
-    const Arrays<Real> products{static_cast<Real*>(points.products), points.product_stride};
-    WHORL_INDEPENDENT
-    for (int i = 0; i < points.count; ++i) {
-      const int row = i % 2 == 0 ? points.first_row : points.second_row;
-      products.store(i, functor(row, i / 2, point<F>(inputs, i)));
-    }
-    if constexpr (requires { functor.n_scalars; }) {
-      for (int s = 0; s < functor.n_scalars; ++s) {
-        const Real* scalar = inputs[F::n_inputs + s];
-        const Arrays<Real> fluxes = products.from(F::n_products + 3 * s);
-        WHORL_INDEPENDENT
-        for (int i = 0; i < points.count; ++i) {
-          fluxes.store(i, F::flux(point<F>(inputs, i), scalar[i]));
-        }
-      }
-    }
-  }
-
-  /// A compiler does not vectorise a running maximum of reals, so the rates are stored and then
-  /// folded in half until one is left.
-  template <class F, class Real = typename F::Real>
-  static double peak_as(const PointKernel& self, Points points) {
-    const F functor = self.as<F>();
-    const Arrays<const Real> inputs{static_cast<const Real*>(points.inputs), points.input_stride};
-    Real* const rates = static_cast<Real*>(points.products);
-    WHORL_INDEPENDENT
-    for (int i = 0; i < points.count; ++i) rates[i] = functor.signal_rate(point<F>(inputs, i));
-    for (int count = points.count; count > 1; count -= count / 2) {
-      const Real* const upper = rates + (count - count / 2);
-      WHORL_INDEPENDENT
-      for (int i = 0; i < count / 2; ++i) rates[i] = greater(rates[i], upper[i]);
-    }
-    return rates[0];
-  }
-
-  template <class F, class Real>
-  static Array<Real, F::n_inputs> point(Arrays<const Real> inputs, int i) {
-    Array<Real, F::n_inputs> values{};
-    for (int field = 0; field < F::n_inputs; ++field) values[field] = inputs[field][i];
-    return values;
-  }
-
-  int n_inputs_, n_products_;
-  int n_scalars_ = 0;
-  void (*apply_)(const PointKernel&, Points);
-  double (*peak_)(const PointKernel&, Points) = nullptr;
-};
-
 /// Wraps a functor with `operator()(Cell)`, which returns either nothing or an `Array<double, N>`
 /// to be summed over the loop.
 class LoopKernel : public Functor {
@@ -240,6 +167,11 @@ class LoopKernel : public Functor {
   explicit LoopKernel(const F& functor) : Functor(functor), visit_(visit_as<F>) {
     if constexpr (!std::is_void_v<Result<F>>) n_sums_ = Result<F>::size();
   }
+
+  using Visit = void (*)(const LoopKernel&, Cell end, double* sums);
+  template <class Operands>
+  LoopKernel(const Operands& operands, std::shared_ptr<const Generated> type, int sums, Visit on_host)
+      : Functor(operands, std::move(type)), n_sums_(sums), visit_(on_host) {}
 
   int n_sums() const { return n_sums_; }
 
@@ -267,7 +199,7 @@ class LoopKernel : public Functor {
   }
 
   int n_sums_ = 0;
-  void (*visit_)(const LoopKernel&, Cell, double*);
+  Visit visit_;
 };
 
 /// Wraps a functor with `Binned<N, Rule> operator()(Cell)`, which returns N values and their bin.
@@ -280,6 +212,11 @@ class BinnedKernel : public Functor {
         neutral_(Item::Rule::neutral),
         combine_(Item::Rule::combine),
         visit_(visit_as<F, Item>) {}
+
+  using Visit = void (*)(const BinnedKernel&, Cell end, Arrays<double> totals);
+  template <class Operands>
+  BinnedKernel(const Operands& operands, std::shared_ptr<const Generated> type, int sums, Visit on_host)
+      : Functor(operands, std::move(type)), n_values_(sums), neutral_(Sum::neutral), combine_(Sum::combine), visit_(on_host) {}
 
   int n_values() const { return n_values_; }
   double neutral() const { return neutral_; }
@@ -306,7 +243,7 @@ class BinnedKernel : public Functor {
   int n_values_;
   double neutral_;
   double (*combine_)(double, double);
-  void (*visit_)(const BinnedKernel&, Cell, Arrays<double>);
+  Visit visit_;
 };
 
 }  // namespace whorl

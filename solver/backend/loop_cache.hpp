@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <typeindex>
 
 #include "solver/backend/backend.hpp"
 
@@ -32,7 +31,7 @@ class LoopCache {
  private:
   Backend* backend_;
   Extent extent_;
-  std::map<std::type_index, std::unique_ptr<Loop>> loops_;
+  std::map<Functor::Type, std::unique_ptr<Loop>> loops_;
 };
 
 }  // namespace whorl

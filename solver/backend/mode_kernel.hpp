@@ -34,6 +34,14 @@ class ModeKernel : public Functor {
           return ModeLoops<F>::template for_instruction_set<Set>();
         })) {}
 
+  struct Counts {
+    int products, inputs, sums;
+  };
+  using Visit = void (*)(const void* bytes, const ModesInCache&, double* sums);
+  template <class Operands>
+  ModeKernel(const Operands& operands, std::shared_ptr<const Generated> type, Counts counts, Visit on_host)
+      : Functor(operands, std::move(type)), n_products_(counts.products), n_inputs_(counts.inputs), n_sums_(counts.sums), visit_(on_host) {}
+
   int n_products() const { return n_products_; }
   int n_inputs() const { return n_inputs_; }
   int n_sums() const { return n_sums_; }
@@ -43,7 +51,7 @@ class ModeKernel : public Functor {
 
  private:
   int n_products_, n_inputs_, n_sums_;
-  void (*visit_)(const void*, const ModesInCache&, double*);
+  Visit visit_;
 };
 
 }  // namespace whorl

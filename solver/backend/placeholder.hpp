@@ -24,6 +24,7 @@ class Placeholder final : public InversePass,
   void run(const ModeKernel& /*kernel*/, DenseFields /*dense*/, double* /*sums*/) override {
     refuse();
   }
+  void set_kernel(const PointKernel& /*kernel*/) override { refuse(); }
   void run(void* /*points*/) override { refuse(); }
 
  private:

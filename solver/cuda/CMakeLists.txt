@@ -10,7 +10,8 @@ file(GLOB device_sources CONFIGURE_DEPENDS RELATIVE ${root}
   ${root}/physics/*.hpp ${root}/solver/kernels/*.hpp ${root}/solver/kernels/fused/*.hpp
   device/*.cuh device/*.cu)
 list(REMOVE_ITEM device_sources physics/description.hpp physics/equations.hpp)
-list(PREPEND device_sources core/portable.hpp core/hash.hpp core/layout.hpp)
+list(PREPEND device_sources core/portable.hpp core/hash.hpp core/layout.hpp
+  formula/banks.hpp formula/operations.hpp)
 list(TRANSFORM device_sources PREPEND ${root}/ OUTPUT_VARIABLE device_paths)
 add_custom_command(OUTPUT sources.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${root} "-DFILES=${device_sources}" -DOUTPUT=sources.cpp

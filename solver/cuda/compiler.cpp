@@ -16,8 +16,8 @@ void destroy_program(nvrtcProgram program) { nvrtcDestroyProgram(&program); }
 using Unit = Handle<nvrtcProgram, destroy_program>;
 
 /// Creates a translation unit that includes every embedded header, since the functor may be defined
-/// in any of them, and then device/`file`.
-Unit create_unit(const std::string& file) {
+/// in any of them, and then the program's own source and file.
+Unit create_unit(const Program& program) {
   std::string includes;
   std::vector<const char*> paths;
   std::vector<const char*> texts;
@@ -28,7 +28,7 @@ Unit create_unit(const std::string& file) {
       includes += fmt::format("#include \"{}\"\n", source.path);
     }
   }
-  includes += fmt::format("#include \"solver/cuda/device/{}\"\n", file);
+  includes += fmt::format("{}#include \"solver/cuda/device/{}\"\n", program.source, program.file);
 
   nvrtcProgram unit = nullptr;
   check(nvrtcCreateProgram(&unit, includes.c_str(), "whorl.cu", static_cast<int>(paths.size()),
@@ -74,7 +74,7 @@ Image compile(const Program& program, int architecture) {
   std::vector<const char*> arguments(options.size());
   std::ranges::transform(options, arguments.begin(), &std::string::c_str);
 
-  const Unit unit = create_unit(program.file);
+  const Unit unit = create_unit(program);
   if (nvrtcCompileProgram(unit.get(), static_cast<int>(arguments.size()), arguments.data()) !=
       NVRTC_SUCCESS) {
     const Image log = output(unit, nvrtcGetProgramLogSize, nvrtcGetProgramLog);

@@ -12,6 +12,7 @@ struct Program {
   std::vector<std::string> macros;  ///< NAME=value
   bool is_callback = false;
   bool may_spill = true;  ///< tests clear it, to make a spill of registers an error
+  std::string source{};   ///< that of a generated functor
 
   auto operator<=>(const Program&) const = default;
 };

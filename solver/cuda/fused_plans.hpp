@@ -51,6 +51,7 @@ class FusedProduct final : public RealSpaceProduct {
     kernel_.run(product_.load.bytes().data(), product_.map.bytes().data(),
                 product_.store.bytes().data(), &peak);
   }
+  void set_kernel(const PointKernel& kernel) override { product_.map = kernel; }
 
  private:
   TileKernel kernel_;
@@ -62,6 +63,7 @@ class FusedPlanes final : public PlaneProduct {
   FusedPlanes(Context& context, const PlaneProgram& program, const ProductPlanes& work);
 
   void run(const Load& load, const Store& store, int planes, double* peak) override;
+  void set_kernel(const PointKernel& kernel) override { map_ = kernel; }
 
  private:
   Context& context_;

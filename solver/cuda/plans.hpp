@@ -97,6 +97,7 @@ class TwoPassProduct final : public RealSpaceProduct {
     }
     from_real_->run(operands(load));
   }
+  void set_kernel(const PointKernel& kernel) override { product_.map = kernel; }
 
  private:
   Operands operands(std::span<const std::byte> load) const {

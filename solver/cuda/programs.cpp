@@ -17,7 +17,7 @@ const char* real_type(Precision precision) {
 }
 
 DeviceFunctor on_device(const Functor& functor) {
-  return {functor.type_name(), functor.layout(), {functor.bytes().begin(), functor.bytes().end()}};
+  return {functor.type_name(), functor.layout(), {functor.bytes().begin(), functor.bytes().end()}, functor.source()};
 }
 
 /// The load that forms the products from the real inputs: RealRows in kernels/real_rows.hpp.
@@ -25,7 +25,7 @@ DeviceFunctor real_rows_functor(const ProductRows& product) {
   return {fmt::format("whorl::RealRows<{}, {}, {}>", product.map.type_name(), product.length,
                       product.map.n_scalars()),
           {},
-          product_load(product, nullptr)};
+          product_load(product, nullptr), product.map.source()};
 }
 
 CallbackSpec half_spectrum_callback(const Functor& functor, Precision precision, int length,
@@ -44,6 +44,7 @@ Program specialise(const char* file, const DeviceFunctor& functor, const std::ve
   Program program{
       file,
       {"WHORL_FUNCTOR=" + functor.type, fmt::format("WHORL_EXTENT={}", fmt::join(extent, ","))}};
+  program.source = functor.source;
   if (functor.layout) program.macros.push_back("WHORL_LAYOUT=" + numbers_in(*functor.layout));
   return program;
 }
@@ -81,9 +82,9 @@ Program with_tiling(const char* file, const Functor& functor, const PassShape& s
   return program;
 }
 
-std::string map_macro(const PointKernel& map) {
-  return fmt::format("WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(),
-                     map.n_scalars());
+void add_point_kernel(const PointKernel& map, Program& program) {
+  program.macros.push_back(fmt::format("WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(), map.n_scalars()));
+  program.source += map.source();
 }
 
 FusedChoice tiled(const char* file, const Functor& functor, const PassShape& shape,
@@ -257,6 +258,8 @@ FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card
 }
 
 FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& kernel, fused::Card card) {
+  // Each sum needs a double for every warp. Room for six is part of a block's overhead.
+  card.shared_limit -= std::max(kernel.n_sums() - 6, 0) * fused::warp * static_cast<int>(sizeof(double));
   return tiled("fused_update.cu", kernel, shape,
                {fused::Kernel::update, shape.precision, shape.length, shape.cut, kernel.n_inputs(),
                 kernel.n_products(), card});
@@ -266,7 +269,7 @@ FusedChoice fused_kernel(const ProductRows& product, fused::Card card) {
   FusedChoice choice =
       tiled("fused_product.cu", product.load,
             {product.precision, product.length, 1, 1, product.rows}, product_task(product, card));
-  if (choice.kernel) choice.kernel->program.macros.push_back(map_macro(product.map));
+  if (choice.kernel) add_point_kernel(product.map, choice.kernel->program);
   return choice;
 }
 

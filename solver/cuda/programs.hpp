@@ -20,6 +20,7 @@ struct DeviceFunctor {
   std::string type;
   std::optional<Layout> layout;
   std::vector<std::byte> bytes;
+  std::string source{};  ///< of a generated type
 };
 
 /// Describes the load or the store of a batch of transforms.

@@ -38,7 +38,7 @@ DeckModel<Real>::DeckModel(const Resources<Real>& resources, const Problem& prob
 /// A built-in set keeps its own kernels for the means that it names.
 template <class Real>
 Model<Real> DeckModel<Real>::model(const Problem& problem) {
-  Model<Real> model{.parts = {updating_part()}, .exchanges_nonlinearly = true};
+  Model<Real> model{.parts = {updating_part()}, .means_need_products = true};
   int fields_of_set = 0;
   if (!equations_.is_custom()) {
     const Model<Real> built_in = make_model<Real>(problem, resources_.workspace.modes.map());

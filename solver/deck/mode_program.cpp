@@ -107,7 +107,7 @@ BinnedKernel ModeProgram<Real>::by_shell(ModeOperands<Real> operands, const Mome
 template <class Real>
 ModeKernel ModeProgram<Real>::in_pass(ModeOperands<Real> operands, const Moment& moment) const {
   return {completed(operands, moment), in_pass_,
-          {n_products_, operands.goes_on ? on_host_->n_outputs : 0, on_host_->n_sums, on_host_->n_outputs},
+          {n_products_, operands.goes_on ? on_host_->n_outputs : 0, on_host_->n_sums},
           ModeStrips<Real>::in_pass};
 }
 

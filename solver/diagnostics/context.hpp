@@ -35,6 +35,7 @@ struct SolverResources {
   /// that the right-hand side needs. Both results are valid until the workspace is next used.
   std::function<Fields<Real>()> products;
   std::function<Terms<Real>(double time)> terms;
+  const double& time;  ///< of the state
 };
 
 template <class Real>
@@ -103,7 +104,7 @@ class DiagnosticsContext : public SolverResources<Real> {
   std::list<RealSpace<Real>> real_spaces_;
 
   Profile untimed_{this->backend};
-  std::map<std::type_index, Pipeline<Real>> pipelines_;  ///< one for each type of kernel
+  std::map<Functor::Type, Pipeline<Real>> pipelines_;  ///< one for each type of kernel
   std::vector<int> inputs_;  ///< the components that the present call of `products_of` reads
 };
 

@@ -131,6 +131,7 @@ Columns statistics(DiagnosticsContext<Real>& context) {
   for (const VisibleField& field : one_field_per_group(context.equations)) {
     Distributions<Real>(context, field).add_statistics(table);
   }
+  if (!context.equations.has_velocity()) return table;
   return join(pooled_derivatives(context.grid, table), table);
 }
 

@@ -11,10 +11,11 @@ namespace {
 template <class Real>
 Totals plane_means(DiagnosticsContext<Real>& context, int component, const double* centres) {
   const Vec3<int> n = context.grid.n;
-  const int uz = context.equations.velocity().first_component + 2;
+  const bool has_velocity = context.equations.has_velocity();
+  const int uz = has_velocity ? context.equations.velocity().first_component + 2 : component;
   const Arrays<const double> of{centres, n[2]};
   BoxReduction sums = context.row_reduction(n[2]);
-  const RealFieldGroup<Real> group{{}, {{context.state[component]}, {context.velocity()[2]}}};
+  const RealFieldGroup<Real> group{{}, {{context.state[component]}, {context.state[uz]}}};
   group.sweep(context.real_space(), [&](const RealChunk<Real>& chunk) {
     sums.add(BinnedKernel(PlaneSums<Real>{context.along_rows(chunk, 0, 0), of[component], of[uz]}));
   });
@@ -45,7 +46,7 @@ Columns profiles(DiagnosticsContext<Real>& context) {
     const Totals moments = plane_means(context, i, centres.data());
     table.add(names[i], means[i]);
     table.add(names[i] + "_variance", moments[1]);
-    table.add(names[i] + "_flux", moments[2]);
+    if (context.equations.has_velocity()) table.add(names[i] + "_flux", moments[2]);
   }
   return table;
 }

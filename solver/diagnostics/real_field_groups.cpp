@@ -37,10 +37,11 @@ RealFieldGroup<Real> velocity_gradients(const DiagnosticsContext<Real>& context)
       group.sources.push_back({context.velocity()[component], axis});
     }
   }
-  group.sources.pop_back();  // duz/dz follows from div u = 0
+  const bool is_solenoidal = context.equations.velocity().is_solenoidal;
+  if (is_solenoidal) group.sources.pop_back();  // duz/dz follows from div u = 0
   group.quantities.insert(group.quantities.end(), {"dissipation", "q"});
-  group.derive = [viscosity = context.equations.damping.viscosity](const RealChunk<Real>& chunk) {
-    return LoopKernel(CompleteGradient<Real>{chunk, viscosity});
+  group.derive = [is_solenoidal, viscosity = context.equations.damping.viscosity](const RealChunk<Real>& chunk) {
+    return LoopKernel(CompleteGradient<Real>{chunk, viscosity, is_solenoidal});
   };
   return group;
 }
@@ -57,18 +58,29 @@ RealFieldGroup<Real> curl_of(DiagnosticsContext<Real>& context, const FieldDescr
   return group;
 }
 
-/// Returns the group of the pressure. The equations' products omit an isotropic part of the stress,
-/// so that part needs an extra trip through real space.
+/// The equations' products omit an isotropic part of the stress, so that part needs an extra trip
+/// through real space.
+template <class Real>
+void find_built_in_pressure(DiagnosticsContext<Real>& context, Fields<Real> result) {
+  const auto& kernels = context.model.built_in.value();
+  const Fields<Real> stress =
+      context.products_of(kernels.isotropic_stress, context.equations.fields);
+  context.backend.zero(result.data, result.stride * sizeof(Complex<Real>));
+  context.mode_loops().run(
+      LoopKernel(AddTable<Real>{context.modes.map(), {stress, 1}, {result, 1}, 1}));
+  context.mode_loops().run(kernels.pressure(context.state, context.products(), result));
+}
+
 template <class Real>
 RealFieldGroup<Real> pressure_of(DiagnosticsContext<Real>& context, const VisibleField& pressure) {
   ScratchComponents scratch = context.scratch.borrow(1);
   const Fields<Real> result = context.components_of(scratch);
-  const Fields<Real> stress =
-      context.products_of(context.model.isotropic_stress, context.equations.fields);
-  context.backend.zero(result.data, result.stride * sizeof(Complex<Real>));
-  context.mode_loops().run(
-      LoopKernel(AddTable<Real>{context.modes.map(), {stress, 1}, {result, 1}, 1}));
-  context.mode_loops().run(context.model.pressure(context.state, context.products(), result));
+  if (context.model.find_pressure) {
+    const ScratchComponents spare = context.scratch.borrow(context.shifts != nullptr ? context.equations.n_products : 0);
+    context.model.find_pressure(context.state, context.time, context.components_of(spare), result);
+  } else {
+    find_built_in_pressure(context, result);
+  }
   RealFieldGroup<Real> group = components_of(pressure, result);
   group.scratch.emplace(std::move(scratch));
   return group;
@@ -85,7 +97,12 @@ std::vector<VisibleField> visible_fields(const EquationDescription& equations) {
     const std::string& name = field.curl_name;
     if (!name.empty()) fields.push_back({name, {name + "_x", name + "_y", name + "_z"}});
   }
-  for (const char* name : {"pressure", "q", "dissipation"}) fields.push_back({name, {name}});
+  const auto add_if = [&](bool exists, const char* name) {
+    if (exists) fields.push_back({name, {name}});
+  };
+  add_if(equations.has_pressure, "pressure");
+  add_if(equations.has_velocity(), "q");
+  add_if(equations.has_velocity(), "dissipation");
   return fields;
 }
 

@@ -51,13 +51,17 @@ class Spectra {
 
   void sum_means(double time) {
     const Terms<Real> terms = context_.terms(time);
-    for (const auto& part : context_.model.parts) {
-      const Totals totals = by_shell(part.sum_means_by_shell(terms, shells_));
-      means_.insert(means_.end(), totals.begin(), totals.begin() + part.n_means);
-      for (auto sum = totals.begin() + part.n_means; sum != totals.end(); sum += n_balance) {
+    for (const auto& part : context_.model.mean_parts) {
+      const Totals totals = by_shell(part.sum_by_shell(terms, shells_));
+      auto sum = totals.begin() + part.n_means;
+      means_.insert(means_.end(), totals.begin(), sum);
+      for (int field = 0; field < part.n_fields; ++field, sum += n_balance) {
         injection_.push_back(sum[0]);
         exchange_.push_back(sum[1]);
+        term_power_.push_back(sum[n_balance - 1]);
+        deck_gains_.push_back({sum[1]});
       }
+      if (part.n_fields > 0) deck_gains_.back().insert(deck_gains_.back().end(), sum, totals.end());
     }
   }
 
@@ -93,11 +97,13 @@ class Spectra {
     modes_ = whole[1];
     add_density(prefix + "energy", whole[0]);
 
-    const Totals gains = field.is_velocity   ? advection<AdvectedVelocity>(field)
+    const Totals gains = field.is_from_deck  ? deck_gains_[number]
+                         : field.is_velocity ? advection<AdvectedVelocity>(field)
                          : field.is_vector() ? advection<AdvectedVector>(field)
                                              : advection<AdvectedScalar>(field);
     add_transfer(prefix, gains[0]);
-    if (exchange_.size() > 1) add_density(prefix + "conversion", conversion(number, gains[0]));
+    if (exchange_.size() > 1 && !field.is_from_deck) add_density(prefix + "conversion", conversion(number, gains[0]));
+    if (field.has_terms) add_density(prefix + "term_power", term_power(number, gains[0]));
     add_density(prefix + "injection", injection_[number]);
     add_density(prefix + "energy_perp", energy(field, {1, 1, 0})[0]);
     add_density(prefix + "energy_z", energy(field, {0, 0, 1})[0]);
@@ -112,18 +118,28 @@ class Spectra {
   /// advective `transfer` is subtracted.
   Spectrum conversion(std::size_t number, const Spectrum& transfer) const {
     Spectrum result = exchange_[number];
-    if (context_.model.exchanges_nonlinearly &&
-        std::cmp_less(number, context_.model.parts.front().n_fields)) {
-      std::ranges::transform(result, transfer, result.begin(), std::minus());
-    }
+    if (has_advection_in_exchange(number)) std::ranges::transform(result, transfer, result.begin(), std::minus());
     return result;
+  }
+
+  /// Otherwise the advection is summed with the power of the [terms].
+  Spectrum term_power(std::size_t number, const Spectrum& transfer) const {
+    Spectrum result = term_power_[number];
+    if (!has_advection_in_exchange(number)) std::ranges::transform(result, transfer, result.begin(), std::minus());
+    return result;
+  }
+
+  bool has_advection_in_exchange(std::size_t number) const {
+    return std::cmp_less(number, context_.model.fields_with_advection_in_exchange);
   }
 
   DiagnosticsContext<Real>& context_;
   Shells shells_{context_.grid.shell_width()};
   int bins_ = shells_.of(std::sqrt(context_.grid.largest_k2())) + 2;
   /// Sums by shell: a spectrum for each named mean, and each field's injection and exchange.
-  Totals means_, injection_, exchange_;
+  Totals means_, injection_, exchange_, term_power_;
+  /// For a field of the deck's: what it gains from all of its rate that is not integrated exactly.
+  std::vector<Totals> deck_gains_;
   Spectrum modes_;  ///< the number of modes in each shell
   Columns table_;
 };

@@ -54,7 +54,7 @@ struct Products {
   }
 
   /// Returns the signal rate at one point. Its maximum over the box sets the adaptive step.
-  Real signal_rate(const Array<Real, n_inputs>& point) const {
+  Real signal_rate(int /*row*/, int /*x*/, const Array<Real, n_inputs>& point) const {
     return equations.signal_rate(resolution, point);
   }
 };

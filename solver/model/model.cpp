@@ -16,8 +16,7 @@ struct Offsets {
 };
 
 template <class Real, class Set>
-typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offsets first,
-                                     double points_per_wave) {
+void add_part(const Set& set, const ModeMap& modes, Offsets first, double points_per_wave, Model<Real>& model) {
   const auto right_hand_side = [=](const Terms<Real>& all) {
     ForceTable<Real> forces = all.forces;
     if (forces.values.data != nullptr) forces.values = forces.values.from(first.component);
@@ -36,11 +35,9 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
         stage,
         dt};
   };
-  return {
+  model.parts.push_back({
       first.field,
       first.product,
-      Set::fields.size(),
-      Set::mean_names.size(),
       [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt) {
         return std::visit(
             [&](const auto& stage) { return LoopKernel(update(terms, all, stage, dt)); }, any);
@@ -55,16 +52,17 @@ typename Model<Real>::Part make_part(const Set& set, const ModeMap& modes, Offse
             },
             any);
       },
+      [=](Fields<Real> state) {
+        return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
+      }});
+  model.mean_parts.push_back({Set::mean_names.size(), Set::fields.size(),
       [=](const Terms<Real>& terms) {
         return LoopKernel(SumMeans<Set, Real>{right_hand_side(terms), points_per_wave});
       },
       [=](const Terms<Real>& terms, Shells shells) {
         return BinnedKernel(
             SumMeansByShell<Set, Real>{{right_hand_side(terms), points_per_wave}, shells});
-      },
-      [=](Fields<Real> state) {
-        return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
-      }};
+      }});
 }
 
 template <class Real, class Set>
@@ -83,11 +81,13 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
   const double points_per_wave = grid.retained().points_per_wave();
   const Resolution<Real> resolution{convert<Real>(grid.inverse_spacing()),
                                     static_cast<Real>(grid.largest_k2())};
-  Model<Real> model{
-      {make_part<Real>(set, modes, {0, 0, 0, velocity_offset<Set>}, points_per_wave)},
+  Model<Real> model;
+  add_part(set, modes, {0, 0, 0, velocity_offset<Set>}, points_per_wave, model);
+  model.means_need_products = Set::exchanges_nonlinearly;
+  model.fields_with_advection_in_exchange = Set::exchanges_nonlinearly ? Set::fields.size() : 0;
+  model.built_in = {
       inputs,
       PointKernel(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
-      Set::exchanges_nonlinearly,
       PointKernel(PlainProducts<IsotropicStress<Set>, Real>{}),
       [=](Fields<Real> state, Fields<Real> products, Fields<Real> result) {
         return LoopKernel(FindPressure<Set, Real>{modes, set, state, products, result});
@@ -98,7 +98,7 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
     PassiveScalar scalar = named.scalar;
     scalar.damping = set.damping;
     model.has_driven_scalars |= scalar.has_linear_terms();
-    model.parts.push_back(make_part<Real>(scalar, modes, next, points_per_wave));
+    add_part(scalar, modes, next, points_per_wave, model);
     next = {next.field + 1, next.component + 1, next.product + PassiveScalar::n_products,
             next.velocity};
   }

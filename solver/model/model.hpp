@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "solver/backend/backend.hpp"
@@ -29,36 +30,52 @@ struct Model {
   /// The kernels of the equation set, or of one passive scalar. Each function takes the arrays of
   /// the whole state, and picks out the part's own components.
   struct Part {
-    int first_field, first_product, n_fields, n_means;
+    int first_field, first_product;
     std::function<LoopKernel(const Terms<Real>&, const Registers<Real>&, const AnyStage&,
                              double dt)>
         update;
     std::function<ModeKernel(const Terms<Real>&, const Registers<Real>&, const AnyStage&, double dt,
                              InPass<Real>)>
         update_in_pass;
-    std::function<LoopKernel(const Terms<Real>&)> sum_means;
-    std::function<BinnedKernel(const Terms<Real>&, Shells)> sum_means_by_shell;
     std::function<LoopKernel(Fields<Real> state)> constrain;
   };
 
+  /// Kernels whose sums are `n_means` named means, and then the Balance of each of `n_fields` fields.
+  struct MeanPart {
+    int n_means, n_fields;
+    std::function<LoopKernel(const Terms<Real>&)> sum;
+    std::function<BinnedKernel(const Terms<Real>&, Shells)> sum_by_shell;
+  };
+
   std::vector<Part> parts;  ///< the equation set, followed by the scalars
-  /// Returns the load of the inverse z transform for one input of the products.
-  std::function<Load(Fields<Real> state, int input, GridShift<Real> shift)> inputs;
-  PointKernel products;
-  /// Whether the nonlinear term moves energy between fields. If so, the box means need the
-  /// products.
-  bool exchanges_nonlinearly;
-
-  /// Forms the isotropic part of the stress, which `products` omits and the pressure needs.
-  PointKernel isotropic_stress;
-  /// Returns the kernel that replaces the isotropic stress in `result` with the pressure.
-  std::function<LoopKernel(Fields<Real> state, Fields<Real> products, Fields<Real> result)>
-      pressure;
-
+  std::vector<MeanPart> mean_parts{};
+  /// Whether the box means need the products, as they do if the nonlinear term moves energy between
+  /// fields.
+  bool means_need_products = false;
+  /// The number of fields, from the first on, whose exchange of energy includes their advection.
+  int fields_with_advection_in_exchange = 0;
   /// Whether a scalar has a mean gradient, so that its update reads the velocity's modes.
   bool has_driven_scalars = false;
+
+  /// What a built-in set needs in real space.
+  struct RealSpaceKernels {
+    /// Returns the load of the inverse z transform for one input of the products.
+    std::function<Load(Fields<Real> state, int input, GridShift<Real> shift)> inputs;
+    PointKernel products;
+    /// Forms the isotropic part of the stress, which `products` omits and the pressure needs.
+    PointKernel isotropic_stress;
+    /// Returns the kernel that replaces the isotropic stress in `result` with the pressure.
+    std::function<LoopKernel(Fields<Real> state, Fields<Real> products, Fields<Real> result)> pressure;
+  };
+  std::optional<RealSpaceKernels> built_in{};
+
+  /// A deck's equations have these two instead. `prepare` must be called before each evaluation of
+  /// the products. `find_pressure` needs `spare` as a Pipeline does.
+  std::function<void(Fields<Real> fields, double time)> prepare{};
+  std::function<void(Fields<Real> state, double time, Fields<Real> spare, Fields<Real> result)> find_pressure{};
 };
 
+/// The model of the built-in set and the passive scalars.
 template <class Real>
 Model<Real> make_model(const Problem& problem, const ModeMap& modes);
 

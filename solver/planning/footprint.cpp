@@ -100,7 +100,7 @@ double reals_held(const Problem& problem, const StoredModes& stored,
   const WorkspaceSize size(stored, equations.n_inputs, equations.n_products);
   const Index shifts =
       needs_shifts(problem.grid.truncation) ? GridShifts<double>::size(layout.n) : 0;
-  const double complexes = stored_components(problem) * stored.field_size() +
+  const double complexes = (stored_components(problem) + equations.n_stored) * stored.field_size() +
                            static_cast<double>(size.arena()) + static_cast<double>(size.chunk_in) +
                            static_cast<double>(size.chunk_out + shifts);
   return 2 * complexes + (on_gpu ? gpu_scratch_reals(layout, equations, size)

@@ -35,8 +35,8 @@ Profile::ByPhase least_traffic(const Problem& problem, bool is_fused) {
   const bool is_twice = evaluations_per_stage(grid) == 2;
 
   const EquationDescription equations = describe_equations(problem);
-  const double inputs = equations.n_inputs;
-  const double products = equations.n_products;
+  const double inputs = equations.inverse_transforms;
+  const double products = equations.forward_transforms;
   const double state = modes * static_cast<double>(equations.components.size());
   const double share = 1.0 / stage_count(problem.scheme);
   double registers = 0;
@@ -71,8 +71,8 @@ Profile::ByPhase least_traffic(const Problem& problem, bool is_fused) {
 
 TransposedBytes transposed_per_step(const Problem& problem, RankGrid ranks, bool on_gpu) {
   const EquationDescription equations = describe_equations(problem);
-  const double inputs = equations.n_inputs;
-  const double products = equations.n_products;
+  const double inputs = equations.inverse_transforms;
+  const double products = equations.forward_transforms;
   const double per_element = stage_count(problem.scheme) * evaluations_per_stage(problem.grid) *
                              static_cast<double>(complex_bytes(problem.precision));
 

@@ -147,7 +147,7 @@ class FullArraySolver final : public Textbook {
 
 bool suits_textbook(const Problem& problem) {
   const auto* flow = std::get_if<NavierStokes>(&problem.equations);
-  return flow != nullptr && !flow->has_linear_terms() && problem.scalars.empty();
+  return flow != nullptr && !flow->has_linear_terms() && problem.scalars.empty() && !problem.deck;
 }
 
 Vec3<int> textbook_grid(const Grid& grid) {

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "solver/backend/spectral_fields.hpp"
+#include "solver/deck/deck_model.hpp"
 #include "solver/diagnostics/context.hpp"
 #include "solver/initial/random_field.hpp"
 #include "solver/initial/sampling.hpp"
@@ -29,25 +30,28 @@ class SpectralSolver final : public Solver {
         ranks_(std::move(ranks)),
         grid_(problem.grid),
         equations_(describe_equations(problem)),
+        deck_(problem.deck),
         decay_(problem),
         modes_(backend, problem.grid, layout),
-        model_(make_model<Real>(problem, modes_.map())),
         registers_(backend, modes_, stored_components(problem)),
         scratch_({n_components_, stored_components(problem) - n_components_}),
         workspace_(backend, ranks_, modes_, equations_.n_inputs, equations_.n_products, transport) {
-    // Plan these kernels first, so that they compile while the transforms are being planned.
-    for (const Part& part : model_.parts) {
-      loops_.plan(part.sum_means({}));
-      loops_.plan(part.constrain({}));
+    if (needs_shifts(grid_.truncation)) shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
+    if (deck_) {
+      deck_model_.emplace(deck::Resources<Real>{ranks_, grid_, *deck_, workspace_, loops_, profile_, shifts_.get()},
+                          problem, decay_.fastest());
     }
+    model_ = deck_ ? deck_model_->model(problem) : make_model<Real>(problem, modes_.map());
+
+    // Plan these kernels first, so that they compile while the transforms are being planned.
+    for (const auto& part : model_.mean_parts) loops_.plan(part.sum({}));
+    for (const Part& part : model_.parts) loops_.plan(part.constrain({}));
     loops_.plan(energy_kernel(equations_.fields.front()));
     mirror_loop_.plan(hermitian_kernel());
-    if (needs_shifts(grid_.truncation)) {
-      shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
-    }
     const auto plan_transforms = [&] {
       stepper_.reset();
-      pipeline_.emplace(workspace_, profile_, model_.inputs, model_.products, shifts_.get());
+      pipeline_ = deck_model_ ? &deck_model_->plan()
+                              : &built_in_pipeline_.emplace(workspace_, profile_, model_.built_in->inputs, model_.built_in->products, shifts_.get());
       stepper_.emplace(SolverParts<Real>{ranks_, equations_, decay_, model_, workspace_, *pipeline_,
                                          loops_, profile_, fields(), shifts_.get()},
                        problem.scheme, grid_.truncation);
@@ -101,7 +105,7 @@ class SpectralSolver final : public Solver {
       diagnostics_ =
           make_diagnostics<Real>({backend_, ranks_, grid_, equations_, modes_, model_, workspace_,
                                   fields(), scratch_, shifts_.get(), [this] { return products(); },
-                                  [this](double time) { return terms_at(time); }});
+                                  [this](double time) { return terms_at(time); }, time_});
     }
     return *diagnostics_;
   }
@@ -109,11 +113,12 @@ class SpectralSolver final : public Solver {
   Means means(double time) override {
     const Terms<Real> terms = terms_at(time);
     Means means;
-    for (const Part& part : model_.parts) {
-      const std::vector<double> sums = sum_over_box(part.sum_means(terms));
+    for (const auto& part : model_.mean_parts) {
+      const std::vector<double> sums = sum_over_box(part.sum(terms));
       means.named.insert(means.named.end(), sums.begin(), sums.begin() + part.n_means);
-      for (auto sum = sums.begin() + part.n_means; sum != sums.end(); sum += n_balance) {
-        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4]});
+      for (Index field = 0; field < part.n_fields; ++field) {
+        const double* const sum = &sums[part.n_means + n_balance * field];
+        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4], sum[5]});
       }
     }
     return means;
@@ -138,13 +143,15 @@ class SpectralSolver final : public Solver {
 
   /// The modes of the products at the present state, between steps.
   Fields<Real> products() {
+    if (model_.prepare) model_.prepare(fields(), time_);
     const ScratchComponents spare = scratch_.borrow(pipeline_->spare_components());
     return pipeline_->run(fields(), fields().from(spare.first()));
   }
 
   /// The terms of the right-hand side at the present state, between steps.
   Terms<Real> terms_at(double time) {
-    return {fields(), fields(), model_.exchanges_nonlinearly ? products() : Fields<Real>{},
+    time_ = time;
+    return {fields(), fields(), model_.means_need_products ? products() : Fields<Real>{},
             forcing_ ? forcing_->now(fields(), time) : ForceTable<Real>{}};
   }
 
@@ -152,6 +159,7 @@ class SpectralSolver final : public Solver {
     const ScratchComponents registers = scratch_.borrow_all();
     const Step step = stepper_->step(rule, needs_rate, now, forcing_ ? &*forcing_ : nullptr);
     profile_.time(Phase::update, [&] { make_hermitian(); });
+    time_ = now.time + step.dt;
     return step;
   }
 
@@ -179,21 +187,25 @@ class SpectralSolver final : public Solver {
   EquationDescription equations_;
   int n_components_ = static_cast<int>(equations_.components.size());
   Index n_fields_ = std::ssize(equations_.fields);
+  std::shared_ptr<const DeckEquations> deck_;
   DecayRates decay_;
   Profile profile_{backend_};
 
   ModeTable modes_;
-  Model<Real> model_;
   SpectralFields<Real> registers_;  ///< the state, followed by the scheme's other registers
   ScratchPool scratch_;             ///< lends out the other registers between steps
   Workspace<Real> workspace_;
-  Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance* n_fields_};
+  Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance * (n_fields_ + 1)};
 
   LoopCache loops_{backend_, modes_.extent()};
   LoopCache mirror_loop_{backend_,
                          {n_components_, modes_.layout().my.size(), modes_.layout().mz.size()}};
   std::unique_ptr<GridShifts<Real>> shifts_;  ///< null unless the dealiasing needs them
-  std::optional<Pipeline<Real>> pipeline_;
+  std::optional<deck::DeckModel<Real>> deck_model_;
+  Model<Real> model_;
+  std::optional<Pipeline<Real>> built_in_pipeline_;
+  Pipeline<Real>* pipeline_ = nullptr;  ///< the one that forms the model's products
+  double time_ = 0;  ///< of the state, as far as the caller has said
   std::optional<Stepper<Real>> stepper_;
   std::optional<Forcing<Real>> forcing_;
   std::unique_ptr<Diagnostics> diagnostics_;

@@ -27,6 +27,7 @@ struct Balance {
   double gradient;       ///< <|grad f|^2>
   double tail_gradient;  ///< the part of `gradient` from modes beyond 0.8 of the cut-off
   double energy_over_k;  ///< the integral of E(k) / k
+  double term_power;     ///< the power of a deck's [terms]
 };
 
 struct Means {
@@ -60,7 +61,7 @@ class Solver {
   /// only data that carries over from one step to the next.
   virtual ModeStore* force_tables() = 0;
 
-  /// Takes one step, as stepper.cpp shows. Only forces and phase shifts depend on `now`.
+  /// Takes one step, as stepper.cpp shows. Only forces, phase shifts and a deck's terms depend on `now`.
   Step step(double dt, Instant now = {}) {
     return advance([dt](double /*signal_rate*/) { return dt; }, false, now);
   }

@@ -46,7 +46,7 @@ class StageUpdate {
   Profile& profile_;
   Pipeline<Real>& pipeline_;
   LoopCache& loops_;
-  std::map<std::type_index, std::unique_ptr<SpectralUpdate>> fused_updates_;  ///< by type of kernel
+  std::map<Functor::Type, std::unique_ptr<SpectralUpdate>> fused_updates_;  ///< by type of kernel
 };
 
 extern template class StageUpdate<float>;

@@ -17,6 +17,7 @@ struct Budget {
   double injected = 0;
   double exchanged = 0;  ///< gained from other fields, or from a mean gradient
   double kicked = 0;     ///< the work of white forces, spread evenly if they kick at intervals
+  double term_work = 0;  ///< the work of a deck's [terms]
 };
 
 /// The outcome of a step, which is the same on every rank.

@@ -53,6 +53,7 @@ class Stepper {
   StageGrids<Real> dealias(int stage, Progress& step);
   void choose_dt_and_scheme(Progress& step);
   double signal_rate(const Progress& step);
+  static double time_of(int stage, const Progress& step);
   ForceTable<Real> forces_at(int stage, const Progress& step);
   void update(int stage, const Terms<Real>& terms, Progress& step);
   std::vector<KickWork> apply_white_forces(const Progress& step);
@@ -67,10 +68,11 @@ class Stepper {
   Truncation truncation_;
   int n_components_ = static_cast<int>(parts_.equations.components.size());
   Index n_fields_ = std::ssize(parts_.equations.fields);
-  Index sums_per_stage_ = n_budget * n_fields_;
+  /// Each field's energy dissipated, injected and exchanged, and then the work of any [terms].
+  Index sums_per_stage_ = n_budget * n_fields_ + std::ranges::count(parts_.equations.fields, true, &FieldDescription::has_terms);
 
   Buffer<double> peak_signal_rate_;
-  Buffer<double> budget_sums_;  ///< as [stage][field][dissipated, injected, exchanged]
+  Buffer<double> budget_sums_;  ///< stage by stage
   std::map<Scheme, StageUpdate<Real>> updates_;
 };
 

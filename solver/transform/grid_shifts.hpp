@@ -29,15 +29,20 @@ class GridShifts {
 
   /// Fills the tables that `of_stage` returns with the shifts of step number `step`.
   void begin_step(Index step) {
-    Array<Vec3<double>, n_shifts> distances{};
-    for (int stage = 0; stage < n_stages; ++stage) distances[stage] = shift_of_stage(step, stage);
-    distances[n_stages + 1] = {0.5, 0.5, 0.5};
+    for (int stage = 0; stage < n_stages; ++stage) cells_[stage] = shift_of_stage(step, stage);
+    cells_[n_stages + 1] = {0.5, 0.5, 0.5};
+    Array<Vec3<double>, n_shifts> distances = cells_;
     for (Vec3<double>& distance : distances) {
       for (int axis = 0; axis < 3; ++axis) distance[axis] /= n_[axis];
     }
     loop_.run(LoopKernel(FillShifts<Real, n_shifts>{shift(0).factors, reach_, distances}));
   }
   GridShift<Real> of_stage(int stage) const { return shift(stage); }
+
+  /// The distance of one of these shifts along each axis, in cells.
+  Vec3<double> cells_of(GridShift<Real> which) const {
+    return cells_[static_cast<int>((which.factors.data - shift(0).factors.data) / length() / 3)];
+  }
 
  private:
   static constexpr int n_stages = stage_shifts.size();
@@ -53,6 +58,7 @@ class GridShifts {
   int reach_;  ///< the largest |m| in a table. A load asks for every mz, and Lanes for further mx.
   Buffer<Complex<Real>> factors_;
   LoopCache loop_;
+  Array<Vec3<double>, n_shifts> cells_{};
 };
 
 }  // namespace whorl

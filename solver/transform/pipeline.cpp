@@ -16,6 +16,7 @@ class Pipeline<Real>::SeparatePasses final : public PlaneProduct {
     pipeline_.product_->run(peak);
     pipeline_.forward_y_->run(pipeline_.workspace_.chunk_out.data(), store);
   }
+  void set_kernel(const PointKernel& kernel) override { pipeline_.product_->set_kernel(kernel); }
 
  private:
   const Pipeline& pipeline_;
@@ -86,6 +87,16 @@ Fields<Real> Pipeline<Real>::run(Fields<Real> state, Fields<Real> spare) {
   return forward_z(last);
 }
 
+/// Each mode of the second evaluation is added to that of the first, in place.
+template <class Real>
+void Pipeline<Real>::run_into(Fields<Real> state, Fields<Real> modes) {
+  const Evaluation<Real> last =
+      shifts_ != nullptr ? evaluate_half_shifted(state, modes) : Evaluation<Real>{};
+  inverse_z(state, last.shift);
+  through_real_space(nullptr);
+  forward_z(last, modes);
+}
+
 template <class Real>
 Evaluation<Real> Pipeline<Real>::evaluate_half_shifted(Fields<Real> state, Fields<Real> spare,
                                                        int dense_inputs) {
@@ -97,6 +108,7 @@ Evaluation<Real> Pipeline<Real>::evaluate_half_shifted(Fields<Real> state, Field
 
 template <class Real>
 void Pipeline<Real>::inverse_z(Fields<Real> state, GridShift<Real> shift, int dense_inputs) {
+  if (kernel_on_) kernel_ = kernel_on_(shift);
   for (int input = dense_inputs; input < n_inputs_; ++input) {
     const Load load = inputs_(state, input, shift);
     profile_.time(Phase::z_transform,
@@ -118,6 +130,7 @@ void Pipeline<Real>::through_real_space(double* peak,
     if (chunk == 0 || !looks_ahead) inputs = inverse_y(zy_transpose, chunk);
     if (const Range z = layout_.planes(chunk); z.count > 0) {
       if (before_chunk) before_chunk(z);
+      place_kernel(*product_, chunk);
       wait(inputs);
       const Signal products = real_space_product(peak);
       if (looks_ahead && chunk + 1 < layout_.chunks()) inputs = inverse_y(zy_transpose, chunk + 1);
@@ -134,6 +147,7 @@ template <class Real>
 void Pipeline<Real>::through_planes(double* peak) {
   const auto run_from = [&](int chunk, int planes) {
     const YMap<Real> map = workspace_.y_map(layout_, chunk);
+    place_kernel(*planes_, chunk);
     profile_.time(Phase::planes, [&] { planes_->run(Load(map), Store(map), planes, peak); });
     if (const auto share = planes_->share_along_x()) profile_.split_planes(*share);
   };
@@ -145,6 +159,14 @@ void Pipeline<Real>::through_planes(double* peak) {
     if (const Range z = layout_.planes(chunk); z.count > 0) run_from(chunk, z.count);
     among_ranks([&] { zy_transpose.leave(chunk); });
   }
+}
+
+template <class Real>
+template <class Plan>
+void Pipeline<Real>::place_kernel(Plan& plan, int chunk) {
+  if (!kernel_) return;
+  kernel_->move_to(layout_.planes(chunk).first);
+  plan.set_kernel(*kernel_);
 }
 
 template <class Real>

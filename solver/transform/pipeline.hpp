@@ -41,12 +41,22 @@ class Pipeline {
   Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& kernel,
            const GridShifts<Real>* shifts = nullptr);
 
+  /// Replaces the inputs and the kernel that the plans were made with. The kernel is asked for anew in
+  /// each evaluation, and is told where its planes are.
+  using KernelOn = std::function<PointKernel(GridShift<Real>)>;
+  void vary(Inputs inputs, KernelOn kernel) {
+    inputs_ = std::move(inputs);
+    kernel_on_ = std::move(kernel);
+  }
+
   /// The components of spectral memory that `run` needs besides the workspace.
   int spare_components() const { return shifts_ != nullptr ? n_products_ : 0; }
 
   /// Returns the modes of the products, free of aliasing. They stay in the workspace until its next
   /// use.
   Fields<Real> run(Fields<Real> state, Fields<Real> spare);
+  /// The same, but it writes them to `modes`.
+  void run_into(Fields<Real> state, Fields<Real> modes);
 
   /// Does the first of the two evaluations whose mean is free of aliasing, on the grid that is
   /// shifted by half a cell, and keeps it in `spare`. Returns the second, which is still to be
@@ -81,6 +91,8 @@ class Pipeline {
   class SeparatePasses;
 
   void through_planes(double* peak);
+  template <class Plan>
+  void place_kernel(Plan& plan, int chunk);
   /// These two start the transpose among q ranks that follows them, and return its signal.
   Signal inverse_y(PipelinedTranspose<Real>& zy_transpose, int chunk);
   Signal real_space_product(double* peak);
@@ -99,11 +111,13 @@ class Pipeline {
   const Layout& layout_;
   Profile& profile_;
   Inputs inputs_;
+  KernelOn kernel_on_;                 ///< empty unless the kernel varies
+  std::optional<PointKernel> kernel_;  ///< of the present evaluation
   const GridShifts<Real>* shifts_;
   int n_inputs_, n_products_;
   TransposePlan input_plan_, product_plan_;
 
-  std::map<std::type_index, std::unique_ptr<InversePass>> inverse_z_;  ///< by type of load
+  std::map<Functor::Type, std::unique_ptr<InversePass>> inverse_z_;  ///< by type of load
   std::unique_ptr<InversePass> inverse_y_;
   std::unique_ptr<RealSpaceProduct> product_;
   std::unique_ptr<ForwardPass> forward_y_, forward_z_;

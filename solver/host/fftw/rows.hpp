@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -57,16 +58,16 @@ class FftwProduct final : public RealSpaceProduct {
         inputs_(backend, stride_ * std::max(n_inputs_, 1)),
         products_(backend, stride_ * n_products_),
         inverse_({{&length_, 1}, 1, 0, 0}, padded_[0], inputs_[0], FFTW_BACKWARD),
-        forward_({{&length_, 1}, 1, 0, 0}, products_[0], spectrum_[0], FFTW_FORWARD) {}
+        forward_({{&length_, 1}, 1, 0, 0}, products_[0], spectrum_[0], FFTW_FORWARD) {
+ std::iota(x_.begin(), x_.end(), 0);
+ }
 
   void run(double* peak) override {
     std::vector<double> peaks(thread_count());
     share_out(pairs_.count(), [&](int worker, Index first, Index end) {
       for (auto pair = static_cast<int>(first); pair < end; ++pair) {
         const Array<int, 2> rows = pairs_[pair];
-        const PointKernel::Points points{
-            2 * length_, inputs_[worker], 2 * stride_, products_[worker],
-            2 * stride_, rows[0],         rows[1]};
+        const PointKernel::Points points{x_, rows.items, inputs_[worker], 2 * stride_, products_[worker], 2 * stride_};
         for (int field = 0; field < n_inputs_; ++field) to_real_space(rows, field, worker);
         if (peak != nullptr) peaks[worker] = std::max(peaks[worker], product_.map.peak(points));
         product_.map.apply(points);
@@ -75,6 +76,7 @@ class FftwProduct final : public RealSpaceProduct {
     });
     if (peak != nullptr) *peak = std::max(*peak, std::ranges::max(peaks));
   }
+  void set_kernel(const PointKernel& kernel) override { product_.map = kernel; }
 
  private:
   void to_real_space(Array<int, 2> rows, int field, int worker) const {
@@ -122,6 +124,7 @@ class FftwProduct final : public RealSpaceProduct {
   int n_inputs_ = product_.map.n_inputs();
   int n_products_ = product_.map.n_products();
   int length_ = product_.length;
+  std::vector<int> x_ = std::vector<int>(length_);
   int kept_ = product_.cut + 1;
   /// Elements from one field's line to the next: aligned for SIMD, and not a large power of two.
   Index stride_ = Index{ceil_div(length_, 8) + 1} * 8;

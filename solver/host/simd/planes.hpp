@@ -72,6 +72,7 @@ class Planes final : public PlaneProduct {
     });
   }
 
+  void set_kernel(const PointKernel& kernel) override { product_.set_kernel(kernel); }
   std::optional<double> share_along_x() const override { return share_along_x_; }
 
  private:
@@ -105,8 +106,10 @@ class Planes final : public PlaneProduct {
     Prefetcher<Real> prefetch(next, tiles * product_.pauses());
     for (int tile = 0; tile < tiles; ++tile) {
       typename TileProduct<Real>::Rows first_field{};
+      typename TileProduct<Real>::Place place{.plane = plane.first_row};
       for (int row = 0; row < 2 * lanes; ++row) {
-        first_field.at(row) = plane.data + pairs_.row_of_tile(tile, lanes, row) * shape_.lines();
+        place.rows.at(row) = pairs_.row_of_tile(tile, lanes, row);
+        first_field.at(row) = plane.data + place.rows.at(row) * shape_.lines();
       }
       const auto rows = [&](int field) {
         auto moved = first_field;
@@ -114,7 +117,7 @@ class Planes final : public PlaneProduct {
         return moved;
       };
       for (int field = 0; field < n_inputs_; ++field) product_.load(worker, field, rows(field));
-      product_.multiply(worker, peak, [&] { prefetch(); });
+      product_.multiply(worker, place, peak, [&] { prefetch(); });
       for (int field = 0; field < n_products_; ++field) product_.store(worker, field, rows(field));
     }
   }

@@ -21,12 +21,15 @@ class Product final : public RealSpaceProduct {
     const auto multiply = [&](int worker, int first, int end, double* own_peak) {
       for (int tile = first; tile < end; ++tile) {
         for (int field = 0; field < n_inputs_; ++field) load(tile, field, worker);
-        tile_.multiply(worker, own_peak, [] {});
+        typename TileProduct<Real>::Place place;
+        for (int row = 0; row < n_rows_; ++row) place.rows.at(row) = row_of(tile, row);
+        tile_.multiply(worker, place, own_peak, [] {});
         for (int field = 0; field < n_products_; ++field) store(tile, field, worker);
       }
     };
     share_out_with_peak(ceil_div(pairs_.count(), tile_.lanes()), peak, multiply);
   }
+  void set_kernel(const PointKernel& kernel) override { tile_.set_kernel(kernel); }
 
  private:
   using Rows = typename TileProduct<Real>::Rows;

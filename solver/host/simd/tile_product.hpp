@@ -14,13 +14,17 @@
 
 namespace whorl::host::simd {
 
-/// The point kernel must not depend on the position of a point.
 template <class Real>
 class TileProduct {
  public:
   /// The addresses of a tile's rows of one field: every a, and then every b. There is room for the
   /// widest vector, which has 16 floats.
-  using Rows = std::array<Complex<Real>*, 32>;
+  using Rows = std::array<Complex<Real>*, PointKernel::Points::most_rows>;
+  /// The numbers of those rows, as the point kernel knows them.
+  struct Place {
+ std::array<int, PointKernel::Points::most_rows> rows{};
+ std::optional<int> plane{};
+ };
 
   TileProduct(Backend& backend, const ProductRows& product)
       : map_(product.map),
@@ -28,6 +32,8 @@ class TileProduct {
         fft_(product.length),
         tiles_(backend, fft_.tile_size() * std::max(map_.n_inputs(), map_.n_products())),
         points_(backend, block_size_ * map_.n_inputs()) {}
+
+  void set_kernel(const PointKernel& kernel) { map_ = kernel; }
 
   int lanes() const { return fft_.lanes(); }
   /// The elements of a row that are read and written: its modes, and a little padding.
@@ -50,7 +56,7 @@ class TileProduct {
   /// Replaces the inputs that have been loaded with the products, and raises `*peak` unless it is
   /// null. It calls `meanwhile` at even intervals.
   template <class Meanwhile>
-  void multiply(int worker, double* peak, const Meanwhile& meanwhile) const {
+  void multiply(int worker, const Place& place, double* peak, const Meanwhile& meanwhile) const {
     const Arrays<Real> points{points_[worker], block_size_};
     for (int block = 0; block < fft_.blocks(); ++block) {
       const Arrays<Real> blocks{fft_.block(tiles_[worker], block), fft_.tile_size()};
@@ -58,8 +64,9 @@ class TileProduct {
         meanwhile();
         fft_.descend(blocks[field], points[field]);
       }
-      const PointKernel::Points all{2 * lanes() * fft_.block_length(), points.data, points.stride,
-                                    blocks.data, blocks.stride};
+      const int length = fft_.block_length();
+      const PointKernel::Points all{std::span(x_).subspan(Index{block} * length, length), std::span(place.rows).first(Index{2} * lanes()),
+                                    points.data, points.stride, blocks.data, blocks.stride, place.plane};
       if (peak != nullptr) *peak = std::max(*peak, map_.peak(all));
       map_.apply(all);
       for (int field = 0; field < map_.n_products(); ++field) {
@@ -80,6 +87,7 @@ class TileProduct {
   const Kernels<Real>& kernels_ = kernels<Real>();
   Fft<Real> fft_;
   std::vector<int> places_ = fft_.places();
+  std::vector<int> x_ = fft_.order_at_bottom();
   Index block_size_ = Index{2} * lanes() * (fft_.block_length() + 1);
   Scratch<Real> tiles_, points_;
 };

@@ -61,7 +61,7 @@ struct PlaneTile {
 
   /// `load` and `store` are YMaps. If `has_signal_rate`, this raises `peak` as an XTile does.
   template <class YMap>
-  void run(PlaneSchedule::Task task, YMap load, const Map& map, YMap store, bool has_signal_rate,
+  void run(PlaneSchedule::Task task, YMap load, Map map, YMap store, bool has_signal_rate,
            Real& peak) const {
     const Layout layout = load.layout;
     const Index row_size = Index{n_fields} * layout.pitch;
@@ -74,6 +74,7 @@ struct PlaneTile {
     };
     load.first_plane += task.plane;
     store.first_plane += task.plane;
+    if constexpr (requires { map.map.rows; }) map.map.rows = map.map.rows.of_plane(task.plane);
 
     if (task.part == PlaneSchedule::inverse_y) {
       along_y(Map::n_inputs).inverse_pass(Streamed<YMap>{load}, buffer);

@@ -28,9 +28,9 @@ struct WithScalars {
     return map(row, x, own)[which];
   }
 
-  Real signal_rate(const Array<Real, n_inputs>& point) const {
+  Real signal_rate(int row, int x, const Array<Real, n_inputs>& point) const {
     if constexpr (requires { &Map::signal_rate; }) {
-      return map.signal_rate(split<Map::n_inputs>(point).first);
+      return map.signal_rate(row, x, split<Map::n_inputs>(point).first);
     }
     return 0;
   }
@@ -134,7 +134,7 @@ struct XTile {
     if (has_signal_rate) {
       WHORL_UNROLLED
       for (int k = 0; k < Bottom::radix; ++k) {
-        peak = greater(peak, greater(map.signal_rate(a[k]), map.signal_rate(b[k])));
+        peak = greater(peak, greater(map.signal_rate(row(butterfly.line, 0), butterfly.element(k), a[k]), map.signal_rate(row(butterfly.line, 1), butterfly.element(k), b[k])));
       }
     }
     WHORL_UNROLLED
