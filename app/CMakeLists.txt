@@ -12,6 +12,9 @@ add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
 
 # The library: all of whorl but its command line.
 add_library(whorl_app STATIC
+  settings/adopt_system.cpp settings/built_in_formulas.cpp settings/equation_keys.cpp
+  settings/equation_names.cpp settings/equation_settings.cpp settings/field_names.cpp
+  settings/parameters.cpp
   settings/field_settings.cpp settings/force_size.cpp settings/output_settings.cpp
   settings/physics_settings.cpp settings/settings.cpp settings/tables.cpp settings/time_settings.cpp
   time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp

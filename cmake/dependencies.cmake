@@ -12,10 +12,10 @@ include(${CMAKE_CURRENT_LIST_DIR}/threads.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
-pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(pegtl 3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 

@@ -6,3 +6,15 @@ add_library(whorl_planner STATIC
   degree.cpp derivative.cpp explicit_rate.cpp identities.cpp linear_part.cpp sweeps.cpp symbol.cpp
   terms.cpp)
 target_link_libraries(whorl_planner PUBLIC whorl_formula)
+
+# The language: from a formula's text to the expressions of a graph, and back.
+add_library(whorl_language STATIC
+  algebra.cpp complex.cpp definitions.cpp dependencies.cpp functions.cpp language_names.cpp
+  mistake.cpp parser.cpp printer.cpp real_functions.cpp spectral.cpp symmetry.cpp translator.cpp)
+target_link_libraries(whorl_language PUBLIC whorl_formula PRIVATE taocpp::pegtl)
+target_compile_options(whorl_language PRIVATE ${WHORL_OPTIMISE_LIGHTLY} -ffp-contract=off)
+
+# A fused multiply-add would make an initial field depend on the processor.
+add_library(whorl_interpreter STATIC interpreter.cpp)
+target_link_libraries(whorl_interpreter PUBLIC whorl_formula)
+target_compile_options(whorl_interpreter PRIVATE -ffp-contract=off)

@@ -11,8 +11,8 @@ add_library(whorl_io_formats STATIC
   deck/toml.cpp deck/value.cpp
   table/csv.cpp table/spectrum_table.cpp table/table.cpp table/table_reader.cpp)
 target_link_libraries(whorl_io_formats
-  PUBLIC whorl_core
-  PRIVATE HDF5::HDF5 hdf5::hdf5_hl PkgConfig::MUPARSER Threads::Threads tomlplusplus::tomlplusplus)
+  PUBLIC whorl_core whorl_interpreter whorl_language
+  PRIVATE HDF5::HDF5 hdf5::hdf5_hl Threads::Threads tomlplusplus::tomlplusplus)
 
 # The files that hold fields, and a run's directory.
 add_library(whorl_io STATIC

@@ -20,6 +20,7 @@ def within(folder: str, names: str) -> list[str]:
 #: The layers, from the lowest to the highest. A layer is a folder with its subfolders, or one file.
 ORDER = [
     "core",
+    "formula",
     "physics",
     *within("solver", "kernels problem backend model host cuda transpose transform"),
     *within("solver", "diagnostics initial stepping planning reference"),

@@ -51,6 +51,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(core)
+add_subdirectory(formula)
 add_subdirectory(solver)
 add_subdirectory(io)
 add_subdirectory(app)

@@ -34,12 +34,14 @@ std::string default_of(const Declaration& declaration) {
   return declaration.value ? "default " + to_text(*declaration.value) : "optional";
 }
 
-/// For example, "; with kind = abc or file". A key that all equation sets have gets no condition.
+/// For example, "; with kind = abc or file".
 std::string conditions_of(const Listing& listing) {
   std::vector<std::string> choices = listing.conditions;
   if (choices.empty()) return "";
   const std::string selector = choices.front().substr(0, choices.front().find("= ") + 2);
-  if (selector == "equations = " && choices.size() == std::variant_size_v<Equations>) return "";
+  if (selector == "equations = " && choices.size() == std::variant_size_v<Equations>) {
+    return "; unless equations = custom";
+  }
   for (std::string& choice : std::span(choices).subspan(1)) {
     if (selector.ends_with("= ") && choice.starts_with(selector)) choice.erase(0, selector.size());
   }
@@ -88,7 +90,8 @@ void print_list(Log& log) {
 
 Exit list_keys(Job& job, const KeysOptions& options) {
   options.markdown ? print_page(job.log) : print_list(job.log);
-  job.log.line("\nAny number may be a constant formula in quotes, such as \"1/1600\".");
+  job.log.line(
+      "\nAny number may be a formula in quotes, such as \"1/1600\", and may use [parameters].");
   return Exit::done;
 }
 

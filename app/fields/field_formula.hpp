@@ -2,48 +2,36 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/grid.hpp"
-#include "io/deck/formula.hpp"
+#include "formula/interpreter.hpp"
 
 namespace whorl {
 
-/// A formula in x, y, z, Lx, Ly and Lz, evaluated a row of the grid at a time. Function calls take
-/// most of the time, so they are cached: in sin(x) * cos(y), sin(x) is evaluated once for each x,
-/// and cos(y) once for each row.
+/// An expression in x, y and z, evaluated a row of the grid at a time. In sin(x) * cos(y), sin(x)
+/// is computed once for each x, and cos(y) once for each row. Only the product is left for each
+/// point.
 class FieldFormula {
  public:
-  /// Throws BadInput, as a Formula does.
-  FieldFormula(const std::string& text, const Grid& grid);
+  FieldFormula(const formula::Graph& graph, formula::Node node, const Grid& grid);
 
   double position(int axis, int i) const { return i * grid_.length[axis] / grid_.n[axis]; }
   /// Evaluates the formula at every x of the row with the indices `y` and `z`.
   void fill_row(int y, int z, std::span<double> values);
 
  private:
-  /// A variable that stands for x itself, or for a call that depends on x alone.
-  struct AlongRow {
-    std::size_t variable;
-    std::vector<double> values;
-  };
-  /// A variable that stands for a call that does not depend on x.
-  struct ForRow {
-    std::size_t variable;
-    Formula call;
-  };
+  /// The most points that are computed together, so that a long formula's rows stay in the cache.
+  static constexpr int width = 128;
 
-  /// Returns the formula with a variable in place of each call that can be cached.
-  Formula without_calls(const std::string& text);
-  /// Caches the call as the variable of this number, and returns false if it cannot be cached.
-  bool cache_call(Formula call, std::size_t variable);
-  std::vector<double> at(int x, int y, int z) const;
+  /// Returns the arguments of `at_points_` that depend on x, or those that do not.
+  std::vector<formula::Node> parts(bool along_x) const;
+  void tabulate_along_x();
 
+  const formula::Graph* graph_;
   Grid grid_;
-  std::vector<AlongRow> along_row_;
-  std::vector<ForRow> for_row_;
-  Formula outer_formula_;
+  formula::Interpreter at_points_, for_row_;
+  std::vector<std::vector<double>> tables_;  ///< of the parts that depend on x alone
 };
 
 }  // namespace whorl

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "app/fields/terms.hpp"
-#include "io/deck/formula.hpp"
 #include "solver/kernels/modes.hpp"
 
 namespace whorl {
@@ -42,14 +41,15 @@ class LawMaker {
     Shape shape = term;
     const double factor = take_factor(shape);
 
-    Formula formula(term.envelope ? term.envelope->front() : "1", {"t"});
-    if (!std::isfinite(formula({&time_, 1}))) {
+    const std::function<double(double)> formula =
+        term.envelope ? term.envelope->as_function() : [](double /*time*/) { return 1.0; };
+    if (!std::isfinite(formula(time_))) {
       throw BadInput("{}.envelope is not finite at t = {:g}", target_.name, time_);
     }
-    const auto envelope = [formula, name = target_.name, end = end_](double time) mutable {
-      double value = formula({&time, 1});
+    const auto envelope = [formula, name = target_.name, end = end_](double time) {
+      double value = formula(time);
       // Round-off can take the last stage past the end, where a formula need not be defined.
-      if (!std::isfinite(value) && end && time > *end) value = formula({&*end, 1});
+      if (!std::isfinite(value) && end && time > *end) value = formula(*end);
       if (!std::isfinite(value)) throw BlowUp("{}.envelope is not finite at t = {:g}", name, time);
       return value;
     };

@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "core/format.hpp"
 #include "solver/host/parallel.hpp"
 
 namespace whorl {
 
-FormulaSampler::FormulaSampler(std::string text, const Grid& grid)
-    : text_(std::move(text)), grid_(grid), by_worker_(host::thread_count()) {
-  by_worker_.front().emplace(text_, grid_);
-}
+FormulaSampler::FormulaSampler(const formula::Graph& graph, formula::Node node, const Grid& grid)
+    : graph_(&graph), node_(node), grid_(grid), by_worker_(host::thread_count()) {}
 
 std::string FormulaSampler::sample(Range z, Range y, std::span<double> values) {
   const Index rows = Index{z.count} * y.count;
@@ -20,7 +17,7 @@ std::string FormulaSampler::sample(Range z, Range y, std::span<double> values) {
   std::vector<std::string> places(by_worker_.size());
   const auto fill_rows = [&](int worker, Index first, Index end) {
     std::optional<FieldFormula>& made = by_worker_.at(worker);
-    FieldFormula& formula = made ? *made : made.emplace(text_, grid_);
+    FieldFormula& formula = made ? *made : made.emplace(*graph_, node_, grid_);
     for (Index i = first; i < end; ++i) {
       const int j = y.first + static_cast<int>(i % y.count);
       const int k = z.first + static_cast<int>(i / y.count);

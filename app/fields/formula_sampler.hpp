@@ -13,17 +13,18 @@ namespace whorl {
 
 class FormulaSampler {
  public:
-  /// Throws BadInput, as a Formula does.
-  FormulaSampler(std::string text, const Grid& grid);
+  /// `graph` must outlive the sampler.
+  FormulaSampler(const formula::Graph& graph, formula::Node node, const Grid& grid);
 
   /// Fills `values`, as a PointSource does. Returns the first place, in the order of `values`, at
   /// which the formula is not finite, or "" if there is none.
   std::string sample(Range z, Range y, std::span<double> values);
 
  private:
-  std::string text_;
+  const formula::Graph* graph_;
+  formula::Node node_;
   Grid grid_;
-  /// A parser holds the values of its variables, so each worker makes its own when it first runs.
+  /// A FieldFormula holds its intermediate values, so each worker makes its own when it first runs.
   std::vector<std::optional<FieldFormula>> by_worker_;
 };
 

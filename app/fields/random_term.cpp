@@ -7,7 +7,6 @@
 
 #include "app/fields/terms.hpp"
 #include "core/error.hpp"
-#include "io/deck/formula.hpp"
 #include "io/table/spectrum_table.hpp"
 
 namespace whorl {
@@ -29,11 +28,7 @@ Spectrum spectrum_of(const Communicator& ranks, const RandomField& term) {
       return power(k / peak, 4) * std::exp(-2 * power(k / peak, 2));
     };
   }
-  if (!has_table(term)) {
-    return [formula = Formula(term.spectrum->text, {"k"})](double k) mutable {
-      return formula({&k, 1});
-    };
-  }
+  if (!has_table(term)) return term.spectrum->as_function();
   return table_of(ranks, term);
 }
 

@@ -110,15 +110,17 @@ Truncated add_term(const Target& target, const FormulaField& term) {
   // A source records an error instead of throwing, because the other ranks are inside a transform.
   std::string fault;
   std::vector<PointSource> sources;
-  for (const std::string& text : term.value) {
-    sources.emplace_back([&, formula = FormulaSampler(text, target.grid)](
-                             Range z, Range y, std::span<double> values) mutable {
-      if (!fault.empty()) return;
-      if (const std::string place = formula.sample(z, y, values); !place.empty()) {
-        fault =
-            fmt::format("the formula \"{}\" of {} is not finite at {}", text, target.name, place);
-      }
-    });
+  for (const Formula& whole : term.value) {
+    for (const formula::Node component : whole.components) {
+      sources.emplace_back([&, sampler = FormulaSampler(*whole.graph, component, target.grid)](
+                               Range z, Range y, std::span<double> values) mutable {
+        if (!fault.empty()) return;
+        if (const std::string place = sampler.sample(z, y, values); !place.empty()) {
+          fault = fmt::format("the formula \"{}\" of {} is not finite at {}", whole.text,
+                              target.name, place);
+        }
+      });
+    }
   }
   const Truncated energy = target.solver.add_samples(target.first_component, sources);
   if (fault = target.ranks.first_text(fault); !fault.empty()) throw BadInput("{}", fault);

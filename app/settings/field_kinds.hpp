@@ -18,14 +18,13 @@ namespace whorl {
 
 struct FormulaField {
   static constexpr const char* name = "formula";
-  static std::vector<std::string> variables() { return {"x", "y", "z", "Lx", "Ly", "Lz"}; }
 
   int components = 3;
-  std::vector<std::string> value;
+  std::vector<Formula> value;  ///< one for each component, or one for them all
 
   void keys(auto& deck) {
     deck.required(value, "value", "the field, sampled at the grid points",
-                  Formulas{components, variables()});
+                  FieldFormulas{components});
   }
 };
 
@@ -61,7 +60,7 @@ struct RandomField {
         .above(0);
     deck.only_if(!has_peak, "peak", "kind = random, and no peak")
         .if_given(spectrum, "spectrum", "E(k); a table has the columns k and E",
-                  FormulaOrFileCodec{"k", deck.input_path("spectrum")});
+                  FormulaOrFileCodec{deck.input_path("spectrum")});
     deck.if_given(band, "band", "the range of |k| to fill; every retained mode if not given");
     deck.optional(seed, "seed", "picks the random numbers").at_least(0);
     polarisation.keys(deck, true);
@@ -82,11 +81,11 @@ using InitialFields = std::map<std::string, std::vector<InitialTerm>>;
 /// A force with the shape of an initial field, times an envelope that is a formula in t.
 template <class Shape>
 struct Enveloped : Shape {
-  std::optional<std::vector<std::string>> envelope;
+  std::optional<Formula> envelope;
 
   void keys(auto& deck) {
     Shape::keys(deck);
-    deck.if_given(envelope, "envelope", "a factor on the force", Formulas{1, {"t"}});
+    deck.if_given(envelope, "envelope", "a factor on the force", Envelope{});
   }
 };
 

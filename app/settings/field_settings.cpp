@@ -160,10 +160,14 @@ void read_terms(Reading& reading, const Problem& problem, const std::string& tab
   }
   for (const std::string& name : reading.deck.tables_in(table)) {
     if (read.contains(name)) continue;
-    reading.blame(table + "." + name,
-                  fmt::format("there is no field {1}: declare [scalars.{1}], or remove {0}.{1} (on "
-                              "the command line, {0}.{1}=)",
-                              table, name));
+    if (reading.deck.find("fields." + name) == nullptr) {  // such a field has been refused already
+      reading.blame(
+          table + "." + name,
+          fmt::format(
+              "there is no field {1}: declare [scalars.{1}] or [fields.{1}], or remove {0}.{1} (on "
+              "the command line, {0}.{1}=)",
+              table, name));
+    }
     // The table's keys are still declared, so that each is not reported as a further mistake.
     TermReader(reading, problem.grid, {name, "", {name}, 0})
         .read({reading, table, {"", "", false}}, meaning, terms);

@@ -1,11 +1,11 @@
 // This file reads the deck's [physics] and [scalars] tables, which say what is solved.
 #pragma once
 
-#include "io/deck/keys.hpp"
-#include "solver/problem/problem.hpp"
+#include "app/settings/settings.hpp"
 
 namespace whorl {
 
-void read_physics(Reading& reading, Problem& problem);
+/// Also reads the tables that add to the equations, and so sets `settings.system`.
+void read_physics(Reading& reading, Settings& settings);
 
 }  // namespace whorl

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "app/settings/adopt_system.hpp"
 #include "app/settings/field_settings.hpp"
+#include "app/settings/parameters.hpp"
 #include "app/settings/physics_settings.hpp"
 #include "app/settings/setting_codecs.hpp"
 #include "core/error.hpp"
@@ -61,15 +63,38 @@ void read_run(const Section& section, RunSettings& run, Precision& precision) {
   }
 }
 
+/// After another mistake the system is incomplete, so its refusal would mean nothing.
+void try_to_adopt_system(Reading& reading, Settings& settings) {
+  try {
+    adopt_system(settings);
+  } catch (const BadInput& error) {
+    if (reading.mistakes.empty()) reading.blame("physics.equations", error.what());
+  }
+}
+
+void check_step_is_limited(Reading& reading, const Settings& settings) {
+  if (!settings.is_custom || settings.time.dt || !reading.is_sound("time") ||
+      settings.system->equations.empty() || reading.deck.find("physics.speed") != nullptr ||
+      std::ranges::any_of(settings.system->equations, &formula::Equation::is_velocity)) {
+    return;
+  }
+  reading.blame("time.dt",
+                "time.dt is required, because there is neither a vector field u nor physics.speed "
+                "for the CFL condition");
+}
+
 Settings read_all(Reading& reading) {
   Settings settings;
   Problem& problem = settings.problem;
   settings.output.directory = "runs" / Path(reading.deck.name()).stem();
 
+  read_parameters(reading);
   read_grid({reading, "grid"}, problem.grid);
-  read_physics(reading, problem);
+  read_physics(reading, settings);
+  if (settings.system) try_to_adopt_system(reading, settings);
   read_fields(reading, settings);
   read_time({reading, "time"}, settings.time, problem.scheme);
+  check_step_is_limited(reading, settings);
   if (!can_dealias(problem.scheme, problem.grid.truncation)) {
     reading.blame(
         "time.scheme",
@@ -85,6 +110,7 @@ Settings read_all(Reading& reading) {
     reading.blame("run.wall_limit",
                   "run.wall_limit needs checkpoints, and output.checkpoints.keep = 0 writes none");
   }
+  note_unused_names(reading);
   return settings;
 }
 
@@ -123,6 +149,7 @@ Settings read_settings(const Deck& deck, bool needs_files) {
   reading.finish();
   settings.deck_path = deck.name();
   settings.full_deck = reading.full_deck();
+  settings.evaluated_deck = reading.evaluated_deck();
   // A restart reads the full deck, so that must be within the limits on size too.
   parse_toml(settings.full_deck, deck.name() + ", with its overrides and defaults");
   settings.notices = reading.notices;

@@ -9,6 +9,7 @@
 #include "app/settings/output_settings.hpp"
 #include "app/settings/time_settings.hpp"
 #include "core/decomposition.hpp"
+#include "formula/system.hpp"
 #include "io/deck/keys.hpp"
 #include "io/file/files.hpp"
 #include "solver/host/threads.hpp"
@@ -31,6 +32,9 @@ struct RunSettings {
 
 struct Settings {
   Problem problem;
+  /// The equations of all fields, if the deck has [terms], [fields] or physics.speed.
+  std::optional<formula::System> system;
+  bool is_custom = false;  ///< whether there is no built-in set, whatever problem.equations holds
   InitialFields initial;
   InitialFields perturbations;  ///< to add to the fields of a checkpoint
   Forces forces;
@@ -41,6 +45,7 @@ struct Settings {
 
   Path deck_path;
   std::string full_deck;             ///< as TOML, with the overrides and the defaults
+  std::string evaluated_deck;        ///< the same, with numbers in place of formulas of parameters
   std::vector<std::string> notices;  ///< about keys that have no effect
 };
 

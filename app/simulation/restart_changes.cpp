@@ -163,7 +163,8 @@ std::string describe(const Change& change) {
 
 void RestartSource::find_changes(const Settings& settings) {
   const Deck deck(settings.full_deck, "");
-  changes = changes_between(Deck(stored_settings(checkpoint).full_deck, ""), deck);
+  changes = changes_between(Deck(stored_settings(checkpoint).evaluated_deck, ""),
+                            Deck(settings.evaluated_deck, ""));
   erase_within(changes, "output.directory");
   if (settings.perturbations.empty() ||
       had_perturbation(checkpoint.header(), describe_perturbation(deck))) {

@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "io/deck/formula.hpp"
 #include "io/file/text_file.hpp"
 
 namespace whorl {
@@ -28,11 +27,36 @@ constexpr std::array<CadenceUnit, 5> cadence_units{{{"steps", Cadence::Unit::ste
                                                     {"min", Cadence::Unit::wall, 60},
                                                     {"s", Cadence::Unit::wall, 1}}};
 
-Formula parse_formula(const std::string& text, const std::vector<std::string>& variables) {
+/// Returns the items of a list, or any other value as the only item.
+Value::List items_of(const Value& value) {
+  const auto* list = value.as<Value::List>();
+  return list != nullptr ? *list : Value::List{value};
+}
+
+std::string text_of_formula(const Value& value) {
+  const auto* text = value.as<std::string>();
+  return text != nullptr ? *text : to_text({Codec<double>::read(value)});
+}
+
+Formula read_formula(const Value& value, formula::Context context,
+                     formula::FieldKind kind = formula::FieldKind::scalar) {
+  const Value::List items = items_of(value);
+  if (items.size() != 1) throw Mismatch();
+  DeckNames none;
+  return (value.names != nullptr ? *value.names : none)
+      .formula(text_of_formula(items[0]), context, kind);
+}
+
+/// Returns whether a value is a sound formula that uses a parameter.
+bool is_from_parameters(const Value& value) {
+  const auto* text = value.as<std::string>();
+  if (text == nullptr || value.names == nullptr) return false;
   try {
-    return {text, variables};
-  } catch (const BadInput& error) {
-    throw Mismatch(error.what());
+    const int before = value.names->n_numbers_from_parameters;
+    value.names->number(*text);
+    return value.names->n_numbers_from_parameters > before;
+  } catch (const Mismatch& mismatch) {
+    return mismatch.is_consequence;
   }
 }
 
@@ -63,7 +87,9 @@ double Codec<double>::read(const Value& value) {
   const auto* real = value.as<double>();
   const auto* text = value.as<std::string>();
   if (real == nullptr && text == nullptr) throw Mismatch();
-  const double number = real != nullptr ? *real : parse_formula(*text, {})({});
+  DeckNames none;
+  DeckNames& names = value.names != nullptr ? *value.names : none;
+  const double number = real != nullptr ? *real : names.number(*text);
   if (!std::isfinite(number)) throw Mismatch("it is not finite");
   return number;
 }
@@ -113,8 +139,9 @@ std::filesystem::path InputPath::read(const Value& value) const {
 
 FormulaOrFile FormulaOrFileCodec::read(const Value& value) const {
   try {
-    return {Formulas{1, {variable}}.read(value).front()};
-  } catch (const Mismatch&) {
+    return {read_formula(value, formula::Context::spectrum)};
+  } catch (const Mismatch& mismatch) {
+    if (mismatch.is_consequence) throw;
     const std::string text = read_word(value);
     const bool is_like_formula =
         text.find_first_of("()^*") != std::string::npos && !text.starts_with('/');
@@ -123,7 +150,7 @@ FormulaOrFile FormulaOrFileCodec::read(const Value& value) const {
         !std::filesystem::exists(InputPath{{}, file.base, false}.read(value), unknown)) {
       throw;
     }
-    return {file.read(value).string(), true};
+    return {{file.read(value).string()}, true};
   }
 }
 
@@ -137,9 +164,14 @@ Cadence Codec<Cadence>::read(const Value& value) {
 
   const std::size_t word_start = text.find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1;
   const auto* unit = std::ranges::find(cadence_units, text.substr(word_start), &CadenceUnit::word);
-  if (unit == cadence_units.end()) return {Cadence::Unit::time, read_positive(value)};
+  if (unit == cadence_units.end() || is_from_parameters(value)) {
+    return {Cadence::Unit::time, read_positive(value)};
+  }
 
-  const Value count{text.substr(0, word_start)};
+  // Upper and lower case are alike here, but for the names of parameters.
+  const std::string typed(trimmed(with_plain_spaces(*value.as<std::string>())));
+  Value count{typed.substr(0, word_start), "", value.names};
+  if (!is_from_parameters(count)) count.data = text.substr(0, word_start);
   if (unit->unit == Cadence::Unit::steps) Codec<Index>::read(count);
   return {unit->unit, read_positive(count) * unit->size};
 }
@@ -163,30 +195,43 @@ double WallTime::read(const Value& value) {
   return span.every;
 }
 
-std::string Formulas::type() const {
-  return fmt::format(
-      "{} in {}", components == 1 ? "a formula" : fmt::format("a list of {} formulas", components),
-      listed(variables, "and"));
+std::string FieldFormulas::type() const {
+  const char* variables = "in x, y, z, Lx, Ly and Lz";
+  if (components == 1) return fmt::format("a formula {}", variables);
+  return fmt::format("a list of {} formulas {}, or one whose value is {}", components, variables,
+                     components == 2 ? "complex" : "a vector");
 }
 
-std::vector<std::string> Formulas::read(const Value& value) const {
-  const auto* list = value.as<Value::List>();
-  const Value::List items = list != nullptr ? *list : Value::List{value};
-  if (std::ssize(items) != components) throw Mismatch();
-
-  std::vector<std::string> texts;
-  for (const Value& item : items) {
-    const auto* text = item.as<std::string>();
-    texts.push_back(text != nullptr ? *text : to_text({Codec<double>::read(item)}));
-    parse_formula(texts.back(), variables);
+std::vector<Formula> FieldFormulas::read(const Value& value) const {
+  using enum formula::FieldKind;
+  const Value::List items = items_of(value);
+  if (items.size() == 1) {
+    const formula::FieldKind kind = components == 1 ? scalar : components == 2 ? complex : vector;
+    return {read_formula(value, formula::Context::position, kind)};
   }
-  return texts;
+  if (std::ssize(items) != components) throw Mismatch();
+  std::vector<Formula> formulas;
+  for (const Value& item : items)
+    formulas.push_back(read_formula(item, formula::Context::position));
+  return formulas;
 }
 
-Value Formulas::write(const std::vector<std::string>& texts) {
+Value FieldFormulas::write(const std::vector<Formula>& formulas) {
   Value::List list;
-  for (const std::string& text : texts) list.push_back({text});
+  for (const Formula& each : formulas) list.push_back({each.text});
   return list.size() == 1 ? list.front() : Value{list};
+}
+
+Formula Envelope::read(const Value& value) {
+  return read_formula(value, formula::Context::envelope);
+}
+
+std::string FormulaText::read(const Value& value) {
+  std::vector<std::string> texts;
+  for (const Value& item : items_of(value)) texts.push_back(text_of_formula(item));
+  if (texts.size() == 1) return texts[0];
+  if (texts.size() != 3) throw Mismatch("a list must have the three components of a vector");
+  return fmt::format("vector({})", fmt::join(texts, ", "));
 }
 
 }  // namespace whorl

@@ -16,6 +16,7 @@
 
 #include "core/text.hpp"
 #include "io/deck/cadence.hpp"
+#include "io/deck/formula.hpp"
 #include "io/deck/value.hpp"
 
 namespace whorl {
@@ -23,7 +24,10 @@ namespace whorl {
 /// Thrown when a value does not have the codec's type. The message is optional, and gives details.
 class Mismatch : public std::runtime_error {
  public:
-  explicit Mismatch(const std::string& detail = "") : runtime_error(detail) {}
+  explicit Mismatch(const std::string& detail = "", bool follows = false)
+      : runtime_error(detail), is_consequence(follows) {}
+
+  bool is_consequence;  ///< whether it only follows from a mistake in another key
 };
 
 /// The default codec for the type T. A key's declaration may name another.
@@ -33,7 +37,7 @@ struct Codec;
 template <>
 struct Codec<double> {
   static std::string type() { return "a number"; }
-  /// Also accepts a string with a constant formula, such as "1/1600".
+  /// Also accepts a string with a constant formula, such as "1/1600" or "1/Re".
   static double read(const Value& value);
   static Value write(double number);
 };
@@ -72,16 +76,15 @@ struct InputPath : Codec<std::filesystem::path> {
   std::filesystem::path read(const Value& value) const;
 };
 
-struct FormulaOrFile {
-  std::string text;
+/// For a file, `text` is the path.
+struct FormulaOrFile : Formula {
   bool is_file = false;
 };
 
 struct FormulaOrFileCodec {
-  std::string variable;
   InputPath file;
 
-  std::string type() const { return "a formula in " + variable + ", or the path of a table"; }
+  static std::string type() { return "a formula in k, or the path of a table"; }
   FormulaOrFile read(const Value& value) const;
   static Value write(const FormulaOrFile& source) { return {source.text}; }
 };
@@ -156,14 +159,28 @@ struct Choice {
   }
 };
 
-/// The codec for a field given by formulas. The setting is the text of one formula per component.
-struct Formulas {
+/// The codec for a field in x, y and z: a formula for each component, or one for them all.
+struct FieldFormulas {
   int components;
-  std::vector<std::string> variables;
 
   std::string type() const;
-  std::vector<std::string> read(const Value& value) const;
-  static Value write(const std::vector<std::string>& texts);
+  std::vector<Formula> read(const Value& value) const;
+  static Value write(const std::vector<Formula>& formulas);
+};
+
+/// The codec for a formula in t.
+struct Envelope {
+  static std::string type() { return "a formula in t"; }
+  static Formula read(const Value& value);
+  static Value write(const Formula& envelope) { return {envelope.text}; }
+};
+
+/// The codec for a formula that is checked later, once all names are known. A list of three becomes
+/// vector(a, b, c).
+struct FormulaText {
+  static std::string type() { return "a formula"; }
+  static std::string read(const Value& value);
+  static Value write(const std::string& text) { return {text}; }
 };
 
 }  // namespace whorl

@@ -135,17 +135,23 @@ std::vector<std::string> Deck::tables(const std::string& key) const {
   return listed.empty() ? std::vector{key} : listed;
 }
 
-std::vector<std::string> Deck::tables_in(const std::string& key) const {
+std::vector<std::string> Deck::keys_in(const std::string& key) const {
   std::vector<std::string> names;
   for (const auto& [other, entry] : entries_) {
-    if (other == key || !is_within(other, key) || entry.value.as<Value::Table>() == nullptr) {
-      continue;
-    }
+    if (other == key || !is_within(other, key)) continue;
     if (const std::string name = other.substr(key.size() + 1);
         name.find('.') == std::string::npos) {
       names.push_back(name);
     }
   }
+  return names;
+}
+
+std::vector<std::string> Deck::tables_in(const std::string& key) const {
+  std::vector<std::string> names = keys_in(key);
+  std::erase_if(names, [&](const std::string& name) {
+    return find(key + "." + name)->value.as<Value::Table>() == nullptr;
+  });
   return names;
 }
 

@@ -27,6 +27,9 @@ class Deck {
   /// Returns the names of the tables that lie directly in the table `key`.
   std::vector<std::string> tables_in(const std::string& key) const;
 
+  /// Returns the names of all keys that lie directly in the table `key`, be they tables or not.
+  std::vector<std::string> keys_in(const std::string& key) const;
+
   /// Returns where an entry was given, as in "tg.toml:7" or "command line".
   std::string origin(const Entry& entry) const;
 

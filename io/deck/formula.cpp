@@ -1,81 +1,57 @@
-// This file sets up muparser for a formula, and turns its errors into advice for the user.
+// This file translates a deck's plain formulas, and reports their mistakes as those of a value.
 #include "io/deck/formula.hpp"
 
-#include <muParser.h>
-
-#include <algorithm>
-#include <numbers>
-#include <set>
-
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "formula/interpreter.hpp"
+#include "formula/mistake.hpp"
+#include "formula/translator.hpp"
+#include "io/deck/codecs.hpp"
 
 namespace whorl {
 namespace {
 
-/// Returns whether the text has a single =, which muparser would take as an assignment.
-bool assigns(const std::string& text) {
-  for (auto at = text.find_first_of("=<>!"); at != std::string::npos;
-       at = text.find_first_of("=<>!", at + 1)) {
-    if (text[at + 1] == '=') {
-      ++at;
-    } else if (text[at] == '=') {
-      return true;
-    }
+std::vector<formula::Node> translated(formula::Translator& translator, const std::string& text,
+                                      formula::Context context, formula::FieldKind kind,
+                                      std::set<std::string>& used) {
+  try {
+    std::vector<formula::Node> components = translator.translate(text, context, kind);
+    used.insert(translator.used_names().begin(), translator.used_names().end());
+    return components;
+  } catch (const formula::Mistake& mistake) {
+    throw Mismatch(mistake.shown_in(text), mistake.is_consequence);
   }
-  return false;
-}
-
-std::string explain(const mu::ParserError& error, std::vector<std::string> names) {
-  if (error.GetCode() != mu::ecUNASSIGNABLE_TOKEN) return error.GetMsg();
-  names.emplace_back("pi");
-  const std::string token{trimmed(error.GetToken())};
-  return fmt::format("cannot read \"{}\"; besides functions, a formula here knows {}{}", token,
-                     listed(names, "and"), token == "t" ? "; time goes in a force's envelope" : "");
 }
 
 }  // namespace
 
-struct Formula::Parser {
-  mu::Parser parser;
-  std::vector<double> values;
-  std::set<std::string> used;
-};
+std::function<double(double)> Formula::as_function() const {
+  formula::Interpreter interpreter(formula::compile(*graph, components), 1);
+  const bool has_argument = !interpreter.arguments().empty();
+  // The graph knows k as the root of its square.
+  const bool takes_square = graph->depends(components.front(), formula::on_wavevector);
+  return [=](double value) mutable {
+    if (has_argument) interpreter.argument(0)[0] = takes_square ? value * value : value;
+    interpreter.run(1);
+    return interpreter.result(0)[0];
+  };
+}
 
-Formula::Formula(const std::string& text, const std::vector<std::string>& variables)
-    : parser_(std::make_shared<Parser>()) {
-  constexpr std::size_t longest = 16000;
-  if (text.size() > longest) throw BadInput("a formula can have up to {} characters", longest);
-  if (text.find("**") != std::string::npos) throw BadInput("write a power with ^, as in x^2");
-  if (assigns(text)) throw BadInput("a formula has no =; to compare, use ==");
-  mu::Parser& parser = parser_->parser;
-  parser_->values.resize(variables.size());
-  try {
-    parser.DefineConst("pi", std::numbers::pi);
-    parser.DefineConst("_pi", std::numbers::pi);  // muparser's _pi has only 12 decimals
-    for (std::size_t i = 0; i < variables.size(); ++i) {
-      parser.DefineVar(variables[i], &parser_->values[i]);
-    }
-    parser.SetExpr(text);
-    parser.Eval();
-    if (parser.GetNumResults() != 1) {
-      throw BadInput("it has a stray comma; decimals take a point, and a list takes brackets");
-    }
-    for (const auto& variable : parser.GetUsedVar()) parser_->used.insert(variable.first);
-  } catch (const mu::ParserError& error) {
-    throw BadInput("{}", explain(error, variables));
+double DeckNames::number(const std::string& text) {
+  formula::Graph graph;
+  formula::Translator translator(graph, parameters, formula::Translator::Parameters::as_numbers);
+  const formula::Node value =
+      translated(translator, text, formula::Context::number, formula::FieldKind::scalar, used)[0];
+  if (!translator.used_names().empty()) ++n_numbers_from_parameters;
+  return graph[value].number;
+}
+
+Formula DeckNames::formula(const std::string& text, formula::Context context,
+                           formula::FieldKind kind) {
+  if (!translator_) {
+    graph_ = std::make_shared<formula::Graph>();
+    translator_ = std::make_shared<formula::Translator>(
+        *graph_, all, formula::Translator::Parameters::as_numbers);
   }
+  return {text, graph_, translated(*translator_, text, context, kind, used)};
 }
-
-double Formula::operator()(std::span<const double> values) {
-  std::ranges::copy(values, parser_->values.begin());
-  return evaluate();
-}
-
-std::span<double> Formula::variables() { return parser_->values; }
-
-double Formula::evaluate() { return parser_->parser.Eval(); }
-
-bool Formula::uses(const std::string& variable) const { return parser_->used.contains(variable); }
 
 }  // namespace whorl

@@ -1,31 +1,47 @@
-// Formula evaluates the mathematical expressions in a deck, using the muparser library.
+// This file joins the language of formula/ to a deck: quoted numbers, and the formulas for initial
+// fields, forces, envelopes and spectra.
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <span>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "formula/vocabulary.hpp"
+
 namespace whorl {
 
-/// An expression in muparser's syntax, in which the constant `pi` is also defined.
-class Formula {
+namespace formula {
+class Translator;
+}
+
+/// A checked formula in position, in t or in k. Its parameters have become numbers.
+struct Formula {
+  std::string text;
+  std::shared_ptr<const formula::Graph> graph{};
+  std::vector<formula::Node> components{};
+
+  /// Returns a formula in t or in k as a function. Each copy of that serves one thread.
+  std::function<double(double)> as_function() const;
+};
+
+/// The names that one deck gives its formulas, and a record of which have been used.
+class DeckNames {
  public:
-  /// Throws BadInput, saying what is wrong with `text`.
-  Formula(const std::string& text, const std::vector<std::string>& variables);
+  /// These two throw Mismatch.
+  double number(const std::string& text);
+  Formula formula(const std::string& text, formula::Context context, formula::FieldKind kind);
 
-  /// Evaluates the formula. `values` are in the order of the constructor's `variables`.
-  double operator()(std::span<const double> values);
-
-  /// Gives access to the variables' values, so that a caller can change a few and call `evaluate`.
-  std::span<double> variables();
-  double evaluate();
-
-  bool uses(const std::string& variable) const;
+  formula::Vocabulary parameters;  ///< all that a quoted number can use
+  formula::Vocabulary all;         ///< must be complete before `formula` is first called
+  std::set<std::string> used;
+  int n_numbers_from_parameters = 0;  ///< how many calls of `number` have used a parameter
 
  private:
-  struct Parser;
-  std::shared_ptr<Parser> parser_;
+  /// The formulas share these, so that each definition is translated once.
+  std::shared_ptr<formula::Graph> graph_;
+  std::shared_ptr<formula::Translator> translator_;
 };
 
 }  // namespace whorl

@@ -26,7 +26,38 @@ std::string header(const std::string& table) {
   return "[" + table + "]";
 }
 
+void attach_names(Value& value, DeckNames& names) {
+  value.names = &names;
+  if (auto* list = std::get_if<Value::List>(&value.data)) {
+    for (Value& item : *list) attach_names(item, names);
+  }
+}
+
+std::string text_of_deck(const Reading& reading, bool keeps_formulas) {
+  std::string text;
+  std::string table;
+  for (const Declaration& declaration : reading.declarations) {
+    if (!declaration.condition.holds || !declaration.value) continue;
+    if (declaration.table != table) {
+      table = declaration.table;
+      text += (text.empty() ? "" : "\n") + header(table) + "\n";
+    }
+    text += declaration.name + " = ";
+    if (keeps_formulas && declaration.uses_parameters) {
+      text += to_text(reading.deck.find(declaration.key())->value) + "  # = ";
+    }
+    text += to_text(*declaration.value) + "\n";
+  }
+  return text;
+}
+
 }  // namespace
+
+Value Reading::value_of(const std::string& key) {
+  Value value = deck.find(key)->value;
+  attach_names(value, names);
+  return value;
+}
 
 void Reading::blame(std::string key, const std::string& message) {
   while (deck.find(key) == nullptr && key.find('.') != std::string::npos) key.erase(key.rfind('.'));
@@ -56,6 +87,10 @@ void Reading::finish() {
   for (const std::string& message : deck.bad_overrides()) {
     mistakes.push_back({std::numeric_limits<int>::max(), "command line: " + message});
   }
+  if (mistakes.empty() && !consequences.empty()) {
+    const auto& [key, detail] = consequences.front();
+    blame(key, key + ": " + detail);
+  }
   if (mistakes.empty()) return;
 
   std::ranges::stable_sort(mistakes, {}, &Remark::line);
@@ -68,19 +103,9 @@ void Reading::finish() {
   throw BadInput("{}", report);
 }
 
-std::string Reading::full_deck() const {
-  std::string text;
-  std::string table;
-  for (const Declaration& declaration : declarations) {
-    if (!declaration.condition.holds || !declaration.value) continue;
-    if (declaration.table != table) {
-      table = declaration.table;
-      text += (text.empty() ? "" : "\n") + header(table) + "\n";
-    }
-    text += declaration.name + " = " + to_text(*declaration.value) + "\n";
-  }
-  return text;
-}
+std::string Reading::full_deck() const { return text_of_deck(*this, true); }
+
+std::string Reading::evaluated_deck() const { return text_of_deck(*this, false); }
 
 void Bounds::above(double bound) const {
   require(fmt::format("above {}", bound), std::nextafter(bound, unbounded), unbounded);
@@ -99,15 +124,18 @@ void Bounds::require(const std::string& range, double least, double most) const 
   const Entry* entry = reading_->deck.find(declaration_->key());
   if (entry == nullptr || !declaration_->condition.holds || declaration_->faulty) return;
 
-  const auto* list = entry->value.as<Value::List>();
+  const Value value = reading_->value_of(declaration_->key());
+  const auto* list = value.as<Value::List>();
   const auto inside = [&](const Value& item) {
     const double number = Codec<double>::read(item);
     return least <= number && number <= most;
   };
-  if (list != nullptr ? std::ranges::all_of(*list, inside) : inside(entry->value)) return;
+  if (list != nullptr ? std::ranges::all_of(*list, inside) : inside(value)) return;
   declaration_->faulty = true;
-  reading_->blame(declaration_->key(), fmt::format("{} must be {}, not {}", declaration_->key(),
-                                                   range, excerpt(entry->value)));
+  const std::string evaluated =
+      declaration_->uses_parameters ? ", which is " + excerpt(*declaration_->value) : "";
+  reading_->blame(declaration_->key(), fmt::format("{} must be {}, not {}{}", declaration_->key(),
+                                                   range, excerpt(value), evaluated));
 }
 
 Section Section::only_if(bool holds, const std::string& selector, const std::string& text) const {
@@ -142,6 +170,10 @@ Declaration& Section::declare(const std::string& name, const std::string& type,
 void Section::reject(Declaration& declaration, const Mismatch& mismatch) const {
   const std::string detail = mismatch.what();
   declaration.faulty = true;
+  if (mismatch.is_consequence) {
+    reading_->consequences.push_back({declaration.key(), detail});
+    return;
+  }
   blame(declaration.name,
         fmt::format("{} must be {}, not {}{}", declaration.key(), declaration.type,
                     excerpt(find(declaration.name)->value), detail.empty() ? "" : ": " + detail));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -30,6 +31,8 @@ struct Declaration {
   Condition condition{};
   std::optional<Value> value{};  ///< the deck's value, or else the default
   bool faulty = false;
+  bool uses_parameters =
+      false;  ///< then the full deck keeps the formula, which a restart can change
 
   std::string key() const { return table + "." + name; }
 };
@@ -49,6 +52,15 @@ struct Reading {
   std::deque<Declaration> declarations{};
   std::vector<Remark> mistakes{};
   std::vector<std::string> notices{};
+  /// The keys that failed only because they use a faulty name, each with its message. One is
+  /// reported if nothing else is, so that such a deck can never pass.
+  std::vector<std::pair<std::string, std::string>> consequences{};
+  DeckNames names{};
+  /// For some tables, what to do in place of giving a key that does not apply.
+  std::map<std::string, std::string> advice{};
+
+  /// Returns the value of a key that the deck has, ready for a codec.
+  Value value_of(const std::string& key);
 
   /// Records a mistake at the line of `key`, or else of the nearest enclosing table in the deck.
   void blame(std::string key, const std::string& message);
@@ -60,8 +72,11 @@ struct Reading {
   /// Ends the reading. Throws BadInput with a list of all mistakes, including unknown keys.
   void finish();
 
-  /// Returns the text of a deck with every key that applies, defaults included.
+  /// Returns the text of a deck with every key that applies, defaults included. A formula of
+  /// parameters is followed by its value, as in `viscosity = "1/Re"  # = 0.01`.
   std::string full_deck() const;
+  /// The same, with only the values of such formulas.
+  std::string evaluated_deck() const;
 };
 
 /// Restricts the values of a key that has just been declared, as in `.at_least(0)`.
@@ -197,13 +212,15 @@ class Section {
   template <class T, class C>
   bool read(Declaration& declaration, T& target, const C& codec) const {
     if (!applies() || !has(declaration.name)) return false;
+    const int before = reading_->names.n_numbers_from_parameters;
     try {
-      target = codec.read(find(declaration.name)->value);
+      target = codec.read(reading_->value_of(declaration.key()));
     } catch (const Mismatch& mismatch) {
       reject(declaration, mismatch);
       return false;
     }
     declaration.value = codec.write(target);
+    declaration.uses_parameters = reading_->names.n_numbers_from_parameters > before;
     return true;
   }
 

@@ -3,26 +3,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "core/format.hpp"
+#include "core/spelling.hpp"
 
 namespace whorl {
 namespace {
-
-/// Returns the fewest insertions, deletions and replacements that turn one word into the other.
-int edit_distance(const std::string& a, const std::string& b) {
-  std::vector<int> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    int diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const int replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
-    }
-  }
-  return row.back();
-}
 
 std::string last_part(const std::string& key) { return key.substr(key.rfind('.') + 1); }
 
@@ -107,7 +93,10 @@ void report_inapplicable(Reading& reading, const Declaration& declaration, const
   if (choice != nullptr && choice->is_override() && !entry.is_override()) {
     reading.notices.push_back(fmt::format("dropped {}, which {}", declaration.key(), reason));
   } else {
-    reading.blame(declaration.key(), declaration.key() + " " + reason);
+    const auto advice = reading.advice.find(declaration.table);
+    reading.blame(declaration.key(),
+                  declaration.key() + " " + reason +
+                      (advice != reading.advice.end() ? "; " + advice->second : ""));
   }
 }
 

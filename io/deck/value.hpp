@@ -10,6 +10,8 @@
 
 namespace whorl {
 
+class DeckNames;
+
 struct Value {
   /// Marks a table. The table's keys are stored as separate entries.
   struct Table {};
@@ -19,6 +21,8 @@ struct Value {
   /// The text as typed on the command line. It is kept because `2026`, for example, parses as a
   /// number but may be meant as the name of a directory.
   std::string spelling{};
+  /// What the names in a formula mean. A Section sets this in the value that it gives a codec.
+  DeckNames* names = nullptr;
 
   template <class T>
   const T* as() const {

@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,8 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "max": max,
     "min": min,
 }
+# A full deck gives the value of a formula of parameters in a comment: viscosity = "1/Re"  # = 0.01
+_EVALUATED = re.compile(r'^([\w.-]+ = )(?:"(?:[^"\\\n]|\\.)*"|[^"#\n])*# = (.+)$', re.MULTILINE)
 
 
 class Deck(dict[str, Any]):
@@ -57,8 +60,9 @@ class Deck(dict[str, Any]):
 
 
 def read_deck(path: Path) -> Deck:
+    """Reads a run's full deck. A key that uses [parameters] gets its value in that run."""
     try:
-        return Deck(tomllib.loads(path.read_text(encoding="utf-8")))
+        return Deck(tomllib.loads(_EVALUATED.sub(r"\1\2", path.read_text(encoding="utf-8"))))
     except ValueError as error:
         raise FormatError(f"{path}: {error}") from error
 

@@ -1,5 +1,6 @@
 # The commands themselves are tested from the outside, in ../commands.
-add_executable(app_tests clock_test.cpp transport_choice_test.cpp overrides_test.cpp settings_test.cpp)
+add_executable(app_tests clock_test.cpp equations_test.cpp overrides_test.cpp parameters_test.cpp
+  settings_test.cpp transport_choice_test.cpp)
 target_link_libraries(app_tests PRIVATE whorl_app whorl_test_support)
 whorl_add_test(app app_tests)
 
