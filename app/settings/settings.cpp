@@ -63,12 +63,12 @@ void read_run(const Section& section, RunSettings& run, Precision& precision) {
   }
 }
 
-/// After another mistake the system is incomplete, so its refusal would mean nothing.
+/// Beside another mistake the system may be incomplete, so its refusal is reported only if alone.
 void try_to_adopt_system(Reading& reading, Settings& settings) {
   try {
     adopt_system(settings);
   } catch (const BadInput& error) {
-    if (reading.mistakes.empty()) reading.blame("physics.equations", error.what());
+    reading.consequences.emplace_back("physics.equations", error.what());
   }
 }
 

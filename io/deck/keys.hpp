@@ -52,8 +52,8 @@ struct Reading {
   std::deque<Declaration> declarations{};
   std::vector<Remark> mistakes{};
   std::vector<std::string> notices{};
-  /// The keys that failed only because they use a faulty name, each with its message. One is
-  /// reported if nothing else is, so that such a deck can never pass.
+  /// Keys and their messages, for failures that another mistake may explain, such as the use of a
+  /// faulty parameter. The first is reported if nothing else is.
   std::vector<std::pair<std::string, std::string>> consequences{};
   DeckNames names{};
   /// For some tables, what to do in place of giving a key that does not apply.

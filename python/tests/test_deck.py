@@ -22,3 +22,15 @@ def test_what_is_no_number_is_named(formula):
 def test_a_missing_key_is_named():
     with pytest.raises(KeyError, match=r"physics\.resistivity"):
         whorl.Deck(physics={}).number("physics.resistivity")
+
+
+def test_a_key_that_uses_parameters_has_its_value_in_the_run(tmp_path):
+    (tmp_path / "deck.toml").write_text(
+        '[grid]\nn = ["2 * N", "N", 1]  # = [16, 8, 1]\n'
+        '[physics]\nviscosity = "1/Re"  # = 0.0025\n'
+        '[output]\ndirectory = "a  # = b"\n'
+    )
+    deck = whorl.load(tmp_path).deck
+    assert deck["grid"]["n"] == [16, 8, 1]
+    assert deck.number("physics.viscosity") == 0.0025
+    assert deck["output"]["directory"] == "a  # = b"
