@@ -151,8 +151,9 @@ void check_call(const Item& call) {
                   nearest.empty() ? "; a product takes *, as in a * (b + c)"
                                   : fmt::format("; did you mean {}?", nearest));
   }
-  if (real != nullptr ? real->takes(call.n_operands) : call.n_operands == other->n_arguments)
+  if (real != nullptr ? real->takes(call.n_operands) : call.n_operands == other->n_arguments) {
     return;
+  }
   if (real != nullptr && real->is_variadic) throw Mistake("{} needs an argument", call.text);
   throw Mistake("{} takes {}, not {}", call.text,
                 counted(real != nullptr ? operand_count(real->op) : other->n_arguments, "argument"),

@@ -143,8 +143,9 @@ Translator::Operand Translator::value_of_name(const Item& item, std::string_view
   const LanguageValue* known = is_bare ? language_value(item.text) : nullptr;
   if (known == nullptr) refuse_unknown(item, rules.context);
   const Tensor value = known->make(tools_, vocabulary_.grid, known->axis);
-  if (known->name == "pi" || known->name == "_e")
+  if (known->name == "pi" || known->name == "_e") {
     return literal({tools_.graph[value.parts[0].re].number});
+  }
   return {value, {item, known->dependency}};
 }
 
@@ -205,8 +206,9 @@ void Translator::refuse_unknown(const Item& item, Context context) const {
     const bool is_of_fields = std::holds_alternative<EvolvedField>(meaning) ||
                               (definition != nullptr && definition->is_built_in());
     const Dependency dependency = is_of_fields ? Dependency::field : Dependency::none;
-    if (!is_hidden_name(name) && Dependencies::is_allowed(dependency, context))
+    if (!is_hidden_name(name) && Dependencies::is_allowed(dependency, context)) {
       names.push_back(name);
+    }
   }
   for (const LanguageValue& value : language_values()) {
     const bool fits = Dependencies::is_allowed(value.dependency, context);

@@ -64,8 +64,9 @@ std::string objection_to_scalar(const std::string& name, const Deck& deck) {
 
 std::string objection_to_field(const std::string& name, formula::FieldKind kind, const Deck& deck,
                                bool is_custom) {
-  if (std::string objection = formula::objection_to_name(name); !objection.empty())
+  if (std::string objection = formula::objection_to_name(name); !objection.empty()) {
     return objection;
+  }
   if (name == "u" || name == "b" || name == "theta") {
     return is_custom ? "" : "that name is free only with physics.equations = \"custom\"";
   }

@@ -64,8 +64,9 @@ void read_parameters(Reading& reading) {
 
   const char* meaning = "a named number, for any formula or quoted number; it may use other ones";
   std::optional<double> value;
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     Section(reading, "parameters").if_given(value, name, meaning);
+  }
   if (names.empty()) {
     Section(reading, "parameters", {"parameters", "", false}).if_given(value, "NAME", meaning);
   }

@@ -211,8 +211,9 @@ std::vector<Formula> FieldFormulas::read(const Value& value) const {
   }
   if (std::ssize(items) != components) throw Mismatch();
   std::vector<Formula> formulas;
-  for (const Value& item : items)
+  for (const Value& item : items) {
     formulas.push_back(read_formula(item, formula::Context::position));
+  }
   return formulas;
 }
 

@@ -54,8 +54,9 @@ class SideBySide {
       : set_(std::get<Set>(settings.problem.equations)),
         system_(settings.system.value()),
         sampled_(system_, settings.problem.grid) {
-    for (const Points& component : sampled_.components)
+    for (const Points& component : sampled_.components) {
       state_.push_back(sampled_.modes_of(component));
+    }
     form_products(settings.problem.grid);
   }
 
@@ -125,8 +126,9 @@ class SideBySide {
   std::vector<Modes> modes_of(std::vector<formula::Node> formula::Equation::* part) {
     std::vector<Modes> all;
     for (const formula::Equation& equation : system_.equations) {
-      for (const formula::Node node : equation.*part)
+      for (const formula::Node node : equation.*part) {
         all.push_back(sampled_.modes_of(sampled_(node)));
+      }
       if (equation.size() == 3) sampled_.project(std::span(all).last(3));
     }
     return all;
@@ -205,12 +207,12 @@ TEST(Equations, AreNotWrittenOutForADeckThatAddsNothing) {
 }
 
 TEST(Equations, QuantitiesAndSpeedsHaveTheirDefinitions) {
-  const Settings settings = equations_of({"physics.viscosity=0.1", "physics.speed=-3",
-                                          "define.S=(grad(u) + transpose(grad(u))) / 2",
-                                          "fields.a.rate=q - (abs2(vorticity) / 2 - abs2(S)) / 2",
-                                          "fields.c.rate=dissipation - 0.2 * abs2(S)",
-                                          "fields.d.rate=(abs(ux) + 3) * nx / Lx + (abs(uy) + 3) * "
-                                          "ny / Ly + (abs(uz) + 3) * nz / Lz"});
+  const Settings settings = equations_of(
+      {"physics.viscosity=0.1", "physics.speed=-3", "define.S=(grad(u) + transpose(grad(u))) / 2",
+       "fields.a.rate=q - (abs2(vorticity) / 2 - abs2(S)) / 2",
+       "fields.c.rate=dissipation - 0.2 * abs2(S)",
+       "define.w=vector(abs(ux), abs(uy), abs(uz)) + vector(3, 3, 3)",
+       "fields.d.rate=dot(w, vector(nx / Lx, ny / Ly, nz / Lz))"});
   const formula::System& system = settings.system.value();
   Sampled sampled(system, settings.problem.grid);
   for (const int i : {1, 2}) {
