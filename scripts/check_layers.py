@@ -22,7 +22,7 @@ ORDER = [
     "core",
     "formula",
     "physics",
-    *within("solver", "kernels problem backend model host cuda transpose transform"),
+    *within("solver", "kernels problem backend model host cuda transpose transform deck"),
     *within("solver", "diagnostics initial stepping planning reference"),
     *within("io", "file hdf5 deck table checkpoint snapshot field_file run"),
     *within("app", "job.hpp settings time fields simulation run cli"),

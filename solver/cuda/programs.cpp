@@ -281,9 +281,10 @@ std::optional<PlaneProgram> plane_kernel(const ProductPlanes& work, fused::Card 
       {pass_task(shape, card), product_task(work.along_x, card), shape.columns, shape.rows});
   if (!tiling) return std::nullopt;
   Program program = with_tiling("fused_planes.cu", work.load, shape, tiling->along_y);
-  program.macros.insert(program.macros.end(), {map_macro(work.along_x.map),
+  program.macros.insert(program.macros.end(), {
                                                "WHORL_X_TILING=" + numbers_in(tiling->along_x),
                                                "WHORL_SCHEDULE=" + numbers_in(tiling->schedule)});
+  add_point_kernel(work.along_x.map, program);
   return PlaneProgram{program, shape.precision, *tiling};
 }
 

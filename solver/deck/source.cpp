@@ -22,7 +22,7 @@ GeneratedStruct generate(const formula::Program& program, const StructParts& par
   }
   for (const std::string& statement : parts.statements) body += statement + ";\n";
 
-  const std::string name = fmt::format("Code{:016x}", hash_of_text(body.c_str()));
+  const std::string name = fmt::format("Code{:016x}", hash_of_text(body));
   return {"whorl::" + name,
           fmt::format("#ifndef WHORL_{0}\n#define WHORL_{0}\nnamespace whorl {{\nstruct {0} {{\n{1}}}\n}};\n}}\n#endif\n", name, body)};
 }
