@@ -12,7 +12,8 @@ add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
 
 # The library: all of whorl but its command line.
 add_library(whorl_app STATIC
-  settings/adopt_system.cpp settings/built_in_formulas.cpp settings/equation_keys.cpp
+  settings/adopt_system.cpp settings/aliasing.cpp
+  settings/built_in_formulas.cpp settings/equation_keys.cpp
   settings/equation_names.cpp settings/equation_settings.cpp settings/field_names.cpp
   settings/parameters.cpp
   settings/field_settings.cpp settings/force_size.cpp settings/output_settings.cpp
@@ -28,8 +29,9 @@ add_library(whorl_app STATIC
 target_link_libraries(whorl_app PUBLIC whorl_fields)
 
 add_executable(whorl
-  cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp cli/compare.cpp cli/info.cpp
-  cli/installation.cpp cli/keys.cpp cli/main.cpp cli/regress.cpp cli/run.cpp cli/signals.cpp)
+  cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp cli/compare.cpp
+  cli/equation_report.cpp cli/info.cpp cli/installation.cpp cli/keys.cpp cli/main.cpp
+  cli/regress.cpp cli/run.cpp cli/signals.cpp)
 target_link_libraries(whorl PRIVATE whorl_app CLI11::CLI11 Threads::Threads)
 file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
 target_compile_definitions(whorl PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")

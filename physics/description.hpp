@@ -56,6 +56,11 @@ struct EquationDescription {
   }
   const FieldDescription& velocity() const { return fields.at(velocity_number()); }
 
+  /// Whether the local dissipation 2 nu S:S is known. A deck's velocity may have any other friction.
+  bool has_dissipation() const {
+    return has_velocity() && (!velocity().is_from_deck || (velocity().is_solenoidal && damping.viscosity > 0));
+  }
+
   void add_field(const Field& field) {
     const std::string own = field.name;
     const auto parts =

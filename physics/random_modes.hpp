@@ -33,17 +33,20 @@ struct Axes {
 };
 
 /// The space of values that a mode may take. A scalar may have any value, and is stored as the x
-/// component. A vector must be divergence-free, and have components only along `axes`.
+/// component, or as x and y if it is complex. A vector must be divergence-free, and have components only along `axes`.
 struct Polarisation {
   bool is_vector = true;
   Axes axes{};
   /// The relative helicity H / (2 k E), from -1 to 1. It can be nonzero only with all three axes.
   double helicity = 0;
+  bool is_complex = false;
+
+  constexpr int components() const { return is_vector ? 3 : is_complex ? 2 : 1; }
 
   template <class T>
   constexpr Vec3<T> masked(Vec3<T> v) const {
     for (int axis = 0; axis < 3; ++axis) {
-      if (is_vector ? !axes.has(axis) : axis > 0) v[axis] = {};
+      if (is_vector ? !axes.has(axis) : axis >= components()) v[axis] = {};
     }
     return v;
   }

@@ -5,6 +5,7 @@
 #include "app/cli/bench_report.hpp"
 #include "app/cli/commands.hpp"
 #include "app/fields/forces.hpp"
+#include "app/fields/initial_fields.hpp"
 #include "app/settings/setting_codecs.hpp"
 #include "core/text.hpp"
 #include "solver/backend/self_test.hpp"
@@ -68,9 +69,9 @@ class Bench {
     const auto backend = launch_.device.make_backend(TransformPath::plain);
     const auto textbook =
         make_textbook(*backend, problem_, plan_layout(problem_, {}, 0, launch_.device.is_gpu()));
-    measure(
-        "textbook", Communicator::self(), *backend, textbook->bench_field(), [] {},
-        [&] { textbook->step(dt()); });
+    BenchField field = textbook->bench_field();
+    measure("textbook", Communicator::self(), *backend, field, [&] { field.fill(); },
+        [&] { textbook->step(dt_.value()); });
     describe_textbook();
     if (job_.ranks.size() > 1) report_.notes.emplace_back("the textbook solver runs on one rank");
     if (!launch_.device.is_gpu()) {
@@ -102,23 +103,34 @@ class Bench {
     std::ranges::copy(engine.take_notes(job_.ranks), std::back_inserter(report_.notes));
     Solver& solver = *engine.solver;
     Job silent{job_.ranks, {}, Log(false)};
+    BenchField field = solver.bench_field();
     const auto prepare = [&] {
+      // A deck's equations need not make sense for a random field, such as a negative density.
+      if (problem_.deck && !settings_.initial.empty()) {
+        set_initial_fields(silent, problem_, settings_.initial, nullptr, solver);
+      } else {
+        field.fill();
+      }
       set_forces(silent, problem_, settings_.forces, nullptr, {}, {}, solver);
     };
     Instant now;
-    measure(name, job_.ranks, *engine.backend, solver.bench_field(), prepare, [&] {
-      if (!solver.step(dt(), now).finite) {
-        throw BlowUp("the benchmark blew up; try a smaller time.dt");
-      }
+    measure(name, job_.ranks, *engine.backend, field, prepare, [&] {
+      if (!step(solver, now).finite) throw BlowUp("the benchmark blew up; try a smaller time.dt");
       ++now.step;
     });
     report_.results.back().phases = time_phases(solver);
   }
 
+  /// The stable step of a deck's equations is known only from the signal rate of their fields.
+  Step step(Solver& solver, Instant now) {
+    if (dt_) return solver.step(*dt_, now);
+    return solver.adaptive_step([&](double rate) { return dt_.emplace(settings_.time.cfl / std::max(rate, 1.0)); }, now);
+  }
+
   /// Times the phases in one more step, which waits for the device after each of them.
   std::vector<BenchPhase> time_phases(Solver& solver) const {
     solver.profile().set_sampling(true);
-    solver.step(dt());
+    solver.step(dt_.value());
     const Profile::ByPhase& seconds = solver.profile().seconds();
     const Profile::ByPhase bytes =
         least_traffic(problem_, seconds.at(static_cast<std::size_t>(Phase::fused_update)) > 0);
@@ -134,9 +146,8 @@ class Bench {
   }
 
   void measure(const std::string& name, const Communicator& ranks, const Backend& backend,
-               BenchField field, const std::function<void()>& prepare,
+               BenchField& field, const std::function<void()>& prepare,
                const std::function<void()>& step) {
-    field.fill();
     prepare();
     step();
     Fingerprint outcome = field.fingerprint();
@@ -161,20 +172,22 @@ class Bench {
   }
 
   /// Returns a step that is stable, but long enough for a fault in the nonlinear term to show.
-  double dt() const {
+  std::optional<double> choose_dt() const {
+    if (settings_.time.dt || problem_.deck) return settings_.time.dt;
     const Resolution<double> grid{problem_.grid.inverse_spacing(), problem_.grid.largest_k2()};
     const auto rate_of = [&]<class Set>(const Set& set) {
       Array<double, Set::n_inputs> point{};
       std::ranges::fill(point, 1);
       return set.signal_rate(grid, point) + set.wave_frequency();
     };
-    return settings_.time.dt.value_or(1 / std::max(std::visit(rate_of, problem_.equations), 1.0));
+    return 1 / std::max(std::visit(rate_of, problem_.equations), 1.0);
   }
 
   Job& job_;
   const Settings& settings_;
   const Problem& problem_;
   const Launch& launch_;
+  std::optional<double> dt_ = choose_dt();
   std::optional<Fingerprint> reference_;
   BenchReport report_;
 };
@@ -190,13 +203,19 @@ void check_agreement(const BenchReport& report, Precision precision) {
   }
 }
 
+/// Returns the deck that the first argument names, or else the default one. The other arguments override it.
+Deck deck_of(const Job& job, const std::vector<std::string>& arguments) {
+  const bool names_deck = !arguments.empty() && arguments.front().find('=') == std::string::npos;
+  // As an override, the choice of equations drops the default deck's keys for the others.
+  std::vector<std::string> overrides{names_deck ? "time.steps=10" : "physics.equations=navier-stokes"};
+  overrides.insert(overrides.end(), arguments.begin() + (names_deck ? 1 : 0), arguments.end());
+  return names_deck ? load_deck(job.ranks, arguments.front(), overrides) : Deck(default_deck, "bench", overrides);
+}
+
 }  // namespace
 
 Exit bench(Job& job, const BenchOptions& options) {
-  // As an override, the choice of equations drops the default deck's keys for the others.
-  std::vector<std::string> overrides{"physics.equations=navier-stokes"};
-  overrides.insert(overrides.end(), options.overrides.begin(), options.overrides.end());
-  Settings settings = read_settings(Deck(default_deck, "bench", overrides), true);
+  Settings settings = read_settings(deck_of(job, options.arguments), true);
   settings.notices.clear();
   const Launch launch = plan_launch(job, settings);
   const host::ThreadScope threads(launch.threads.count);

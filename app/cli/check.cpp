@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/equation_report.hpp"
 #include "app/fields/file_field.hpp"
 #include "app/settings/force_size.hpp"
 #include "app/simulation/launch.hpp"
@@ -195,6 +196,7 @@ Exit check(Job& job, const CheckOptions& options) {
     }
     for (const std::string& remark : restart_source->remarks) job.log.line("# {}", remark);
   }
+  if (settings.problem.deck) report_equations(job.log, *settings.problem.deck);
   job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());
   suggest_cheapest_grid(job.log, settings.problem);
   suggest_fast_grid(job.log, grid.n);

@@ -49,7 +49,7 @@ struct CheckOptions {
 Exit check(Job& job, const CheckOptions& options);
 
 struct BenchOptions {
-  std::vector<std::string> overrides;
+  std::vector<std::string> arguments;  ///< overrides, which may follow the path of a deck
   bool json = false;
 };
 Exit bench(Job& job, const BenchOptions& options);

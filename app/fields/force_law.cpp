@@ -71,16 +71,17 @@ class LawMaker {
   }
 
  private:
-  /// Projects the sampled pattern to zero mean and divergence, and drops modes that are round-off.
+  /// Projects the sampled pattern to zero mean, and to zero divergence if the field has none. It also drops modes that are round-off.
   std::vector<Wave> projected_waves(const Truncated& energy) const {
-    const Polarisation polarisation{force_.description.is_vector(), Axes::all()};
+    const bool is_solenoidal = force_.description.is_solenoidal;
     const Vec3<double> k_unit = target_.grid.k_unit();
     const double least = energy.sampled * (is_double_ ? 1e-29 : 1e-13);
     double removed = 0;
     target_.edit([&](Vec3<int> m, Vec3Hat<double>& value) {
       const Mode<double> mode = make_mode<double>(m, k_unit);
-      const Vec3Hat<double> before =
-          std::exchange(value, mode.k2 > 0 ? polarisation.project(mode, value) : Vec3Hat<double>{});
+      const Vec3Hat<double> before = value;
+      if (is_solenoidal) value = solenoidal(mode, before);
+      if (mode.k2 == 0) value = {};
       removed += inner(before - value, before - value) * multiplicity(m) / 2;
       if (inner(value, value) <= least) value = {};
     });
@@ -89,7 +90,7 @@ class LawMaker {
 
     const double round_off = is_double_ ? 1e-12 : 1e-5;
     target_.report_loss(log_, "truncation", 1 - energy.retained / energy.sampled, round_off);
-    target_.report_loss(log_, "projection to zero mean and divergence", removed / energy.sampled,
+    target_.report_loss(log_, force_.description.is_from_deck && !is_solenoidal ? "removal of the mean" : "projection to zero mean and divergence", removed / energy.sampled,
                         round_off * round_off);
     return take_waves();
   }

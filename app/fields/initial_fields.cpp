@@ -141,7 +141,7 @@ double add_perturbation(Job& job, const Problem& problem, const FieldDescription
   const Target spare{job.ranks,        problem.grid,   solver, "perturb." + field.name,
                      field.components, scratch.first()};
   const Truncated energy = add_terms(job.log, spare, terms);
-  const double lost = field.is_vector() ? project(spare) : 0;
+  const double lost = field.is_solenoidal ? project(spare) : 0;
 
   Target target = spare;
   target.first_component = field.first_component;

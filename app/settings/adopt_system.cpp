@@ -1,11 +1,10 @@
 #include "app/settings/adopt_system.hpp"
 
-#include "core/error.hpp"
-
 namespace whorl {
 
-void adopt_system(Settings& /*settings*/) {
-  throw BadInput("equations in the deck cannot run yet");
+void adopt_system(Settings& settings) {
+  Problem& problem = settings.problem;
+  problem.deck = std::make_shared<DeckEquations>(*settings.system, problem.grid, settings.is_custom);
 }
 
 }  // namespace whorl

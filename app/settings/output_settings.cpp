@@ -110,6 +110,12 @@ bool OutputSettings::needs_real_space() const {
          });
 }
 
+bool OutputSettings::needs_pressure() const {
+  return std::ranges::any_of(std::array{&snapshots, &slices}, [](const SequenceSettings* sequence) {
+    return sequence->every.is_on() && sequence->fields && std::ranges::count(*sequence->fields, "pressure") > 0;
+  });
+}
+
 void read_output(const Section& section, const Problem& problem, OutputSettings& output) {
   section.optional(output.directory, "directory",
                    "where the run's files go; NAME is the deck's name");

@@ -38,6 +38,7 @@ struct OutputSettings {
   int keep = 2;  ///< how many checkpoints
 
   bool needs_real_space() const;
+  bool needs_pressure() const;
 };
 
 void read_output(const Section& section, const Problem& problem, OutputSettings& output);

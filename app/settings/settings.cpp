@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/settings/adopt_system.hpp"
+#include "app/settings/aliasing.hpp"
 #include "app/settings/field_settings.hpp"
 #include "app/settings/parameters.hpp"
 #include "app/settings/physics_settings.hpp"
@@ -105,6 +106,7 @@ Settings read_all(Reading& reading) {
   settings.overrides_start = Section(reading, "time").overrides("start");
   read_output({reading, "output"}, problem, settings.output);
   problem.needs_real_space = settings.output.needs_real_space();
+  problem.needs_pressure = settings.output.needs_pressure();
   read_run({reading, "run"}, settings.run, problem.precision);
   if (settings.run.wall_limit && settings.output.keep == 0) {
     reading.blame("run.wall_limit",
@@ -153,6 +155,7 @@ Settings read_settings(const Deck& deck, bool needs_files) {
   // A restart reads the full deck, so that must be within the limits on size too.
   parse_toml(settings.full_deck, deck.name() + ", with its overrides and defaults");
   settings.notices = reading.notices;
+  std::ranges::copy(aliasing_notes(settings.problem), std::back_inserter(settings.notices));
   return settings;
 }
 

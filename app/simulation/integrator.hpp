@@ -44,6 +44,7 @@ class Integrator {
   /// Logs the back end's notes about its newest plans.
   void log_notes();
 
+  const EquationDescription& equations() const { return equations_; }
   const Clock& clock() const { return clock_; }
   const Engine& engine() const { return engine_; }
   CheckpointHeader header() const;

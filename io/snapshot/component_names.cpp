@@ -4,6 +4,19 @@
 #include <algorithm>
 
 namespace whorl {
+namespace {
+
+/// Returns the vector or complex field that a component of this name would belong to, with all of its components.
+std::pair<std::string, std::vector<std::string>> possible_field(const std::string& component) {
+  if (component.ends_with("_re") || component.ends_with("_im")) {
+    const std::string name = component.substr(0, component.size() - 3);
+    return {name, {name + "_re", name + "_im"}};
+  }
+  const std::string stem = component.substr(0, component.size() - 1);
+  return {stem.ends_with('_') ? stem.substr(0, stem.size() - 1) : stem, {stem + "x", stem + "y", stem + "z"}};
+}
+
+}  // namespace
 
 std::map<std::string, std::vector<std::string>> fields_among(
     const std::vector<std::string>& components) {
@@ -12,9 +25,7 @@ std::map<std::string, std::vector<std::string>> fields_among(
   };
   std::map<std::string, std::vector<std::string>> fields;
   for (const std::string& component : components) {
-    const std::string stem = component.substr(0, component.size() - 1);
-    const std::string name = stem.ends_with('_') ? stem.substr(0, stem.size() - 1) : stem;
-    const std::vector<std::string> parts{stem + "x", stem + "y", stem + "z"};
+    const auto [name, parts] = possible_field(component);
     const bool is_part = !name.empty() && !is_present(name) &&
                          std::ranges::count(parts, component) > 0 &&
                          std::ranges::all_of(parts, is_present) &&

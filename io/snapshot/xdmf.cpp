@@ -68,7 +68,7 @@ std::string attributes(const Path& snapshot, const SnapshotHeader& header) {
       text += attribute(component, "Scalar", data(component));
       parts += "\n      " + data(component);
     }
-    if (components.size() == 1) continue;
+    if (components.size() != 3) continue;
     text += attribute(
         field, "Vector",
         fmt::format(

@@ -41,6 +41,7 @@ class Distributions {
     });
     const Totals totals = sums.totals(context_.ranks);
     for (int i = 0; i < count(); ++i) {
+      if (!is_reported(i)) continue;
       const std::string& name = group_.quantities[i];
       const RangeAndMean& range = ranges_[i];
       const double deviation = range.is_constant() ? 0 : std::sqrt(totals[1][i] / points_);
@@ -63,6 +64,7 @@ class Distributions {
     });
     const std::vector<double> all = counts.totals(context_.ranks).front();
     for (int i = 0; i < count(); ++i) {
+      if (!is_reported(i)) continue;
       std::vector<double> centres(bins);
       std::vector<double> densities(bins);
       for (int bin = 0; bin < bins; ++bin) {
@@ -76,6 +78,8 @@ class Distributions {
 
  private:
   int count() const { return static_cast<int>(group_.quantities.size()); }
+
+  bool is_reported(int i) const { return group_.quantities[i] != "dissipation" || context_.equations.has_dissipation(); }
 
   template <class Visit>
   void sweep(const Visit& visit) const {

@@ -102,7 +102,7 @@ std::vector<VisibleField> visible_fields(const EquationDescription& equations) {
   };
   add_if(equations.has_pressure, "pressure");
   add_if(equations.has_velocity(), "q");
-  add_if(equations.has_velocity(), "dissipation");
+  add_if(equations.has_dissipation(), "dissipation");
   return fields;
 }
 

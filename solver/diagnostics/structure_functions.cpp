@@ -23,6 +23,7 @@ std::vector<int> separations_along(int length) {
 
 std::string stem_of(const FieldDescription& field, int component) {
   constexpr std::array directions{"longitudinal", "transverse_y", "transverse_z"};
+  if (field.is_complex()) return field.components[component] + "_increment";
   return field.prefix + (field.is_vector() ? directions.at(component) : "increment");
 }
 

@@ -12,7 +12,7 @@ void add_random_field(Backend& backend, const Communicator& ranks, const ModeTab
   const InShells in_shells{modes.map(), law.shells, law.polarisation, law.band};
   Buffer<double> moduli(backend, law.n_shells);
   const LoopKernel add(AddRandomModes<Real>{
-      in_shells, law.key, moduli.data(), {fields, law.polarisation.is_vector ? 3 : 1}});
+      in_shells, law.key, moduli.data(), {fields, law.polarisation.components()}});
   const auto loop = backend.loop(modes.extent(), add);
 
   const BinnedKernel count(CountByShell{in_shells});
