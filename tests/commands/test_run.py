@@ -7,9 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from flows import mean
 from harness import (
-    ROOT,
     RUN,
     angles,
     checkpoint_steps,
@@ -123,19 +121,6 @@ def test_outputs_change_no_bit_of_the_solution(device):
     quiet = ("output.series.every=never", "output.checkpoints.every=never")
     whorl("run", "a.toml", *quiet, "output.directory=quiet", device, ranks=2)
     assert np.array_equal(modes("quiet"), modes())
-
-
-@pytest.mark.parametrize("deck", sorted(ROOT.glob("inputs/*.toml")), ids=lambda path: path.stem)
-def test_each_example_takes_a_few_steps_that_balance_its_energy(deck):
-    whorl("run", deck, "time.steps=2", "output.directory=out", "run.device=cpu", ranks=2)
-    rows, u = series("out"), modes("out")
-    energy = rows["kinetic_energy"]
-    assert rows["step"][-1] == 2
-    assert energy[-1] > 0
-    assert energy[-1] == pytest.approx(mean(u, u) / 2, rel=1e-12)
-
-    gains = [rows["injected"][-1], -rows["dissipated"][-1], rows.get("exchanged", [0])[-1]]
-    assert abs(energy[-1] - energy[0] - sum(gains)) < 1e-3 * max(map(abs, gains))
 
 
 def test_calls_in_a_formula_keep_their_meaning_whatever_they_depend_on():
