@@ -1,5 +1,7 @@
 """A flow that is known in closed form, and a deck that starts from it and writes every output."""
 
+import tomllib
+
 import numpy as np
 
 import harness
@@ -65,6 +67,15 @@ def flow_on(n):
     """The same as [z][y][x], on a grid of n = (nx, ny, nz) points."""
     angles = harness.angles(n)
     return flow(*(a * side / (2 * np.pi) for a, side in zip(angles, LENGTH, strict=True)))
+
+
+def examples(*, own_equations):
+    """The example decks that have [terms] or [fields], or else the others."""
+    return [
+        path
+        for path in sorted(harness.ROOT.glob("inputs/*.toml"))
+        if bool({"terms", "fields"} & set(tomllib.loads(path.read_text()))) == own_equations
+    ]
 
 
 def simulate(directory, *overrides, deck=None):

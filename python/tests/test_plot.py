@@ -8,23 +8,14 @@ import h5py
 import numpy as np
 import pytest
 
-import harness
-from samples import restart, simulate
+from pages import curves, panels
+from samples import examples, restart, simulate
 from whorl.plot.command import main
 from whorl.plot.page import draw_page
 from whorl.plot.reference import Reference
 
 HISTORY = ["Energy", "Dissipation", "Residual"]
 SPECTRAL = ["Spectra", "Compensated", "Flux"]
-
-
-def panels(figure):
-    """The axes, by the first word of their titles."""
-    return {axes.get_title("left").split()[0].rstrip(","): axes for axes in figure.axes}
-
-
-def curves(axes, label):
-    return [line.get_xydata().T for line in axes.get_lines() if line.get_label() == label]
 
 
 def test_the_command_draws_a_png_in_the_run_and_says_so(copy):
@@ -141,7 +132,7 @@ def test_a_run_at_rest_still_has_a_page(tmp_path):
     assert list(panels(figure)) == ["Energy", "Enstrophy", "dye"]
 
 
-@pytest.mark.parametrize("deck", sorted(harness.ROOT.glob("inputs/*.toml")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("deck", examples(own_equations=False), ids=lambda p: p.stem)
 def test_each_example_writes_what_its_page_needs(tmp_path, deck):
     is_cube = isinstance(tomllib.loads(deck.read_text())["grid"]["n"], int)
     run = simulate(tmp_path / "run", "time.steps=2", *["grid.n=16"] * is_cube, deck=deck)

@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from whorl.complex_fields import complex_names, parts_of, with_complex_fields
 from whorl.errors import FormatError, MissingOutputError
 from whorl.files import describe, open_hdf5
 
@@ -25,7 +26,7 @@ def read_checkpoint(
     The fields are verified against their checksums. `n` resamples them to another grid, given as
     (nx, ny, nz) or as one size for every axis that has more than one point. Modes at or above that
     grid's Nyquist wavenumber are dropped. `fields` selects fields or components, such as "u" or
-    "bz".
+    "bz". A complex field psi comes with its parts psi_re and psi_im.
     """
     with open_hdf5(Path(path), "whorl-checkpoint") as file:
         attributes = describe(file)
@@ -41,7 +42,7 @@ def read_checkpoint(
     coords = {name: attributes.pop(name) for name in ("time", "step")}
     for axis, size, length in zip("xyz", sizes, attributes["length"], strict=True):
         coords[axis] = np.arange(size) * length / size
-    return xr.Dataset(values, coords, attributes | {"n": sizes})
+    return with_complex_fields(xr.Dataset(values, coords, attributes | {"n": sizes}))
 
 
 def _grid(n: int | Sequence[int] | None, own: list[int]) -> list[int]:
@@ -59,6 +60,8 @@ def _components(fields: str | Iterable[str] | None, stored: list[str]) -> list[s
     names = []
     for field in [fields] if isinstance(fields, str) else fields:
         parts = [field] if field in stored else [field + axis for axis in "xyz"]
+        if field in complex_names(stored):
+            parts = parts_of(field)
         if not set(parts) <= set(stored):
             raise MissingOutputError(f"the checkpoint has no {field}, only {', '.join(stored)}")
         names += parts

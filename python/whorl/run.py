@@ -10,6 +10,7 @@ import xarray as xr
 
 from whorl.blocks import without_unfinished_block
 from whorl.checkpoints import read_checkpoint
+from whorl.complex_fields import with_complex_fields
 from whorl.deck import Deck, read_deck
 from whorl.errors import MissingOutputError, NotARunError
 from whorl.files import Stamp, files_by_step, stamp
@@ -77,7 +78,7 @@ class Run:
     @property
     def probes(self) -> xr.Dataset:
         """Values at points, over time and probe, whose places are the coordinates x, y and z."""
-        return self._dataset("probes")
+        return with_complex_fields(self._dataset("probes"))
 
     @property
     def snapshots(self) -> xr.Dataset:

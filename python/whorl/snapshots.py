@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
+from whorl.complex_fields import complex_names, parts_of
 from whorl.errors import MissingOutputError
 from whorl.files import Stamp, describe, files_by_step, open_hdf5, stamp
 
@@ -62,6 +63,21 @@ class _LazyField(BackendArray):
         return values.reshape([*times.shape, *shape])
 
 
+class _LazyComplexField(_LazyField):
+    """A complex field, which is read from the datasets of its two parts."""
+
+    def __init__(self, name: str, headers: Sequence[_Header]) -> None:
+        self.parts = [_LazyField(part, headers) for part in parts_of(name)]
+        self.shape = self.parts[0].shape
+        self.dtype = np.result_type(self.parts[0].dtype, np.complex64)
+
+    def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
+        real, imaginary = (part._read(key) for part in self.parts)
+        values = real.astype(self.dtype)
+        values.imag = imaginary
+        return values
+
+
 def open_snapshot(path: str | PathLike[str]) -> xr.Dataset:
     """Opens one snapshot, over (z, y, x), or one slice, over the two axes of its plane."""
     return _join([_read_header(Path(path).absolute())]).isel(time=0)
@@ -94,12 +110,12 @@ def _cached_header(path: Path, _: Stamp) -> _Header:
 def _join(headers: Sequence[_Header]) -> xr.Dataset:
     newest = headers[-1]
     names = sorted({name for header in headers for name in header.dtypes})
+    fields = {name: _LazyField(name, headers) for name in names}
+    fields |= {name: _LazyComplexField(name, headers) for name in complex_names(names)}
     dataset = xr.Dataset(
         {
-            name: xr.Variable(
-                ("time", *_AXES), indexing.LazilyIndexedArray(_LazyField(name, headers))
-            )
-            for name in names
+            name: xr.Variable(("time", *_AXES), indexing.LazilyIndexedArray(field))
+            for name, field in fields.items()
         },
         coords={
             "time": [header.attributes["time"] for header in headers],

@@ -29,16 +29,32 @@ def dissipation(axes: Axes, content: Content) -> bool:
     curves = []
     for subject, series, variant, field in _fields(content):
         rates = [(variant, *_measure(subject, field, "dissipation"))]
-        if field.name == "kinetic":
-            others = {"drag": series["drag"], "injection": _mean_injection(series)}
-            rates += [(content.variant(name), name, values) for name, values in others.items()]
+        others = _other_rates(subject, series, field)
+        rates += [(content.variant(name), name, values) for name, values in others.items()]
         for number, name, values in rates:
             if values.fillna(0).any():
                 curves.append(values)
                 _draw(axes, values, subject, number, name)
+                if subject.is_alone and name.startswith(("terms", "injection of ")):
+                    # There are too few colours for these, so they share that of their field.
+                    dashes = ":" if values.name == "injection" else "--"
+                    axes.get_lines()[-1].set(**subject.style(variant, name), linestyle=dashes)
     _draw_references(axes, content, "dissipation")
     _choose_scale(axes, curves)
     return _finish(axes, content, "Dissipation", r"$\varepsilon$")
+
+
+def _other_rates(subject: Subject, series: xr.Dataset, field: Field) -> dict[str, xr.DataArray]:
+    """Returns the drag, and the power of the forces and of the deck's [terms], by their labels."""
+    whose = "" if field.name == "kinetic" else f" of {field.name}"
+    rates = {}
+    if field.name == "kinetic" and "drag" in series:
+        rates["drag"] = series["drag"]
+    if field.name == "kinetic" or field.is_from_deck:
+        rates["injection" + whose] = _mean_injection(series[field.column("injected")])
+    if field.column("term_power") in series:
+        rates["terms" + whose] = subject.as_energy(field, series[field.column("term_power")])
+    return rates
 
 
 def budget(axes: Axes, content: Content) -> bool:
@@ -57,9 +73,9 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
     balance: xr.DataArray = (
         energy - series[field.column("injected")] + series[field.column("dissipated")]
     )
-    balance = balance - series.get(field.column("exchanged"), 0)
-    if field.column("perturbed") in series:
-        balance = balance - series[field.column("perturbed")].fillna(0)
+    for gain in map(field.column, ("exchanged", "term_work", "perturbed")):
+        if gain in series:
+            balance = balance - series[gain].fillna(0)
     return (balance - float(balance[0])) / (float(energy.max()) or 1)
 
 
@@ -105,6 +121,8 @@ def _draw_gradients(axes: Axes, content: Content, fields: list[tuple[Subject, in
     if all(field.name == "kinetic" for _, _, field in fields):
         return _finish(axes, content, "Enstrophy", r"$\langle \omega^2 \rangle / 2$")
     label = r"$\langle |\nabla f|^2 \rangle / 2$"
+    if all(field.name != "kinetic" for _, _, field in fields):
+        return _finish(axes, content, "Mean square gradients", label)
     return _finish(axes, content, "Enstrophy and other mean square gradients", label)
 
 
@@ -119,10 +137,10 @@ def _measure(subject: Subject, field: Field, quantity: str) -> tuple[str, xr.Dat
     return subject.name_of(field), subject.as_energy(field, subject.series[field.column(quantity)])
 
 
-def _mean_injection(series: xr.Dataset) -> xr.DataArray:
+def _mean_injection(injected: xr.DataArray) -> xr.DataArray:
     """Returns the mean power between rows. A random force's power at one step is mostly noise."""
-    time = series["time"].values
-    rate = np.diff(series["injected"].values) / np.diff(time)
+    time = injected["time"].values
+    rate = np.diff(injected.values) / np.diff(time)
     return xr.DataArray(rate, {"time": (time[:-1] + time[1:]) / 2}, name="injection")
 
 
@@ -166,9 +184,14 @@ def _grows_from_a_seed(values: xr.DataArray) -> bool:
 
 
 def _choose_scale(axes: Axes, curves: list[xr.DataArray]) -> None:
-    """Uses a log scale if a field grows from a seed, or a curve would lie along the bottom."""
+    """Uses a log scale if a field grows from a seed, or a curve would lie along the bottom.
+
+    A deck's terms and rates can give a curve either sign, and the scale then stays linear.
+    """
+    budgeted = [values for values in curves if values.name != "injection"]
+    is_signed = any(float(values.min()) < -1e-12 * float(abs(values).max()) for values in budgeted)
     lies_low = any(0 < float(values.median()) < 0.01 * axes.dataLim.ymax for values in curves)
-    if lies_low or any(_grows_from_a_seed(c) for c in curves if c.name != "injection"):
+    if not is_signed and (lies_low or any(map(_grows_from_a_seed, budgeted))):
         axes.set_yscale("log", nonpositive="mask")
         show_decades(axes, 14)
     elif curves and axes.dataLim.ymax > 0:

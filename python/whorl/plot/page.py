@@ -3,13 +3,14 @@
 import math
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from whorl.errors import MissingOutputError
+from whorl.errors import FormatError, MissingOutputError
 from whorl.plot import history, spectra
 from whorl.plot.panel import Content, Panel, tidy_logarithms
 from whorl.plot.pdfs import pdfs
@@ -23,8 +24,14 @@ _PANELS: tuple[Panel, ...] = (
     *(spectra.energy, spectra.compensated, spectra.flux),
     *(history.small_scales, pdfs, picture),
 )
+_MOST_PARAMETERS = 4
 _STYLE = Path(__file__).with_name("page.mplstyle")
-_EQUATIONS = {"navier-stokes": "Navier-Stokes", "mhd": "MHD", "hall-mhd": "Hall MHD"}
+_EQUATIONS = {
+    "navier-stokes": "Navier-Stokes",
+    "mhd": "MHD",
+    "hall-mhd": "Hall MHD",
+    "custom": "Custom equations",
+}
 _COEFFICIENTS = {
     "viscosity": r"\nu",
     "hyperviscosity": r"\nu_h",
@@ -98,8 +105,11 @@ def _describe(subject: Subject) -> str:
     parts = [_EQUATIONS.get(equations, equations.capitalize()), f"${grid}$"]
     for key, symbol in _COEFFICIENTS.items():
         value = deck.lookup(f"physics.{key}") and deck.number(f"physics.{key}")
-        if value or key == "viscosity":
+        if value or (key == "viscosity" and value is not None):
             parts.append(f"${symbol}$ = {value:.4g}")
+    for name in list(deck.get("parameters", {}))[:_MOST_PARAMETERS]:
+        with suppress(FormatError):
+            parts.append(f"{name} = {deck.number(f'parameters.{name}'):.4g}")
     return f"{subject.label}:  {',  '.join(parts)}"
 
 

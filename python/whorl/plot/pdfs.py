@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from whorl.averages import average_pdf
 from whorl.errors import MissingOutputError
 from whorl.plot.panel import GUIDE, Content, add_legend, when
-from whorl.plot.subject import Subject
+from whorl.plot.subject import Field, Subject
 
 _BINS = 48
+_FIRST_COMPONENT: dict[str | None, str] = {"complex": "_re", "vector": "x", "solenoidal": "x"}
 
 
 def pdfs(axes: Axes, content: Content) -> bool:
@@ -44,9 +45,16 @@ def pdfs(axes: Axes, content: Content) -> bool:
 
 def _quantities(subject: Subject) -> dict[str, str]:
     names = {"ux": "$u_x$", "dux_dx": r"$\partial u_x / \partial x$"}
+    if not subject.has_velocity:
+        return dict(map(_quantity, subject.fields[: 4 if subject.is_alone else 2]))
     if not subject.is_alone:
         return names
-    names["vorticity_z"] = r"$\omega_z$"
-    for field in subject.fields[1:3]:
-        names |= {"current_z": "$j_z$"} if field.is_vector else {field.name: field.name}
-    return names
+    return names | {"vorticity_z": r"$\omega_z$"} | dict(map(_quantity, subject.fields[1:3]))
+
+
+def _quantity(field: Field) -> tuple[str, str]:
+    """Returns the quantity that stands for a field other than u, and its label."""
+    if field.name == "magnetic":
+        return "current_z", "$j_z$"
+    name = field.name + _FIRST_COMPONENT.get(field.kind, "")
+    return name, name

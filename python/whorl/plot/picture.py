@@ -1,4 +1,4 @@
-"""Draws the panel that shows a field on a plane."""
+"""Draws the panel that shows a field on a plane, or along the line of a 1D grid."""
 
 import numpy as np
 import xarray as xr
@@ -19,6 +19,15 @@ def picture(axes: Axes, content: Content) -> bool:
     subject, plane = found[0]
     name = content.picture or _best_field(subject, plane)
     values, label = _field(plane, name)
+    whose = "" if subject.is_alone else f" of {subject.label}"
+    time = f"t = {float(plane['time']):.3g}"
+    if 1 in values.shape:
+        along = max(values.dims, key=values.sizes.__getitem__)
+        axes.plot(values[along], values.values.ravel(), **subject.style(0, name))
+        axes.set(title=f"{label}{whose}, {time}", xlabel=f"${along}$")
+        axes.margins(x=0)
+        return values.size > 1
+
     rows, columns = map(str, values.dims)
     (normal,) = set("xyz") - {rows, columns}
 
@@ -45,8 +54,7 @@ def picture(axes: Axes, content: Content) -> bool:
     axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.045, 1))).ax.grid(visible=False)
 
     place = "" if subject.is_plane else f" on {normal} = {float(plane[normal]):.3g}"
-    whose = "" if subject.is_alone else f" of {subject.label}"
-    axes.set_title(f"{label}{whose}{place}, t = {float(plane['time']):.3g}")
+    axes.set_title(f"{label}{whose}{place}, {time}")
     axes.set(xlabel=f"${columns}$", ylabel=f"${rows}$")
     axes.grid(visible=False)
     return True
@@ -70,22 +78,31 @@ def _plane(subject: Subject) -> xr.Dataset:
 
 def _best_field(subject: Subject, plane: xr.Dataset) -> str:
     """Returns the field that best shows the flow: a scalar, or else the current or vorticity."""
-    scalars = [field.name for field in subject.fields if not field.is_vector]
+    scalars = [field.name for field in subject.fields if not field.is_u_or_b]
     curls = [name + "_z" * subject.is_plane for name in ("current", "vorticity")]
     stored = [str(name) for name in plane]
-    names = [name for name in (*scalars, *curls) if name in plane or f"{name}_x" in plane] + stored
+    names = [name for name in (*scalars, *curls) if name in plane or _components(plane, name)]
+    names += stored
     return next((name for name in names if np.ptp(_field(plane, name)[0].values) > 0), names[0])
 
 
+def _components(plane: xr.Dataset, vector: str) -> list[str]:
+    """Returns the datasets of a vector, or nothing if the plane has no such vector."""
+    parts = [vector + "_" * (vector in ("vorticity", "current")) + axis for axis in "xyz"]
+    return parts if all(part in plane for part in parts) else []
+
+
 def _field(plane: xr.Dataset, name: str) -> tuple[xr.DataArray, str]:
-    """Returns a stored field or the magnitude of a vector, and its label."""
+    """Returns a stored field, or the magnitude of a vector or a complex field, and its label."""
+    if name not in plane and (parts := _components(plane, name)):
+        x, y, z = (plane[part] for part in parts)
+        label = f"$|{_SYMBOLS[name]}|$" if name in _SYMBOLS else f"|{name}|"
+        return (x**2 + y**2 + z**2) ** 0.5, label
     for vector, symbol in _SYMBOLS.items():
-        parts = [vector + "_" * (len(vector) > 1) + axis for axis in "xyz"]
-        if name == vector and parts[0] in plane:
-            x, y, z = (plane[part] for part in parts)
-            return (x**2 + y**2 + z**2) ** 0.5, f"$|{symbol}|$"
-        if name in parts and name in plane:
+        if name in _components(plane, vector):
             return plane[name].load(), f"${symbol}_{name[-1]}$"
     if name not in plane.data_vars:
         raise ValueError(f"the slice has no {name}, only {', '.join(map(str, plane))}")
+    if plane[name].dtype.kind == "c":
+        return abs(plane[name]), f"|{name}|"
     return plane[name].load(), name

@@ -33,6 +33,11 @@ class _Spectrum:
     def loss_rate(self) -> float:
         return self.subject.loss_rate(self.field, self.window)
 
+    @property
+    def is_advected(self) -> bool:
+        """Whether the field is a velocity or is known to be carried by one."""
+        return self.field.name == "kinetic" or not self.field.is_from_deck
+
     def draw(self, axes: Axes, x: NDArray[np.float64], y: NDArray[np.float64]) -> None:
         style = self.subject.style(self.variant, self.subject.name_of(self.field))
         axes.plot(x, y, marker="." if len(x) < 16 or np.isfinite(y).sum() < 3 else "", **style)
@@ -53,9 +58,10 @@ def energy(axes: Axes, content: Content) -> bool:
             spectrum.draw(axes, spectrum.k, spectrum.energy)
         title = f"Spectra, {_when(spectra)}"
 
-    top = 2.5 * max(np.nanmax(spectrum.energy * spectrum.k ** (5 / 3)) for spectrum in spectra)
-    k = np.geomspace(first.k[0], first.k[-1], 5)[1:4]
-    axes.plot(k, top * k ** (-5 / 3), ":", color=GUIDE, label="$k^{-5/3}$")
+    if cascading := [spectrum for spectrum in spectra if spectrum.is_advected]:
+        top = 2.5 * max(np.nanmax(s.energy * s.k ** (5 / 3)) for s in cascading)
+        k = np.geomspace(first.k[0], first.k[-1], 5)[1:4]
+        axes.plot(k, top * k ** (-5 / 3), ":", color=GUIDE, label="$k^{-5/3}$")
     axes.set(title=title, xlabel="$k$", ylabel="$E(k)$", xscale="log", yscale="log")
     show_decades(axes, 10)
     add_legend(axes, content)
@@ -64,7 +70,7 @@ def energy(axes: Axes, content: Content) -> bool:
 
 def compensated(axes: Axes, content: Content) -> bool:
     """Draws spectra divided by Kolmogorov's law, or by the Obukhov-Corrsin law for a scalar."""
-    spectra = _spectra(content)
+    spectra = [spectrum for spectrum in _spectra(content) if spectrum.is_advected]
     if not spectra:
         return False
     stirring = [s.subject.loss_rate(Field("kinetic"), s.window) for s in spectra]
@@ -72,17 +78,13 @@ def compensated(axes: Axes, content: Content) -> bool:
     has_eta = is_scaled and all(s.subject.has_kolmogorov_scale for s in spectra)
     for spectrum, rate in zip(spectra, stirring, strict=True):
         scale = rate ** (1 / 3) / spectrum.loss_rate if is_scaled else 1
-        eta = (
-            (spectrum.subject.deck.number("physics.viscosity") ** 3 / rate) ** 0.25
-            if has_eta
-            else 1
-        )
+        eta = (spectrum.subject.viscosity**3 / rate) ** 0.25 if has_eta else 1
         spectrum.draw(axes, spectrum.k * eta, spectrum.energy * spectrum.k ** (5 / 3) * scale)
 
     label = r"$k^{5/3} E(k)$"
     if is_scaled:
         label += r"$\,/\,\varepsilon^{2/3}$"
-        if not all(spectrum.field.is_vector for spectrum in spectra):
+        if not all(spectrum.field.is_u_or_b for spectrum in spectra):
             label += r";  scalars $\times\ \varepsilon / \varepsilon_c$"
         if not any(spectrum.subject.is_plane for spectrum in spectra):
             name = f"$C_K$ = {_KOLMOGOROV_CONSTANT}"
@@ -102,7 +104,9 @@ def flux(axes: Axes, content: Content) -> bool:
     axes.axhline(0, color=GUIDE, linewidth=0.8)
     for spectrum in spectra:
         spectrum.draw(axes, spectrum.k, spectrum.flux / (spectrum.loss_rate if is_scaled else 1))
-    axes.set(title=f"Flux by advection, {_when(spectra)}", xlabel="$k$", xscale="log")
+    # The flux of a deck's field is that of all the terms that are not integrated exactly.
+    title = "Flux" if any(s.field.is_from_deck for s in spectra) else "Flux by advection"
+    axes.set(title=f"{title}, {_when(spectra)}", xlabel="$k$", xscale="log")
     axes.set_ylabel(r"$\Pi(k)\,/\,\varepsilon$" if is_scaled else r"$\Pi(k)$")
     add_legend(axes, content)
     return True

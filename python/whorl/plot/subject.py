@@ -21,10 +21,15 @@ _DASHES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (5, 1.5, 1, 1.5, 1, 1.5)))
 
 @dataclass(frozen=True)
 class Field:
-    name: str  # "kinetic", "magnetic", "theta", or the name of a scalar
+    name: str  # "kinetic", "magnetic", "theta", or the name of a scalar or of a deck's field
+    kind: str | None = None  # that of a field in the deck's [fields]
 
     @property
-    def is_vector(self) -> bool:
+    def is_from_deck(self) -> bool:
+        return self.kind is not None
+
+    @property
+    def is_u_or_b(self) -> bool:
         return self.name in ("kinetic", "magnetic")
 
     def column(self, quantity: str) -> str:
@@ -55,9 +60,29 @@ class Subject:
     @cached_property
     def fields(self) -> list[Field]:
         equations = self.deck["physics"]["equations"]
-        names = ["kinetic"]
+        names = ["kinetic"] * (equations != "custom")
         names += ["magnetic"] * equations.endswith("mhd") + ["theta"] * (equations == "boussinesq")
-        return [Field(name) for name in (*names, *self.deck.get("scalars", {}))]
+        fields = [Field(name) for name in (*names, *self.deck.get("scalars", {}))]
+        for name, table in self.deck.get("fields", {}).items():
+            if name == "u" and table["kind"] in ("vector", "solenoidal"):
+                fields.insert(0, Field("kinetic", table["kind"]))
+            else:
+                fields.append(Field(name, table["kind"]))
+        return fields
+
+    @property
+    def has_velocity(self) -> bool:
+        return self.fields[0].name == "kinetic"
+
+    @property
+    def viscosity(self) -> float:
+        """The viscosity. That of a deck's own u is read from the series, and is 0 if unknown."""
+        if "viscosity" in self.deck["physics"]:
+            return self.deck.number("physics.viscosity")
+        with suppress(MissingOutputError, KeyError, IndexError):
+            cube = self.series["kolmogorov_scale"] ** 4 * self.series["dissipation"]
+            return float(cube.dropna("time")[-1] ** (1 / 3))
+        return 0
 
     @property
     def is_plane(self) -> bool:
@@ -65,11 +90,19 @@ class Subject:
 
     @property
     def has_kolmogorov_scale(self) -> bool:
-        viscous, hyper = (self.deck.number(f"physics.{k}viscosity") > 0 for k in ("", "hyper"))
-        return viscous and not hyper and not self.is_plane
+        is_hyperviscous = self._is_positive("physics.hyperviscosity")
+        return self.viscosity > 0 and not is_hyperviscous and not self.is_plane
+
+    def _is_positive(self, key: str) -> bool:
+        return self.deck.lookup(key) is not None and self.deck.number(key) > 0
 
     def diffusivity(self, field: Field) -> float | None:
-        """Returns the field's ordinary diffusion coefficient, or None if it has hyperdiffusion."""
+        """Returns the field's ordinary diffusion coefficient.
+
+        The result is None if the field has hyperdiffusion, or a rate that the deck has written.
+        """
+        if field.is_from_deck:
+            return None
         key, hyper_key = {
             "kinetic": ("physics.viscosity", "physics.hyperviscosity"),
             "magnetic": ("physics.resistivity", "physics.hyperresistivity"),
@@ -77,7 +110,7 @@ class Subject:
         }.get(field.name, (f"scalars.{field.name}.diffusivity", "physics.hyperdiffusivity"))
         if self.deck.lookup(hyper_key) is None:
             hyper_key = "physics.hyperviscosity"
-        return None if self.deck.number(hyper_key) > 0 else self.deck.number(key)
+        return None if self._is_positive(hyper_key) else self.deck.number(key)
 
     @cached_property
     def over_n2(self) -> xr.DataArray | None:
@@ -127,7 +160,7 @@ class Subject:
             return np.inf, np.inf
         if any(np.nan_to_num(self.series[f.column("injected")]).any() for f in self.fields):
             return max((time[0] + time[-1]) / 2, self._last_change_of_shells()), time[-1]
-        loss = sum(self.series[f.column("dissipation")].values for f in self.fields if f.is_vector)
+        loss = sum(self.series[f.column("dissipation")].values for f in self.fields if f.is_u_or_b)
         peak = int(np.argmax(np.nan_to_num(loss)))
         moment = time[peak if peak > 0 else -1]
         return moment, moment
@@ -135,7 +168,7 @@ class Subject:
     def _last_change_of_shells(self) -> float:
         """Returns when the number of shells last changed. An average should not span that time."""
         try:
-            shells = self.spectra["kinetic_energy"].count("k").values
+            shells = self.spectra[self.fields[0].column("energy")].count("k").values
         except MissingOutputError:
             return -np.inf
         changes = np.flatnonzero(np.diff(shells))
@@ -150,13 +183,14 @@ class Subject:
         return start, end
 
     def loss_rate(self, field: Field, window: Window) -> float:
-        """Returns the mean rate of energy loss: of u and b together, or of one scalar.
+        """Returns the mean rate of energy loss: of u and b together, or of one other field.
 
         The result is NaN if the series does not reach the window.
         """
         columns = [field.column("dissipation")]
-        if field.is_vector:
-            columns = ["drag", *(f.column("dissipation") for f in self.fields if f.is_vector)]
+        if field.is_u_or_b:
+            columns = [f.column("dissipation") for f in self.fields if f.is_u_or_b]
+            columns += ["drag"] * ("drag" in self.deck["physics"])
         try:
             rates = (self.as_energy(field, self.series[column]) for column in columns)
             return sum(float(time_average(rate, *window)) for rate in rates)
