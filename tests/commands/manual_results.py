@@ -1,7 +1,7 @@
 """What the examples of each page of the manual must give, from exact values or from numpy.
 
 test_manual.py follows a page, and then calls the page's function here with its Reader. Runs start
-at 16^3 points and continue at 20^3, except in resolution.md.
+at 16^3 points and continue at 20^3, except on the pages in its FULL_SIZE.
 """
 
 import re
@@ -93,6 +93,10 @@ def check_readme(reader):
     assert_finished("runs/taylor-green", 20, FINER)
     check_regression_cases(reader)
 
+    # The Gross-Pitaevskii equation conserves the mean density, which is 1 + 0.4^2 / 4.
+    whorl("run", "vortex.toml", "grid.n=16")
+    assert series("runs/vortex")["psi_energy"] == pytest.approx(0.52, rel=1e-8)
+
 
 @check_of("first-run.md")
 def check_first_run(reader):
@@ -163,6 +167,38 @@ def check_resolution(reader):
         expected = relative_error(velocity("runs/vortex", finest), velocity(run, finest))
         assert float(difference) == pytest.approx(expected, rel=5e-3)
         assert f"| {difference} | {series(run)['kmax_eta'][-1]:.2f} |" in reader.page.read_text()
+
+
+@check_of("own-equations.md")
+def check_own_equations(reader):
+    quoted = re.findall(r"^# (?:equation|transforms| ) .*\n", reader.page.read_text(), re.MULTILINE)
+    assert len(quoted) == 7
+    assert [line for line in quoted if line not in reader.printed] == []
+
+    # The means of sin^8(z / 2) cos^2 z and of (ux^2 + uy^2) / cos^2 z are 49 / 256 and 1 / 2.
+    for run, sigma in {"runs/sponge": 5, "runs/weak": 1}.items():
+        assert_starts_as_taylor_green(run, 1 / 100)
+        rows = series(run)
+        assert rows["term_power"][0] == pytest.approx(-sigma * 49 / 512, rel=1e-12)
+        budget = rows["kinetic_energy"] + rows["dissipated"] - rows["term_work"]
+        assert budget == pytest.approx(1 / 8, rel=1e-3)
+    assert 5e-7 < reader.variables["error"] < 2e-6
+
+
+@check_of("formulas.md")
+def check_formulas(reader):
+    """From rest, the page's term gives a uniform u with du/dt = -u / 2 + cos t."""
+    keys = ["part.toml", "grid.n=8", "physics.viscosity=1", "time.end=1"]
+    whorl("run", *keys, "time.dt=0.02")
+    u = 0.4 * (np.cos(1) - np.exp(-0.5)) + 0.8 * np.sin(1)
+    assert series("runs/part")["kinetic_energy"][-1] == pytest.approx(u**2 / 2, rel=1e-7)
+
+    examples = re.findall(r"`([^`]+)` \| (-?\d+) \|$", reader.page.read_text(), re.MULTILINE)
+    assert len(examples) == 9
+    for formula, value in examples:
+        parameter = "parameters.p=omega * ({})".format(formula.replace("\\|", "|"))
+        printed = whorl("check", *keys, parameter).stdout
+        assert re.search(rf"^p = .*# = {value}$", printed, re.MULTILINE), formula
 
 
 @check_of("usage.md")

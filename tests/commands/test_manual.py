@@ -45,9 +45,10 @@ exec "{BINARY}" "$@"
 """
 
 # The runs of these pages are small as they stand, and the pages quote their results.
-FULL_SIZE = {"resolution.md"}
+FULL_SIZE = {"own-equations.md", "resolution.md"}
 
-# The name under which a page asks the reader to save its deck, if that is not vortex.toml.
+# The name under which a page asks the reader to save its deck, if that is not vortex.toml. On a
+# page with several decks, each begins with its name in a comment.
 DECK_NAMES = {"forced-turbulence.md": "forced.toml", "raising-resolution.md": "fine.toml"}
 
 # These commands make the files that a page expects the reader to have.
@@ -97,7 +98,8 @@ class Reader:
     def save_deck(self, text):
         self.has_run_something = True
         if "[grid]" in text:
-            name = DECK_NAMES.get(self.page.name, "vortex.toml")
+            named = re.match(r"# (\S+\.toml)\n", text)
+            name = named[1] if named else DECK_NAMES.get(self.page.name, "vortex.toml")
             Path(name).write_text(text)
             whorl("check", name)
         else:
