@@ -1,5 +1,5 @@
-// Names the arrays of Fourier modes that a deck's equations read and write. The host and the GPU both
-// compile this file.
+// Names the arrays of Fourier modes that a deck's equations read and write. The host and the GPU
+// both compile this file.
 #pragma once
 
 namespace whorl::formula {

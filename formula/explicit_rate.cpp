@@ -19,7 +19,8 @@ Symbol larger(const Symbol& a, const Symbol& b) {
 
 class Jacobian {
  public:
-  Jacobian(const System& system, const ModeSymbols& mode, const WavevectorRange& range, bool rewrites)
+  Jacobian(const System& system, const ModeSymbols& mode, const WavevectorRange& range,
+           bool rewrites)
       : system_(system), mode_(mode), range_(range), rewrites_(rewrites) {}
 
   void add(int row, const Term& term) {
@@ -58,14 +59,18 @@ class Jacobian {
   bool is_advected(Node operand, const Term& term) const {
     const Expression product = graph_[term.atom];
     const auto [a, b, c] = product.operands;
-    if (product.op != Op::multiply || (a != operand && b != operand) || term.coefficient != Graph::one) return false;
+    if (product.op != Op::multiply || (a != operand && b != operand) ||
+        term.coefficient != Graph::one)
+      return false;
     const int other = component_of(graph_, a == operand ? b : a).value_or(-1);
     const auto is_its_velocity = [&](const Equation& field) {
-      return field.is_velocity() && other >= field.first_component && other < field.first_component + 3;
+      return field.is_velocity() && other >= field.first_component &&
+             other < field.first_component + 3;
     };
     const auto is_of_first_order = [&](const Term& inner) {
       const auto [re, im] = (term.factor * inner.factor).parts(graph_);
-      const Symbol slope = largest(term.factor * inner.factor, range_.highest) / highest_wavenumber();
+      const Symbol slope =
+          largest(term.factor * inner.factor, range_.highest) / highest_wavenumber();
       const double size = graph_.number_of(slope.parts(graph_)[0]).value_or(0);
       return re == Graph::zero && im != Graph::zero && size > 0 && size < 2.001;
     };
@@ -89,15 +94,18 @@ class Jacobian {
 
   /// Adds `factor`, a function of k, times `at_point`. A derivative is not finite at a cusp.
   void add_entry(Entry entry, const Symbol& factor, const Symbol& at_point) {
-    const Symbol value = graph_.is_uniform(at_point.parts(graph_)[0]) || operands_.is_band_limited(at_point.parts(graph_)[0])
+    const Symbol value = graph_.is_uniform(at_point.parts(graph_)[0]) ||
+                                 operands_.is_band_limited(at_point.parts(graph_)[0])
                              ? at_point
                              : of_reals(Op::finite_or_zero, at_point);
     const bool is_diagonal = entry.first == entry.second;
-    if (is_diagonal && !graph_.depends(factor.parts(graph_)[0], on_wavevector) && factor == real(factor)) {
+    if (is_diagonal && !graph_.depends(factor.parts(graph_)[0], on_wavevector) &&
+        factor == real(factor)) {
       growth_[entry.first] += factor * value;
       return;
     }
-    const Symbol at_large_scales = (is_diagonal ? 1 : oscillation_weight) * largest(factor, range_.lowest);
+    const Symbol at_large_scales =
+        (is_diagonal ? 1 : oscillation_weight) * largest(factor, range_.lowest);
     bounds_[entry] += larger(largest(factor, range_.highest), at_large_scales) * abs(value);
   }
 
@@ -105,7 +113,8 @@ class Jacobian {
     Symbol fastest;
     for (int row = f.first_component; row < f.first_component + f.size(); ++row) {
       Symbol sum;
-      if (&f == &g && growth_.contains(row)) sum = larger(-growth_.at(row), growth_weight * growth_.at(row));
+      if (&f == &g && growth_.contains(row))
+        sum = larger(-growth_.at(row), growth_weight * growth_.at(row));
       for (int column = g.first_component; column < g.first_component + g.size(); ++column) {
         if (bounds_.contains({row, column})) sum += bounds_.at({row, column});
       }
@@ -122,7 +131,8 @@ class Jacobian {
   Operands operands_{graph_};
 
   std::map<Entry, Symbol> bounds_;
-  std::map<int, Symbol> growth_;  ///< the diagonal entries that do not depend on k, with their signs
+  std::map<int, Symbol>
+      growth_;  ///< the diagonal entries that do not depend on k, with their signs
 };
 
 }  // namespace

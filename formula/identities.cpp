@@ -86,8 +86,10 @@ class Sampler {
     std::map<Node, Samples> values{{Graph::zero, Samples(wavevectors_.size())}};
     for (const Node node : graph_.reachable(functions, is_mean)) {
       const Expression expression = graph_[node];
-      const std::array<Node, 3> operands = is_mean(node) ? std::array<Node, 3>{} : expression.operands;
-      const std::array of{&values.at(operands[0]), &values.at(operands[1]), &values.at(operands[2])};
+      const std::array<Node, 3> operands =
+          is_mean(node) ? std::array<Node, 3>{} : expression.operands;
+      const std::array of{&values.at(operands[0]), &values.at(operands[1]),
+                          &values.at(operands[2])};
       const bool is_number = expression.op == Op::number && std::isfinite(expression.number);
       Samples samples(wavevectors_.size(), is_number ? Residue::of(expression.number) : 0);
       for (std::size_t s = 0; s < samples.size() && !is_number; ++s) {
@@ -110,7 +112,8 @@ class Sampler {
     const Expression expression = graph_[node];
     const auto [a, b, c] = operands;
     const Wavevector& k = wavevectors_[sample];
-    if (is_variable(node, Variable::Kind::wavenumber)) return k.components[expression.variable.index];
+    if (is_variable(node, Variable::Kind::wavenumber))
+      return k.components[expression.variable.index];
     if (is_variable(node, Variable::Kind::k_squared)) return k.square;
     if (expression.op >= Op::number) return hash_of(node.id, sample, 1);
     if (is_variable(expression.operands[0], Variable::Kind::k_squared)) {
@@ -155,8 +158,10 @@ struct Combination {
            std::find_if(samples.rbegin(), samples.rend(), [](Residue value) { return value != 0; });
   }
   void add(Residue multiple, const Combination& other) {
-    for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = samples[i] + multiple * other.samples[i];
-    for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = weights[i] + multiple * other.weights[i];
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      samples[i] = samples[i] + multiple * other.samples[i];
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      weights[i] = weights[i] + multiple * other.weights[i];
   }
 };
 
@@ -179,7 +184,8 @@ bool vanishes(const ModeSymbols& mode, const Symbol& function) {
   return std::ranges::all_of(Sampler(mode, 32).sample(function.parts(mode.graph())), is_zero);
 }
 
-std::optional<Basis> find_basis(const ModeSymbols& mode, std::span<const Node> functions, int most) {
+std::optional<Basis> find_basis(const ModeSymbols& mode, std::span<const Node> functions,
+                                int most) {
   const int room = std::min(static_cast<int>(functions.size()), most);
   Basis basis;
   std::vector<Combination> echelon;  // each is 1 at its pivot, and 0 at those of the earlier ones

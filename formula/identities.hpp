@@ -20,7 +20,7 @@ struct Basis {
     double weight;
   };
 
-  std::vector<int> members;               ///< the numbers of the functions that form the basis
+  std::vector<int> members;                ///< the numbers of the functions that form the basis
   std::vector<std::vector<Share>> shares;  ///< each function, as a sum of multiples of those
 };
 

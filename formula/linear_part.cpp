@@ -27,7 +27,8 @@ class LinearTerms {
                                                              : of_vector();
     const Matrix exact = matrix_of(part);
     for (int row = 0; row < equation_.size(); ++row) {
-      for (int column = 0; column < equation_.size(); ++column) remove(row, column, exact[row][column]);
+      for (int column = 0; column < equation_.size(); ++column)
+        remove(row, column, exact[row][column]);
     }
     if (equation_.kind == FieldKind::solenoidal || are_equal(part.first, part.second)) {
       part.second = part.first;
@@ -37,21 +38,26 @@ class LinearTerms {
 
  private:
   static LinearPart alike(const Symbol& factor) { return {factor, factor}; }
-  bool are_equal(const Symbol& a, const Symbol& b) const { return a == b || vanishes(mode_, a - b); }
+  bool are_equal(const Symbol& a, const Symbol& b) const {
+    return a == b || vanishes(mode_, a - b);
+  }
   Symbol value_of(const Term& term) const { return mode_(term.coefficient) * term.factor; }
 
   /// Which of the field's own components a term is a constant multiple of, if any.
   std::optional<int> column_of(const Term& term) const {
     Graph& graph = mode_.graph();
     const int column = component_of(graph, term.atom).value_or(-1) - equation_.first_component;
-    const bool varies = std::ranges::any_of(value_of(term).parts(graph),
-                                            [&](Node part) { return graph.depends(part, on_time); });
-    return column >= 0 && column < equation_.size() && !varies ? std::optional(column) : std::nullopt;
+    const bool varies = std::ranges::any_of(
+        value_of(term).parts(graph), [&](Node part) { return graph.depends(part, on_time); });
+    return column >= 0 && column < equation_.size() && !varies ? std::optional(column)
+                                                               : std::nullopt;
   }
 
   /// A multiple of psi has the matrix [[a, -b], [b, a]]. The rest is a multiple of conj(psi).
   LinearPart of_complex() const {
-    const auto mean = [&](const Symbol& x, const Symbol& y) { return are_equal(x, y) ? x : (x + y) / 2; };
+    const auto mean = [&](const Symbol& x, const Symbol& y) {
+      return are_equal(x, y) ? x : (x + y) / 2;
+    };
     const Symbol a = mean(matrix_[0][0], matrix_[1][1]);
     const Symbol b = mean(matrix_[1][0], -matrix_[0][1]);
     return {a + times_i(b), a - times_i(b)};
@@ -69,7 +75,8 @@ class LinearTerms {
       const Symbol factor = mode_.at(entry, k, mode_.k2());
       return vanishes(mode_, factor) ? Symbol{} : factor;
     };
-    const LinearPart isotropic{along_axis(matrix_[across][across]), along_axis(matrix_[axis][axis])};
+    const LinearPart isotropic{along_axis(matrix_[across][across]),
+                               along_axis(matrix_[axis][axis])};
     return has_diagonal_of(isotropic) ? isotropic : alike(shared_by_components());
   }
 

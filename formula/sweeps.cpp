@@ -1,4 +1,5 @@
-// Assigns each product to a sweep, and reduces the products and the inputs of each sweep to a basis.
+// Assigns each product to a sweep, and reduces the products and the inputs of each sweep to a
+// basis.
 #include "formula/sweeps.hpp"
 
 #include <algorithm>
@@ -38,7 +39,8 @@ class Planner {
         for (const Term& term : terms) earlier = std::max(earlier, sweeps_before(term, 0));
         sums.push_back({terms, linear_modes(terms, state_)});
       }
-      const std::vector<Symbol> more = arbitrary(weights.size(), quantity.components.size(), quantity.is_projected);
+      const std::vector<Symbol> more =
+          arbitrary(weights.size(), quantity.components.size(), quantity.is_projected);
       weights.insert(weights.end(), more.begin(), more.end());
     }
 
@@ -53,7 +55,8 @@ class Planner {
     auto sum = sums.begin();
     for (const Wanted& quantity : wanted) {
       std::vector<Symbol>& result = sweeps_.results.emplace_back();
-      while (result.size() < quantity.components.size()) result.push_back(with_means((sum++)->modes));
+      while (result.size() < quantity.components.size())
+        result.push_back(with_means((sum++)->modes));
     }
     return sweeps_;
   }
@@ -64,7 +67,8 @@ class Planner {
   /// The number of sweeps after which all operands of some expressions are known.
   int sweeps_before(const std::vector<Node>& roots, int depth) {
     int needed = 0;
-    for (const Node operand : operands_.of(roots)) needed = std::max(needed, sum_of(operand, depth).sweep);
+    for (const Node operand : operands_.of(roots))
+      needed = std::max(needed, sum_of(operand, depth).sweep);
     return needed;
   }
   int sweeps_before(const Term& term, int depth) {
@@ -80,12 +84,16 @@ class Planner {
   const Sum& sum_of(Node operand, int depth = 0) {
     if (operand_sums_.contains(operand)) return operand_sums_.at(operand);
     const Expression expression = graph_[operand];
-    Sum sum{terms_of(graph_, expression.op == Op::mean ? expression.operands[0] : operand, rewrites_)};
+    Sum sum{
+        terms_of(graph_, expression.op == Op::mean ? expression.operands[0] : operand, rewrites_)};
     for (const Term& term : sum.terms) {
       if (depth < 2 * most_sweeps) sum.sweep = std::max(sum.sweep, sweep_of(term, depth + 1));
     }
     if (sum.sweep >= most_sweeps || depth >= 2 * most_sweeps) {
-      throw BadInput("spectral operators, means and products are nested so deeply that a stage would take more than {} sweeps through real space", most_sweeps);
+      throw BadInput(
+          "spectral operators, means and products are nested so deeply that a stage would take "
+          "more than {} sweeps through real space",
+          most_sweeps);
     }
     sum.modes = linear_modes(sum.terms, state_);
     if (expression.op == Op::mean) means_.push_back(operand);
@@ -131,7 +139,8 @@ class Planner {
     Sweep sweep{known_means(), {}, std::vector<Node>(basis->members.size()), sweeps_.n_stored};
     for (int number = 0; const auto& [product, factors] : products) {
       for (const auto [member, weight] : basis->shares[number]) {
-        sweep.products[member] = graph_.add(sweep.products[member], graph_.multiply(graph_.number(weight), product));
+        sweep.products[member] =
+            graph_.add(sweep.products[member], graph_.multiply(graph_.number(weight), product));
         note_degree(atoms_.at(product));
         if (basis->members[member] != number) continue;
         const Symbol modes = earlier ? mode_.value(Bank::stored, sweeps_.n_stored + member)
@@ -204,12 +213,14 @@ class Planner {
     std::vector<Node> combined;
     combined.reserve(candidates.size());
     for (const Candidate& candidate : candidates) {
-      combined.push_back(inner(mode_.value(Bank::arbitrary, 0), candidate.general).parts(graph_)[0]);
+      combined.push_back(
+          inner(mode_.value(Bank::arbitrary, 0), candidate.general).parts(graph_)[0]);
     }
     const std::optional<Basis> basis = find_basis(mode_, combined, most_fields_in_sweep);
     if (!basis) return false;
 
-    for (const int member : basis->members) sweep.inputs.push_back(with_means(candidates[member].modes));
+    for (const int member : basis->members)
+      sweep.inputs.push_back(with_means(candidates[member].modes));
     if (sweep.inputs.empty()) sweep.inputs.push_back(state_.front());
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       Symbol value;
@@ -227,7 +238,8 @@ class Planner {
                        : old.op >= Op::number   ? node
                                                 : graph_.apply(old.op, now(0), now(1), now(2));
     }
-    for (Node& product : sweep.products) product = with_means(mode_(at_point.at(product))).parts(graph_)[0];
+    for (Node& product : sweep.products)
+      product = with_means(mode_(at_point.at(product))).parts(graph_)[0];
     return true;
   }
 
@@ -239,7 +251,8 @@ class Planner {
     for (const Term& term : terms) {
       if (is_product(graph_, term.atom)) continue;
       const std::optional<int> component = component_of(graph_, term.atom);
-      sum += mode_(term.coefficient) * term.factor * (component ? state[*component] : mode_.is_mean());
+      sum +=
+          mode_(term.coefficient) * term.factor * (component ? state[*component] : mode_.is_mean());
     }
     return sum;
   }
@@ -247,7 +260,8 @@ class Planner {
   std::vector<Symbol> state(bool projects) const {
     std::vector<Symbol> all;
     for (const Equation& equation : system_.equations) {
-      std::vector<Symbol> own = mode_.values(Bank::fields, equation.first_component, equation.size());
+      std::vector<Symbol> own =
+          mode_.values(Bank::fields, equation.first_component, equation.size());
       if (projects && equation.kind == FieldKind::solenoidal) own = mode_.solenoidal(own);
       all.insert(all.end(), own.begin(), own.end());
     }
@@ -306,12 +320,16 @@ int Sweeps::inverse_transforms() const {
   return count;
 }
 
-int Sweeps::forward_transforms() const { return n_stored + static_cast<int>(all.back().products.size()); }
+int Sweeps::forward_transforms() const {
+  return n_stored + static_cast<int>(all.back().products.size());
+}
 
 std::optional<Sweeps> plan_sweeps(const System& system, const ModeSymbols& mode,
-                                  const std::vector<Wanted>& wanted, Node at_points, bool rewrites) {
+                                  const std::vector<Wanted>& wanted, Node at_points,
+                                  bool rewrites) {
   std::optional<Sweeps> best;
-  for (const Choices choices : {Choices{true, false}, {true, true}, {false, false}, {false, true}}) {
+  for (const Choices choices :
+       {Choices{true, false}, {true, true}, {false, false}, {false, true}}) {
     const auto other = Planner(system, mode, rewrites, choices).plan(wanted, at_points);
     if (other && (!best || other->transforms() < best->transforms())) best = other;
   }

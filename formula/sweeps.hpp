@@ -1,11 +1,12 @@
-// Plans the sweeps through real space that some sums of terms need, with as few transforms as it can
-// find. A sweep transforms its inputs to real space, forms products there, and transforms those back.
+// Plans the sweeps through real space that some sums of terms need, with as few transforms as it
+// can find. A sweep transforms its inputs to real space, forms products there, and transforms those
+// back.
 //
 // The transform is linear, so products whose factors are linearly dependent can be added up before
 // it. That one rule sums the terms under a common operator, stores a symmetric tensor as six
-// components, and drops one more under a projection (Basdevant 1983). Inputs are reduced in the same
-// way. A spectral operator or a mean inside a product needs an earlier sweep, whose products are
-// stored.
+// components, and drops one more under a projection (Basdevant 1983). Inputs are reduced in the
+// same way. A spectral operator or a mean inside a product needs an earlier sweep, whose products
+// are stored.
 #pragma once
 
 #include "formula/degree.hpp"
@@ -50,9 +51,9 @@ struct Sweeps {
   int transforms() const { return inverse_transforms() + forward_transforms(); }
 };
 
-/// `at_points` is a further expression to evaluate in the last sweep, and not to transform. `rewrites`
-/// is as for `terms_of`. Returns nothing if a sweep would have too many fields. Throws BadInput if
-/// there would be too many sweeps.
+/// `at_points` is a further expression to evaluate in the last sweep, and not to transform.
+/// `rewrites` is as for `terms_of`. Returns nothing if a sweep would have too many fields. Throws
+/// BadInput if there would be too many sweeps.
 std::optional<Sweeps> plan_sweeps(const System& system, const ModeSymbols& mode,
                                   const std::vector<Wanted>& wanted, Node at_points, bool rewrites);
 

@@ -71,8 +71,9 @@ Symbol abs(const Symbol& z) {
 }
 
 Symbol of_reals(Op op, const Symbol& a, const Symbol& b) {
-  return Symbol::combined(a, b, operate(op, a.number_, b.number_, 0.0),
-                          [op](Graph& g, Parts x, Parts y) { return Parts{g.apply(op, x[0], y[0])}; });
+  return Symbol::combined(
+      a, b, operate(op, a.number_, b.number_, 0.0),
+      [op](Graph& g, Parts x, Parts y) { return Parts{g.apply(op, x[0], y[0])}; });
 }
 
 Symbol select(const Symbol& condition, const Symbol& chosen, const Symbol& other) {

@@ -1,5 +1,5 @@
-// A Symbol is a complex expression in a Graph. Arithmetic on Symbols adds nodes to the graph, so the
-// mathematics of one Fourier mode can be written as it would be for numbers.
+// A Symbol is a complex expression in a Graph. Arithmetic on Symbols adds nodes to the graph, so
+// the mathematics of one Fourier mode can be written as it would be for numbers.
 #pragma once
 
 #include <type_traits>

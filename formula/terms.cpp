@@ -27,7 +27,8 @@ class Splitter {
     add(waiting_[sum], {});
     while (!waiting_.empty()) {
       const auto last = waiting_.extract(std::prev(waiting_.end()));
-      for (const auto& [coefficient, factor] : last.mapped()) hand_down(last.key(), {coefficient, factor});
+      for (const auto& [coefficient, factor] : last.mapped())
+        hand_down(last.key(), {coefficient, factor});
     }
     Terms terms;
     for (const auto& [atom, weights] : atoms_) {
@@ -61,7 +62,8 @@ class Splitter {
     const auto [a, b, c] = expression.operands;
     if (expression.op == Op::add || expression.op == Op::subtract) {
       add(waiting_[a], weight);
-      add(waiting_[b], {weight.coefficient, expression.op == Op::add ? weight.factor : -weight.factor});
+      add(waiting_[b],
+          {weight.coefficient, expression.op == Op::add ? weight.factor : -weight.factor});
     } else if (expression.op == Op::filter) {
       add(waiting_[a], {weight.coefficient, weight.factor * Symbol(graph_, b, c)});
     } else if (expression.op == Op::rewritable) {

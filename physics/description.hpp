@@ -21,8 +21,8 @@ struct FieldDescription {
   bool is_velocity = false;
   std::string curl_name{};  ///< under which outputs offer the field's curl; empty if they do not
   bool is_solenoidal = components.size() == 3;  ///< whether it is kept free of divergence
-  bool is_from_deck = false;  ///< whether it is one of a deck's [fields]
-  bool has_terms = false;     ///< whether a deck's [terms] add to its rate
+  bool is_from_deck = false;                    ///< whether it is one of a deck's [fields]
+  bool has_terms = false;                       ///< whether a deck's [terms] add to its rate
 
   int size() const { return static_cast<int>(components.size()); }
   bool is_vector() const { return size() == 3; }
@@ -56,9 +56,11 @@ struct EquationDescription {
   }
   const FieldDescription& velocity() const { return fields.at(velocity_number()); }
 
-  /// Whether the local dissipation 2 nu S:S is known. A deck's velocity may have any other friction.
+  /// Whether the local dissipation 2 nu S:S is known. A deck's velocity may have any other
+  /// friction.
   bool has_dissipation() const {
-    return has_velocity() && (!velocity().is_from_deck || (velocity().is_solenoidal && damping.viscosity > 0));
+    return has_velocity() &&
+           (!velocity().is_from_deck || (velocity().is_solenoidal && damping.viscosity > 0));
   }
 
   void add_field(const Field& field) {

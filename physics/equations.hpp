@@ -46,7 +46,8 @@ struct NamedScalar {
 };
 
 /// Adds the fields and means of passive scalars to a description.
-inline EquationDescription with_scalars(EquationDescription result, const std::vector<NamedScalar>& scalars) {
+inline EquationDescription with_scalars(EquationDescription result,
+                                        const std::vector<NamedScalar>& scalars) {
   for (const auto& [name, scalar] : scalars) {
     result.add_field({name.c_str(), 1, (name + "_").c_str()});
     for (const char* mean : PassiveScalar::mean_names) {

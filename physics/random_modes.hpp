@@ -33,7 +33,8 @@ struct Axes {
 };
 
 /// The space of values that a mode may take. A scalar may have any value, and is stored as the x
-/// component, or as x and y if it is complex. A vector must be divergence-free, and have components only along `axes`.
+/// component, or as x and y if it is complex. A vector must be divergence-free, and have components
+/// only along `axes`.
 struct Polarisation {
   bool is_vector = true;
   Axes axes{};

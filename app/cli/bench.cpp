@@ -70,7 +70,8 @@ class Bench {
     const auto textbook =
         make_textbook(*backend, problem_, plan_layout(problem_, {}, 0, launch_.device.is_gpu()));
     BenchField field = textbook->bench_field();
-    measure("textbook", Communicator::self(), *backend, field, [&] { field.fill(); },
+    measure(
+        "textbook", Communicator::self(), *backend, field, [&] { field.fill(); },
         [&] { textbook->step(dt_.value()); });
     describe_textbook();
     if (job_.ranks.size() > 1) report_.notes.emplace_back("the textbook solver runs on one rank");
@@ -124,7 +125,8 @@ class Bench {
   /// The stable step of a deck's equations is known only from the signal rate of their fields.
   Step step(Solver& solver, Instant now) {
     if (dt_) return solver.step(*dt_, now);
-    return solver.adaptive_step([&](double rate) { return dt_.emplace(settings_.time.cfl / std::max(rate, 1.0)); }, now);
+    return solver.adaptive_step(
+        [&](double rate) { return dt_.emplace(settings_.time.cfl / std::max(rate, 1.0)); }, now);
   }
 
   /// Times the phases in one more step, which waits for the device after each of them.
@@ -203,13 +205,16 @@ void check_agreement(const BenchReport& report, Precision precision) {
   }
 }
 
-/// Returns the deck that the first argument names, or else the default one. The other arguments override it.
+/// Returns the deck that the first argument names, or else the default one. The other arguments
+/// override it.
 Deck deck_of(const Job& job, const std::vector<std::string>& arguments) {
   const bool names_deck = !arguments.empty() && arguments.front().find('=') == std::string::npos;
   // As an override, the choice of equations drops the default deck's keys for the others.
-  std::vector<std::string> overrides{names_deck ? "time.steps=10" : "physics.equations=navier-stokes"};
+  std::vector<std::string> overrides{names_deck ? "time.steps=10"
+                                                : "physics.equations=navier-stokes"};
   overrides.insert(overrides.end(), arguments.begin() + (names_deck ? 1 : 0), arguments.end());
-  return names_deck ? load_deck(job.ranks, arguments.front(), overrides) : Deck(default_deck, "bench", overrides);
+  return names_deck ? load_deck(job.ranks, arguments.front(), overrides)
+                    : Deck(default_deck, "bench", overrides);
 }
 
 }  // namespace

@@ -88,8 +88,8 @@ double resampling_bytes(const Problem& problem, RankGrid ranks, Vec3<int> n) {
 /// Returns the memory per rank while stepping, or while reading the files if that is more.
 double peak_bytes(Problem problem, const std::vector<Vec3<int>>& files, RankGrid ranks,
                   bool on_gpu) {
-  const Problem bare{problem.grid, problem.equations, problem.scheme, problem.precision,
-                     problem.scalars, problem.deck};
+  const Problem bare{problem.grid,      problem.equations, problem.scheme,
+                     problem.precision, problem.scalars,   problem.deck};
   double most = 0;
   for (const Vec3<int> n : files) {
     if (n == problem.grid.n) {

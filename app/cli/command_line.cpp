@@ -147,7 +147,9 @@ class CommandLine {
   void add_bench() {
     CLI::App& command = add("bench", "Time each transform path beside a textbook solver",
                             [&] { return bench(job_, bench_); });
-    command.add_option("overrides", bench_.arguments, "Keys to set, which may follow a deck to time")->type_name("[FILE] KEY=VALUE");
+    command
+        .add_option("overrides", bench_.arguments, "Keys to set, which may follow a deck to time")
+        ->type_name("[FILE] KEY=VALUE");
     command.add_flag("--json", bench_.json, "Print JSON rather than a table");
   }
 

@@ -11,7 +11,8 @@ namespace {
 /// Replaces each run of spaces and line breaks by one space, so that the text fits in a comment.
 std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
-  const auto repeats = std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; });
+  const auto repeats =
+      std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; });
   text.erase(repeats.begin(), repeats.end());
   return text;
 }
@@ -24,11 +25,13 @@ std::string factor_text(const DeckEquations& equations, const formula::Symbol& f
   return re == formula::Graph::zero ? imaginary_part : real_part + " + " + imaginary_part;
 }
 
-std::string exact_part_text(const DeckEquations& equations, const formula::Equation& equation, const formula::LinearPart& exact) {
+std::string exact_part_text(const DeckEquations& equations, const formula::Equation& equation,
+                            const formula::LinearPart& exact) {
   if (exact.first.is_zero() && exact.second.is_zero()) return "no part";
   const std::string first = factor_text(equations, exact.first);
   if (exact.first == exact.second || equation.size() < 3) return "each mode times " + first;
-  return fmt::format("each mode times {} across k, and {} along k", first, factor_text(equations, exact.second));
+  return fmt::format("each mode times {} across k, and {} along k", first,
+                     factor_text(equations, exact.second));
 }
 
 }  // namespace
@@ -37,11 +40,15 @@ void report_equations(Log& log, const DeckEquations& equations) {
   const std::vector<formula::Equation>& all = equations.system().equations;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const bool is_projected = all[i].kind == formula::FieldKind::solenoidal;
-    log.line("# equation   d{}/dt = {}{}", all[i].name, on_one_line(all[i].text), is_projected ? ", projected to zero divergence" : "");
-    log.line("#            integrated exactly: {}", exact_part_text(equations, all[i], equations.rates()[i].exact));
+    log.line("# equation   d{}/dt = {}{}", all[i].name, on_one_line(all[i].text),
+             is_projected ? ", projected to zero divergence" : "");
+    log.line("#            integrated exactly: {}",
+             exact_part_text(equations, all[i], equations.rates()[i].exact));
   }
   const formula::Sweeps& sweeps = equations.sweeps();
-  log.line("# transforms {} inverse and {} forward, in {} through real space", sweeps.inverse_transforms(), sweeps.forward_transforms(), counted(std::ssize(sweeps.all), "sweep"));
+  log.line("# transforms {} inverse and {} forward, in {} through real space",
+           sweeps.inverse_transforms(), sweeps.forward_transforms(),
+           counted(std::ssize(sweeps.all), "sweep"));
 }
 
 }  // namespace whorl

@@ -1,4 +1,5 @@
-// This file is the part of `whorl check` that shows a deck's own equations as whorl understood them.
+// This file is the part of `whorl check` that shows a deck's own equations as whorl understood
+// them.
 #pragma once
 
 #include "io/file/log.hpp"

@@ -71,7 +71,8 @@ class LawMaker {
   }
 
  private:
-  /// Projects the sampled pattern to zero mean, and to zero divergence if the field has none. It also drops modes that are round-off.
+  /// Projects the sampled pattern to zero mean, and to zero divergence if the field has none. It
+  /// also drops modes that are round-off.
   std::vector<Wave> projected_waves(const Truncated& energy) const {
     const bool is_solenoidal = force_.description.is_solenoidal;
     const Vec3<double> k_unit = target_.grid.k_unit();
@@ -90,8 +91,11 @@ class LawMaker {
 
     const double round_off = is_double_ ? 1e-12 : 1e-5;
     target_.report_loss(log_, "truncation", 1 - energy.retained / energy.sampled, round_off);
-    target_.report_loss(log_, force_.description.is_from_deck && !is_solenoidal ? "removal of the mean" : "projection to zero mean and divergence", removed / energy.sampled,
-                        round_off * round_off);
+    target_.report_loss(log_,
+                        force_.description.is_from_deck && !is_solenoidal
+                            ? "removal of the mean"
+                            : "projection to zero mean and divergence",
+                        removed / energy.sampled, round_off * round_off);
     return take_waves();
   }
 

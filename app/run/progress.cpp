@@ -34,7 +34,8 @@ void Progress::count_step(double seconds) { stepping_seconds_ += seconds; }
 void Progress::report(Integrator& integrator, const Moment& now) {
   const Columns& row = integrator.series();
   const EquationDescription& equations = integrator.equations();
-  const FieldDescription& shown = equations.has_velocity() ? equations.velocity() : equations.fields.front();
+  const FieldDescription& shown =
+      equations.has_velocity() ? equations.velocity() : equations.fields.front();
   const double undefined = std::nan("");
   const double steps = rows_ > 0 ? static_cast<double>(now.step - last_.step) : undefined;
   const double seconds_left = integrator.clock().steps_left() * (now.wall - last_.wall) / steps;
@@ -46,7 +47,8 @@ void Progress::report(Integrator& integrator, const Moment& now) {
     log_.line(columns, "step", "time", "dt", "energy", "kmax*eta", "ms/step", "time left");
   }
   log_.line(columns, now.step, number(now.time, time_digits), number(row["dt"], 4),
-            number(row[shown.energy_name()], 7), number(equations.has_velocity() ? row["kmax_eta"] : undefined, 3),
+            number(row[shown.energy_name()], 7),
+            number(equations.has_velocity() ? row["kmax_eta"] : undefined, 3),
             number(ms_per_step, ms_per_step < 1000 ? 3 : 6),
             std::isfinite(seconds_left) ? readable_duration(seconds_left) : "-");
   last_ = now;

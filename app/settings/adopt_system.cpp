@@ -4,7 +4,8 @@ namespace whorl {
 
 void adopt_system(Settings& settings) {
   Problem& problem = settings.problem;
-  problem.deck = std::make_shared<DeckEquations>(*settings.system, problem.grid, settings.is_custom);
+  problem.deck =
+      std::make_shared<DeckEquations>(*settings.system, problem.grid, settings.is_custom);
 }
 
 }  // namespace whorl

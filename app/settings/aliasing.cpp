@@ -16,8 +16,9 @@ std::string cause_of_aliasing(const formula::ProductDegree& product, Truncation 
   }
   const int exact_degree = truncation == Truncation::half ? 3 : 2;
   if (*product.degree > exact_degree) {
-    return fmt::format("it is of degree {} in the fields; {}put truncate() around a product of two factors",
-                       *product.degree, *product.degree == 3 ? "use grid.dealias=half, or " : "");
+    return fmt::format(
+        "it is of degree {} in the fields; {}put truncate() around a product of two factors",
+        *product.degree, *product.degree == 3 ? "use grid.dealias=half, or " : "");
   }
   if (product.varies_in_space && *product.degree > 0) {
     return "its function of x, y or z may have modes beyond the cut-off; keep that function smooth "
@@ -38,8 +39,10 @@ std::vector<std::string> aliasing_notes(const Problem& problem) {
 
   std::vector<std::string> notes;
   for (const auto& [cause, products] : by_cause) {
-    const std::string others = products.size() > 1 ? fmt::format(", like {} more,", products.size() - 1) : "";
-    notes.push_back(fmt::format("the product {}{} aliases: {}", to_text(problem.deck->system(), products.front()), others, cause));
+    const std::string others =
+        products.size() > 1 ? fmt::format(", like {} more,", products.size() - 1) : "";
+    notes.push_back(fmt::format("the product {}{} aliases: {}",
+                                to_text(problem.deck->system(), products.front()), others, cause));
   }
   return notes;
 }

@@ -83,9 +83,9 @@ class TermReader {
   template <class Kind>
   void prepare(Kind& kind) const {
     if constexpr (requires { kind.polarisation; }) {
-kind.polarisation.is_vector = field_.is_vector();
-kind.polarisation.is_complex = field_.is_complex();
-}
+      kind.polarisation.is_vector = field_.is_vector();
+      kind.polarisation.is_complex = field_.is_complex();
+    }
     if constexpr (std::derived_from<Kind, FormulaField>) kind.components = field_.size();
   }
 

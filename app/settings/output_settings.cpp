@@ -112,7 +112,8 @@ bool OutputSettings::needs_real_space() const {
 
 bool OutputSettings::needs_pressure() const {
   return std::ranges::any_of(std::array{&snapshots, &slices}, [](const SequenceSettings* sequence) {
-    return sequence->every.is_on() && sequence->fields && std::ranges::count(*sequence->fields, "pressure") > 0;
+    return sequence->every.is_on() && sequence->fields &&
+           std::ranges::count(*sequence->fields, "pressure") > 0;
   });
 }
 

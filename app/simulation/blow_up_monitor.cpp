@@ -22,7 +22,7 @@ BlowUpMonitor::BlowUpMonitor(Log& log, const Problem& problem, const EquationDes
       stable_phase_(stable_phase(problem.scheme)),
       phase_per_cell_(2 * pi / problem.grid.retained().points_per_wave()),
       round_off_(problem.precision == Precision::float64 ? 1e-24 : 1e-10),
-has_own_terms_(problem.deck != nullptr) {}
+      has_own_terms_(problem.deck != nullptr) {}
 
 void BlowUpMonitor::start(const std::vector<double>& mean_energies,
                           const std::map<std::string, double>& carried) {
@@ -50,7 +50,9 @@ void BlowUpMonitor::before_step(double dt, double signal_rate, double forced_cfl
   const double stable_cfl = stable_phase_ / phase_per_cell_;
   // Friction may balance a strong force, so a large `forced_cfl` is monitored but gives no warning.
   const bool is_too_long =
-      exceeds(has_own_terms_ ? "CFL number, which includes the rates of the deck's terms," : "CFL number", dt * signal_rate, stable_cfl) ||
+      exceeds(has_own_terms_ ? "CFL number, which includes the rates of the deck's terms,"
+                             : "CFL number",
+              dt * signal_rate, stable_cfl) ||
       exceeds("wave frequency times the length", dt * wave_frequency_, stable_phase_) ||
       forced_cfl > stable_cfl;
   if (!is_too_long) {

@@ -10,7 +10,8 @@
 namespace whorl {
 namespace {
 
-/// Returns the energy of each field's mean, which only a deck's own equations can change. Collective.
+/// Returns the energy of each field's mean, which only a deck's own equations can change.
+/// Collective.
 std::vector<double> mean_energies(const Communicator& ranks, const EquationDescription& equations,
                                   const ModeStore& state) {
   const Layout& layout = state.layout();
@@ -71,7 +72,8 @@ void Integrator::start(const Continuation& from) {
 }
 
 void Integrator::note_mean_flow(const std::vector<double>& mean_energies) {
-  if (equations_.has_velocity()) energy_budget_.set_mean_flow_energy(mean_energies[equations_.velocity_number()]);
+  if (equations_.has_velocity())
+    energy_budget_.set_mean_flow_energy(mean_energies[equations_.velocity_number()]);
 }
 
 void Integrator::add_perturbations() {
@@ -141,7 +143,8 @@ void Integrator::step() {
 const Columns& Integrator::series() {
   if (series_) return *series_;
   const Means means = engine_.solver->means(clock_.time());
-  if (settings_.problem.deck) note_mean_flow(mean_energies(job_.ranks, equations_, engine_.solver->state()));
+  if (settings_.problem.deck)
+    note_mean_flow(mean_energies(job_.ranks, equations_, engine_.solver->state()));
   series_.emplace().add("dt", clock_.dt());
   energy_budget_.report(means, *series_);
   blow_up_monitor_.inspect(means.balances);

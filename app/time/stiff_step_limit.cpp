@@ -37,8 +37,8 @@ void StiffStepLimit::begin_relaxation(double time, const Columns& row,
       return row.has(fields_[i].prefix + name) ? row[fields_[i].prefix + name] : 0;
     };
     const double energy = row[fields_[i].energy_name()] - mean_energies[i];
-    const double loss =
-        column("dissipation") + column("drag") - column("injection") - column("exchange") - column("term_power");
+    const double loss = column("dissipation") + column("drag") - column("injection") -
+                        column("exchange") - column("term_power");
     if (energy > 0) relaxation_rate_ = std::max(relaxation_rate_, loss / (2 * energy));
   }
   relaxation_rate_ = std::min(relaxation_rate_, fastest_decay_);

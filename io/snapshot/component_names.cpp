@@ -6,14 +6,16 @@
 namespace whorl {
 namespace {
 
-/// Returns the vector or complex field that a component of this name would belong to, with all of its components.
+/// Returns the vector or complex field that a component of this name would belong to, with all of
+/// its components.
 std::pair<std::string, std::vector<std::string>> possible_field(const std::string& component) {
   if (component.ends_with("_re") || component.ends_with("_im")) {
     const std::string name = component.substr(0, component.size() - 3);
     return {name, {name + "_re", name + "_im"}};
   }
   const std::string stem = component.substr(0, component.size() - 1);
-  return {stem.ends_with('_') ? stem.substr(0, stem.size() - 1) : stem, {stem + "x", stem + "y", stem + "z"}};
+  return {stem.ends_with('_') ? stem.substr(0, stem.size() - 1) : stem,
+          {stem + "x", stem + "y", stem + "z"}};
 }
 
 }  // namespace

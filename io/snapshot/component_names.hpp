@@ -8,7 +8,8 @@
 namespace whorl {
 
 /// Groups components into fields. If all three are present, ux, uy and uz form the field u, and
-/// vorticity_x, vorticity_y and vorticity_z form the field vorticity. Likewise psi_re and psi_im form the complex field psi.
+/// vorticity_x, vorticity_y and vorticity_z form the field vorticity. Likewise psi_re and psi_im
+/// form the complex field psi.
 std::map<std::string, std::vector<std::string>> fields_among(
     const std::vector<std::string>& components);
 

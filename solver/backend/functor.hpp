@@ -43,7 +43,7 @@ class Functor {
   template <class F>
     requires std::is_trivially_copyable_v<F>
   explicit Functor(const F& functor, std::shared_ptr<const Generated> generated = {})
- : type_(&typeid(F)), generated_(std::move(generated)), bytes_(sizeof(F)) {
+      : type_(&typeid(F)), generated_(std::move(generated)), bytes_(sizeof(F)) {
     std::memcpy(bytes_.data(), &functor, sizeof(F));
     if constexpr (requires { functor.layout; }) layout_ = functor.layout;
   }
@@ -170,7 +170,8 @@ class LoopKernel : public Functor {
 
   using Visit = void (*)(const LoopKernel&, Cell end, double* sums);
   template <class Operands>
-  LoopKernel(const Operands& operands, std::shared_ptr<const Generated> type, int sums, Visit on_host)
+  LoopKernel(const Operands& operands, std::shared_ptr<const Generated> type, int sums,
+             Visit on_host)
       : Functor(operands, std::move(type)), n_sums_(sums), visit_(on_host) {}
 
   int n_sums() const { return n_sums_; }
@@ -215,8 +216,13 @@ class BinnedKernel : public Functor {
 
   using Visit = void (*)(const BinnedKernel&, Cell end, Arrays<double> totals);
   template <class Operands>
-  BinnedKernel(const Operands& operands, std::shared_ptr<const Generated> type, int sums, Visit on_host)
-      : Functor(operands, std::move(type)), n_values_(sums), neutral_(Sum::neutral), combine_(Sum::combine), visit_(on_host) {}
+  BinnedKernel(const Operands& operands, std::shared_ptr<const Generated> type, int sums,
+               Visit on_host)
+      : Functor(operands, std::move(type)),
+        n_values_(sums),
+        neutral_(Sum::neutral),
+        combine_(Sum::combine),
+        visit_(on_host) {}
 
   int n_values() const { return n_values_; }
   double neutral() const { return neutral_; }

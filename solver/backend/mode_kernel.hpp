@@ -39,8 +39,13 @@ class ModeKernel : public Functor {
   };
   using Visit = void (*)(const void* bytes, const ModesInCache&, double* sums);
   template <class Operands>
-  ModeKernel(const Operands& operands, std::shared_ptr<const Generated> type, Counts counts, Visit on_host)
-      : Functor(operands, std::move(type)), n_products_(counts.products), n_inputs_(counts.inputs), n_sums_(counts.sums), visit_(on_host) {}
+  ModeKernel(const Operands& operands, std::shared_ptr<const Generated> type, Counts counts,
+             Visit on_host)
+      : Functor(operands, std::move(type)),
+        n_products_(counts.products),
+        n_inputs_(counts.inputs),
+        n_sums_(counts.sums),
+        visit_(on_host) {}
 
   int n_products() const { return n_products_; }
   int n_inputs() const { return n_inputs_; }

@@ -10,8 +10,8 @@ namespace whorl {
 ///   Array<Real, n_products> operator()(int row, int x, Array<Real, n_inputs>)
 ///
 /// This must have no side effects. The functor may also have
-/// `Real signal_rate`, with the same arguments, for the CFL condition, which must not be negative. If
-/// it has a member `n_scalars`, each passive scalar adds one input, and `flux` gives three more
+/// `Real signal_rate`, with the same arguments, for the CFL condition, which must not be negative.
+/// If it has a member `n_scalars`, each passive scalar adds one input, and `flux` gives three more
 /// products for it.
 class PointKernel : public Functor {
  public:
@@ -44,12 +44,19 @@ class PointKernel : public Functor {
 
   /// The operands begin with their RowPlaces. `counts` are those of the inputs and of the products.
   template <class Operands>
-  PointKernel(const Operands& operands, std::shared_ptr<const Generated> type, Array<int, 2> counts, Apply on_host, Peak peak_on_host)
-      : Functor(operands, std::move(type)), n_inputs_(counts[0]), n_products_(counts[1]), apply_(on_host), peak_(peak_on_host) {
+  PointKernel(const Operands& operands, std::shared_ptr<const Generated> type, Array<int, 2> counts,
+              Apply on_host, Peak peak_on_host)
+      : Functor(operands, std::move(type)),
+        n_inputs_(counts[0]),
+        n_products_(counts[1]),
+        apply_(on_host),
+        peak_(peak_on_host) {
     static_assert(offsetof(Operands, rows) + offsetof(RowPlaces, first_plane) == 0);
   }
   /// Tells such a kernel the z of the first plane of its rows.
-  void move_to(int first_plane) { std::memcpy(writable_bytes(), &first_plane, sizeof(first_plane)); }
+  void move_to(int first_plane) {
+    std::memcpy(writable_bytes(), &first_plane, sizeof(first_plane));
+  }
 
   int n_inputs() const { return n_inputs_ + n_scalars_; }
   int n_products() const { return n_products_ + 3 * n_scalars_; }

@@ -17,7 +17,10 @@ const char* real_type(Precision precision) {
 }
 
 DeviceFunctor on_device(const Functor& functor) {
-  return {functor.type_name(), functor.layout(), {functor.bytes().begin(), functor.bytes().end()}, functor.source()};
+  return {functor.type_name(),
+          functor.layout(),
+          {functor.bytes().begin(), functor.bytes().end()},
+          functor.source()};
 }
 
 /// The load that forms the products from the real inputs: RealRows in kernels/real_rows.hpp.
@@ -25,7 +28,8 @@ DeviceFunctor real_rows_functor(const ProductRows& product) {
   return {fmt::format("whorl::RealRows<{}, {}, {}>", product.map.type_name(), product.length,
                       product.map.n_scalars()),
           {},
-          product_load(product, nullptr), product.map.source()};
+          product_load(product, nullptr),
+          product.map.source()};
 }
 
 CallbackSpec half_spectrum_callback(const Functor& functor, Precision precision, int length,
@@ -83,7 +87,8 @@ Program with_tiling(const char* file, const Functor& functor, const PassShape& s
 }
 
 void add_point_kernel(const PointKernel& map, Program& program) {
-  program.macros.push_back(fmt::format("WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(), map.n_scalars()));
+  program.macros.push_back(
+      fmt::format("WHORL_MAP=whorl::fused::WithScalars<{}, {}>", map.type_name(), map.n_scalars()));
   program.source += map.source();
 }
 
@@ -259,7 +264,8 @@ FusedChoice fused_kernel(const PassShape& shape, const Store& store, fused::Card
 
 FusedChoice fused_kernel(const PassShape& shape, const ModeKernel& kernel, fused::Card card) {
   // Each sum needs a double for every warp. Room for six is part of a block's overhead.
-  card.shared_limit -= std::max(kernel.n_sums() - 6, 0) * fused::warp * static_cast<int>(sizeof(double));
+  card.shared_limit -=
+      std::max(kernel.n_sums() - 6, 0) * fused::warp * static_cast<int>(sizeof(double));
   return tiled("fused_update.cu", kernel, shape,
                {fused::Kernel::update, shape.precision, shape.length, shape.cut, kernel.n_inputs(),
                 kernel.n_products(), card});
@@ -281,8 +287,7 @@ std::optional<PlaneProgram> plane_kernel(const ProductPlanes& work, fused::Card 
       {pass_task(shape, card), product_task(work.along_x, card), shape.columns, shape.rows});
   if (!tiling) return std::nullopt;
   Program program = with_tiling("fused_planes.cu", work.load, shape, tiling->along_y);
-  program.macros.insert(program.macros.end(), {
-                                               "WHORL_X_TILING=" + numbers_in(tiling->along_x),
+  program.macros.insert(program.macros.end(), {"WHORL_X_TILING=" + numbers_in(tiling->along_x),
                                                "WHORL_SCHEDULE=" + numbers_in(tiling->schedule)});
   add_point_kernel(work.along_x.map, program);
   return PlaneProgram{program, shape.precision, *tiling};

@@ -21,15 +21,19 @@ struct DeckModel<Real>::Pressure {
 
   Pressure(const Resources<Real>& all, const formula::Sweeps& plan)
       : untimed(all.workspace.backend),
-        sweeps({all.ranks, all.grid, all.equations, all.workspace, all.mode_loops, untimed, all.shifts}, plan),
-        program(all.equations.system(), all.equations.mode().graph(), {{{formula::Bank::fields, 0, plan.results[0][0]}}}) {
+        sweeps({all.ranks, all.grid, all.equations, all.workspace, all.mode_loops, untimed,
+                all.shifts},
+               plan),
+        program(all.equations.system(), all.equations.mode().graph(),
+                {{{formula::Bank::fields, 0, plan.results[0][0]}}}) {
     all.workspace.backend.compile_ahead([&] { sweeps.plan(); });
     last_sweep = &sweeps.plan();
   }
 };
 
 template <class Real>
-DeckModel<Real>::DeckModel(const Resources<Real>& resources, const Problem& problem, double fastest_rate)
+DeckModel<Real>::DeckModel(const Resources<Real>& resources, const Problem& problem,
+                           double fastest_rate)
     : resources_(resources),
       has_room_for_pressure_(problem.needs_pressure),
       fastest_rate_(fastest_rate),
@@ -46,8 +50,11 @@ Model<Real> DeckModel<Real>::model(const Problem& problem) {
     fields_of_set = set.n_fields;
     model.fields_with_advection_in_exchange = built_in.fields_with_advection_in_exchange;
     model.mean_parts.push_back(
-        {set.n_means, 0, [set](const Terms<Real>& terms) { return set.sum({terms.input, terms.velocity, {}, {}}); },
-         [set](const Terms<Real>& terms, Shells shells) { return set.sum_by_shell({terms.input, terms.velocity, {}, {}}, shells); }});
+        {set.n_means, 0,
+         [set](const Terms<Real>& terms) { return set.sum({terms.input, terms.velocity, {}, {}}); },
+         [set](const Terms<Real>& terms, Shells shells) {
+           return set.sum_by_shell({terms.input, terms.velocity, {}, {}}, shells);
+         }});
   }
   for (int field = 0; field < std::ssize(equations_.rates()); ++field) {
     model.mean_parts.push_back(mean_part(field, field >= fields_of_set));
@@ -60,13 +67,17 @@ Model<Real> DeckModel<Real>::model(const Problem& problem) {
 template <class Real>
 typename Model<Real>::Part DeckModel<Real>::updating_part() {
   const bool can_go_on = gives_next_inputs(equations_);
-  const ModeProgram<Real> projection(equations_.system(), equations_.mode().graph(), projection_formulas(equations_));
+  const ModeProgram<Real> projection(equations_.system(), equations_.mode().graph(),
+                                     projection_formulas(equations_));
   // An update without products is a sample, for planning.
   return {0, 0,
-          [this](const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage, double dt) {
-            return update(stage).loop(operands(terms, registers, stage), moment(stage, dt, terms.products.data == nullptr));
+          [this](const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage,
+                 double dt) {
+            return update(stage).loop(operands(terms, registers, stage),
+                                      moment(stage, dt, terms.products.data == nullptr));
           },
-          [this, can_go_on](const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage, double dt, InPass<Real> how) {
+          [this, can_go_on](const Terms<Real>& terms, const Registers<Real>& registers,
+                            const AnyStage& stage, double dt, InPass<Real> how) {
             const bool is_sample = terms.products.data == nullptr;
             ModeOperands<Real> all = operands(terms, registers, stage);
             how.goes_on = how.goes_on && (can_go_on || is_sample);
@@ -84,9 +95,13 @@ template <class Real>
 typename Model<Real>::MeanPart DeckModel<Real>::mean_part(int field, bool with_named_means) const {
   const formula::Equation& equation = equations_.system().equations[field];
   const int n_means = !with_named_means ? 0 : equation.is_velocity() ? 4 : 2;
-  const ModeProgram<Real> program(equations_.system(), equations_.mode().graph(),
-                                  mean_formulas(equations_, resources_.grid, field, with_named_means));
-  return {n_means, 1, [this, program](const Terms<Real>& terms) { return program.loop(operands(terms), rates_.moment()); },
+  const ModeProgram<Real> program(
+      equations_.system(), equations_.mode().graph(),
+      mean_formulas(equations_, resources_.grid, field, with_named_means));
+  return {n_means, 1,
+          [this, program](const Terms<Real>& terms) {
+            return program.loop(operands(terms), rates_.moment());
+          },
           [this, program](const Terms<Real>& terms, Shells shells) {
             ModeOperands<Real> all = operands(terms);
             all.shells = shells;
@@ -119,7 +134,9 @@ ModeOperands<Real> DeckModel<Real>::operands(const Terms<Real>& terms) const {
 }
 
 template <class Real>
-ModeOperands<Real> DeckModel<Real>::operands(const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage) const {
+ModeOperands<Real> DeckModel<Real>::operands(const Terms<Real>& terms,
+                                             const Registers<Real>& registers,
+                                             const AnyStage& stage) const {
   using enum formula::Bank;
   ModeOperands<Real> all = operands(terms);
   all.written[place_of(fields)] = registers.result;
@@ -134,13 +151,16 @@ ModeOperands<Real> DeckModel<Real>::operands(const Terms<Real>& terms, const Reg
 }
 
 template <class Real>
-void DeckModel<Real>::find_pressure(Fields<Real> state, double time, Fields<Real> spare, Fields<Real> result) {
+void DeckModel<Real>::find_pressure(Fields<Real> state, double time, Fields<Real> spare,
+                                    Fields<Real> result) {
   if (!equations_.pressure() || !has_room_for_pressure_) {
-    throw Failure("the pressure of a deck's equations needs a solenoidal u, and Problem::needs_pressure");
+    throw Failure(
+        "the pressure of a deck's equations needs a solenoidal u, and Problem::needs_pressure");
   }
   if (!pressure_) pressure_ = std::make_shared<Pressure>(resources_, *equations_.pressure());
   pressure_->sweeps.prepare(state, time);
-  ModeOperands<Real> all = pressure_->sweeps.operands(state, pressure_->last_sweep->run(state, spare));
+  ModeOperands<Real> all =
+      pressure_->sweeps.operands(state, pressure_->last_sweep->run(state, spare));
   all.written[place_of(formula::Bank::fields)] = result;
   resources_.mode_loops.run(pressure_->program.loop(all, pressure_->sweeps.moment()));
 }

@@ -1,5 +1,5 @@
-// Presents a deck's own equations as a Model, so that the stepper and the diagnostics treat them like a
-// built-in set.
+// Presents a deck's own equations as a Model, so that the stepper and the diagnostics treat them
+// like a built-in set.
 #pragma once
 
 #include "solver/deck/sweep_runner.hpp"
@@ -23,7 +23,8 @@ class DeckModel {
 
  private:
   ModeOperands<Real> operands(const Terms<Real>& terms) const;
-  ModeOperands<Real> operands(const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage) const;
+  ModeOperands<Real> operands(const Terms<Real>& terms, const Registers<Real>& registers,
+                              const AnyStage& stage) const;
   Moment moment(const AnyStage& stage, double dt, bool is_sample) const;
   const ModeProgram<Real>& update(const AnyStage& stage);
 

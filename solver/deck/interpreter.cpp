@@ -30,7 +30,8 @@ void run_all(const formula::Program& program, Real* const* rows, int count) {
   if constexpr (IsWhole) count = Interpreter<Real>::width;
   for (const formula::Instruction& instruction : program.instructions) {
     if (instruction.op == formula::Op::exp) {
-      exponentials<Lanes<Real, vector_bytes(Set) / sizeof(Real)>>(rows[instruction.operands[0]], rows[instruction.result], count);
+      exponentials<Lanes<Real, vector_bytes(Set) / sizeof(Real)>>(rows[instruction.operands[0]],
+                                                                  rows[instruction.result], count);
     } else {
       formula::execute(instruction, rows, count);
     }

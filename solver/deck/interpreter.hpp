@@ -1,5 +1,5 @@
-// Runs a Program on a CPU, for a strip of points or modes that is short enough to stay in the fastest
-// cache. Each instruction is one vectorised loop over the strip.
+// Runs a Program on a CPU, for a strip of points or modes that is short enough to stay in the
+// fastest cache. Each instruction is one vectorised loop over the strip.
 #pragma once
 
 #include <vector>

@@ -11,7 +11,8 @@ using formula::Op;
 using formula::Symbol;
 
 Amplitudes::Symbols curl_of(const formula::ModeSymbols& mode, const Amplitudes::Symbols& v) {
-  const Vec3<Symbol> product = cross(Vec3<Symbol>{mode.k(0), mode.k(1), mode.k(2)}, Vec3<Symbol>{v[0], v[1], v[2]});
+  const Vec3<Symbol> product =
+      cross(Vec3<Symbol>{mode.k(0), mode.k(1), mode.k(2)}, Vec3<Symbol>{v[0], v[1], v[2]});
   return {times_i(product[0]), times_i(product[1]), times_i(product[2])};
 }
 
@@ -19,7 +20,8 @@ Amplitudes::Symbols curl_of(const formula::ModeSymbols& mode, const Amplitudes::
 Symbol is_in_tail(const formula::ModeSymbols& mode, const Grid& grid) {
   Symbol radius2;
   for (int axis = 0; axis < 3; ++axis) {
-    const Symbol part = mode.k(axis) * (grid.retained().points_per_wave() / grid.n[axis] / grid.k_unit()[axis]);
+    const Symbol part =
+        mode.k(axis) * (grid.retained().points_per_wave() / grid.n[axis] / grid.k_unit()[axis]);
     radius2 += part * part;
   }
   return of_reals(Op::less, 0.8 * 0.8, radius2);
@@ -27,11 +29,13 @@ Symbol is_in_tail(const formula::ModeSymbols& mode, const Grid& grid) {
 
 }  // namespace
 
-ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int field, bool with_named_means) {
+ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int field,
+                           bool with_named_means) {
   const formula::ModeSymbols& mode = equations.mode();
   const formula::Equation& equation = equations.system().equations[field];
   const DeckEquations::Rate& rate = equations.rates()[field];
-  const Amplitudes::Symbols f = mode.values(Bank::fields, equation.first_component, equation.size());
+  const Amplitudes::Symbols f =
+      mode.values(Bank::fields, equation.first_component, equation.size());
   const Symbol square = inner(f, f);
 
   const Amplitudes amplitudes(equations, field);
@@ -48,16 +52,20 @@ ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int
   const bool is_own_velocity = equation.is_velocity() && !equation.is_built_in;
   const Amplitudes::Symbols vorticity = is_own_velocity ? curl_of(mode, f) : Amplitudes::Symbols{};
   if (with_named_means) sums.push_back(0.5 * square);
-  if (is_own_velocity) sums.insert(sums.end(), {0.5 * inner(vorticity, vorticity), inner(f, vorticity)});
+  if (is_own_velocity)
+    sums.insert(sums.end(), {0.5 * inner(vorticity, vorticity), inner(f, vorticity)});
   if (with_named_means) sums.push_back(decay - decay_by_terms);
 
   const Symbol exchange = inner(f, rate.exchange);
   const Symbol gradient = mode.k2() * square;
-  sums.insert(sums.end(), {inner(f, force_on(mode, equation)), exchange, gradient, is_in_tail(mode, grid) * gradient,
-                           0.5 * square * of_reals(Op::sqrt, mode.inverse_k2()),
-                           equation.terms.empty() ? 0 : inner(f, rate.slope) - exchange - decay_by_terms});
+  sums.insert(
+      sums.end(),
+      {inner(f, force_on(mode, equation)), exchange, gradient, is_in_tail(mode, grid) * gradient,
+       0.5 * square * of_reals(Op::sqrt, mode.inverse_k2()),
+       equation.terms.empty() ? 0 : inner(f, rate.slope) - exchange - decay_by_terms});
   if (is_own_velocity) {
-    sums.insert(sums.end(), {inner(vorticity, curl_of(mode, rate.slope)), 2 * inner(vorticity, rate.slope)});
+    sums.insert(sums.end(),
+                {inner(vorticity, curl_of(mode, rate.slope)), 2 * inner(vorticity, rate.slope)});
   }
   return formulas;
 }

@@ -6,9 +6,10 @@
 
 namespace whorl::deck {
 
-/// The sums are a field's named means if `with_named_means`, and then the members of its Balance. The
-/// deck's own velocity has two more: the transfers of enstrophy and of helicity.
-ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int field, bool with_named_means);
+/// The sums are a field's named means if `with_named_means`, and then the members of its Balance.
+/// The deck's own velocity has two more: the transfers of enstrophy and of helicity.
+ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int field,
+                           bool with_named_means);
 
 /// The counterpart of Constrain.
 ModeFormulas projection_formulas(const DeckEquations& equations);

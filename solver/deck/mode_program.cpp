@@ -29,32 +29,42 @@ std::vector<std::string> uses_of_results(const HostModeProgram& host) {
   for (const auto [bank, component] : host.writes) {
     statements.push_back(fmt::format("at.write({}, {}, {})", bank, component, pair()));
   }
-  for (int i = 0; i < host.n_outputs; ++i) statements.push_back(fmt::format("at.output({}, {})", i, pair()));
-  for (int i = 0; i < host.n_sums; ++i) statements.push_back(fmt::format("at.sum({}, v[{}])", i, row++));
+  for (int i = 0; i < host.n_outputs; ++i)
+    statements.push_back(fmt::format("at.output({}, {})", i, pair()));
+  for (int i = 0; i < host.n_sums; ++i)
+    statements.push_back(fmt::format("at.sum({}, v[{}])", i, row++));
   return statements;
 }
 
 }  // namespace
 
 template <class Real>
-ModeProgram<Real>::ModeProgram(const formula::System& system, formula::Graph& graph, const ModeFormulas& formulas)
-    : system_(&system), n_products_(formulas.n_products), on_host_(std::make_shared<HostModeProgram>()) {
+ModeProgram<Real>::ModeProgram(const formula::System& system, formula::Graph& graph,
+                               const ModeFormulas& formulas)
+    : system_(&system),
+      n_products_(formulas.n_products),
+      on_host_(std::make_shared<HostModeProgram>()) {
   HostModeProgram& host = *on_host_;
-  host.program = compile(graph, results_of(graph, formulas), [&](formula::Node node) { return graph.is_uniform(node); });
+  host.program = compile(graph, results_of(graph, formulas),
+                         [&](formula::Node node) { return graph.is_uniform(node); });
   for (const ModeFormulas::Write& write : formulas.writes) {
     host.writes.push_back({static_cast<int>(write.bank), write.component});
   }
   host.n_outputs = static_cast<int>(formulas.outputs.size());
   host.n_sums = static_cast<int>(formulas.sums.size());
 
-  StructParts parts{fmt::format("n_products = {}, n_components = {}, n_outputs = {}, n_sums = {}", n_products_,
-                                formulas.n_components, host.n_outputs, host.n_sums),
-                    "double", {}, uses_of_results(host)};
-  for (int row = 0; row < host.program.first_literal(); ++row) parts.arguments.push_back(add_argument(graph, row));
+  StructParts parts{fmt::format("n_products = {}, n_components = {}, n_outputs = {}, n_sums = {}",
+                                n_products_, formulas.n_components, host.n_outputs, host.n_sums),
+                    "double",
+                    {},
+                    uses_of_results(host)};
+  for (int row = 0; row < host.program.first_literal(); ++row)
+    parts.arguments.push_back(add_argument(graph, row));
   const GeneratedStruct code = generate(host.program, parts);
   const auto functor = [&](const char* name) {
-    return std::make_shared<Generated>(Generated{
-        fmt::format("whorl::{}<{}, {}>", name, code.name, type_name_of<Real>), code.source, on_host_});
+    return std::make_shared<Generated>(
+        Generated{fmt::format("whorl::{}<{}, {}>", name, code.name, type_name_of<Real>),
+                  code.source, on_host_});
   };
   loop_ = functor("DeckLoop");
   by_shell_ = functor("DeckByShell");
@@ -67,7 +77,8 @@ std::string ModeProgram<Real>::add_argument(const formula::Graph& graph, int row
   HostModeProgram& host = *on_host_;
   const formula::Node node = host.program.arguments[row];
   if (graph.is_uniform(node)) {
-    return fmt::format("at.uniform({})", host.uniform_rows.emplace_back(row, uniforms_.number_of(node)).second);
+    return fmt::format("at.uniform({})",
+                       host.uniform_rows.emplace_back(row, uniforms_.number_of(node)).second);
   }
   const formula::Variable variable = graph[node].variable;
   if (variable.kind == formula::Variable::Kind::k_squared) {
@@ -84,11 +95,13 @@ std::string ModeProgram<Real>::add_argument(const formula::Graph& graph, int row
   });
   if (read == host.reads.end()) read = host.reads.insert(read, {part.bank, part.component});
   read->rows.at(part.is_imaginary ? 1 : 0) = row;
-  return fmt::format("at.read({}, {}).{}", static_cast<int>(part.bank), part.component, part.is_imaginary ? "im" : "re");
+  return fmt::format("at.read({}, {}).{}", static_cast<int>(part.bank), part.component,
+                     part.is_imaginary ? "im" : "re");
 }
 
 template <class Real>
-ModeOperands<Real> ModeProgram<Real>::completed(ModeOperands<Real> operands, const Moment& moment) const {
+ModeOperands<Real> ModeProgram<Real>::completed(ModeOperands<Real> operands,
+                                                const Moment& moment) const {
   operands.on_host = on_host_.get();
   operands.uniforms = uniforms_.at<double>(*system_, moment);
   return operands;
@@ -106,7 +119,8 @@ BinnedKernel ModeProgram<Real>::by_shell(ModeOperands<Real> operands, const Mome
 
 template <class Real>
 ModeKernel ModeProgram<Real>::in_pass(ModeOperands<Real> operands, const Moment& moment) const {
-  return {completed(operands, moment), in_pass_,
+  return {completed(operands, moment),
+          in_pass_,
           {n_products_, operands.goes_on ? on_host_->n_outputs : 0, on_host_->n_sums},
           ModeStrips<Real>::in_pass};
 }

@@ -49,7 +49,8 @@ void ModeStrips<Real>::evaluate() {
     const double* const im = result(number++);
     if (operands_.written[bank].data == nullptr) continue;
     Complex<Real>* const field = operands_.written[bank][component];
-    for (int i = 0; i < count_; ++i) field[indices_[i]] = {static_cast<Real>(re[i]), static_cast<Real>(im[i])};
+    for (int i = 0; i < count_; ++i)
+      field[indices_[i]] = {static_cast<Real>(re[i]), static_cast<Real>(im[i])};
   }
 }
 
@@ -69,18 +70,25 @@ void ModeStrips<Real>::read(const HostModeProgram::Read& source) {
   if (source.bank == Bank::force) {
     const ForceTable<Real> forces = operands_.forces;
     gather([&](int i) {
-      return forces.contains(numbers_[i]) ? forces.values.at(source.component, forces.box.index_of(numbers_[i])) : Complex<Real>{};
+      return forces.contains(numbers_[i])
+                 ? forces.values.at(source.component, forces.box.index_of(numbers_[i]))
+                 : Complex<Real>{};
     });
   } else if (source.bank == Bank::products && cached_ != nullptr) {
-    const auto cached = [&, first = source.component * cached_->stride, lanes = cached_->width](int i) {
+    const auto cached = [&, first = source.component * cached_->stride,
+                         lanes = cached_->width](int i) {
       return Complex<Real>{in_cache_[i][first], in_cache_[i][first + lanes]};
     };
     const Fields<Real> earlier = operands_.evaluation.earlier;
-    if (!operands_.is_shifted()) return gather([&, scale = operands_.scale](int i) { return scale * cached(i); });
+    if (!operands_.is_shifted())
+      return gather([&, scale = operands_.scale](int i) { return scale * cached(i); });
     gather([&](int i) {
-      return factors_[i] * cached(i) + (earlier.data != nullptr ? earlier.at(source.component, indices_[i]) : Complex<Real>{});
+      return factors_[i] * cached(i) + (earlier.data != nullptr
+                                            ? earlier.at(source.component, indices_[i])
+                                            : Complex<Real>{});
     });
-  } else if (const Fields<Real> bank = operands_.read[static_cast<int>(source.bank)]; bank.data != nullptr) {
+  } else if (const Fields<Real> bank = operands_.read[static_cast<int>(source.bank)];
+             bank.data != nullptr) {
     gather([&, field = bank[source.component]](int i) { return field[indices_[i]]; });
   } else {
     gather([](int /*i*/) { return Complex<Real>{}; });
@@ -124,7 +132,8 @@ void ModeStrips<Real>::by_shell(const BinnedKernel& kernel, Cell end, Arrays<dou
     strips.evaluate();
     for (int i = 0; i < strips.count_; ++i) {
       const Vec3<int> m = strips.numbers_[i];
-      const int shell = strips.operands_.shells.of(sqrt(make_mode<double>(m, strips.operands_.k_unit).k2));
+      const int shell =
+          strips.operands_.shells.of(sqrt(make_mode<double>(m, strips.operands_.k_unit).k2));
       for (int number = 0; number < kernel.n_values(); ++number) {
         totals.at(number, shell) += multiplicity(m) * strips.result(strips.first_sum() + number)[i];
       }
@@ -149,16 +158,20 @@ void ModeStrips<Real>::in_pass(const void* bytes, const ModesInCache& modes, dou
   const Band all_mz = Band::up_to(operands.layout.mz.count - 1);
   for (std::size_t position = 0; position < modes.mz.size(); ++position) {
     strips.prefetch(modes, position);
-    const Arrays<Real> values{static_cast<Real*>(modes.data) + 2 * position * modes.width, modes.stride};
+    const Arrays<Real> values{static_cast<Real*>(modes.data) + 2 * position * modes.width,
+                              modes.stride};
     const int mz = modes.mz[position];
     const Cell first{modes.line.column + modes.lanes.first, modes.line.row, all_mz.index(mz)};
     for (int lane = modes.lanes.first; operands.goes_on && lane < modes.lanes.end(); ++lane) {
-      if (all_mz.contains(mz) && operands.retains({modes.line.column + lane, first.row, first.plane})) continue;
+      if (all_mz.contains(mz) &&
+          operands.retains({modes.line.column + lane, first.row, first.plane}))
+        continue;
       for (int field = 0; field < strips.host_.n_outputs; ++field) {
         values[field][lane] = values[field][modes.width + lane] = 0;
       }
     }
-    if (all_mz.contains(mz)) strips.add(first, modes.lanes.count, values.data + modes.lanes.first, finish);
+    if (all_mz.contains(mz))
+      strips.add(first, modes.lanes.count, values.data + modes.lanes.first, finish);
   }
   finish();
 }
@@ -186,7 +199,8 @@ void ModeStrips<Real>::prefetch(const ModesInCache& modes, std::size_t position)
   if (modes.next_mz.empty() || !all_mz.contains(modes.next_mz[position])) return;
   constexpr int per_line = cache_line_bytes / sizeof(Complex<Real>);
   for (int lane = modes.lanes.first; lane < modes.lanes.end(); lane += per_line) {
-    const Cell cell{modes.next_line.column + lane, modes.next_line.row, all_mz.index(modes.next_mz[position])};
+    const Cell cell{modes.next_line.column + lane, modes.next_line.row,
+                    all_mz.index(modes.next_mz[position])};
     if (!operands_.retains(cell)) continue;
     const Index index = operands_.index(cell);
     for (const HostModeProgram::Read& source : host_.reads) {

@@ -1,5 +1,5 @@
-// Runs the program of a mode on a CPU. It gathers retained modes into a strip, interprets the program
-// for all of them, and scatters the results. This is the counterpart of ModeAccess.
+// Runs the program of a mode on a CPU. It gathers retained modes into a strip, interprets the
+// program for all of them, and scatters the results. This is the counterpart of ModeAccess.
 #pragma once
 
 #include "solver/deck/interpreter.hpp"
@@ -20,8 +20,8 @@ class ModeStrips {
 
   explicit ModeStrips(const void* bytes);
 
-  /// Adds the retained modes among some neighbouring cells to the strip, and calls `finish` whenever
-  /// it is full. `in_cache` is where the first has its products, in a spectral update.
+  /// Adds the retained modes among some neighbouring cells to the strip, and calls `finish`
+  /// whenever it is full. `in_cache` is where the first has its products, in a spectral update.
   template <class Finish>
   void add(Cell first, int count, Real* in_cache, const Finish& finish);
   void evaluate();

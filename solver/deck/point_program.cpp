@@ -1,4 +1,5 @@
-// Compiles the products of a sweep, tabulates their functions of one coordinate, and runs them on a CPU.
+// Compiles the products of a sweep, tabulates their functions of one coordinate, and runs them on a
+// CPU.
 #include "solver/deck/point_program.hpp"
 
 #include "core/format.hpp"
@@ -22,18 +23,20 @@ std::optional<int> only_axis_of(const Graph& graph, Node node) {
   return std::nullopt;
 }
 
-/// Whether some expressions are polynomials of a low degree in the inputs alone, with no constant term.
-/// Those are finite and well conditioned for any inputs, and are 0 where the inputs are.
+/// Whether some expressions are polynomials of a low degree in the inputs alone, with no constant
+/// term. Those are finite and well conditioned for any inputs, and are 0 where the inputs are.
 bool are_plain_products(const Graph& graph, std::span<const Node> results) {
   constexpr int highest_degree = 4;
   std::map<Node, int> degrees;
-  for (const Node node : graph.reachable(results, [&](Node part) { return graph.is_uniform(part); })) {
+  for (const Node node :
+       graph.reachable(results, [&](Node part) { return graph.is_uniform(part); })) {
     const Op op = graph[node].op;
     const auto of = [&](int i) { return degrees[graph[node].operands.at(i)]; };
     if (graph.is_uniform(node)) continue;
     const bool is_sum = op == Op::add || op == Op::subtract || op == Op::negate;
     const bool is_product = op == Op::multiply || (op == Op::divide && of(1) == 0);
-    if (graph.depends(node, formula::on_position) || !(is_sum || is_product || op == Op::variable)) return false;
+    if (graph.depends(node, formula::on_position) || !(is_sum || is_product || op == Op::variable))
+      return false;
     degrees[node] = op == Op::variable ? 1 : is_sum ? std::max(of(0), of(1)) : of(0) + of(1);
     if (degrees[node] > highest_degree) return false;
   }
@@ -42,22 +45,27 @@ bool are_plain_products(const Graph& graph, std::span<const Node> results) {
 
 /// Whether an expression is finite wherever its inputs and its uniform values are.
 bool is_always_finite(const Graph& graph, Node result) {
-  const auto nodes = graph.reachable(std::array{result}, [&](Node part) { return graph.is_uniform(part); });
+  const auto nodes =
+      graph.reachable(std::array{result}, [&](Node part) { return graph.is_uniform(part); });
   return std::ranges::all_of(nodes, [&](Node node) {
     const Op op = graph[node].op;
-    return graph.is_uniform(node) || op == Op::variable || op == Op::abs || op == Op::add || op == Op::multiply || op == Op::max;
+    return graph.is_uniform(node) || op == Op::variable || op == Op::abs || op == Op::add ||
+           op == Op::multiply || op == Op::max;
   });
 }
 
-/// The self-test runs a kernel on noise, for which a logarithm or a threshold would give no result to
-/// compare. A sample of such a kernel forms plain products instead, whatever its inputs are.
+/// The self-test runs a kernel on noise, for which a logarithm or a threshold would give no result
+/// to compare. A sample of such a kernel forms plain products instead, whatever its inputs are.
 std::vector<Node> testable(Graph& graph, std::vector<Node> products, int n_inputs) {
   if (are_plain_products(graph, products)) return products;
   const Node is_sample = graph.variable(formula::Variable::Kind::of_stage);
-  const auto input = [&](int i) { return graph.variable(formula::Variable::Kind::input, i % n_inputs); };
+  const auto input = [&](int i) {
+    return graph.variable(formula::Variable::Kind::input, i % n_inputs);
+  };
   for (int i = 0; i < std::ssize(products); ++i) {
     const Node first = input(i);
-    products[i] = graph.apply(Op::select, is_sample, graph.multiply(first, input(i + 1)), products[i]);
+    products[i] =
+        graph.apply(Op::select, is_sample, graph.multiply(first, input(i + 1)), products[i]);
   }
   return products;
 }
@@ -65,9 +73,11 @@ std::vector<Node> testable(Graph& graph, std::vector<Node> products, int n_input
 /// Runs a program for each strip of some points, and calls `take(first result, count)` after each.
 /// If `results` has data, the program writes them there.
 template <class Real, class Take>
-void interpret(const PointKernel& kernel, int which, const PointKernel::Points& points, Arrays<Real> results, const Take& take) {
+void interpret(const PointKernel& kernel, int which, const PointKernel::Points& points,
+               Arrays<Real> results, const Take& take) {
   const auto& operands = *reinterpret_cast<const PointOperands<Real>*>(kernel.bytes().data());
-  const HostPointProgram& host = static_cast<const std::array<HostPointProgram, 2>*>(operands.on_host)->at(which);
+  const HostPointProgram& host =
+      static_cast<const std::array<HostPointProgram, 2>*>(operands.on_host)->at(which);
   const RowPlaces places = points.plane ? operands.rows.of_plane(*points.plane) : operands.rows;
   const auto n_rows = static_cast<int>(points.rows.size());
   Interpreter<Real> rows(host.program);
@@ -79,24 +89,31 @@ void interpret(const PointKernel& kernel, int which, const PointKernel::Points& 
     if (source == Source::uniform) rows.fill(row, operands.uniforms[number]);
     for (int i = 0; source > Source::x_table && i < rows.width; ++i) {
       const Vec3<int> indices = i < n_rows ? places.indices(points.rows[i], 0) : Vec3<int>{};
-      rows[row][i] = i < n_rows ? operands.tables.at(number, indices[source == Source::y_table ? 1 : 2]) : rows[row][i - n_rows];
+      rows[row][i] = i < n_rows
+                         ? operands.tables.at(number, indices[source == Source::y_table ? 1 : 2])
+                         : rows[row][i - n_rows];
     }
     ++row;
   }
   bool has_empty_rows = false;
-  for (int i = 0; host.needs_place && i < n_rows; ++i) has_empty_rows |= is_empty.at(i) = places.is_empty(points.rows[i]);
+  for (int i = 0; host.needs_place && i < n_rows; ++i)
+    has_empty_rows |= is_empty.at(i) = places.is_empty(points.rows[i]);
 
   for (int first = 0; first < points.count(); first += rows.width) {
     const int count = std::min(rows.width, points.count() - first);
     for (int row = 0; const auto [source, number] : host.arguments) {
-      if (source == Source::input) rows.redirect(row, static_cast<Real*>(points.inputs) + number * points.input_stride + first);
+      if (source == Source::input)
+        rows.redirect(row,
+                      static_cast<Real*>(points.inputs) + number * points.input_stride + first);
       for (int i = 0; source == Source::x_table && i < count; i += n_rows) {
-        std::fill_n(rows[row] + i, n_rows, operands.tables.at(number, points.x[(first + i) / n_rows]));
+        std::fill_n(rows[row] + i, n_rows,
+                    operands.tables.at(number, points.x[(first + i) / n_rows]));
       }
       ++row;
     }
     const int first_result = host.program.first_result();
-    for (int i = 0; results.data != nullptr && i < host.program.n_results; ++i) rows.redirect(first_result + i, results[i] + first);
+    for (int i = 0; results.data != nullptr && i < host.program.n_results; ++i)
+      rows.redirect(first_result + i, results[i] + first);
     rows.run(count);
     for (int i = 0; has_empty_rows && i < count * host.program.n_results; ++i) {
       if (is_empty.at(i % count % n_rows)) rows[first_result + i / count][i % count] = 0;
@@ -123,8 +140,9 @@ double largest_signal_rate(const PointKernel& kernel, PointKernel::Points points
 }  // namespace
 
 template <class Real>
-PointProgram<Real>::PointProgram(Backend& backend, const formula::System& system, Graph& graph, const Grid& grid,
-                                 const Layout& layout, const formula::Sweep& sweep, Node signal_rate)
+PointProgram<Real>::PointProgram(Backend& backend, const formula::System& system, Graph& graph,
+                                 const Grid& grid, const Layout& layout,
+                                 const formula::Sweep& sweep, Node signal_rate)
     : system_(&system),
       grid_(grid),
       rows_{layout.z.first, layout.chunk_planes, layout.y.first, layout.z.end()},
@@ -134,27 +152,38 @@ PointProgram<Real>::PointProgram(Backend& backend, const formula::System& system
       tables_(backend, 0) {
   auto& [products, signal] = *on_host_;
   products.needs_place = !are_plain_products(graph, sweep.products);
-  signal.needs_place = !is_always_finite(graph, signal_rate) || graph.depends(signal_rate, formula::on_position);
+  signal.needs_place =
+      !is_always_finite(graph, signal_rate) || graph.depends(signal_rate, formula::on_position);
   std::string source;
-  const std::string code = add_program(graph, testable(graph, sweep.products, n_inputs_), products, source);
+  const std::string code =
+      add_program(graph, testable(graph, sweep.products, n_inputs_), products, source);
   const std::string signal_code = add_program(graph, {signal_rate}, signal, source);
   generated_ = std::make_shared<Generated>(Generated{
-      fmt::format("whorl::DeckProducts<{}, {}, {}>", code, signal_code, type_name_of<Real>), source, on_host_});
+      fmt::format("whorl::DeckProducts<{}, {}, {}>", code, signal_code, type_name_of<Real>), source,
+      on_host_});
   tables_ = {backend, std::ssize(tabulated_) * std::ranges::max(grid.n)};
-  tables_vary_ = std::ranges::any_of(tabulated_, [&](Node node) { return graph.depends(node, formula::on_time); });
+  tables_vary_ = std::ranges::any_of(
+      tabulated_, [&](Node node) { return graph.depends(node, formula::on_time); });
 }
 
 template <class Real>
 std::string PointProgram<Real>::add_program(const Graph& graph, const std::vector<Node>& results,
                                             HostPointProgram& host, std::string& source) {
-  host.program = compile(graph, results, [&](Node node) { return graph.is_uniform(node) || only_axis_of(graph, node); });
-  StructParts parts{fmt::format("n_inputs = {}, n_results = {}, needs_place = {:d}", n_inputs_, results.size(), host.needs_place),
-                    type_name_of<Real>, {}, {}};
+  host.program = compile(graph, results, [&](Node node) {
+    return graph.is_uniform(node) || only_axis_of(graph, node);
+  });
+  StructParts parts{fmt::format("n_inputs = {}, n_results = {}, needs_place = {:d}", n_inputs_,
+                                results.size(), host.needs_place),
+                    type_name_of<Real>,
+                    {},
+                    {}};
   for (const Node node : host.program.arguments) {
     if (const std::optional<int> axis = only_axis_of(graph, node)) {
-      const auto number = static_cast<int>(std::ranges::find(tabulated_, node) - tabulated_.begin());
+      const auto number =
+          static_cast<int>(std::ranges::find(tabulated_, node) - tabulated_.begin());
       if (number == std::ssize(tabulated_)) tabulated_.push_back(node);
-      host.arguments.push_back({std::array{Source::x_table, Source::y_table, Source::z_table}.at(*axis), number});
+      host.arguments.push_back(
+          {std::array{Source::x_table, Source::y_table, Source::z_table}.at(*axis), number});
       parts.arguments.push_back(fmt::format("at.table({}, {})", number, *axis));
     } else if (graph.is_uniform(node)) {
       host.arguments.push_back({Source::uniform, uniforms_.number_of(node)});
@@ -165,7 +194,8 @@ std::string PointProgram<Real>::add_program(const Graph& graph, const std::vecto
     }
   }
   for (int i = 0; i < host.program.n_results; ++i) {
-    parts.statements.push_back(fmt::format("at.result({}, v[{}])", i, host.program.first_result() + i));
+    parts.statements.push_back(
+        fmt::format("at.result({}, v[{}])", i, host.program.first_result() + i));
   }
   const GeneratedStruct code = generate(host.program, parts);
   source += code.source;
@@ -185,15 +215,17 @@ void PointProgram<Real>::fill_tables(const Moment& moment, Vec3<double> cells) {
     for (int first = 0; first < n; first += rows.width) {
       const int count = std::min(rows.width, n - first);
       for (int row = 0; const Node argument : program.arguments) {
-        if (graph.is_uniform(argument)) rows.fill(row, moment.value_of(*system_, graph[argument].variable));
+        if (graph.is_uniform(argument))
+          rows.fill(row, moment.value_of(*system_, graph[argument].variable));
         for (int i = 0; !graph.is_uniform(argument) && i < count; ++i) {
-          rows[row][i] = (n > 1 ? std::fmod(first + i + cells[axis], n) : 0) * grid_.length[axis] / n;
+          rows[row][i] =
+              (n > 1 ? std::fmod(first + i + cells[axis], n) : 0) * grid_.length[axis] / n;
         }
         ++row;
       }
       rows.run(count);
-      std::transform(rows[program.first_result()], rows[program.first_result()] + count, table + first,
-                     [](double value) { return static_cast<Real>(value); });
+      std::transform(rows[program.first_result()], rows[program.first_result()] + count,
+                     table + first, [](double value) { return static_cast<Real>(value); });
     }
     table += std::ranges::max(grid_.n);
   }
@@ -207,10 +239,17 @@ PointKernel PointProgram<Real>::kernel(const Moment& moment, Vec3<double> cells)
     fill_tables(moment, cells);
     tables_are_for_ = wanted;
   }
-  PointOperands<Real> operands{rows_, {tables_.data(), std::ranges::max(grid_.n)}, on_host_.get(), uniforms_.at<Real>(*system_, moment)};
+  PointOperands<Real> operands{rows_,
+                               {tables_.data(), std::ranges::max(grid_.n)},
+                               on_host_.get(),
+                               uniforms_.at<Real>(*system_, moment)};
   // In a sample every uniform value is 1. That also switches to the plain products of `testable`.
   for (Real& value : operands.uniforms) value = moment.is_sample ? 1 : value;
-  return {operands, generated_, {n_inputs_, n_products_}, form_products<Real>, largest_signal_rate<Real>};
+  return {operands,
+          generated_,
+          {n_inputs_, n_products_},
+          form_products<Real>,
+          largest_signal_rate<Real>};
 }
 
 template class PointProgram<float>;

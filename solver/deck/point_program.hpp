@@ -1,4 +1,5 @@
-// Turns the products of a sweep, and the signal rate, into the kernel that forms them in real space.
+// Turns the products of a sweep, and the signal rate, into the kernel that forms them in real
+// space.
 #pragma once
 
 #include <memory>
@@ -28,10 +29,12 @@ struct HostPointProgram {
 template <class Real>
 class PointProgram {
  public:
-  PointProgram(Backend& backend, const formula::System& system, formula::Graph& graph, const Grid& grid,
-               const Layout& layout, const formula::Sweep& sweep, formula::Node signal_rate);
+  PointProgram(Backend& backend, const formula::System& system, formula::Graph& graph,
+               const Grid& grid, const Layout& layout, const formula::Sweep& sweep,
+               formula::Node signal_rate);
 
-  /// Returns the kernel for a grid that is shifted by `cells`. It makes earlier kernels out of date.
+  /// Returns the kernel for a grid that is shifted by `cells`. It makes earlier kernels out of
+  /// date.
   PointKernel kernel(const Moment& moment, Vec3<double> cells);
 
  private:

@@ -1,5 +1,5 @@
-// Writes a Program as source for NVRTC. The source holds numbered rows and operations, and never any
-// text of the deck's.
+// Writes a Program as source for NVRTC. The source holds numbered rows and operations, and never
+// any text of the deck's.
 #pragma once
 
 #include <string>
@@ -10,7 +10,8 @@
 namespace whorl::deck {
 
 struct GeneratedStruct {
-  std::string name;  ///< it includes a hash of the source, so that different structs never share one
+  std::string
+      name;  ///< it includes a hash of the source, so that different structs never share one
   std::string source;
 };
 

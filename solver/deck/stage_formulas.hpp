@@ -9,7 +9,8 @@
 namespace whorl::deck {
 
 /// One set of formulas serves all Runge-Kutta stages, and another those of ETDRK4. The sums are the
-/// energy dissipated, injected and exchanged for each field, and then the work of each field's [terms].
+/// energy dissipated, injected and exchanged for each field, and then the work of each field's
+/// [terms].
 ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4);
 
 /// The values of their variables of the kind `of_stage`.

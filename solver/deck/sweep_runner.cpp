@@ -11,21 +11,27 @@ template <class Real>
 SweepRunner<Real>::SweepRunner(const Resources<Real>& resources, const formula::Sweeps& sweeps)
     : resources_(resources),
       sweeps_(sweeps),
-      stored_(resources.workspace.backend, sweeps.n_stored * resources.workspace.modes.field_size()),
+      stored_(resources.workspace.backend,
+              sweeps.n_stored * resources.workspace.modes.field_size()),
       mean_(resources.workspace.backend, 1),
       first_mode_(resources.workspace.backend, {1, 1, 1}) {
   const formula::System& system = resources.equations.system();
   const formula::ModeSymbols& mode = resources.equations.mode();
   for (const formula::Sweep& sweep : sweeps.all) {
-    const formula::Node signal_rate = &sweep == &sweeps.all.back() ? sweeps.at_points : formula::Graph::zero;
-    programs_.push_back({{}, {}, {resources.workspace.backend, system, mode.graph(), resources.grid,
-                                  resources.workspace.layout, sweep, signal_rate}});
+    const formula::Node signal_rate =
+        &sweep == &sweeps.all.back() ? sweeps.at_points : formula::Graph::zero;
+    programs_.push_back({{},
+                         {},
+                         {resources.workspace.backend, system, mode.graph(), resources.grid,
+                          resources.workspace.layout, sweep, signal_rate}});
     for (const auto& [index, modes] : sweep.means) {
-      const ModeProgram<Real> program(system, mode.graph(), {.sums = {select(mode.is_mean(), modes, 0)}});
+      const ModeProgram<Real> program(system, mode.graph(),
+                                      {.sums = {select(mode.is_mean(), modes, 0)}});
       first_mode_.plan(program.loop(operands({}), moment_));
       programs_.back().means.emplace_back(index, program);
     }
-    for (const formula::Symbol& input : sweep.inputs) programs_.back().inputs.push_back(compile_input(input));
+    for (const formula::Symbol& input : sweep.inputs)
+      programs_.back().inputs.push_back(compile_input(input));
   }
 }
 
@@ -37,7 +43,8 @@ auto SweepRunner<Real>::compile_input(const formula::Symbol& modes) const -> Inp
     const formula::ModePart part = formula::ModePart::of(re.variable);
     if (modes == mode.value(part.bank, part.component)) return {part, std::nullopt};
   }
-  const ModeProgram<Real> program(resources_.equations.system(), mode.graph(), {{{Bank::fields, 0, modes}}});
+  const ModeProgram<Real> program(resources_.equations.system(), mode.graph(),
+                                  {{{Bank::fields, 0, modes}}});
   resources_.mode_loops.plan(program.loop(operands({}), moment_));
   return {std::nullopt, program};
 }
@@ -51,11 +58,17 @@ Pipeline<Real>& SweepRunner<Real>::plan() {
   };
   pipelines_.clear();
   for (Programs& sweep : programs_) {
-    pipelines_.emplace_back(workspace, resources_.profile, sample_input, sweep.products.kernel({.is_sample = true}, {}), shifts)
-        .vary([this, &sweep](Fields<Real> fields, int input, GridShift<Real> shift) { return load(sweep.inputs[input], fields, shift); },
-              [this, &sweep, shifts](GridShift<Real> shift) {
-                return sweep.products.kernel(moment_, shifts != nullptr ? shifts->cells_of(shift) : Vec3<double>{});
-              });
+    pipelines_
+        .emplace_back(workspace, resources_.profile, sample_input,
+                      sweep.products.kernel({.is_sample = true}, {}), shifts)
+        .vary(
+            [this, &sweep](Fields<Real> fields, int input, GridShift<Real> shift) {
+              return load(sweep.inputs[input], fields, shift);
+            },
+            [this, &sweep, shifts](GridShift<Real> shift) {
+              return sweep.products.kernel(
+                  moment_, shifts != nullptr ? shifts->cells_of(shift) : Vec3<double>{});
+            });
   }
   return pipelines_.back();
 }
@@ -70,7 +83,9 @@ Load SweepRunner<Real>::load(const Input& input, Fields<Real> fields, GridShift<
   }
   ModeOperands<Real> to_slot = operands(fields);
   to_slot.written[static_cast<int>(Bank::fields)] = workspace.slots();
-  resources_.profile.time(Phase::update, [&] { resources_.mode_loops.run(input.program.value().loop(to_slot, moment_)); });
+  resources_.profile.time(Phase::update, [&] {
+    resources_.mode_loops.run(input.program.value().loop(to_slot, moment_));
+  });
   return load_field(workspace.modes.map(), workspace.slots()[0], shift);
 }
 
@@ -79,7 +94,8 @@ void SweepRunner<Real>::prepare(Fields<Real> fields, double time) {
   moment_ = {time, std::vector<double>(sweeps_.n_means)};
   for (std::size_t i = 0; i < programs_.size(); ++i) {
     find_means(programs_[i], fields);
-    if (i + 1 < programs_.size()) pipelines_[i].run_into(fields, stored().from(sweeps_.all[i].first_stored));
+    if (i + 1 < programs_.size())
+      pipelines_[i].run_into(fields, stored().from(sweeps_.all[i].first_stored));
   }
 }
 

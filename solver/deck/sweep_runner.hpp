@@ -31,8 +31,8 @@ class SweepRunner {
   SweepRunner(const SweepRunner&) = delete;
   SweepRunner& operator=(const SweepRunner&) = delete;
 
-  /// Plans the transforms of all sweeps, which overwrites the workspace. Returns the pipeline of the
-  /// last one, which is the caller's to run.
+  /// Plans the transforms of all sweeps, which overwrites the workspace. Returns the pipeline of
+  /// the last one, which is the caller's to run.
   Pipeline<Real>& plan();
 
   /// Does all that comes before the last sweep, for these fields at this time. Collective.

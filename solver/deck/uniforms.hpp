@@ -1,5 +1,5 @@
-// Evaluates the expressions of a program that are the same at every point or mode. The host does that
-// once for each run of a kernel.
+// Evaluates the expressions of a program that are the same at every point or mode. The host does
+// that once for each run of a kernel.
 #pragma once
 
 #include <algorithm>
@@ -32,7 +32,9 @@ struct Moment {
   }
 
  private:
-  double of_stage_or_zero(int index) const { return index < std::ssize(of_stage) ? of_stage[index] : 0; }
+  double of_stage_or_zero(int index) const {
+    return index < std::ssize(of_stage) ? of_stage[index] : 0;
+  }
 };
 
 class Uniforms {
@@ -50,7 +52,9 @@ class Uniforms {
   template <class Real>
   Array<Real, most_uniforms> at(const formula::System& system, const Moment& moment) const {
     Array<Real, most_uniforms> values{};
-    const auto value_of = [&](formula::Variable variable) { return moment.value_of(system, variable); };
+    const auto value_of = [&](formula::Variable variable) {
+      return moment.value_of(system, variable);
+    };
     for (int i = 0; const double value : system.graph.evaluate(nodes_, value_of)) {
       values[i++] = static_cast<Real>(moment.is_sample && !std::isfinite(value) ? 1 : value);
     }

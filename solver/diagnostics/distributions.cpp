@@ -79,7 +79,9 @@ class Distributions {
  private:
   int count() const { return static_cast<int>(group_.quantities.size()); }
 
-  bool is_reported(int i) const { return group_.quantities[i] != "dissipation" || context_.equations.has_dissipation(); }
+  bool is_reported(int i) const {
+    return group_.quantities[i] != "dissipation" || context_.equations.has_dissipation();
+  }
 
   template <class Visit>
   void sweep(const Visit& visit) const {

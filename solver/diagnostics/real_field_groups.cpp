@@ -40,7 +40,8 @@ RealFieldGroup<Real> velocity_gradients(const DiagnosticsContext<Real>& context)
   const bool is_solenoidal = context.equations.velocity().is_solenoidal;
   if (is_solenoidal) group.sources.pop_back();  // duz/dz follows from div u = 0
   group.quantities.insert(group.quantities.end(), {"dissipation", "q"});
-  group.derive = [is_solenoidal, viscosity = context.equations.damping.viscosity](const RealChunk<Real>& chunk) {
+  group.derive = [is_solenoidal,
+                  viscosity = context.equations.damping.viscosity](const RealChunk<Real>& chunk) {
     return LoopKernel(CompleteGradient<Real>{chunk, viscosity, is_solenoidal});
   };
   return group;
@@ -76,7 +77,8 @@ RealFieldGroup<Real> pressure_of(DiagnosticsContext<Real>& context, const Visibl
   ScratchComponents scratch = context.scratch.borrow(1);
   const Fields<Real> result = context.components_of(scratch);
   if (context.model.find_pressure) {
-    const ScratchComponents spare = context.scratch.borrow(context.shifts != nullptr ? context.equations.n_products : 0);
+    const ScratchComponents spare =
+        context.scratch.borrow(context.shifts != nullptr ? context.equations.n_products : 0);
     context.model.find_pressure(context.state, context.time, context.components_of(spare), result);
   } else {
     find_built_in_pressure(context, result);

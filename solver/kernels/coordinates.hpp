@@ -32,7 +32,9 @@ struct RowPlaces {
     return {x, first_y + row / planes, lesser(first_plane + row % planes, end_plane - 1)};
   }
   /// The places for rows that are just the y of one plane, which is counted from the first.
-  constexpr RowPlaces of_plane(int plane) const { return {first_plane + plane, 1, first_y, end_plane}; }
+  constexpr RowPlaces of_plane(int plane) const {
+    return {first_plane + plane, 1, first_y, end_plane};
+  }
 };
 
 /// Returns `pointer`, and promises NVRTC that it points to global memory. The compiler may then

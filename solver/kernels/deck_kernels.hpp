@@ -1,6 +1,7 @@
-// Defines the kernels of a deck's own equations. Their arithmetic is a Program (formula/program.hpp).
-// For a GPU that is written out as the struct `Code` (deck/source.hpp), with which NVRTC instantiates
-// the templates here. A CPU interprets the program instead, and uses only the operands.
+// Defines the kernels of a deck's own equations. Their arithmetic is a Program
+// (formula/program.hpp). For a GPU that is written out as the struct `Code` (deck/source.hpp), with
+// which NVRTC instantiates the templates here. A CPU interprets the program instead, and uses only
+// the operands.
 #pragma once
 
 #include "formula/banks.hpp"
@@ -27,7 +28,8 @@ struct ModeOperands : ModeMap, InPass<Real> {
   /// Between two transforms along z, the products are multiplied by the first of these, and the
   /// next stage's inputs by the second.
   Complex<Real> product_factor(Vec3<int> m) const {
-    return this->scale * (is_shifted() ? conj(this->evaluation.shift.factor(m)) : Complex<Real>{1, 0});
+    return this->scale *
+           (is_shifted() ? conj(this->evaluation.shift.factor(m)) : Complex<Real>{1, 0});
   }
   Complex<Real> input_factor(Vec3<int> m) const {
     return is_shifted() ? this->next_shift.factor(m) : Complex<Real>{1, 0};
@@ -68,7 +70,9 @@ struct ModeAccess {
     const Fields<Real> fields = operands.written[bank];
     if (fields.data != nullptr) fields.at(component, index) = static_cast<Complex<Real>>(value);
   }
-  void output(int number, Complex<double> value) { outputs[number] = static_cast<Complex<Real>>(value); }
+  void output(int number, Complex<double> value) {
+    outputs[number] = static_cast<Complex<Real>>(value);
+  }
   void sum(int number, double value) { sums[number] = multiplicity(m) * value; }
 };
 
@@ -105,12 +109,15 @@ struct DeckUpdate : ModeOperands<RealType> {
   using Sums = Array<double, Code::n_sums>;
   static constexpr int n_products = Code::n_products, n_inputs = Code::n_outputs;
 
-  Hats<Real, n_inputs> operator()(Cell cell, const Hats<Real, n_products>& products_hat, Sums& sums) const {
+  Hats<Real, n_inputs> operator()(Cell cell, const Hats<Real, n_products>& products_hat,
+                                  Sums& sums) const {
     if (!this->retains(cell)) return {};
     ModeAccess<Code, Real, true> mode{*this, this->index(cell), this->numbers(cell)};
-    mode.products = this->is_shifted() ? this->product_factor(mode.m) * products_hat : this->scale * products_hat;
+    mode.products = this->is_shifted() ? this->product_factor(mode.m) * products_hat
+                                       : this->scale * products_hat;
     if (this->is_shifted() && this->evaluation.earlier.data != nullptr) {
-      mode.products = mode.products + this->evaluation.earlier.template load<n_products>(mode.index);
+      mode.products =
+          mode.products + this->evaluation.earlier.template load<n_products>(mode.index);
     }
     Code::run(mode);
     sums = sums + mode.sums;
@@ -123,7 +130,8 @@ struct DeckUpdate : ModeOperands<RealType> {
     for (int bank = 0; bank < formula::n_written_banks; ++bank) {
       const bool repeats = bank == 0 && this->read[0].data == this->read[1].data;
       if (this->read[bank].data == nullptr || repeats) continue;
-      for (int c = 0; c < Code::n_components; ++c) prefetch_line(this->read[bank][c] + this->index(cell));
+      for (int c = 0; c < Code::n_components; ++c)
+        prefetch_line(this->read[bank][c] + this->index(cell));
     }
   }
 };

@@ -23,8 +23,8 @@ struct Constrain : ModeMap {
 /// The number of members of a Balance (stepping/solver.hpp).
 inline constexpr Index n_balance = 6;
 
-/// Sums the means that the set names, and then the members of each field's Balance. Without products
-/// the exchange lacks the nonlinear term.
+/// Sums the means that the set names, and then the members of each field's Balance. Without
+/// products the exchange lacks the nonlinear term.
 template <class Set, class Real>
 struct SumMeans : RightHandSide<Set, Real> {
   using Base = RightHandSide<Set, Real>;
@@ -49,10 +49,10 @@ struct SumMeans : RightHandSide<Set, Real> {
     // NOLINTNEXTLINE(misc-const-correctness): some sets change it
     Hats<Real, Set::n_components> nonlinear{};
     if constexpr (Set::exchanges_nonlinearly) {
- if (this->terms.products.data != nullptr) {
-      nonlinear = this->equations.nonlinear(
-          k, this->terms.products.template load<Set::n_products>(this->index(cell)));
-}
+      if (this->terms.products.data != nullptr) {
+        nonlinear = this->equations.nonlinear(
+            k, this->terms.products.template load<Set::n_products>(this->index(cell)));
+      }
     }
     const auto slope = this->slope(cell, values, nonlinear);
     const auto squares = inner_by_field<Set>(values, values);

@@ -63,7 +63,8 @@ struct RealRows {
   }
 
   Real signal_rate(Cell cell) const {
-    return map.signal_rate(cell.row, cell.column, inputs(cell.row).template load<Map::n_inputs>(cell.column));
+    return map.signal_rate(cell.row, cell.column,
+                           inputs(cell.row).template load<Map::n_inputs>(cell.column));
   }
 };
 

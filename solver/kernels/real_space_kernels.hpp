@@ -118,7 +118,9 @@ struct CompleteGradient : RealChunk<Real> {
   constexpr void operator()(Cell cell) const {
     const Index i = this->index(cell.column, cell.row);
     const Array<double, 8> given = convert<double>(this->fields.template load<8>(i));
-    const double last = !is_solenoidal ? this->fields.at(8, i) : this->layout.cut[2] > 0 ? -given[0] - given[4] : 0;
+    const double last = !is_solenoidal            ? this->fields.at(8, i)
+                        : this->layout.cut[2] > 0 ? -given[0] - given[4]
+                                                  : 0;
     const Array<double, 9> a = join(given, Array<double, 1>{last});
     double square = 0;   // 2 S_ij S_ij
     double crossed = 0;  // A_ij A_ji

@@ -16,7 +16,8 @@ struct Offsets {
 };
 
 template <class Real, class Set>
-void add_part(const Set& set, const ModeMap& modes, Offsets first, double points_per_wave, Model<Real>& model) {
+void add_part(const Set& set, const ModeMap& modes, Offsets first, double points_per_wave,
+              Model<Real>& model) {
   const auto right_hand_side = [=](const Terms<Real>& all) {
     ForceTable<Real> forces = all.forces;
     if (forces.values.data != nullptr) forces.values = forces.values.from(first.component);
@@ -35,34 +36,34 @@ void add_part(const Set& set, const ModeMap& modes, Offsets first, double points
         stage,
         dt};
   };
-  model.parts.push_back({
-      first.field,
-      first.product,
-      [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt) {
-        return std::visit(
-            [&](const auto& stage) { return LoopKernel(update(terms, all, stage, dt)); }, any);
-      },
-      [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt,
-          InPass<Real> how) {
-        how.evaluation.earlier = how.evaluation.earlier.from(first.product);
-        return std::visit(
-            [&]<class StageType>(const StageType& stage) {
-              return ModeKernel(
-                  UpdateInPass<Set, Real, StageType>{update(terms, all, stage, dt), how});
-            },
-            any);
-      },
-      [=](Fields<Real> state) {
-        return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
-      }});
-  model.mean_parts.push_back({Set::mean_names.size(), Set::fields.size(),
-      [=](const Terms<Real>& terms) {
-        return LoopKernel(SumMeans<Set, Real>{right_hand_side(terms), points_per_wave});
-      },
-      [=](const Terms<Real>& terms, Shells shells) {
-        return BinnedKernel(
-            SumMeansByShell<Set, Real>{{right_hand_side(terms), points_per_wave}, shells});
-      }});
+  model.parts.push_back(
+      {first.field, first.product,
+       [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt) {
+         return std::visit(
+             [&](const auto& stage) { return LoopKernel(update(terms, all, stage, dt)); }, any);
+       },
+       [=](const Terms<Real>& terms, const Registers<Real>& all, const AnyStage& any, double dt,
+           InPass<Real> how) {
+         how.evaluation.earlier = how.evaluation.earlier.from(first.product);
+         return std::visit(
+             [&]<class StageType>(const StageType& stage) {
+               return ModeKernel(
+                   UpdateInPass<Set, Real, StageType>{update(terms, all, stage, dt), how});
+             },
+             any);
+       },
+       [=](Fields<Real> state) {
+         return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
+       }});
+  model.mean_parts.push_back(
+      {Set::mean_names.size(), Set::fields.size(),
+       [=](const Terms<Real>& terms) {
+         return LoopKernel(SumMeans<Set, Real>{right_hand_side(terms), points_per_wave});
+       },
+       [=](const Terms<Real>& terms, Shells shells) {
+         return BinnedKernel(
+             SumMeansByShell<Set, Real>{{right_hand_side(terms), points_per_wave}, shells});
+       }});
 }
 
 template <class Real, class Set>

@@ -40,7 +40,8 @@ struct Model {
     std::function<LoopKernel(Fields<Real> state)> constrain;
   };
 
-  /// Kernels whose sums are `n_means` named means, and then the Balance of each of `n_fields` fields.
+  /// Kernels whose sums are `n_means` named means, and then the Balance of each of `n_fields`
+  /// fields.
   struct MeanPart {
     int n_means, n_fields;
     std::function<LoopKernel(const Terms<Real>&)> sum;
@@ -65,14 +66,16 @@ struct Model {
     /// Forms the isotropic part of the stress, which `products` omits and the pressure needs.
     PointKernel isotropic_stress;
     /// Returns the kernel that replaces the isotropic stress in `result` with the pressure.
-    std::function<LoopKernel(Fields<Real> state, Fields<Real> products, Fields<Real> result)> pressure;
+    std::function<LoopKernel(Fields<Real> state, Fields<Real> products, Fields<Real> result)>
+        pressure;
   };
   std::optional<RealSpaceKernels> built_in{};
 
   /// A deck's equations have these two instead. `prepare` must be called before each evaluation of
   /// the products. `find_pressure` needs `spare` as a Pipeline does.
   std::function<void(Fields<Real> fields, double time)> prepare{};
-  std::function<void(Fields<Real> state, double time, Fields<Real> spare, Fields<Real> result)> find_pressure{};
+  std::function<void(Fields<Real> state, double time, Fields<Real> spare, Fields<Real> result)>
+      find_pressure{};
 };
 
 /// The model of the built-in set and the passive scalars.

@@ -7,14 +7,17 @@
 namespace whorl {
 namespace {
 
-/// Samples the magnitude of a field's exact part along rays from k = 0 to the `edge`.
-double fastest_change(const DeckEquations& deck, int field, std::vector<Vec3<double>> edge) {
-  constexpr int samples = 24;
-  edge.emplace_back();
+/// Samples the magnitude of a field's exact part at modes along rays from k = 0 to the edge of the
+/// retained ones.
+double fastest_change(const DeckEquations& deck, int field, const Grid& grid) {
+  constexpr int samples = 28;
+  const Vec3<double> unit = grid.k_unit();
   double fastest = 0;
-  for (const Vec3<double>& end : edge) {
-    for (int i = 0; i < samples; ++i) {
-      for (const Complex<double> rate : deck.decay_at(field, std::exp2(-i * i / 48.0) * end)) {
+  for (const Vec3<double>& end : edge_wavevectors(grid)) {
+    for (int i = 0; i <= samples; ++i) {
+      Vec3<double> k = std::exp2(-i * i / 48.0) * end;
+      for (int axis = 0; axis < 3; ++axis) k[axis] = std::round(k[axis] / unit[axis]) * unit[axis];
+      for (const Complex<double> rate : deck.decay_at(field, k)) {
         fastest = std::max(fastest, std::hypot(rate.re, rate.im));
       }
     }
@@ -34,7 +37,8 @@ DecayRates::DecayRates(const Problem& problem)
   for (NamedScalar& named : scalars_) named.scalar.damping = damping_of(equations_);
   const auto n_fields = static_cast<int>(describe_equations(problem).fields.size());
   for (int field = 0; field < n_fields; ++field) {
-    fastest_ = std::max(fastest_, deck_ ? fastest_change(*deck_, field, edge_) : fastest(field, Interval{}));
+    fastest_ = std::max(
+        fastest_, deck_ ? fastest_change(*deck_, field, problem.grid) : fastest(field, Interval{}));
   }
 }
 
@@ -47,7 +51,8 @@ double DecayRates::at(int field, Vec3<double> k) const {
 double DecayRates::at(int field, double k2) const {
   if (deck_) {
     double fastest = 0;
-    for (const Vec3<double>& k : edge_) fastest = std::max(fastest, at(field, std::sqrt(k2 / dot(k, k)) * k));
+    for (const Vec3<double>& k : edge_)
+      fastest = std::max(fastest, at(field, std::sqrt(k2 / dot(k, k)) * k));
     return fastest;
   }
   return std::visit(

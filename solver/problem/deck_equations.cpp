@@ -1,4 +1,5 @@
-// Splits each rate into its exact and its explicit part, and plans the sweeps for the explicit parts.
+// Splits each rate into its exact and its explicit part, and plans the sweeps for the explicit
+// parts.
 #include "solver/problem/deck_equations.hpp"
 
 #include <algorithm>
@@ -17,7 +18,8 @@ using formula::Node;
 using formula::Symbol;
 using formula::Terms;
 
-std::vector<Terms> terms_of_each(formula::Graph& graph, const std::vector<Node>& sums, int count, bool rewrites) {
+std::vector<Terms> terms_of_each(formula::Graph& graph, const std::vector<Node>& sums, int count,
+                                 bool rewrites) {
   std::vector<Terms> terms(count);
   for (std::size_t i = 0; i < sums.size(); ++i) terms[i] = terms_of(graph, sums[i], rewrites);
   return terms;
@@ -34,7 +36,8 @@ formula::WavevectorRange range_of(const Grid& grid) {
 
 FieldDescription description_of(const Equation& equation) {
   const std::string& name = equation.name;
-  FieldDescription field{name, equation.is_velocity() ? "" : name + "_", {name}, equation.first_component};
+  FieldDescription field{
+      name, equation.is_velocity() ? "" : name + "_", {name}, equation.first_component};
   if (equation.kind == FieldKind::complex) field.components = {name + "_re", name + "_im"};
   if (equation.size() == 3) field.components = {name + "x", name + "y", name + "z"};
   field.is_velocity = equation.is_velocity();
@@ -67,8 +70,9 @@ DeckEquations::DeckEquations(formula::System system, const Grid& grid, bool is_c
   // Among equally cheap plans the one with divergences wins, because they conserve a mean exactly.
   const bool has_rewritten_plan = plan_rates(grid, true);
   if (!plan_rates(grid, false) && !has_rewritten_plan) {
-    throw BadInput("the equations need more than {0} fields in real space at once, or more than {0} products",
-                   formula::most_fields_in_sweep);
+    throw BadInput(
+        "the equations need more than {0} fields in real space at once, or more than {0} products",
+        formula::most_fields_in_sweep);
   }
   plan_pressure();
 }
@@ -78,7 +82,8 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
   formula::Graph& graph = system_.graph;
   std::vector<Rate> rates;
   std::vector<formula::Wanted> wanted;
-  std::vector<Terms> from_deck;  // the explicit terms that the built-in limits on the step do not know
+  std::vector<Terms>
+      from_deck;  // the explicit terms that the built-in limits on the step do not know
   for (const Equation& equation : system_.equations) {
     std::vector<Terms> slope = terms_of_each(graph, equation.rate, equation.size(), rewrites);
     std::vector<Terms> terms = terms_of_each(graph, equation.terms, equation.size(), rewrites);
@@ -87,19 +92,24 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
     rates.push_back({{own.first + added.first, own.second + added.second}, added, {}, {}});
     std::ranges::copy(equation.is_built_in ? terms : slope, std::back_inserter(from_deck));
 
-    for (int i = 0; i < equation.size(); ++i) std::ranges::copy(terms[i], std::back_inserter(slope[i]));
+    for (int i = 0; i < equation.size(); ++i)
+      std::ranges::copy(terms[i], std::back_inserter(slope[i]));
     const bool is_projected = equation.kind == FieldKind::solenoidal;
     wanted.push_back({slope, is_projected});
-    wanted.push_back({terms_of_each(graph, equation.exchange, equation.size(), rewrites), is_projected});
+    wanted.push_back(
+        {terms_of_each(graph, equation.exchange, equation.size(), rewrites), is_projected});
   }
 
   const double phase_per_cell = 2 * pi / grid.retained().points_per_wave();
   const Symbol explicit_rate =
-      mode_(fastest_explicit_rate(system_, mode_, from_deck, range_of(grid), rewrites)) / phase_per_cell;
-  const Node signal_rate = explicit_rate.is_zero()
-                               ? system_.crossing_rate
-                               : of_reals(formula::Op::max, mode_(system_.crossing_rate), explicit_rate).parts(graph)[0];
-  const std::optional<formula::Sweeps> sweeps = plan_sweeps(system_, mode_, wanted, signal_rate, rewrites);
+      mode_(fastest_explicit_rate(system_, mode_, from_deck, range_of(grid), rewrites)) /
+      phase_per_cell;
+  const Node signal_rate =
+      explicit_rate.is_zero()
+          ? system_.crossing_rate
+          : of_reals(formula::Op::max, mode_(system_.crossing_rate), explicit_rate).parts(graph)[0];
+  const std::optional<formula::Sweeps> sweeps =
+      plan_sweeps(system_, mode_, wanted, signal_rate, rewrites);
   if (!sweeps || (!rates_.empty() && sweeps->transforms() >= sweeps_.transforms())) return false;
 
   for (std::size_t field = 0; field < rates.size(); ++field) {
@@ -172,12 +182,14 @@ void DeckEquations::describe(EquationDescription& description, bool needs_pressu
     const int gradients = !field.is_velocity ? 0 : field.is_solenoidal ? 5 : 6;
     const int advected = field.is_from_deck ? 0 : field.is_velocity ? 3 : 3 + field.size();
     description.n_inputs = std::max({description.n_inputs, advected});
-    description.n_products = std::max({description.n_products, field.size(), gradients, advected == 6 ? 8 : advected});
+    description.n_products =
+        std::max({description.n_products, field.size(), gradients, advected == 6 ? 8 : advected});
   }
   const auto make_room = [&](const formula::Sweeps& sweeps) {
     for (const formula::Sweep& sweep : sweeps.all) {
       description.n_inputs = std::max(description.n_inputs, static_cast<int>(sweep.inputs.size()));
-      description.n_products = std::max(description.n_products, static_cast<int>(sweep.products.size()));
+      description.n_products =
+          std::max(description.n_products, static_cast<int>(sweep.products.size()));
     }
   };
   make_room(sweeps_);

@@ -1,5 +1,5 @@
-// Holds the equations of a deck that has [terms] or [fields], and the plan for evaluating them. In such
-// a deck the built-in fields are formulas too, so that all fields share their transforms.
+// Holds the equations of a deck that has [terms] or [fields], and the plan for evaluating them. In
+// such a deck the built-in fields are formulas too, so that all fields share their transforms.
 #pragma once
 
 #include <memory>

@@ -36,10 +36,12 @@ class SpectralSolver final : public Solver {
         registers_(backend, modes_, stored_components(problem)),
         scratch_({n_components_, stored_components(problem) - n_components_}),
         workspace_(backend, ranks_, modes_, equations_.n_inputs, equations_.n_products, transport) {
-    if (needs_shifts(grid_.truncation)) shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
+    if (needs_shifts(grid_.truncation))
+      shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
     if (deck_) {
-      deck_model_.emplace(deck::Resources<Real>{ranks_, grid_, *deck_, workspace_, loops_, profile_, shifts_.get()},
-                          problem, decay_.fastest());
+      deck_model_.emplace(
+          deck::Resources<Real>{ranks_, grid_, *deck_, workspace_, loops_, profile_, shifts_.get()},
+          problem, decay_.fastest());
     }
     model_ = deck_ ? deck_model_->model(problem) : make_model<Real>(problem, modes_.map());
 
@@ -50,8 +52,10 @@ class SpectralSolver final : public Solver {
     mirror_loop_.plan(hermitian_kernel());
     const auto plan_transforms = [&] {
       stepper_.reset();
-      pipeline_ = deck_model_ ? &deck_model_->plan()
-                              : &built_in_pipeline_.emplace(workspace_, profile_, model_.built_in->inputs, model_.built_in->products, shifts_.get());
+      pipeline_ = deck_model_
+                      ? &deck_model_->plan()
+                      : &built_in_pipeline_.emplace(workspace_, profile_, model_.built_in->inputs,
+                                                    model_.built_in->products, shifts_.get());
       stepper_.emplace(SolverParts<Real>{ranks_, equations_, decay_, model_, workspace_, *pipeline_,
                                          loops_, profile_, fields(), shifts_.get()},
                        problem.scheme, grid_.truncation);
@@ -195,7 +199,7 @@ class SpectralSolver final : public Solver {
   SpectralFields<Real> registers_;  ///< the state, followed by the scheme's other registers
   ScratchPool scratch_;             ///< lends out the other registers between steps
   Workspace<Real> workspace_;
-  Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance * (n_fields_ + 1)};
+  Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance*(n_fields_ + 1)};
 
   LoopCache loops_{backend_, modes_.extent()};
   LoopCache mirror_loop_{backend_,
@@ -205,7 +209,7 @@ class SpectralSolver final : public Solver {
   Model<Real> model_;
   std::optional<Pipeline<Real>> built_in_pipeline_;
   Pipeline<Real>* pipeline_ = nullptr;  ///< the one that forms the model's products
-  double time_ = 0;  ///< of the state, as far as the caller has said
+  double time_ = 0;                     ///< of the state, as far as the caller has said
   std::optional<Stepper<Real>> stepper_;
   std::optional<Forcing<Real>> forcing_;
   std::unique_ptr<Diagnostics> diagnostics_;

@@ -61,7 +61,8 @@ class Solver {
   /// only data that carries over from one step to the next.
   virtual ModeStore* force_tables() = 0;
 
-  /// Takes one step, as stepper.cpp shows. Only forces, phase shifts and a deck's terms depend on `now`.
+  /// Takes one step, as stepper.cpp shows. Only forces, phase shifts and a deck's terms depend on
+  /// `now`.
   Step step(double dt, Instant now = {}) {
     return advance([dt](double /*signal_rate*/) { return dt; }, false, now);
   }

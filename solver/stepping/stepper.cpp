@@ -26,7 +26,8 @@ void Stepper<Real>::take_stage(int number, Progress& step) {
   const bool is_first = number == 0;
   double* const peak = is_first && step.needs_rate ? peak_signal_rate_.data() : nullptr;
 
-  // A deck's equations may need earlier sweeps through real space, for the inputs of their products.
+  // A deck's equations may need earlier sweeps through real space, for the inputs of their
+  // products.
   if (parts_.model.prepare) parts_.model.prepare(step.input, time_of(number, step));
   step.grids = dealias(number, step);
 
@@ -83,7 +84,8 @@ double Stepper<Real>::signal_rate(const Progress& step) {
 
 template <class Real>
 double Stepper<Real>::time_of(int stage, const Progress& step) {
-  return step.start.time + step.dt * std::visit([](auto any) { return any.time; }, stage_of(step.scheme, stage));
+  return step.start.time +
+         step.dt * std::visit([](auto any) { return any.time; }, stage_of(step.scheme, stage));
 }
 
 template <class Real>
@@ -134,11 +136,12 @@ Step Stepper<Real>::sum_budgets(const Progress& step, const std::vector<KickWork
   for (Index field = 0; field < n_fields_; ++field) {
     const double* stages = &totals[n_budget * field];
     const double* kick = &totals[sums_per_stage_ + 3 * field];
-    outcome.budgets.push_back({.dissipated = stages[0] + kick[0],
-                               .injected = stages[1] + kick[1],
-                               .exchanged = stages[2],
-                               .kicked = kick[2],
- .term_work = parts_.equations.fields[field].has_terms ? *term_work++ : 0});
+    outcome.budgets.push_back(
+        {.dissipated = stages[0] + kick[0],
+         .injected = stages[1] + kick[1],
+         .exchanged = stages[2],
+         .kicked = kick[2],
+         .term_work = parts_.equations.fields[field].has_terms ? *term_work++ : 0});
   }
   return outcome;
 }

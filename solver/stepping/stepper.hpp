@@ -69,7 +69,8 @@ class Stepper {
   int n_components_ = static_cast<int>(parts_.equations.components.size());
   Index n_fields_ = std::ssize(parts_.equations.fields);
   /// Each field's energy dissipated, injected and exchanged, and then the work of any [terms].
-  Index sums_per_stage_ = n_budget * n_fields_ + std::ranges::count(parts_.equations.fields, true, &FieldDescription::has_terms);
+  Index sums_per_stage_ = n_budget * n_fields_ + std::ranges::count(parts_.equations.fields, true,
+                                                                    &FieldDescription::has_terms);
 
   Buffer<double> peak_signal_rate_;
   Buffer<double> budget_sums_;  ///< stage by stage

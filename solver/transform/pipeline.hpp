@@ -41,8 +41,8 @@ class Pipeline {
   Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& kernel,
            const GridShifts<Real>* shifts = nullptr);
 
-  /// Replaces the inputs and the kernel that the plans were made with. The kernel is asked for anew in
-  /// each evaluation, and is told where its planes are.
+  /// Replaces the inputs and the kernel that the plans were made with. The kernel is asked for anew
+  /// in each evaluation, and is told where its planes are.
   using KernelOn = std::function<PointKernel(GridShift<Real>)>;
   void vary(Inputs inputs, KernelOn kernel) {
     inputs_ = std::move(inputs);

@@ -59,14 +59,15 @@ endforeach()
 if(WHORL_HAS_CUDA)
   target_sources(solver_tests PRIVATE
     cuda/compile_ahead_test.cpp cuda/compile_queue_test.cpp cuda/launch_sizes_test.cpp cuda/nvrtc_test.cpp)
-  target_link_libraries(solver_tests PRIVATE CUDA::cudart Threads::Threads)
+  target_link_libraries(solver_tests PRIVATE whorl_app CUDA::cudart Threads::Threads)
 
   # The usual run compiles every kind of program for sm_90 in double precision, a solver in single
   # precision, and the main kernels for sm_100. The long run adds the other combinations.
   string(JOIN : long_compilations
     Nvrtc.CompilesTheSolverOfOneRank/single Nvrtc.CompilesTheSolverOfUnevenPencils/double
     Nvrtc.CompilesPassiveScalarsAndEveryForce/single Nvrtc.CompilesEveryOutput/single
-    Nvrtc.CompilesTheFusedKernels/single NvrtcSets.CompilesAProgramOfEachKindForOtherGpus/*
+    Nvrtc.CompilesTheFusedKernels/single Nvrtc.CompilesTheEquationsOfADeck*/single
+    NvrtcSets.CompilesAProgramOfEachKindForOtherGpus/*
     NvrtcPlanes.CompileInSinglePrecisionWithAScalar NvrtcOn.*/sm_80 NvrtcOn.*/sm_89)
   whorl_add_test(nvrtc solver_tests FILTER Nvrtc*-${long_compilations} TIMEOUT 600)
   whorl_add_test(nvrtc.long solver_tests FILTER ${long_compilations} TIMEOUT 600)

@@ -59,15 +59,16 @@ class FftwProduct final : public RealSpaceProduct {
         products_(backend, stride_ * n_products_),
         inverse_({{&length_, 1}, 1, 0, 0}, padded_[0], inputs_[0], FFTW_BACKWARD),
         forward_({{&length_, 1}, 1, 0, 0}, products_[0], spectrum_[0], FFTW_FORWARD) {
- std::iota(x_.begin(), x_.end(), 0);
- }
+    std::iota(x_.begin(), x_.end(), 0);
+  }
 
   void run(double* peak) override {
     std::vector<double> peaks(thread_count());
     share_out(pairs_.count(), [&](int worker, Index first, Index end) {
       for (auto pair = static_cast<int>(first); pair < end; ++pair) {
         const Array<int, 2> rows = pairs_[pair];
-        const PointKernel::Points points{x_, rows.items, inputs_[worker], 2 * stride_, products_[worker], 2 * stride_};
+        const PointKernel::Points points{x_,          rows.items,        inputs_[worker],
+                                         2 * stride_, products_[worker], 2 * stride_};
         for (int field = 0; field < n_inputs_; ++field) to_real_space(rows, field, worker);
         if (peak != nullptr) peaks[worker] = std::max(peaks[worker], product_.map.peak(points));
         product_.map.apply(points);

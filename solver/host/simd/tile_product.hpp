@@ -22,9 +22,9 @@ class TileProduct {
   using Rows = std::array<Complex<Real>*, PointKernel::Points::most_rows>;
   /// The numbers of those rows, as the point kernel knows them.
   struct Place {
- std::array<int, PointKernel::Points::most_rows> rows{};
- std::optional<int> plane{};
- };
+    std::array<int, PointKernel::Points::most_rows> rows{};
+    std::optional<int> plane{};
+  };
 
   TileProduct(Backend& backend, const ProductRows& product)
       : map_(product.map),
@@ -65,8 +65,13 @@ class TileProduct {
         fft_.descend(blocks[field], points[field]);
       }
       const int length = fft_.block_length();
-      const PointKernel::Points all{std::span(x_).subspan(Index{block} * length, length), std::span(place.rows).first(Index{2} * lanes()),
-                                    points.data, points.stride, blocks.data, blocks.stride, place.plane};
+      const PointKernel::Points all{std::span(x_).subspan(Index{block} * length, length),
+                                    std::span(place.rows).first(Index{2} * lanes()),
+                                    points.data,
+                                    points.stride,
+                                    blocks.data,
+                                    blocks.stride,
+                                    place.plane};
       if (peak != nullptr) *peak = std::max(*peak, map_.peak(all));
       map_.apply(all);
       for (int field = 0; field < map_.n_products(); ++field) {

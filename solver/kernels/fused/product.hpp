@@ -134,7 +134,9 @@ struct XTile {
     if (has_signal_rate) {
       WHORL_UNROLLED
       for (int k = 0; k < Bottom::radix; ++k) {
-        peak = greater(peak, greater(map.signal_rate(row(butterfly.line, 0), butterfly.element(k), a[k]), map.signal_rate(row(butterfly.line, 1), butterfly.element(k), b[k])));
+        peak = greater(
+            peak, greater(map.signal_rate(row(butterfly.line, 0), butterfly.element(k), a[k]),
+                          map.signal_rate(row(butterfly.line, 1), butterfly.element(k), b[k])));
       }
     }
     WHORL_UNROLLED

@@ -8,9 +8,13 @@
 #include <set>
 #include <thread>
 
+#include "app/settings/settings.hpp"
 #include "core/decomposition.hpp"
 #include "solver/backend/self_test.hpp"
 #include "solver/cuda/programs.hpp"
+#include "solver/deck/mode_program.hpp"
+#include "solver/deck/point_program.hpp"
+#include "solver/deck/stage_formulas.hpp"
 #include "solver/kernels/index_maps.hpp"
 #include "solver/model/model.hpp"
 #include "solver/planning/footprint.hpp"
@@ -24,8 +28,10 @@ namespace whorl::nvrtc_test {
 namespace {
 
 using testing::AllOf;
+using testing::AnyOf;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
+using testing::Not;
 using testing::ThrowsMessage;
 using testing::UnorderedElementsAre;
 
@@ -252,6 +258,32 @@ TEST_P(Nvrtc, CompilesTheFusedKernels) {
                                    "fused_update.cu", "plain_update.cu"));
 }
 
+TEST_P(Nvrtc, CompilesTheEquationsOfADeckWithoutAnyOfItsText) {
+  const std::string deck = R"toml(
+    grid.n = [20, 15, 14]
+    time.end = 1
+    physics.viscosity = 0.01
+    parameters.secret = 2
+    terms.u = "-secret * cos(z + t) * u"
+    fields.hidden.kind = "complex"
+    fields.hidden.rate = "i * lap(hidden) + inv_lap(exp(hidden)) * (ux > 0 ? mean(abs2(u)) : x * y)"
+  )toml";
+  const char* dealias = GetParam() == Precision::float64 ? "grid.dealias=phase-shift" : "grid.dealias=cube";
+  problem = read_settings(Deck(deck, "a.toml", {dealias})).problem;
+  problem.precision = GetParam();
+  const Layout layout = make_layout(problem.grid, {}, 0, GetParam(), 1 << 20);
+  make_solver(recorder, Communicator::self(), problem, layout)->diagnostics().spectra(0);
+  recorder.fuse();
+  make_solver(recorder, Communicator::self(), problem, layout);
+  for (const char* functor : {"DeckProducts", "DeckUpdate", "DeckLoop", "DeckByShell"}) {
+    EXPECT_THAT(planned(), HasSubstr(functor));
+  }
+  for (const cuda::Program& program : recorder.programs()) {
+    EXPECT_THAT(planned() + program.source, Not(AnyOf(HasSubstr("secret"), HasSubstr("hidden"))));
+  }
+  EXPECT_THAT(compile_all(), IsSupersetOf({"load_callback.cu", "fused_product.cu", "fused_update.cu"}));
+}
+
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {
   make_textbook(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1))->bench_field();
   EXPECT_THAT(planned(), AllOf(HasSubstr("FillBenchModes"), HasSubstr("FingerprintBenchModes")));
@@ -324,7 +356,7 @@ CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
     return cuda::fused_kernel(
         shape, model.parts[0].update_in_pass({}, {}, stage, 0, {1, true, false}), card);
   };
-  return {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.products,
+  return {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.built_in->products,
                               Store(rows), XMap<double>::last_stored(layout)},
                              card),
           update(rk4_stages[0]), update(etdrk4_stages[0]),
@@ -363,7 +395,7 @@ INSTANTIATE_TEST_SUITE_P(, NvrtcOn, testing::Values(a100, l40s, h100, b200),
 /// The kernel for whole planes that an H100 would use, with functors that point nowhere.
 template <class Real>
 std::optional<cuda::PlaneProgram> plane_kernel_of(const Problem& problem, const Layout& layout) {
-  const PointKernel products = make_model<Real>(problem, {layout, problem.grid.k_unit()}).products;
+  const PointKernel products = make_model<Real>(problem, {layout, problem.grid.k_unit()}).built_in->products;
   const YMap<Real> lines{layout, nullptr, {}, 0};
   const XMap<Real> rows{layout, {}};
   return cuda::plane_kernel(
@@ -382,6 +414,29 @@ void expect_plane_kernel_to_compile(const Problem& problem) {
   if (!kernel) FAIL() << "there is no kernel for whole planes";
   EXPECT_THAT(compile_for(architecture, {kernel->program}),
               UnorderedElementsAre("fused_planes.cu"));
+}
+
+TEST(NvrtcDecks, NavierStokesAsAFormulaSpillsNoRegisters) {
+  const Problem problem = read_settings(Deck(R"toml(
+    grid.n = 512
+    time.end = 1
+    physics.equations = "custom"
+    fields.u = {kind = "solenoidal", rate = "-dot(u, grad(u)) + 0.01 * lap(u)"})toml", "a.toml")).problem;
+  const DeckEquations& equations = *problem.deck;
+  formula::Graph& graph = equations.mode().graph();
+  const Layout layout = plan_layout(problem, {}, 0, true);
+  const deck::Moment sample{.of_stage = deck::stage_values(rk4_stages[0], 1), .is_sample = true};
+
+  const deck::ModeProgram<double> update(equations.system(), graph, deck::stage_formulas(equations, false));
+  const PassShape shape{problem.precision, 512, layout.pitch, 1, layout.my.size(), layout.cut[2]};
+  const ModeKernel in_pass = update.in_pass({{layout, problem.grid.k_unit()}, {1, true, false}}, sample);
+
+  Recorder backend;
+  deck::PointProgram<double> products(backend, equations.system(), graph, problem.grid, layout, equations.sweeps().all.back(), equations.sweeps().at_points);
+  const XMap<double> rows{layout, {}};
+  const ProductRows along_x{problem.precision, 512, layout.chunk_rows(), Load(rows), products.kernel(sample, {}), Store(rows), XMap<double>::last_stored(layout)};
+  EXPECT_THAT(compile_for(architecture, {without_spills(cuda::fused_kernel(shape, in_pass, h100.card)), without_spills(cuda::fused_kernel(along_x, h100.card))}),
+              UnorderedElementsAre("fused_product.cu", "fused_update.cu"));
 }
 
 TEST(NvrtcPlanes, CompileWithPhaseShifts) {

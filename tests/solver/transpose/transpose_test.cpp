@@ -22,7 +22,7 @@ int& messages_sent() {
 using Work = std::deque<std::function<void()>>;
 
 template <class Plan, class... Args>
-class Deferred final : public Plan {
+class Deferred : public Plan {
  public:
   Deferred(Work& queue, std::unique_ptr<Plan> plan) : queue_(queue), plan_(std::move(plan)) {}
 
@@ -30,9 +30,18 @@ class Deferred final : public Plan {
     queue_.emplace_back([plan = plan_, args...] { plan->run(args...); });
   }
 
- private:
+ protected:
   Work& queue_;
   std::shared_ptr<Plan> plan_;
+};
+
+class DeferredProduct final : public Deferred<RealSpaceProduct, double*> {
+ public:
+  using Deferred::Deferred;
+
+  void set_kernel(const PointKernel& kernel) override {
+    queue_.emplace_back([plan = plan_, kernel] { plan->set_kernel(kernel); });
+  }
 };
 
 class DeferredReduction final : public BinnedReduction {
@@ -92,7 +101,7 @@ class DeferringBackend final : public OutOfReach {
   }
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
-    return defer<double*>(ForwardingBackend::real_space_product(product, buffers));
+    return std::make_unique<DeferredProduct>(queue_, ForwardingBackend::real_space_product(product, buffers));
   }
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
