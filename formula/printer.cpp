@@ -60,7 +60,7 @@ class Printer {
       case Op::variable: return variable(e.variable);
       case Op::filter: return filter(a, b, c);
       case Op::negate: return {product, {"-", Slot{a, product}}};
-      case Op::add: return {sum, {Slot{a, sum}, " + ", Slot{b, sum}}};
+      case Op::add: return addition(a, b);
       case Op::multiply: return multiplication(a, b);
       case Op::multiply_add: return {sum, {Slot{a, product}, " * ", Slot{b, product}, " + ", Slot{c, sum}}};
       case Op::power: return {power, {Slot{a, atom}, "^", Slot{b, power}}};
@@ -114,12 +114,29 @@ class Printer {
              Slot{e.operands[1], level + 1}}};
   }
 
+  Form addition(Node a, Node b) const {
+    if (const std::optional<double> term = graph_.number_of(b); term && *term < 0) {
+      return {sum, {Slot{a, sum}, fmt::format(" - {:g}", -*term)}};
+    }
+    return {sum, {Slot{a, sum}, " + ", Slot{b, sum}}};
+  }
+
+  /// The square of a square is shown as one power.
+  Form square(Node base) const {
+    double exponent = 2;
+    for (; graph_[base].op == Op::multiply && graph_[base].operands[0] == graph_[base].operands[1];
+         exponent *= 2) {
+      base = graph_[base].operands[0];
+    }
+    return {power, {Slot{base, atom}, fmt::format("^{:g}", exponent)}};
+  }
+
   /// A coefficient comes first, whatever the order of the operands in the graph.
   Form multiplication(Node a, Node b) const {
     if (power_of_k(a) > 0 && power_of_k(b) > 0) {
       return {power, {fmt::format("k^{}", power_of_k(a) + power_of_k(b))}};
     }
-    if (a == b) return {power, {Slot{a, atom}, "^2"}};
+    if (a == b) return square(a);
     if (graph_.number_of(b) || (graph_.is_uniform(b) && !graph_.is_uniform(a))) std::swap(a, b);
     return {product, {Slot{a, product}, " * ", Slot{b, product}}};
   }

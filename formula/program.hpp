@@ -33,25 +33,30 @@ struct Program {
 Program compile(const Graph& graph, std::span<const Node> results,
                 const std::function<bool(Node)>& is_argument = {});
 
-/// Carries out one instruction on `count` elements of each row. The result is never an operand.
-template <class Real, int... Codes>
-void execute(const Instruction& instruction, Real* const* rows, int count,
-             std::integer_sequence<int, Codes...> /*every_operation*/) {
-  Real* __restrict const result = rows[instruction.result];
-  const Real* const a = rows[instruction.operands[0]];
-  const Real* const b = rows[instruction.operands[1]];
-  const Real* const c = rows[instruction.operands[2]];
-  const auto loop = [&]<int Code>() {
-    for (int i = 0; i < count; ++i) result[i] = operate<Code>(a[i], b[i], c[i]);
-    return true;
-  };
-  const int code = static_cast<int>(instruction.op);
-  static_cast<void>((... || (code == Codes && loop.template operator()<Codes>())));
+/// Calls `visit<Code>()` with the code of an arithmetic operation.
+template <class Visit>
+void with_code_of(Op op, const Visit& visit) {
+  [&]<int... Codes>(std::integer_sequence<int, Codes...>) {
+    static_cast<void>(
+        (... || (static_cast<int>(op) == Codes && (visit.template operator()<Codes>(), true))));
+  }(std::make_integer_sequence<int, n_arithmetic_ops>{});
 }
 
+/// Applies an operation to `count` elements. The result is never an operand.
+template <int Code, class Real>
+void operate_on_each(Real* __restrict result, const std::array<const Real*, 3>& operands,
+                     int count) {
+  const auto [a, b, c] = operands;
+  for (int i = 0; i < count; ++i) result[i] = operate<Code>(a[i], b[i], c[i]);
+}
+
+/// Carries out one instruction on `count` elements of each row.
 template <class Real>
 void execute(const Instruction& instruction, Real* const* rows, int count) {
-  execute(instruction, rows, count, std::make_integer_sequence<int, n_arithmetic_ops>{});
+  const auto [a, b, c] = instruction.operands;
+  with_code_of(instruction.op, [&]<int Code>() {
+    operate_on_each<Code, Real>(rows[instruction.result], {rows[a], rows[b], rows[c]}, count);
+  });
 }
 
 }  // namespace whorl::formula

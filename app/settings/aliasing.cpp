@@ -39,10 +39,12 @@ std::vector<std::string> aliasing_notes(const Problem& problem) {
 
   std::vector<std::string> notes;
   for (const auto& [cause, products] : by_cause) {
-    const std::string others =
-        products.size() > 1 ? fmt::format(", like {} more,", products.size() - 1) : "";
-    notes.push_back(fmt::format("the product {}{} aliases: {}",
-                                to_text(problem.deck->system(), products.front()), others, cause));
+    // The components of a vector give many products that are alike, so two stand for all.
+    std::string text = to_text(problem.deck->system(), products.front());
+    if (products.size() > 1) text += ", like " + to_text(problem.deck->system(), products.back());
+    if (products.size() > 2) text += fmt::format(" and {} more", products.size() - 2);
+    notes.push_back(
+        fmt::format("the product {}{} aliases: {}", text, products.size() > 1 ? "," : "", cause));
   }
   return notes;
 }

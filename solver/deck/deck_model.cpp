@@ -109,13 +109,24 @@ typename Model<Real>::MeanPart DeckModel<Real>::mean_part(int field, bool with_n
           }};
 }
 
+/// A GPU has one program for all stages of a scheme, which it compiles once. A CPU pays for every
+/// instruction, so each stage gets a program without the terms that vanish in it.
 template <class Real>
 const ModeProgram<Real>& DeckModel<Real>::update(const AnyStage& stage) {
-  if (!updates_.contains(stage.index())) {
-    updates_.try_emplace(stage.index(), equations_.system(), equations_.mode().graph(),
-                         stage_formulas(equations_, std::holds_alternative<EtdStage>(stage)));
-  }
-  return updates_.at(stage.index());
+  const auto program_for = [&](const std::vector<double>& known) -> ModeProgram<Real>& {
+    const std::pair key{stage.index(), known};
+    if (!updates_.contains(key)) {
+      updates_.try_emplace(
+          key, equations_.system(), equations_.mode().graph(),
+          stage_formulas(equations_, std::holds_alternative<EtdStage>(stage), known));
+    }
+    return updates_.at(key);
+  };
+  const ModeProgram<Real>& general = program_for({});
+  if (!resources_.workspace.backend.is_host()) return general;
+  ModeProgram<Real>& own = program_for(stage_values(stage, 0));
+  own.use_plans_of(general);
+  return own;
 }
 
 /// A sample takes a step that is short enough for no mode to grow much.

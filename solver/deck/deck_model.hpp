@@ -37,7 +37,8 @@ class DeckModel {
   bool has_room_for_pressure_;
   double fastest_rate_;
   SweepRunner<Real> rates_;
-  std::map<std::size_t, ModeProgram<Real>> updates_;  ///< by the kind of stage
+  /// By the kind of stage, and the values of it that the program knows.
+  std::map<std::pair<std::size_t, std::vector<double>>, ModeProgram<Real>> updates_;
 
   struct Pressure;
   std::shared_ptr<Pressure> pressure_;  ///< made when it is first needed

@@ -24,17 +24,38 @@ void exponentials(const Real* from, Real* to, int count) {
   std::copy_n(rest.begin(), count - i, to + i);
 }
 
-/// A whole strip has loops of a known length, which the compiler unrolls.
+/// The results are collected in an array of their own, so the compiler knows that they overwrite no
+/// operand.
+template <int Code, class Real, InstructionSet Set>
+void compute_piece(Real* result, const std::array<const Real*, 3>& operands, int length) {
+  if constexpr (Code == static_cast<int>(formula::Op::exp)) {
+    exponentials<Lanes<Real, vector_bytes(Set) / sizeof(Real)>>(operands[0], result, length);
+  } else {
+    std::array<Real, Interpreter<Real>::piece> values;  // NOLINT(*-member-init): set just below
+    formula::operate_on_each<Code, Real>(values.data(), operands, length);
+    for (int i = 0; i < length; ++i) result[i] = values[i];
+  }
+}
+
+/// Computes the first `whole` pieces, or else the `rest` of the elements after them. A whole piece
+/// is a loop of a known length, which the compiler unrolls.
 template <class Real, InstructionSet Set, bool IsWhole>
-void run_all(const formula::Program& program, Real* const* rows, int count) {
-  if constexpr (IsWhole) count = Interpreter<Real>::width;
+void run_pieces(const formula::Program& program, const typename Interpreter<Real>::Row* rows,
+                Index whole, int rest) {
+  constexpr int piece = Interpreter<Real>::piece;
   for (const formula::Instruction& instruction : program.instructions) {
-    if (instruction.op == formula::Op::exp) {
-      exponentials<Lanes<Real, vector_bytes(Set) / sizeof(Real)>>(rows[instruction.operands[0]],
-                                                                  rows[instruction.result], count);
-    } else {
-      formula::execute(instruction, rows, count);
-    }
+    formula::with_code_of(instruction.op, [&]<int Code>() {
+      const auto a = rows[instruction.operands[0]];
+      const auto b = rows[instruction.operands[1]];
+      const auto c = rows[instruction.operands[2]];
+      Real* const result = rows[instruction.result].data;
+      Index i = IsWhole ? 0 : whole;
+      do {
+        compute_piece<Code, Real, Set>(
+            result + i * piece, {a.data + i * a.step, b.data + i * b.step, c.data + i * c.step},
+            IsWhole ? piece : rest);
+      } while (++i < whole);
+    });
   }
 }
 
@@ -46,10 +67,10 @@ Interpreter<Real>::Interpreter(const formula::Program& program) : program_(progr
     std::array<Real, width> values;
   };
   thread_local std::vector<Strip> strips;
-  thread_local std::vector<Real*> rows;
+  thread_local std::vector<Row> rows;
   strips.resize(std::max<std::size_t>(strips.size(), program.n_rows));
   rows.resize(program.n_rows);
-  for (int row = 0; row < program.n_rows; ++row) rows[row] = strips[row].values.data();
+  for (int row = 0; row < program.n_rows; ++row) rows[row] = {strips[row].values.data(), piece};
   rows_ = rows.data();
   for (int row = program.first_literal(); const double literal : program.literals) {
     fill(row++, static_cast<Real>(literal));
@@ -59,10 +80,11 @@ Interpreter<Real>::Interpreter(const formula::Program& program) : program_(progr
 template <class Real>
 void Interpreter<Real>::run(int count) const {
   static const std::array loops = with_instruction_set([]<InstructionSet Set>() {
-    return std::array{&CompiledFor<Set, run_all<Real, Set, false>>::call,
-                      &CompiledFor<Set, run_all<Real, Set, true>>::call};
+    return std::array{&CompiledFor<Set, run_pieces<Real, Set, false>>::call,
+                      &CompiledFor<Set, run_pieces<Real, Set, true>>::call};
   });
-  loops.at(count == width ? 1 : 0)(program_, rows_, count);
+  if (count >= piece) loops[1](program_, rows_, count / piece, 0);
+  if (count % piece > 0) loops[0](program_, rows_, count / piece, count % piece);
 }
 
 template class Interpreter<float>;

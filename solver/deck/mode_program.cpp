@@ -51,6 +51,7 @@ ModeProgram<Real>::ModeProgram(const formula::System& system, formula::Graph& gr
     host.writes.push_back({static_cast<int>(write.bank), write.component});
   }
   host.n_outputs = static_cast<int>(formulas.outputs.size());
+  host.n_components = formulas.n_components;
   host.n_sums = static_cast<int>(formulas.sums.size());
 
   StructParts parts{fmt::format("n_products = {}, n_components = {}, n_outputs = {}, n_sums = {}",

@@ -43,7 +43,7 @@ struct HostModeProgram {
   std::vector<Read> reads;
   /// The results are the two parts of each write, those of each output, and then the sums.
   std::vector<Write> writes;
-  int n_outputs, n_sums;
+  int n_outputs, n_sums, n_components;
 };
 
 template <class Real>
@@ -54,6 +54,13 @@ class ModeProgram {
   LoopKernel loop(ModeOperands<Real> operands, const Moment& moment) const;
   BinnedKernel by_shell(ModeOperands<Real> operands, const Moment& moment) const;
   ModeKernel in_pass(ModeOperands<Real> operands, const Moment& moment) const;
+
+  /// Lets this program run in the plans that were made for `other`, which has as many results. Only
+  /// a CPU can do that, since its plans hold no code.
+  void use_plans_of(const ModeProgram& other) {
+    loop_ = other.loop_;
+    in_pass_ = other.in_pass_;
+  }
 
  private:
   ModeOperands<Real> completed(ModeOperands<Real> operands, const Moment& moment) const;

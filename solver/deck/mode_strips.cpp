@@ -6,11 +6,25 @@ namespace whorl::deck {
 using formula::Bank;
 
 template <class Real>
-ModeStrips<Real>::ModeStrips(const void* bytes)
+ModeStrips<Real>::ModeStrips(const void* bytes, const ModesInCache* cached)
     : operands_(*static_cast<const ModeOperands<Real>*>(bytes)),
       host_(*static_cast<const HostModeProgram*>(operands_.on_host)),
-      rows_(host_.program) {
+      rows_(host_.program),
+      cached_(cached) {
   for (const auto& [row, number] : host_.uniform_rows) rows_.fill(row, operands_.uniforms[number]);
+  for (const HostModeProgram::Read& source : host_.reads) {
+    for (const int row : source.rows) {
+      if (row >= 0 && !exists(source.bank)) rows_.fill(row, 0);
+    }
+  }
+}
+
+/// A bank that does not exist is read as zeros.
+template <class Real>
+bool ModeStrips<Real>::exists(Bank bank) const {
+  if (bank == Bank::force) return operands_.forces.values.data != nullptr;
+  return (bank == Bank::products && cached_ != nullptr) ||
+         operands_.read[static_cast<int>(bank)].data != nullptr;
 }
 
 template <class Real>
@@ -40,9 +54,12 @@ void ModeStrips<Real>::evaluate() {
   for (int i = 0; cached_ != nullptr && operands_.is_shifted() && i < count_; ++i) {
     factors_[i] = operands_.product_factor(numbers_[i]);
   }
-  for (const HostModeProgram::Read& source : host_.reads) read(source);
+  for (const HostModeProgram::Read& source : host_.reads) {
+    if (exists(source.bank)) read(source);
+  }
 
-  rows_.run(count_);
+  // The elements after the last mode hold leftovers, and their results are not used.
+  rows_.run(ceil_div(count_, rows_.piece) * rows_.piece);
 
   for (int number = 0; const auto [bank, component] : host_.writes) {
     const double* const re = result(number++);
@@ -87,11 +104,10 @@ void ModeStrips<Real>::read(const HostModeProgram::Read& source) {
                                             ? earlier.at(source.component, indices_[i])
                                             : Complex<Real>{});
     });
-  } else if (const Fields<Real> bank = operands_.read[static_cast<int>(source.bank)];
-             bank.data != nullptr) {
-    gather([&, field = bank[source.component]](int i) { return field[indices_[i]]; });
   } else {
-    gather([](int /*i*/) { return Complex<Real>{}; });
+    const Complex<Real>* const field =
+        operands_.read[static_cast<int>(source.bank)][source.component];
+    gather([&](int i) { return field[indices_[i]]; });
   }
 }
 
@@ -146,8 +162,7 @@ void ModeStrips<Real>::by_shell(const BinnedKernel& kernel, Cell end, Arrays<dou
 
 template <class Real>
 void ModeStrips<Real>::in_pass(const void* bytes, const ModesInCache& modes, double* sums) {
-  ModeStrips strips(bytes);
-  strips.cached_ = &modes;
+  ModeStrips strips(bytes, &modes);
   const ModeOperands<Real>& operands = strips.operands_;
   const auto finish = [&] {
     strips.evaluate();
@@ -203,10 +218,11 @@ void ModeStrips<Real>::prefetch(const ModesInCache& modes, std::size_t position)
                     all_mz.index(modes.next_mz[position])};
     if (!operands_.retains(cell)) continue;
     const Index index = operands_.index(cell);
-    for (const HostModeProgram::Read& source : host_.reads) {
-      if (source.bank >= Bank::products) continue;
-      const Fields<Real> bank = operands_.read[static_cast<int>(source.bank)];
-      if (bank.data != nullptr) prefetch_line(bank[source.component] + index);
+    for (int bank = 0; bank < formula::n_written_banks; ++bank) {
+      const Fields<Real> fields = operands_.read[bank];
+      const bool repeats = bank == 0 && fields.data == operands_.read[1].data;
+      if (fields.data == nullptr || repeats) continue;
+      for (int c = 0; c < host_.n_components; ++c) prefetch_line(fields[c] + index);
     }
   }
 }

@@ -18,7 +18,9 @@ class ModeStrips {
  private:
   static constexpr int width = Interpreter<double>::width;
 
-  explicit ModeStrips(const void* bytes);
+  explicit ModeStrips(const void* bytes, const ModesInCache* cached = nullptr);
+
+  bool exists(formula::Bank bank) const;
 
   /// Adds the retained modes among some neighbouring cells to the strip, and calls `finish`
   /// whenever it is full. `in_cache` is where the first has its products, in a spectral update.
@@ -37,7 +39,7 @@ class ModeStrips {
   const ModeOperands<Real>& operands_;
   const HostModeProgram& host_;
   Interpreter<double> rows_;
-  const ModesInCache* cached_ = nullptr;
+  const ModesInCache* cached_;
 
   int count_ = 0;
   std::array<Index, width> indices_{};

@@ -36,9 +36,11 @@ struct StageRule {
 
 class Rules {
  public:
-  explicit Rules(const formula::ModeSymbols& mode) : mode_(mode) {}
+  Rules(const formula::ModeSymbols& mode, std::span<const double> known)
+      : mode_(mode), known_(known) {}
 
   Symbol value(int number) const {
+    if (number >= further && !known_.empty()) return mode_(mode_.graph().number(known_[number]));
     return mode_(mode_.graph().variable(formula::Variable::Kind::of_stage, number));
   }
 
@@ -94,13 +96,15 @@ class Rules {
 
  private:
   const formula::ModeSymbols& mode_;
+  std::span<const double> known_;
   Symbol dt_ = value(step);
 };
 
 /// The stage of one field.
 class FieldStage {
  public:
-  FieldStage(const DeckEquations& equations, int field, bool is_etdrk4)
+  FieldStage(const DeckEquations& equations, int field, bool is_etdrk4,
+             std::span<const double> known)
       : mode_(equations.mode()),
         equation_(equations.system().equations[field]),
         amplitudes_(equations, field) {
@@ -111,7 +115,7 @@ class FieldStage {
     const Symbols force = amplitudes_.of(force_on(mode_, equation_));
     const Symbols slope = amplitudes_.of(rate.slope);
     const Symbols exchange = amplitudes_.of(rate.exchange);
-    const Rules rules(mode_);
+    const Rules rules(mode_, known);
 
     // Amplitudes with one rate have the same weights in the budget, so their products are summed
     // first.
@@ -198,12 +202,13 @@ bool gives_next_inputs(const DeckEquations& equations) {
   return sweeps.size() == 1 && std::ranges::all_of(sweeps.back().inputs, is_steady);
 }
 
-ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4) {
+ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4,
+                            std::span<const double> known) {
   ModeFormulas formulas;
   Symbols results;
   Symbols of_terms;
   for (int field = 0; const formula::Equation& equation : equations.system().equations) {
-    const FieldStage stage(equations, field++, is_etdrk4);
+    const FieldStage stage(equations, field++, is_etdrk4, known);
     stage.add_writes(formulas.writes);
     std::ranges::copy(stage.result(), std::back_inserter(results));
     formulas.sums.insert(formulas.sums.end(), {stage.dissipated, stage.injected, stage.exchanged});

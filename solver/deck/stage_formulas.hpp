@@ -11,7 +11,9 @@ namespace whorl::deck {
 /// One set of formulas serves all Runge-Kutta stages, and another those of ETDRK4. The sums are the
 /// energy dissipated, injected and exchanged for each field, and then the work of each field's
 /// [terms].
-ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4);
+/// With the `known` values of one stage, the formulas serve only that stage, and are shorter.
+ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4,
+                            std::span<const double> known = {});
 
 /// The values of their variables of the kind `of_stage`.
 std::vector<double> stage_values(const AnyStage& stage, double dt);

@@ -91,7 +91,11 @@ class HostBackend final : public Backend {
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields /*dense*/,
                                                   const SelfTestBuffers& /*buffers*/) override {
-    if (!options_.fuses) return nullptr;
+    // A tile of short lines has too few modes to repay the overhead of an interpreted kernel.
+    constexpr int shortest_for_interpreter = 16;
+    const bool is_interpreted = sample.type().second != nullptr;
+    if (!options_.fuses || (is_interpreted && shape.length < shortest_for_interpreter))
+      return nullptr;
     if (has_own_fft(shape.length)) {
       return make_plan<SpectralUpdate, simd::Update>(shape.precision, *this, shape, sample);
     }
