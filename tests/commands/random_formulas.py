@@ -15,7 +15,9 @@ BOX = (-3, -2, -1)
 class Grid:
     def __init__(self, n, length, dealias):
         self.n, self.length, self.dealias = n, length, dealias
-        m = np.array(np.meshgrid(*(np.fft.fftfreq(size, 1 / size) for size in n[::-1]), indexing="ij"))[::-1]
+        m = np.array(
+            np.meshgrid(*(np.fft.fftfreq(size, 1 / size) for size in n[::-1]), indexing="ij")
+        )[::-1]
         sides, sizes = (np.reshape(values, (3, 1, 1, 1)) for values in (length, n))
         self.k = 2 * np.pi * m / sides
         self.k2 = np.sum(self.k**2, axis=0)
@@ -45,7 +47,7 @@ class Formula(NamedTuple):
 
 
 def rules(grid):
-    """For each type of value: the ways to make one, as its text, its operands' types and its meaning."""
+    """For each type of value: the ways to make one, as text, operands' types and meaning."""
     k = grid.k
 
     def of_modes(operator):
@@ -63,8 +65,11 @@ def rules(grid):
             ("ddx({})", own, of_modes(lambda f: 1j * k[0] * f)),
             ("ddz({})", own, of_modes(lambda f: 1j * k[2] * f)),
             ("truncate({})", own, grid.truncate),
-            ("filter({}, exp(-k / 3) + ky^2 / 9)", own,
-             of_modes(lambda f: (np.exp(-np.sqrt(grid.k2) / 3) + k[1] ** 2 / 9) * f)),
+            (
+                "filter({}, exp(-k / 3) + ky^2 / 9)",
+                own,
+                of_modes(lambda f: (np.exp(-np.sqrt(grid.k2) / 3) + k[1] ** 2 / 9) * f),
+            ),
             ("mean({})", own, lambda f: np.mean(f, axis=BOX, keepdims=True) + 0 * f),
         ]
 
@@ -75,7 +80,11 @@ def rules(grid):
         ("max({}, {})", "ss", np.maximum),
         ("({} > 0.123 ? {} : {})", "sss", lambda a, b, c: np.where(a > 0.123, b, c)),
         ("dot({}, {})", "vv", lambda a, b: np.sum(a * b, 0)),
-        ("dot({}, grad({}))", "vs", lambda v, f: np.sum(v * grid.spectral(lambda g: 1j * k * g, f), 0)),
+        (
+            "dot({}, grad({}))",
+            "vs",
+            lambda v, f: np.sum(v * grid.spectral(lambda g: 1j * k * g, f), 0),
+        ),
         ("div({})", "v", of_modes(lambda f: np.sum(1j * k * f, 0))),
         ("sqrt(1 + abs2({}))", "v", lambda v: np.sqrt(1 + np.sum(v**2, 0))),
         ("{}.y", "v", lambda v: v[1]),

@@ -122,7 +122,7 @@ def test_check_describes_a_run_that_no_one_machine_could_hold():
         + 3 * 5 * 11 * 10923  # three batches of 11 planes, for the transpose from z to y
         + 2 * 8 * 16384  # a plane of each input and product, on both sides of the next transpose
     )
-    # The FFTs have 14 tiles of two lines, and 5 plans that each need 8 lines to read and write them.
+    # The FFTs have 14 tiles of two lines, and 5 plans that each read and write through 8 lines.
     tiles = (14 * 2 + 5 * 8) * 16384
     assert gigabytes == pytest.approx(16 * (44 * rows + tiles) / 1e9, abs=0.005)
     assert gigabytes * 1e9 * 32768 / 16384**3 == pytest.approx(

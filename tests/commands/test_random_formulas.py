@@ -20,7 +20,7 @@ def draw_grid(draw):
 
 
 def run(grid, fields, dt, device, ranks):
-    """Takes one step. `fields` gives the kind and the rate of each. Returns the first and last state."""
+    """Takes one step, and returns both states. `fields` gives the kind and the rate of each."""
     deck = f"""
         parameters.p = 0.7
         grid = {{n = {list(grid.n)}, length = {list(grid.length)}, dealias = "{grid.dealias}"}}
@@ -32,7 +32,9 @@ def run(grid, fields, dt, device, ranks):
         deck += f'fields.{name} = {{kind = "{kind}", rate = "{rate}"}}\n'
         if name in FIELDS:
             deck += f'initial.{name} = [{{kind = "random", spectrum = "1", energy = 0.4}}'
-            mean = {"a": '"0.3"', "w": '["0.1", "0.2", "x / Lx"]', "psi": '"0.5 - 0.2 * i"'}.get(name)
+            mean = {"a": '"0.3"', "w": '["0.1", "0.2", "x / Lx"]', "psi": '"0.5 - 0.2 * i"'}.get(
+                name
+            )
             deck += f', {{kind = "formula", value = {mean}}}]\n' if mean else "]\n"
     Path("a.toml").write_text(deck)
     whorl("run", "a.toml", device, ranks=ranks)
@@ -77,12 +79,20 @@ def test_random_coupled_equations_take_the_step_of_numpy(seed, device):
     draw = random.Random(seed)
     grid, dt = draw_grid(draw), 1e-4
     rates = {name: draw_formula(draw, grid, TYPES[kind], 2) for name, kind in FIELDS.items()}
-    before, after = run(grid, {name: (FIELDS[name], rates[name].text) for name in FIELDS}, dt, device, 1)
+    before, after = run(
+        grid, {name: (FIELDS[name], rates[name].text) for name in FIELDS}, dt, device, 1
+    )
 
     slopes = [dict.fromkeys(FIELDS, 0)]
     for offset in (0, dt / 2, dt / 2, dt):
         state = {name: before[name] + offset * slopes[-1][name] for name in FIELDS} | {"t": offset}
         slopes.append({name: rate_of(grid, FIELDS[name], rates[name], state) for name in FIELDS})
     for name in FIELDS:
-        change = dt / 6 * sum(weight * slope[name] for weight, slope in zip((0, 1, 2, 2, 1), slopes, strict=True))
+        change = (
+            dt
+            / 6
+            * sum(
+                weight * slope[name] for weight, slope in zip((0, 1, 2, 2, 1), slopes, strict=True)
+            )
+        )
         assert abs(after[name] - before[name] - change).max() < 1e-13, rates[name].text

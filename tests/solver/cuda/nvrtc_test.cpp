@@ -268,7 +268,8 @@ TEST_P(Nvrtc, CompilesTheEquationsOfADeckWithoutAnyOfItsText) {
     fields.hidden.kind = "complex"
     fields.hidden.rate = "i * lap(hidden) + inv_lap(exp(hidden)) * (ux > 0 ? mean(abs2(u)) : x * y)"
   )toml";
-  const char* dealias = GetParam() == Precision::float64 ? "grid.dealias=phase-shift" : "grid.dealias=cube";
+  const char* dealias =
+      GetParam() == Precision::float64 ? "grid.dealias=phase-shift" : "grid.dealias=cube";
   problem = read_settings(Deck(deck, "a.toml", {dealias})).problem;
   problem.precision = GetParam();
   const Layout layout = make_layout(problem.grid, {}, 0, GetParam(), 1 << 20);
@@ -281,7 +282,8 @@ TEST_P(Nvrtc, CompilesTheEquationsOfADeckWithoutAnyOfItsText) {
   for (const cuda::Program& program : recorder.programs()) {
     EXPECT_THAT(planned() + program.source, Not(AnyOf(HasSubstr("secret"), HasSubstr("hidden"))));
   }
-  EXPECT_THAT(compile_all(), IsSupersetOf({"load_callback.cu", "fused_product.cu", "fused_update.cu"}));
+  EXPECT_THAT(compile_all(),
+              IsSupersetOf({"load_callback.cu", "fused_product.cu", "fused_update.cu"}));
 }
 
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {
@@ -356,12 +358,12 @@ CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
     return cuda::fused_kernel(
         shape, model.parts[0].update_in_pass({}, {}, stage, 0, {1, true, false}), card);
   };
-  return {cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows), model.built_in->products,
-                              Store(rows), XMap<double>::last_stored(layout)},
-                             card),
-          update(rk4_stages[0]), update(etdrk4_stages[0]),
-          cuda::fused_kernel(shape, Store(lines), card),
-          cuda::fused_kernel(shape, Load(lines), card)};
+  return {
+      cuda::fused_kernel({problem.precision, n, layout.chunk_rows(), Load(rows),
+                          model.built_in->products, Store(rows), XMap<double>::last_stored(layout)},
+                         card),
+      update(rk4_stages[0]), update(etdrk4_stages[0]),
+      cuda::fused_kernel(shape, Store(lines), card), cuda::fused_kernel(shape, Load(lines), card)};
 }
 
 cuda::Program program_of(const cuda::FusedChoice& choice) {
@@ -395,7 +397,8 @@ INSTANTIATE_TEST_SUITE_P(, NvrtcOn, testing::Values(a100, l40s, h100, b200),
 /// The kernel for whole planes that an H100 would use, with functors that point nowhere.
 template <class Real>
 std::optional<cuda::PlaneProgram> plane_kernel_of(const Problem& problem, const Layout& layout) {
-  const PointKernel products = make_model<Real>(problem, {layout, problem.grid.k_unit()}).built_in->products;
+  const PointKernel products =
+      make_model<Real>(problem, {layout, problem.grid.k_unit()}).built_in->products;
   const YMap<Real> lines{layout, nullptr, {}, 0};
   const XMap<Real> rows{layout, {}};
   return cuda::plane_kernel(
@@ -421,22 +424,35 @@ TEST(NvrtcDecks, NavierStokesAsAFormulaSpillsNoRegisters) {
     grid.n = 512
     time.end = 1
     physics.equations = "custom"
-    fields.u = {kind = "solenoidal", rate = "-dot(u, grad(u)) + 0.01 * lap(u)"})toml", "a.toml")).problem;
+    fields.u = {kind = "solenoidal", rate = "-dot(u, grad(u)) + 0.01 * lap(u)"})toml",
+                                             "a.toml"))
+                              .problem;
   const DeckEquations& equations = *problem.deck;
   formula::Graph& graph = equations.mode().graph();
   const Layout layout = plan_layout(problem, {}, 0, true);
   const deck::Moment sample{.of_stage = deck::stage_values(rk4_stages[0], 1), .is_sample = true};
 
-  const deck::ModeProgram<double> update(equations.system(), graph, deck::stage_formulas(equations, false));
+  const deck::ModeProgram<double> update(equations.system(), graph,
+                                         deck::stage_formulas(equations, false));
   const PassShape shape{problem.precision, 512, layout.pitch, 1, layout.my.size(), layout.cut[2]};
-  const ModeKernel in_pass = update.in_pass({{layout, problem.grid.k_unit()}, {1, true, false}}, sample);
+  const ModeKernel in_pass =
+      update.in_pass({{layout, problem.grid.k_unit()}, {1, true, false}}, sample);
 
   Recorder backend;
-  deck::PointProgram<double> products(backend, equations.system(), graph, problem.grid, layout, equations.sweeps().all.back(), equations.sweeps().at_points);
+  deck::PointProgram<double> products(backend, equations.system(), graph, problem.grid, layout,
+                                      equations.sweeps().all.back(), equations.sweeps().at_points);
   const XMap<double> rows{layout, {}};
-  const ProductRows along_x{problem.precision, 512, layout.chunk_rows(), Load(rows), products.kernel(sample, {}), Store(rows), XMap<double>::last_stored(layout)};
-  EXPECT_THAT(compile_for(architecture, {without_spills(cuda::fused_kernel(shape, in_pass, h100.card)), without_spills(cuda::fused_kernel(along_x, h100.card))}),
-              UnorderedElementsAre("fused_product.cu", "fused_update.cu"));
+  const ProductRows along_x{problem.precision,
+                            512,
+                            layout.chunk_rows(),
+                            Load(rows),
+                            products.kernel(sample, {}),
+                            Store(rows),
+                            XMap<double>::last_stored(layout)};
+  EXPECT_THAT(
+      compile_for(architecture, {without_spills(cuda::fused_kernel(shape, in_pass, h100.card)),
+                                 without_spills(cuda::fused_kernel(along_x, h100.card))}),
+      UnorderedElementsAre("fused_product.cu", "fused_update.cu"));
 }
 
 TEST(NvrtcPlanes, CompileWithPhaseShifts) {

@@ -101,7 +101,8 @@ class DeferringBackend final : public OutOfReach {
   }
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
-    return std::make_unique<DeferredProduct>(queue_, ForwardingBackend::real_space_product(product, buffers));
+    return std::make_unique<DeferredProduct>(
+        queue_, ForwardingBackend::real_space_product(product, buffers));
   }
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
