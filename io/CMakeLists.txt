@@ -7,8 +7,8 @@ add_library(whorl_io_formats STATIC
   file/directory_lock.cpp file/files.cpp file/growing_file.cpp file/log.cpp file/text_file.cpp
   hdf5/dataset.cpp hdf5/file.cpp hdf5/group.cpp hdf5/object.cpp hdf5/shared_file.cpp
   hdf5/storage.cpp
-  deck/cadence.cpp deck/codecs.cpp deck/deck.cpp deck/formula.cpp deck/keys.cpp deck/stray_keys.cpp
-  deck/toml.cpp deck/value.cpp
+  deck/cadence.cpp deck/codecs.cpp deck/deck.cpp deck/formula.cpp deck/keys.cpp deck/schedule.cpp
+  deck/stray_keys.cpp deck/toml.cpp deck/value.cpp
   table/csv.cpp table/spectrum_table.cpp table/table.cpp table/table_reader.cpp)
 target_link_libraries(whorl_io_formats
   PUBLIC whorl_core whorl_interpreter whorl_language

@@ -142,7 +142,7 @@ void describe_disk(Log& log, const Settings& settings) {
 }
 
 void describe_sequence(Log& log, const Problem& problem, const SequenceSettings& sequence) {
-  if (!sequence.every.is_on()) return;
+  if (!sequence.schedule.is_on()) return;
   const SnapshotHeader header = sequence.header(problem);
   log.line("# {:<10} {} each, for {} points", sequence.name, readable_bytes(header.bytes()),
            dimensions(header.shape()));

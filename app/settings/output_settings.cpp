@@ -46,7 +46,7 @@ struct FieldNames {
 
 void read_sequence(const Section& section, const Problem& problem, SequenceSettings& sequence) {
   const auto key = [&](const char* name) { return sequence.name + "." + name; };
-  section.optional(sequence.every, key("every"), "how often to write one");
+  sequence.schedule = read_schedule(section, sequence.name, "how often to write one");
   section.if_given(sequence.fields, key("fields"),
                    "any evolved field, vorticity, current, pressure, q or dissipation; the evolved "
                    "ones and vorticity if not given",
@@ -65,7 +65,8 @@ void read_sequence(const Section& section, const Problem& problem, SequenceSetti
 /// Keys of an output that is off earn only a note, so that an override can switch an output off by
 /// removing its cadence.
 void note_unused_keys(const Section& section, const std::string& output) {
-  if (!section.has_keys_in(output) || section.has(output + ".every")) return;
+  if (!section.has_keys_in(output)) return;
+  if (section.has(output + ".every") || section.has(output + ".times")) return;
   section.note(fmt::format("no {0} are written without {1}.{0}.every", output, section.name()));
 }
 
@@ -103,16 +104,23 @@ SnapshotHeader SequenceSettings::header(const Problem& problem) const {
   return header;
 }
 
+std::vector<Schedule> OutputSettings::schedules() const {
+  std::vector<Schedule> all;
+  for (const TableSettings& table : tables) all.push_back(table.schedule);
+  all.insert(all.end(), {snapshots.schedule, slices.schedule, checkpoints});
+  return all;
+}
+
 bool OutputSettings::needs_real_space() const {
-  return snapshots.every.is_on() || slices.every.is_on() ||
+  return snapshots.schedule.is_on() || slices.schedule.is_on() ||
          std::ranges::any_of(tables, [](const TableSettings& table) {
-           return table.needs_real_space && table.every.is_on();
+           return table.needs_real_space && table.schedule.is_on();
          });
 }
 
 bool OutputSettings::needs_pressure() const {
   return std::ranges::any_of(std::array{&snapshots, &slices}, [](const SequenceSettings* sequence) {
-    return sequence->every.is_on() && sequence->fields &&
+    return sequence->schedule.is_on() && sequence->fields &&
            std::ranges::count(*sequence->fields, "pressure") > 0;
   });
 }
@@ -122,16 +130,24 @@ void read_output(const Section& section, const Problem& problem, OutputSettings&
                    "where the run's files go; NAME is the deck's name");
   output.tables = read_tables(section, problem.grid);
   for (const TableSettings& table : output.tables) {
-    if (!table.every.is_on()) note_unused_keys(section, table.name);
+    if (!table.schedule.is_on()) note_unused_keys(section, table.name);
   }
   for (SequenceSettings* sequence : {&output.snapshots, &output.slices}) {
     read_sequence(section, problem, *sequence);
     note_unused_keys(section, sequence->name);
   }
-  section.optional(output.checkpoints, "checkpoints.every",
-                   "how often to write one, besides at the start and the end");
+  output.checkpoints = read_schedule(section, "checkpoints",
+                                     "how often to write one, besides at the start and the end",
+                                     {Cadence::Unit::wall, 30 * 60});
   section.optional(output.keep, "checkpoints.keep", "how many of the newest to keep; 0 writes none",
                    KeepCodec{});
+  if (output.keep != OutputSettings::keep_all && !output.checkpoints.times.empty() &&
+      std::ssize(output.checkpoints.times) >= output.keep) {
+    section.note(
+        fmt::format("output.checkpoints.keep = {} may not keep every checkpoint of "
+                    R"(output.checkpoints.times; "all" does)",
+                    output.keep));
+  }
 }
 
 }  // namespace whorl

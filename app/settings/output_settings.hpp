@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/settings/tables.hpp"
-#include "io/deck/keys.hpp"
+#include "io/deck/schedule.hpp"
 #include "io/snapshot/snapshot.hpp"
 #include "solver/problem/problem.hpp"
 
@@ -15,7 +15,7 @@ namespace whorl {
 /// The keys of [output.snapshots] or of [output.slices].
 struct SequenceSettings {
   std::string name;
-  Cadence every{};
+  Schedule schedule{};
   std::optional<std::vector<std::string>> fields{};
   Precision precision = Precision::float32;
   std::optional<Vec3<int>> n{};
@@ -34,9 +34,11 @@ struct OutputSettings {
   std::vector<TableSettings> tables;
   SequenceSettings snapshots{"snapshots"};
   SequenceSettings slices{.name = "slices", .axis = 2};
-  Cadence checkpoints{Cadence::Unit::wall, 30 * 60};
+  Schedule checkpoints;
   int keep = 2;  ///< how many checkpoints
 
+  /// Lists the schedule of every output, checkpoints included, whether it is on or off.
+  std::vector<Schedule> schedules() const;
   bool needs_real_space() const;
   bool needs_pressure() const;
 };

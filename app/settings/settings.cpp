@@ -105,6 +105,7 @@ Settings read_all(Reading& reading) {
   add_force_intervals(reading, settings.forces, settings.time);
   settings.overrides_start = Section(reading, "time").overrides("start");
   read_output({reading, "output"}, problem, settings.output);
+  add_output_times(reading, settings.output.schedules(), settings.time);
   problem.needs_real_space = settings.output.needs_real_space();
   problem.needs_pressure = settings.output.needs_pressure();
   read_run({reading, "run"}, settings.run, problem.precision);

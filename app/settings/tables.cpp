@@ -17,7 +17,7 @@ struct TableKeys {
 struct TableKind {
   const char* name;
   const char* contents;  ///< completes "how often NAME.csv gets ..." in the list of keys
-  /// Reads any keys besides `every`, and returns how to measure the table.
+  /// Reads any keys besides those of the schedule, and returns how to measure the table.
   Measurement (*read)(const TableKeys&);
   bool needs_real_space = false;
   Cadence default_cadence{};
@@ -115,11 +115,11 @@ constexpr std::array table_kinds{
 std::vector<TableSettings> read_tables(const Section& output, const Grid& grid) {
   std::vector<TableSettings> tables;
   for (const TableKind& kind : table_kinds) {
-    Cadence every = kind.default_cadence;
-    output.optional(every, fmt::format("{}.every", kind.name),
-                    fmt::format("how often {}.csv gets {}", kind.name, kind.contents));
+    const Schedule schedule = read_schedule(
+        output, kind.name, fmt::format("how often {}.csv gets {}", kind.name, kind.contents),
+        kind.default_cadence);
     tables.push_back(
-        {kind.name, every, kind.needs_real_space, kind.read({output, grid, every.is_on()})});
+        {kind.name, schedule, kind.needs_real_space, kind.read({output, grid, schedule.is_on()})});
   }
   return tables;
 }

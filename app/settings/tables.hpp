@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/grid.hpp"
-#include "io/deck/keys.hpp"
+#include "io/deck/schedule.hpp"
 #include "io/run/run_directory.hpp"
 #include "solver/diagnostics/diagnostics.hpp"
 
@@ -25,7 +25,7 @@ using Measurement = std::function<Columns(const TableSource&)>;
 
 struct TableSettings {
   std::string name;  ///< the file is NAME.csv, and the keys are output.NAME.*
-  Cadence every;
+  Schedule schedule;
   bool needs_real_space;
   Measurement measure;
 };

@@ -8,6 +8,22 @@
 namespace whorl {
 namespace {
 
+/// The value of time.align is a period, or else the word "outputs".
+struct AlignCodec {
+  static std::string type() { return R"(a number above 0, or "outputs")"; }
+
+  static std::optional<double> read(const Value& value) {
+    if (read_word(value) == "outputs") return std::nullopt;
+    const double period = Codec<double>::read(value);
+    if (period <= 0) throw Mismatch();
+    return period;
+  }
+
+  static Value write(std::optional<double> period) {
+    return period ? Codec<double>::write(*period) : Value{std::string("outputs")};
+  }
+};
+
 bool can_land_on_multiples(const TimeSettings& time, double period) {
   const double largest = std::max(std::abs(time.start.value_or(0)), std::abs(time.end.value_or(0)));
   return period >= time.min_dt.value_or(0) && period * 1e15 >= largest;
@@ -32,6 +48,36 @@ void check_time_span(const Section& section, const TimeSettings& time) {
     section.blame("align",
                   "time.align must not be below time.min_dt, or 1e-15 of time.end or time.start");
   }
+}
+
+/// Checks a period on whose multiples steps must land. `key` is the one that gives it.
+void check_period(Reading& reading, const TimeSettings& time, const std::string& key,
+                  double period) {
+  if (!can_land_on_multiples(time, period)) {
+    reading.blame(key, key + " must not be below time.min_dt, or 1e-15 of time.end or time.start");
+  } else if (time.dt > period) {
+    reading.notices.push_back(fmt::format(
+        "steps land on the multiples of {}, so no step is longer than {}, though time.dt is {}",
+        key, period, *time.dt));
+  }
+}
+
+void note_times_outside(Reading& reading, const Schedule& schedule, const TimeSettings& time) {
+  const double first = time.start.value_or(0);
+  const auto note = [&](const std::string& subject, bool is_early) {
+    reading.notices.push_back(
+        is_early ? fmt::format("{} before the run begins, at t = {}", subject, first)
+                 : fmt::format("{} after the run ends, at t = {}", subject, time.end.value()));
+  };
+  const auto is_early = [&](double t) { return t < first; };
+  const auto is_late = [&](double t) { return t > time.end.value_or(t); };
+  const auto listed = [&](std::ptrdiff_t count) {
+    return fmt::format("{}.times has {}", schedule.table, counted(count, "time"));
+  };
+  if (const auto n = std::ranges::count_if(schedule.times, is_early)) note(listed(n), true);
+  if (const auto n = std::ranges::count_if(schedule.times, is_late)) note(listed(n), false);
+  if (schedule.stop && is_early(*schedule.stop)) note(schedule.table + ".stop is", true);
+  if (schedule.start && is_late(*schedule.start)) note(schedule.table + ".start is", false);
 }
 
 }  // namespace
@@ -62,8 +108,12 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
     section.blame("min_dt", "time.min_dt must not be above time.max_dt");
   }
 
-  section.if_given(time.align, "align", "shorten steps so as to land on multiples of this time")
-      .above(0);
+  std::optional<std::optional<double>> align;
+  section.if_given(align, "align",
+                   "shorten steps so as to land on multiples of this time, or on every output time",
+                   AlignCodec{});
+  if (align) time.align = *align;
+  if (align && !*align) time.output_times = OutputTimes{};
   check_time_span(section, time);
   section.optional(
       scheme, "scheme",
@@ -78,16 +128,26 @@ void add_force_intervals(Reading& reading, const Forces& forces, TimeSettings& t
       const auto* law = std::get_if<Stochastic>(&term);
       if (law == nullptr || law->interval <= 0) continue;
       time.force_intervals.push_back(law->interval);
-      const std::string key = "forcing." + field + ".interval";
-      if (!can_land_on_multiples(time, law->interval)) {
-        reading.blame(key,
-                      key + " must not be below time.min_dt, or 1e-15 of time.end or time.start");
-      } else if (time.dt > law->interval) {
-        reading.notices.push_back(fmt::format(
-            "steps land on the multiples of {}, so no step is longer than {}, though time.dt is {}",
-            key, law->interval, *time.dt));
-      }
+      check_period(reading, time, "forcing." + field + ".interval", law->interval);
     }
+  }
+}
+
+void add_output_times(Reading& reading, const std::vector<Schedule>& schedules,
+                      TimeSettings& time) {
+  for (const Schedule& schedule : schedules) {
+    if (schedule.is_on()) note_times_outside(reading, schedule, time);
+    if (!time.output_times) continue;
+    time.output_times->listed.insert(schedule.times.begin(), schedule.times.end());
+    const std::optional<Multiples> multiples = schedule.multiples();
+    if (!multiples || multiples->first > multiples->last) continue;
+    check_period(reading, time, schedule.table + ".every", multiples->period);
+    time.output_times->multiples.insert(*multiples);
+  }
+  if (time.output_times == OutputTimes{}) {
+    reading.notices.emplace_back(
+        R"(time.align = "outputs" has no effect, because no output has times, or a cadence in )"
+        "simulation time");
   }
 }
 

@@ -35,7 +35,7 @@ void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& lat
     }
   });
   for (const auto& recorder : recorders_) {
-    if (!recorder->cadence().is_on()) continue;
+    if (!recorder->schedule().is_due_at_launch(integrator_.clock().moment())) continue;
     bool is_empty = false;
     lock_.write([&] { is_empty = recorder->is_empty(); });
     if (job_.ranks.any(is_empty)) record(*recorder);
@@ -80,8 +80,8 @@ void Outputs::save_perturbation() {
 void Outputs::write_due(const Moment& before, const Moment& now) {
   const bool last = integrator_.clock().is_finished();
   for (const auto& recorder : recorders_) {
-    const Cadence& cadence = recorder->cadence();
-    if (last ? cadence.is_on() : cadence.is_due(before, now)) record(*recorder);
+    const Schedule& schedule = recorder->schedule();
+    if (schedule.is_due(before, now) || (last && schedule.is_due_at_end(now))) record(*recorder);
   }
   if (last || settings_.output.checkpoints.is_due(before, now)) write_checkpoint();
 }
@@ -99,7 +99,7 @@ double Outputs::seconds_to_stop() const {
   for (const auto& [name, longest] : longest_write_) seconds += longest;
   // After a restart, the first snapshot may be yet to come.
   const SequenceSettings& snapshots = settings_.output.snapshots;
-  if (snapshots.every.is_on() && !longest_write_.contains(snapshots.name)) {
+  if (snapshots.schedule.is_on() && !longest_write_.contains(snapshots.name)) {
     seconds += guessed_snapshot_;
   }
   return seconds;

@@ -22,7 +22,7 @@ class Outputs {
   /// to any file.
   void begin(const RestartSource* restart_source, const LaterOutputs& later);
 
-  /// Writes what the step from `before` to `now` has made due, and everything if it was the last.
+  /// Writes what the step from `before` to `now` has made due, as a step or as the last one.
   void write_due(const Moment& before, const Moment& now);
 
   /// Does nothing if this step already has a checkpoint, or the deck keeps none.

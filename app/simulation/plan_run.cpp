@@ -81,6 +81,9 @@ void plan_to_resume(const Job& job, const Deck& deck, DeckSource source, RunPlan
 
   std::string differences;
   for (const Change& change : newest.solution_changes()) differences += "\n  " + describe(change);
+  if (newest.lands_elsewhere) {
+    differences += "\nwith time.align = \"outputs\", the times of outputs decide the steps";
+  }
   if (!differences.empty()) {
     throw BadInput(
         "--resume never changes a run, and this deck differs from that of {0}:{1}\nto change the "

@@ -11,7 +11,7 @@ class TableRecorder final : public Recorder {
  public:
   TableRecorder(const TableSettings& table, Log& log, const LockedDirectory& lock,
                 Integrator& integrator)
-      : Recorder(table.name, table.every),
+      : Recorder(table.name, table.schedule),
         lock_(lock),
         integrator_(integrator),
         measure_(table.measure),
@@ -40,7 +40,7 @@ class SequenceRecorder final : public Recorder {
  public:
   SequenceRecorder(const SequenceSettings& sequence, Job& job, const Settings& settings,
                    const LockedDirectory& lock, Integrator& integrator)
-      : Recorder(sequence.name, sequence.every),
+      : Recorder(sequence.name, sequence.schedule),
         job_(job),
         lock_(lock),
         integrator_(integrator),

@@ -1,4 +1,4 @@
-// This file writes the outputs that follow a cadence: tables, snapshots and slices.
+// This file writes the outputs that follow a schedule: tables, snapshots and slices.
 #pragma once
 
 #include <memory>
@@ -13,11 +13,12 @@ namespace whorl {
 /// Writes one output.
 class Recorder {
  public:
-  Recorder(std::string name, Cadence cadence) : name_(std::move(name)), cadence_(cadence) {}
+  Recorder(std::string name, Schedule schedule)
+      : name_(std::move(name)), schedule_(std::move(schedule)) {}
   virtual ~Recorder() = default;
 
   const std::string& name() const { return name_; }
-  const Cadence& cadence() const { return cadence_; }
+  const Schedule& schedule() const { return schedule_; }
 
   /// Records the present step. Collective.
   virtual void write() = 0;
@@ -28,7 +29,7 @@ class Recorder {
 
  private:
   std::string name_;
-  Cadence cadence_;
+  Schedule schedule_;
 };
 
 /// Makes a recorder for every output, including those that are off.

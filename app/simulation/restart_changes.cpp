@@ -147,6 +147,25 @@ void drop_unused_initial_changes(RestartSource& restart_source, const Settings& 
   }
 }
 
+bool is_key_of_schedule(const std::string& key) {
+  return std::ranges::any_of(std::array{".every", ".times", ".start", ".stop"},
+                             [&](const char* ending) { return key.ends_with(ending); });
+}
+
+/// An output's new times may lie in the part of the run that is over.
+void note_times_passed(RestartSource& restart_source, const Settings& settings) {
+  const double now = restart_source.new_time.value_or(restart_source.checkpoint.header().time);
+  for (const Schedule& schedule : settings.output.schedules()) {
+    const std::string key = schedule.table + ".times";
+    const auto n_passed = std::ranges::lower_bound(schedule.times, now) - schedule.times.begin();
+    if (n_passed == 0 || std::ranges::count(restart_source.changes, key, &Change::key) == 0)
+      continue;
+    restart_source.remarks.push_back(
+        fmt::format("note: {} has {} before t = {:.6g}, from which the run goes on", key,
+                    counted(n_passed, "time"), now));
+  }
+}
+
 }  // namespace
 
 void RestartSource::adopt(const Settings& settings) {
@@ -155,6 +174,7 @@ void RestartSource::adopt(const Settings& settings) {
   check_may_go_on(*this, settings);
   choose_perturbation(*this, settings);
   drop_unused_initial_changes(*this, settings);
+  note_times_passed(*this, settings);
 }
 
 std::string describe(const Change& change) {
@@ -163,8 +183,10 @@ std::string describe(const Change& change) {
 
 void RestartSource::find_changes(const Settings& settings) {
   const Deck deck(settings.full_deck, "");
-  changes = changes_between(Deck(stored_settings(checkpoint).evaluated_deck, ""),
-                            Deck(settings.evaluated_deck, ""));
+  const Settings stored = stored_settings(checkpoint);
+  changes = changes_between(Deck(stored.evaluated_deck, ""), Deck(settings.evaluated_deck, ""));
+  lands_elsewhere = stored.time.output_times && settings.time.output_times &&
+                    stored.time.output_times != settings.time.output_times;
   erase_within(changes, "output.directory");
   if (settings.perturbations.empty() ||
       had_perturbation(checkpoint.header(), describe_perturbation(deck))) {
@@ -193,7 +215,7 @@ void RestartSource::find_unsaved(const Job& job, const RunDirectory& directory) 
 
 std::vector<Change> RestartSource::solution_changes() const {
   std::vector<Change> relevant = changes;
-  std::erase_if(relevant, [](const Change& change) {
+  std::erase_if(relevant, [&](const Change& change) {
     const std::string& key = change.key;
     if (key == "time.start") {  // leaving it out is the same as giving 0
       const auto is_zero = [](const std::string& value) {
@@ -201,7 +223,10 @@ std::vector<Change> RestartSource::solution_changes() const {
       };
       return is_zero(change.before) && is_zero(change.after);
     }
-    return key == "time.end" || key == "time.steps" || is_within(key, "output") ||
+    if (is_within(key, "output") || is_within(key, "diagnostics")) {
+      return !lands_elsewhere || !is_key_of_schedule(key);
+    }
+    return key == "time.end" || key == "time.steps" ||
            (is_within(key, "run") && key != "run.precision");
   });
   return relevant;

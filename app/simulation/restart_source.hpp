@@ -31,6 +31,7 @@ struct RestartSource {
   std::optional<double> new_time{};  ///< set by time.start, in place of the stored one
   std::vector<std::string> remarks{};  ///< notes and warnings about keys that have no effect
   std::vector<Path> inputs{};          ///< files that the run reads, and so must not prune
+  bool lands_elsewhere = false;        ///< whether time.align = "outputs" now gives other times
 
   /// The newest sound checkpoint. Throws Failure if there is none.
   static RestartSource newest_in(const Job& job, const RunDirectory& directory);
@@ -55,7 +56,8 @@ struct RestartSource {
   /// Fills `unsaved`, on the root alone. Not collective.
   void find_unsaved(const Job& job, const RunDirectory& directory);
 
-  /// Returns the changes that affect the solution, unlike those of outputs, devices or the end.
+  /// Returns the changes that affect the solution, unlike those of devices or the end. A change of
+  /// an output affects it only if steps then land on other times.
   std::vector<Change> solution_changes() const;
   /// The checkpoint's history, followed by what this launch changes.
   std::string history() const;

@@ -125,7 +125,7 @@ double SimulationState::take_step() {
 StopRequest SimulationState::agree(StopRequest request) {
   std::array values{job_.since_launch.seconds(), static_cast<double>(request)};
   job_.ranks.max(values);
-  now_ = {clock().step(), clock().time(), values[0]};
+  now_ = clock().moment(values[0]);
   return static_cast<StopRequest>(values[1]);
 }
 

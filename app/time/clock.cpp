@@ -21,7 +21,12 @@ constexpr double default_min_dt_ratio = 1e-6;
 Clock::Clock(TimeSettings settings, double wave_frequency) : settings_(std::move(settings)) {
   constexpr double radians_per_step = 0.2;
   settings_.max_dt = std::min(settings_.max_dt, radians_per_step / wave_frequency);
-  if (settings_.align) periods_.push_back(*settings_.align);
+  for (const double interval : settings_.force_intervals) periods_.push_back({interval});
+  if (settings_.align) periods_.push_back({*settings_.align});
+  if (const std::optional<OutputTimes>& outputs = settings_.output_times) {
+    periods_.insert(periods_.end(), outputs->multiples.begin(), outputs->multiples.end());
+    listed_.assign(outputs->listed.begin(), outputs->listed.end());
+  }
 }
 
 double Clock::remaining() const { return settings_.end ? until(*settings_.end) : never; }
@@ -34,12 +39,17 @@ double Clock::slack(double dt) const {
 
 bool Clock::has_arrived() const { return remaining() <= (step_ > 0 ? slack(dt_) : 0); }
 
-double Clock::multiple(double period, int further) const {
-  const double product = (std::round(time_ / period) + further) * period;
+double Clock::multiple(const Multiples& multiples, int further) const {
+  const auto [period, first, last] = multiples;
+  const double product = std::clamp(std::round(time_ / period) + further, first, last) * period;
   // The user who asks for multiples of 0.1 means 0.3, and 3 * 0.1 is not that.
   const double decimal = std::strtod(fmt::format("{:.15g}", product).c_str(), nullptr);
   const double round_off = std::abs(product) * std::numeric_limits<double>::epsilon();
   return std::abs(decimal - product) <= round_off ? decimal : product;
+}
+
+std::vector<double>::const_iterator Clock::next_listed(double margin) const {
+  return std::ranges::partition_point(listed_, [&](double time) { return until(time) <= margin; });
 }
 
 void Clock::land_on(double time) {
@@ -79,16 +89,21 @@ BlowUp Clock::blow_up(When when, const std::string& sign) const {
                               : "try a smaller time.dt, or let the step adapt with time.cfl=0.5");
 }
 
-/// The targets are the end, and the multiples of `align` and of the forces' intervals.
+/// The targets are the end, the times that `align` gives, and the multiples of the forces'
+/// intervals.
 double Clock::fit_to_targets(double dt) const {
   double gap = never;
   double least = 0;
-  for (const double period : periods_) {
-    const double own_least = slack(std::min(dt, period));
-    double own_gap = until(multiple(period, 0));
-    if (own_gap <= own_least) own_gap = until(multiple(period, 1));
+  for (const Multiples& multiples : periods_) {
+    const double own_least = slack(std::min(dt, multiples.period));
+    double own_gap = until(multiple(multiples, 0));
+    if (own_gap <= own_least) own_gap = until(multiple(multiples, 1));
     if (own_gap > own_least) gap = std::min(gap, own_gap);
     least = std::max(least, own_least);
+  }
+  if (const auto next = next_listed(slack(dt)); next != listed_.end()) {
+    gap = std::min(gap, until(*next));
+    least = std::max(least, slack(dt));
   }
   // Two equal steps are better than a full one and a tiny one, whose dt every output would report.
   const bool leaves_sliver = gap > dt + least && gap < 1.25 * dt;
@@ -103,9 +118,12 @@ void Clock::advance(double dt) {
   const double sum = time_ + increment;
   time_residue_ = increment - (sum - time_);
   time_ = sum;
-  for (const double period : periods_) {
-    const double nearest = multiple(period, 0);
+  for (const Multiples& multiples : periods_) {
+    const double nearest = multiple(multiples, 0);
     if (std::abs(until(nearest)) <= slack(dt)) land_on(nearest);
+  }
+  if (const auto next = next_listed(slack(dt)); next != listed_.begin()) {
+    if (const double latest = *std::prev(next); until(latest) >= -slack(dt)) land_on(latest);
   }
   if (settings_.end && has_arrived()) land_on(*settings_.end);
 }

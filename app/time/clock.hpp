@@ -23,6 +23,8 @@ class Clock {
 
   Index step() const { return step_; }
   double time() const { return time_; }
+  /// The present, as schedules see it, `wall` seconds after the launch.
+  Moment moment(double wall = 0) const { return {step_, time_, wall, settings_.start.value_or(0)}; }
   /// The length of the last step, or NaN before the first.
   double dt() const { return dt_; }
   bool is_adaptive() const { return !settings_.dt; }
@@ -58,11 +60,14 @@ class Clock {
   double until(double time) const { return time - time_ - time_residue_; }
   /// How near to a target time counts as having reached it, with steps of `dt`.
   double slack(double dt) const;
-  /// The multiple of `period` that is nearest to now, plus `further` periods.
-  double multiple(double period, int further) const;
+  /// The one of `multiples` that is nearest to now plus `further` periods.
+  double multiple(const Multiples& multiples, int further) const;
+  /// The first of the listed times that is more than `margin` ahead, or else the list's end.
+  std::vector<double>::const_iterator next_listed(double margin) const;
 
   TimeSettings settings_;
-  std::vector<double> periods_ = settings_.force_intervals;  ///< followed by time.align, if given
+  std::vector<Multiples> periods_;  ///< steps land on all of these
+  std::vector<double> listed_;      ///< and on these times, which ascend
   Index step_ = 0;
   double time_ = settings_.start.value_or(0);
   /// What rounding has lost from `time_`. Without it a million equal steps would miss the end.

@@ -9,7 +9,8 @@ namespace whorl {
 struct Moment {
   Index step = 0;
   double time = 0;
-  double wall = 0;  ///< seconds since the launch
+  double wall = 0;    ///< seconds since the launch
+  double origin = 0;  ///< time.start, whose round-off every later time carries
 };
 
 struct Cadence {
@@ -19,6 +20,9 @@ struct Cadence {
   double every = 0;
 
   bool is_on() const { return unit != Unit::never; }
+
+  /// Returns the number of the last multiple of `every` that `span` has reached.
+  double multiples_in(double span) const;
 
   /// Returns whether the step from `before` to `now` is the first to reach a multiple of `every`.
   /// The answer depends on no stored state, so a restart cannot shift the output times.

@@ -46,7 +46,8 @@ Suggestion nearest(const Reading& reading, const std::string& typed) {
     const int penalty = declaration.condition.holds ? 0 : 1;
     const int far = distance(lower_case(typed), declaration) + penalty;
     const auto spelling = [&](const std::string& key) {
-      return edit_distance(lower_case(typed), key);
+      // Whoever gives a value to a whole output means its cadence.
+      return key == typed + ".every" ? 0 : edit_distance(lower_case(typed), key);
     };
     if (far < best.distance ||
         (far == best.distance && spelling(declaration.key()) < spelling(best.key))) {

@@ -39,7 +39,7 @@ TEST(Parameters, AreToldFromTheUnitsOfACadence) {
     const Cadence every =
         settings_of({"parameters.h=0.5", "output.series.every=" + text}, deck_with_parameters)
             .output.tables.front()
-            .every;
+            .schedule.every;
     return std::pair(every.unit, every.every);
   };
   EXPECT_EQ(cadence("N steps"), std::pair(Cadence::Unit::steps, 8.0));

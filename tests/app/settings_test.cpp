@@ -89,6 +89,10 @@ TEST(Deck, BadValuesAreNamed) {
       {"output.series.every=0", "above 0"},
       {"output.series.every=1.5 steps", "\"N steps\""},
       {"output.series.every=3 weeks", "\"30 min\""},
+      {"output.series.times=[]", "a list of 1 to 4096 times"},
+      {"output.series={start=2,stop=1}", "stop must be at least output.series.start = 2"},
+      {"output.series={every=2,times=[1]}", "every does not apply with output.series.times"},
+      {"time.align=0", "above 0, or \"outputs\""},
       {"output.checkpoints.keep=-1", "a count or \"all\""},
       {"run.device=gpu:x", "\"gpu:N\""},
       {"run.ranks=[-1,-2]", "at least 1"},
@@ -118,7 +122,7 @@ TEST(Deck, NumbersMayBeFormulasAndWordsAnyCase) {
 TEST(Deck, CadencesComeInThreeUnits) {
   const auto expect = [](const std::string& text, Cadence::Unit unit, double every) {
     const Cadence cadence =
-        settings_of({"output.series.every=" + text}).output.tables.front().every;
+        settings_of({"output.series.every=" + text}).output.tables.front().schedule.every;
     EXPECT_EQ(std::pair(cadence.unit, cadence.every), std::pair(unit, every)) << text;
   };
   expect("0.25", Cadence::Unit::time, 0.25);
