@@ -134,7 +134,7 @@ void read_output(const Section& section, const Problem& problem, OutputSettings&
   }
   for (SequenceSettings* sequence : {&output.snapshots, &output.slices}) {
     read_sequence(section, problem, *sequence);
-    note_unused_keys(section, sequence->name);
+    if (!sequence->schedule.is_on()) note_unused_keys(section, sequence->name);
   }
   output.checkpoints = read_schedule(section, "checkpoints",
                                      "how often to write one, besides at the start and the end",

@@ -79,11 +79,23 @@ void Outputs::save_perturbation() {
 
 void Outputs::write_due(const Moment& before, const Moment& now) {
   const bool last = integrator_.clock().is_finished();
-  for (const auto& recorder : recorders_) {
-    const Schedule& schedule = recorder->schedule();
-    if (schedule.is_due(before, now) || (last && schedule.is_due_at_end(now))) record(*recorder);
-  }
+  record_if([&](const Schedule& schedule) {
+    return schedule.is_due(before, now) || (last && schedule.is_due_at_end(now));
+  });
   if (last || settings_.output.checkpoints.is_due(before, now)) write_checkpoint();
+}
+
+void Outputs::record_if(const std::function<bool(const Schedule&)>& is_due) {
+  for (const auto& recorder : recorders_) {
+    if (is_due(recorder->schedule())) record(*recorder);
+  }
+}
+
+void Outputs::sync() {
+  lock_.write([&] {
+    job_.log.sync();
+    for (const auto& recorder : recorders_) recorder->sync();
+  });
 }
 
 void Outputs::record(Recorder& recorder) {
@@ -109,10 +121,7 @@ void Outputs::write_checkpoint() {
   const CheckpointHeader header = integrator_.header();
   if (last_checkpoint_ == header.step) return;
   const Stopwatch stopwatch;
-  lock_.write([&] {
-    job_.log.sync();
-    for (const auto& recorder : recorders_) recorder->sync();
-  });
+  sync();
   if (settings_.output.keep == 0) return;
 
   integrator_.series();  // throws, so that a field that has blown up never replaces a good one

@@ -1,6 +1,7 @@
 // This file writes a run's tables, snapshots and checkpoints when each is due.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "app/simulation/locked_directory.hpp"
@@ -24,6 +25,11 @@ class Outputs {
 
   /// Writes what the step from `before` to `now` has made due, as a step or as the last one.
   void write_due(const Moment& before, const Moment& now);
+
+  /// Writes each table, snapshot and slice whose schedule `is_due` picks, for the present fields.
+  void record_if(const std::function<bool(const Schedule&)>& is_due);
+  /// Syncs the log and the tables to disk.
+  void sync();
 
   /// Does nothing if this step already has a checkpoint, or the deck keeps none.
   void write_checkpoint();
