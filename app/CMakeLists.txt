@@ -12,7 +12,8 @@ add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
 
 # The library: all of whorl but its command line.
 add_library(whorl_app STATIC
-  settings/adopt_system.cpp settings/aliasing.cpp
+  settings/adopt_system.cpp settings/aliasing.cpp settings/diagnostic_formulas.cpp
+  settings/diagnostic_settings.cpp simulation/diagnostic_tables.cpp
   settings/built_in_formulas.cpp settings/equation_keys.cpp
   settings/equation_names.cpp settings/equation_settings.cpp settings/field_names.cpp
   settings/parameters.cpp

@@ -81,13 +81,6 @@ Node Graph::apply(Op op, Node a, Node b, Node c) {
 std::optional<Node> Graph::simplified(Op op, Node a, Node b, Node c) {
   if (op == Op::copy) return a;
   if (op == Op::negate && nodes_[a.id].op == Op::negate) return nodes_[a.id].operands[0];
-  if (op == Op::add && a == zero) return b;
-  if (op == Op::subtract && b == zero) return a;
-  if (op == Op::subtract && a == zero) return negate(b);
-  if (op == Op::multiply && a <= one) return a == zero ? zero : b;
-  if (op == Op::multiply && number_of(a) == -1) return negate(b);
-  if (op == Op::multiply && number_of(b) == -1) return negate(a);
-  if (op == Op::divide && (a == zero || b == one)) return a;
   if (op == Op::select && (number_of(a) || b == c)) return a == zero ? c : b;
   if (op == Op::filter && (a == zero || (b == zero && c == zero))) return zero;
   if (op == Op::mean && is_uniform(a)) return a;
@@ -98,6 +91,17 @@ std::optional<Node> Graph::simplified(Op op, Node a, Node b, Node c) {
       return whole_power(a, static_cast<int>(*exponent));
     }
   }
+  return without_zeros_and_ones(op, a, b);
+}
+
+std::optional<Node> Graph::without_zeros_and_ones(Op op, Node a, Node b) {
+  if (op == Op::add && a == zero) return b;
+  if (op == Op::subtract && b == zero) return a;
+  if (op == Op::subtract && a == zero) return negate(b);
+  if (op == Op::multiply && a <= one) return a == zero ? zero : b;
+  if (op == Op::multiply && number_of(a) == -1) return negate(b);
+  if (op == Op::multiply && number_of(b) == -1) return negate(a);
+  if (op == Op::divide && (a == zero || b == one)) return a;
   return std::nullopt;
 }
 

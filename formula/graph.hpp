@@ -123,6 +123,7 @@ class Graph {
 
  private:
   std::optional<Node> simplified(Op op, Node a, Node b, Node c);
+  std::optional<Node> without_zeros_and_ones(Op op, Node a, Node b);
   std::optional<Node> without_signs(Op op, Node a, Node b);
   Node whole_power(Node base, int exponent);
   Node stored(const Expression& expression);

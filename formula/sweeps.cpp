@@ -17,6 +17,8 @@ namespace {
 struct Choices {
   bool products_have_coefficients, inputs_have_coefficients;
 };
+constexpr std::array<Choices, 4> all_choices{
+    {{true, false}, {true, true}, {false, false}, {false, true}}};
 
 /// A sum of terms, and as much of its modes as the sweeps so far have given.
 struct Sum {
@@ -61,6 +63,23 @@ class Planner {
     return sweeps_;
   }
 
+  std::optional<Sweeps> plan_measurement(const std::vector<Node>& at_points,
+                                         std::vector<Node> in_modes) {
+    for (Node& node : in_modes) node = graph_.apply(Op::filter, node, Graph::one);
+    const int earlier = std::max(sweeps_before(at_points, 0), sweeps_before(in_modes, 0));
+    for (int sweep = 1; sweep <= earlier; ++sweep) {
+      if (!add_earlier_sweep(sweep)) return std::nullopt;
+    }
+    Sweep last{known_means(), {}, at_points, sweeps_.n_stored};
+    if (!choose_inputs(last)) return std::nullopt;
+    sweeps_.all.push_back(last);
+    sweeps_.ends_in_real_space = true;
+
+    std::vector<Symbol>& modes = sweeps_.results.emplace_back();
+    for (const Node node : in_modes) modes.push_back(with_means(sum_of(node).modes));
+    return sweeps_;
+  }
+
  private:
   // The order of the sweeps.
 
@@ -91,7 +110,7 @@ class Planner {
     }
     if (sum.sweep >= most_sweeps || depth >= 2 * most_sweeps) {
       throw BadInput(
-          "spectral operators, means and products are nested so deeply that a stage would take "
+          "spectral operators, means and products are nested so deeply that they would take "
           "more than {} sweeps through real space",
           most_sweeps);
     }
@@ -328,12 +347,25 @@ std::optional<Sweeps> plan_sweeps(const System& system, const ModeSymbols& mode,
                                   const std::vector<Wanted>& wanted, Node at_points,
                                   bool rewrites) {
   std::optional<Sweeps> best;
-  for (const Choices choices :
-       {Choices{true, false}, {true, true}, {false, false}, {false, true}}) {
+  for (const Choices choices : all_choices) {
     const auto other = Planner(system, mode, rewrites, choices).plan(wanted, at_points);
     if (other && (!best || other->transforms() < best->transforms())) best = other;
   }
   return best;
+}
+
+std::vector<Sweeps> plans_to_measure(const System& system, const ModeSymbols& mode,
+                                     const std::vector<Node>& at_points,
+                                     const std::vector<Node>& in_modes) {
+  std::vector<Sweeps> plans;
+  for (const bool rewrites : {true, false}) {
+    for (const Choices choices : all_choices) {
+      const auto plan =
+          Planner(system, mode, rewrites, choices).plan_measurement(at_points, in_modes);
+      if (plan) plans.push_back(*plan);
+    }
+  }
+  return plans;
 }
 
 }  // namespace whorl::formula

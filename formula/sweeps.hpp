@@ -39,11 +39,14 @@ struct Sweep {
 };
 
 struct Sweeps {
-  std::vector<Sweep> all;  ///< at least one, and each has at least one input and one product
+  std::vector<Sweep>
+      all;  ///< at least one. Each has an input, and each that is transformed a product.
   /// Each wanted quantity before any projection, in terms of `fields`, `stored` and `products`.
   std::vector<std::vector<Symbol>> results;
   Node at_points{};  ///< the further value that was asked for, like a product of the last sweep
   int n_stored = 0, n_means = 0;
+  /// Whether the products of the last sweep are wanted as they are, and are not transformed.
+  bool ends_in_real_space = false;
   std::vector<ProductDegree> degrees;
 
   int inverse_transforms() const;
@@ -56,5 +59,12 @@ struct Sweeps {
 /// BadInput if there would be too many sweeps.
 std::optional<Sweeps> plan_sweeps(const System& system, const ModeSymbols& mode,
                                   const std::vector<Wanted>& wanted, Node at_points, bool rewrites);
+
+/// Returns several plans for a measurement, which differ in their transforms and their memory. The
+/// products of the last sweep are the values of `at_points`, and it ends in real space. The one
+/// result has the retained modes of each expression of `in_modes`.
+std::vector<Sweeps> plans_to_measure(const System& system, const ModeSymbols& mode,
+                                     const std::vector<Node>& at_points,
+                                     const std::vector<Node>& in_modes);
 
 }  // namespace whorl::formula

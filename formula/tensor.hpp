@@ -27,6 +27,16 @@ struct Tensor {
   bool is_scalar_zero() const { return rank == 0 && parts[0] == ComplexNode{}; }
   const char* shape() const { return rank == 0 ? "a scalar" : rank == 1 ? "a vector" : "a tensor"; }
 
+  /// Lists the real part of each component, followed by its imaginary part if it is complex.
+  std::vector<Node> real_components() const {
+    std::vector<Node> components;
+    for (const ComplexNode part : parts) {
+      components.push_back(part.re);
+      if (is_complex) components.push_back(part.im);
+    }
+    return components;
+  }
+
   /// Returns a tensor of the same kind with `change` applied to each part.
   template <class Change>
   Tensor mapped(const Change& change) const {

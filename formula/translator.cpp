@@ -30,15 +30,6 @@ Tensor conformed(const Tensor& value, FieldKind kind) {
   return result;
 }
 
-std::vector<Node> real_components(const Tensor& value) {
-  std::vector<Node> components;
-  for (const ComplexNode part : value.parts) {
-    components.push_back(part.re);
-    if (value.is_complex) components.push_back(part.im);
-  }
-  return components;
-}
-
 Tensor value_of_field(Graph& graph, EvolvedField field) {
   const auto part = [&](int i) {
     return graph.variable(Variable::Kind::component, field.first_component + i);
@@ -54,16 +45,20 @@ Translator::Translator(Graph& graph, const Vocabulary& vocabulary, Parameters pa
     : vocabulary_(vocabulary), tools_(graph, vocabulary.grid), treatment_(parameters) {}
 
 std::vector<Node> Translator::translate(std::string_view text, Context context, FieldKind kind) {
+  return value(text, context, kind).real_components();
+}
+
+Tensor Translator::value(std::string_view text, Context context, std::optional<FieldKind> kind) {
   const Definition rules{"", "a key", context, kind};
   const Tree tree = parse(text);
   for (const Item& item : tree) resolve(name_in_vocabulary(item, rules));
-  return real_components(lower(text, tree, rules).value);
+  return lower(text, tree, rules).value;
 }
 
 std::optional<std::vector<Node>> Translator::definition(const std::string& name) {
   resolve(name);
   const std::optional<Operand>& result = definitions_.at(name);
-  return result ? std::optional(real_components(result->value)) : std::nullopt;
+  return result ? std::optional(result->value.real_components()) : std::nullopt;
 }
 
 Translator::Operand Translator::lower(std::string_view text, const Tree& tree,

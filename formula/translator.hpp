@@ -28,6 +28,9 @@ class Translator {
   /// Returns the real components of a formula whose value must be of this kind. Throws a Mistake.
   std::vector<Node> translate(std::string_view text, Context context, FieldKind kind);
 
+  /// The same for a formula whose value may have any shape, unless `kind` is given.
+  Tensor value(std::string_view text, Context context, std::optional<FieldKind> kind = {});
+
   /// Returns the real components of a definition. If it has a mistake, or uses one that has, this
   /// returns nothing, and the mistake is among the complaints once.
   std::optional<std::vector<Node>> definition(const std::string& name);

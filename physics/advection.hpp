@@ -19,6 +19,22 @@ struct AdvectedScalar : PassiveScalar {
   }
 };
 
+/// For a velocity with divergence, -u.grad(f) = -div(u f) + f div(u). The last input is div(u).
+struct ScalarInCompressibleFlow {
+  static constexpr int n_components = 1, n_inputs = 5, n_products = 4;
+
+  template <class Real>
+  static constexpr Array<Real, 4> products(const Array<Real, 5>& point) {
+    const Real f = point[3];
+    return {point[0] * f, point[1] * f, point[2] * f, point[4] * f};
+  }
+
+  template <class Real>
+  static constexpr Hats<Real, 1> nonlinear(const Mode<Real>& mode, const Hats<Real, 4>& hat) {
+    return {hat[3] - divergence(mode, {hat[0], hat[1], hat[2]})};
+  }
+};
+
 /// Advects a vector f. The products are the flux f_i u_j minus f_z u_z times the identity. The part
 /// that is subtracted contributes only a gradient, which does no work on a divergence-free field.
 struct AdvectedVector {

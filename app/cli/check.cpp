@@ -88,8 +88,8 @@ double resampling_bytes(const Problem& problem, RankGrid ranks, Vec3<int> n) {
 /// Returns the memory per rank while stepping, or while reading the files if that is more.
 double peak_bytes(Problem problem, const std::vector<Vec3<int>>& files, RankGrid ranks,
                   bool on_gpu) {
-  const Problem bare{problem.grid,      problem.equations, problem.scheme,
-                     problem.precision, problem.scalars,   problem.deck};
+  const Problem bare{problem.grid,    problem.equations, problem.scheme,     problem.precision,
+                     problem.scalars, problem.deck,      problem.diagnostics};
   double most = 0;
   for (const Vec3<int> n : files) {
     if (n == problem.grid.n) {
@@ -157,6 +157,9 @@ void try_here(Job& job, const Settings& settings, const Path& deck) {
     job.ranks.on_root([&] {
       const RunDirectory directory = run_directory(settings.output.directory);
       directory.check_writable();
+      for (const DiagnosticSettings& diagnostic : settings.output.diagnostics) {
+        directory.check_writable(diagnostic.name);
+      }
       directory.check_spared(deck);
       if (directory.holds_run()) {
         job.log.line("# note: {} already holds a run", directory.path().string());
@@ -197,6 +200,9 @@ Exit check(Job& job, const CheckOptions& options) {
     for (const std::string& remark : restart_source->remarks) job.log.line("# {}", remark);
   }
   if (settings.problem.deck) report_equations(job.log, *settings.problem.deck);
+  if (const auto& plan = settings.problem.diagnostics) {
+    report_diagnostics(job.log, *plan, settings.output.diagnostics);
+  }
   job.log.line("# modes      up to |m| = {}, kmax = {:.6g}", dimensions(grid.cut()), grid.k_max());
   suggest_cheapest_grid(job.log, settings.problem);
   suggest_fast_grid(job.log, grid.n);

@@ -51,4 +51,19 @@ void report_equations(Log& log, const DeckEquations& equations) {
            counted(std::ssize(sweeps.all), "sweep"));
 }
 
+void report_diagnostics(Log& log, const DiagnosticPlan& plan,
+                        const std::vector<DiagnosticSettings>& diagnostics) {
+  for (const DiagnosticPlan::Group& group : plan.groups()) {
+    std::vector<std::string> names;
+    for (const DiagnosticPlan::Member& member : group.members) {
+      const auto found =
+          std::ranges::find(diagnostics, member.diagnostic, &DiagnosticSettings::number);
+      if (found != diagnostics.end()) names.push_back(found->name);
+    }
+    if (names.empty()) continue;
+    log.line("# measuring  {} {} {}", listed(names, "and"), names.size() > 1 ? "share" : "takes",
+             counted(group.transforms, "transform"));
+  }
+}
+
 }  // namespace whorl

@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include "app/settings/output_settings.hpp"
 #include "io/file/log.hpp"
 #include "solver/problem/deck_equations.hpp"
 
@@ -9,5 +10,9 @@ namespace whorl {
 
 /// Prints each equation with its exact part, and the transforms of a stage, as comments.
 void report_equations(Log& log, const DeckEquations& equations);
+
+/// Says which diagnostics share their transforms, and how many those are.
+void report_diagnostics(Log& log, const DiagnosticPlan& plan,
+                        const std::vector<DiagnosticSettings>& diagnostics);
 
 }  // namespace whorl

@@ -52,6 +52,7 @@ class SystemBuilder {
                                    formula::Translator::Parameters::as_variables);
     const bool is_needed = needs_system();
     if (is_needed) fill(system, translator);
+    reading_.names.used.insert(translator.used_names().begin(), translator.used_names().end());
     check_definitions(translator);
     system.parameters = translator.parameters();
     return is_needed ? std::optional(std::move(system)) : std::nullopt;
@@ -202,7 +203,7 @@ class SystemBuilder {
       const std::string blamed = key.empty() ? "physics.equations" : key;
       reading_.blame(blamed, blamed + ": " + message);
     }
-    reading_.names.used.insert(translator.used_names().begin(), translator.used_names().end());
+    reading_.names.used_by_definitions = translator.used_names();
   }
 
   Reading& reading_;

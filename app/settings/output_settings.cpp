@@ -9,7 +9,7 @@ namespace whorl {
 namespace {
 
 struct FieldNames {
-  std::vector<VisibleField> known;
+  std::vector<std::string> known;
 
   static std::string type() { return "a list of fields"; }
 
@@ -31,26 +31,25 @@ struct FieldNames {
   }
 
  private:
-  /// A scalar's name must match in case. The built-in names may be written in any case.
+  /// The name of a scalar or a definition must match in case. The built-in names may be written in
+  /// any case.
   std::string name_of(const Value& item) const {
     const auto* text = item.as<std::string>();
     if (text == nullptr) throw Mismatch();
     for (const std::string& spelling : {*text, read_word(item)}) {
-      if (std::ranges::count(known, spelling, &VisibleField::name) > 0) return spelling;
+      if (std::ranges::count(known, spelling) > 0) return spelling;
     }
-    std::vector<std::string> names;
-    for (const VisibleField& field : known) names.push_back(field.name);
-    throw Mismatch(fmt::format("this run has no {}, but {}", to_text(item), listed(names, "and")));
+    throw Mismatch(fmt::format("this run has no {}, but {}", to_text(item), listed(known, "and")));
   }
 };
 
-void read_sequence(const Section& section, const Problem& problem, SequenceSettings& sequence) {
+void read_sequence(const Section& section, const FieldNames& names, SequenceSettings& sequence) {
   const auto key = [&](const char* name) { return sequence.name + "." + name; };
   sequence.schedule = read_schedule(section, sequence.name, "how often to write one");
   section.if_given(sequence.fields, key("fields"),
-                   "any evolved field, vorticity, current, pressure, q or dissipation; the evolved "
-                   "ones and vorticity if not given",
-                   FieldNames{visible_fields(describe_equations(problem))});
+                   "any evolved field, vorticity, current, pressure, q, dissipation or definition; "
+                   "the evolved ones and vorticity if not given",
+                   names);
   section.optional(sequence.precision, key("precision"), "of the stored numbers", precisions());
   section
       .if_given(sequence.n, key("n"), "a grid to sample on, where that is coarser than the run's",
@@ -101,18 +100,22 @@ SnapshotHeader SequenceSettings::header(const Problem& problem) const {
   for (const VisibleField& field : chosen_fields(describe_equations(problem))) {
     std::ranges::copy(field.components, std::back_inserter(header.components));
   }
+  for (const SampledDefinition& definition : definitions) {
+    std::ranges::copy(definition.components, std::back_inserter(header.components));
+  }
   return header;
 }
 
 std::vector<Schedule> OutputSettings::schedules() const {
   std::vector<Schedule> all;
   for (const TableSettings& table : tables) all.push_back(table.schedule);
+  for (const DiagnosticSettings& diagnostic : diagnostics) all.push_back(diagnostic.schedule);
   all.insert(all.end(), {snapshots.schedule, slices.schedule, checkpoints});
   return all;
 }
 
 bool OutputSettings::needs_real_space() const {
-  return snapshots.schedule.is_on() || slices.schedule.is_on() ||
+  return snapshots.schedule.is_on() || slices.schedule.is_on() || !diagnostics.empty() ||
          std::ranges::any_of(tables, [](const TableSettings& table) {
            return table.needs_real_space && table.schedule.is_on();
          });
@@ -125,15 +128,21 @@ bool OutputSettings::needs_pressure() const {
   });
 }
 
-void read_output(const Section& section, const Problem& problem, OutputSettings& output) {
+void read_output(const Section& section, const Problem& problem,
+                 const std::vector<std::string>& definitions, OutputSettings& output) {
   section.optional(output.directory, "directory",
                    "where the run's files go; NAME is the deck's name");
   output.tables = read_tables(section, problem.grid);
   for (const TableSettings& table : output.tables) {
     if (!table.schedule.is_on()) note_unused_keys(section, table.name);
   }
+  FieldNames names;
+  for (const VisibleField& field : visible_fields(describe_equations(problem))) {
+    names.known.push_back(field.name);
+  }
+  names.known.insert(names.known.end(), definitions.begin(), definitions.end());
   for (SequenceSettings* sequence : {&output.snapshots, &output.slices}) {
-    read_sequence(section, problem, *sequence);
+    read_sequence(section, names, *sequence);
     if (!sequence->schedule.is_on()) note_unused_keys(section, sequence->name);
   }
   output.checkpoints = read_schedule(section, "checkpoints",

@@ -12,6 +12,19 @@
 
 namespace whorl {
 
+/// A [diagnostics.NAME] that is on.
+struct DiagnosticSettings {
+  std::string name;
+  Schedule schedule;
+  int number;  ///< in the problem's DiagnosticPlan
+};
+
+/// A name from [define] that a snapshot or a slice holds.
+struct SampledDefinition {
+  int number;  ///< in the problem's DiagnosticPlan
+  std::vector<std::string> components;
+};
+
 /// The keys of [output.snapshots] or of [output.slices].
 struct SequenceSettings {
   std::string name;
@@ -21,7 +34,9 @@ struct SequenceSettings {
   std::optional<Vec3<int>> n{};
   std::optional<int> axis{};  ///< normal to a slice's plane
   double at = 0;
+  std::vector<SampledDefinition> definitions{};  ///< those among `fields`
 
+  /// Lists the other fields.
   std::vector<VisibleField> chosen_fields(const EquationDescription& equations) const;
   /// Returns the header that every file has, without the step, the time, the deck and the version.
   SnapshotHeader header(const Problem& problem) const;
@@ -32,6 +47,7 @@ struct OutputSettings {
 
   Path directory;
   std::vector<TableSettings> tables;
+  std::vector<DiagnosticSettings> diagnostics;
   SequenceSettings snapshots{"snapshots"};
   SequenceSettings slices{.name = "slices", .axis = 2};
   Schedule checkpoints;
@@ -43,6 +59,8 @@ struct OutputSettings {
   bool needs_pressure() const;
 };
 
-void read_output(const Section& section, const Problem& problem, OutputSettings& output);
+/// `definitions` are the names in [define].
+void read_output(const Section& section, const Problem& problem,
+                 const std::vector<std::string>& definitions, OutputSettings& output);
 
 }  // namespace whorl

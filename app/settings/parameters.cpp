@@ -75,7 +75,8 @@ void read_parameters(Reading& reading) {
 void note_unused_names(Reading& reading) {
   for (const std::string table : {"parameters", "define"}) {
     for (const std::string& name : reading.deck.keys_in(table)) {
-      if (reading.names.used.contains(name)) continue;
+      const DeckNames& names = reading.names;
+      if (names.used.contains(name) || names.used_by_definitions.contains(name)) continue;
       reading.notices.push_back(
           fmt::format("{}.{} has no effect, because no formula uses it", table, name));
     }

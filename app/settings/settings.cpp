@@ -4,6 +4,7 @@
 
 #include "app/settings/adopt_system.hpp"
 #include "app/settings/aliasing.hpp"
+#include "app/settings/diagnostic_settings.hpp"
 #include "app/settings/field_settings.hpp"
 #include "app/settings/parameters.hpp"
 #include "app/settings/physics_settings.hpp"
@@ -104,10 +105,13 @@ Settings read_all(Reading& reading) {
   }
   add_force_intervals(reading, settings.forces, settings.time);
   settings.overrides_start = Section(reading, "time").overrides("start");
-  read_output({reading, "output"}, problem, settings.output);
+  settings.vocabulary = reading.names.all;
+  settings.names_in_solution = reading.names.used;
+  read_output({reading, "output"}, problem, reading.deck.keys_in("define"), settings.output);
+  problem.needs_pressure = settings.output.needs_pressure();
+  read_diagnostics(reading, problem, settings.output);
   add_output_times(reading, settings.output.schedules(), settings.time);
   problem.needs_real_space = settings.output.needs_real_space();
-  problem.needs_pressure = settings.output.needs_pressure();
   read_run({reading, "run"}, settings.run, problem.precision);
   if (settings.run.wall_limit && settings.output.keep == 0) {
     reading.blame("run.wall_limit",

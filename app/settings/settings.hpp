@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct Settings {
   /// The equations of all fields, if the deck has [terms], [fields] or physics.speed.
   std::optional<formula::System> system;
   bool is_custom = false;  ///< whether there is no built-in set, whatever problem.equations holds
+  formula::Vocabulary vocabulary;  ///< all that the deck's formulas can name
+  /// The parameters and definitions that something other than an output uses.
+  std::set<std::string> names_in_solution;
   InitialFields initial;
   InitialFields perturbations;  ///< to add to the fields of a checkpoint
   Forces forces;

@@ -60,8 +60,7 @@ Measurement read_series(const TableKeys& /*keys*/) {
 }
 
 Measurement read_spectra(const TableKeys& keys) {
-  constexpr double most_shells = 1e6;
-  if (keys.is_on && std::sqrt(keys.grid.largest_k2()) / keys.grid.shell_width() > most_shells) {
+  if (keys.is_on && has_too_many_shells(keys.grid)) {
     keys.output.blame(
         "spectra.every",
         "the box is too long and thin for spectra: they would have over a million shells");
@@ -111,6 +110,10 @@ constexpr std::array table_kinds{
 };
 
 }  // namespace
+
+bool has_too_many_shells(const Grid& grid) {
+  return std::sqrt(grid.largest_k2()) / grid.shell_width() > 1e6;
+}
 
 std::vector<TableSettings> read_tables(const Section& output, const Grid& grid) {
   std::vector<TableSettings> tables;

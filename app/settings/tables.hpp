@@ -30,6 +30,9 @@ struct TableSettings {
   Measurement measure;
 };
 
+/// Whether a spectrum would have over a million shells.
+bool has_too_many_shells(const Grid& grid);
+
 /// Reads the keys of every table from [output]. Tables that are off are returned too.
 std::vector<TableSettings> read_tables(const Section& output, const Grid& grid);
 

@@ -40,6 +40,11 @@ class Integrator {
   /// Returns the present row of series.csv. Throws BlowUp if a field is not finite.
   const Columns& series();
   Diagnostics& diagnostics() const { return engine_.solver->diagnostics(); }
+  /// Measures the outputs that the deck gives as formulas, of which it must have some.
+  FormulaDiagnostics& formulas() {
+    if (!formulas_) formulas_ = diagnostics().prepare(settings_.problem.diagnostics);
+    return *formulas_;
+  }
 
   /// Logs the back end's notes about its newest plans.
   void log_notes();
@@ -61,6 +66,7 @@ class Integrator {
   const Settings& settings_;
   EquationDescription equations_;
   Engine engine_;
+  std::unique_ptr<FormulaDiagnostics> formulas_;
   Clock clock_;
   EnergyBudget energy_budget_;
   BlowUpMonitor blow_up_monitor_{job_.log, settings_.problem, equations_, clock_, *engine_.solver};

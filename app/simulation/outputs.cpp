@@ -19,7 +19,8 @@ Outputs::Outputs(Job& job, const Settings& settings, const LockedDirectory& lock
       directory_(lock.directory()),
       integrator_(integrator),
       timings_(timings),
-      recorders_(make_recorders(job, settings, lock, integrator)) {}
+      recorders_(make_recorders(job, settings, lock, integrator)),
+      diagnostic_tables_(job, settings, lock, integrator) {}
 
 void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& later) {
   if (restart_source != nullptr && restart_source->in_place) {
@@ -34,12 +35,12 @@ void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& lat
       directory_.write_deck(settings_.full_deck);
     }
   });
-  for (const auto& recorder : recorders_) {
-    if (!recorder->schedule().is_due_at_launch(integrator_.clock().moment())) continue;
-    bool is_empty = false;
-    lock_.write([&] { is_empty = recorder->is_empty(); });
-    if (job_.ranks.any(is_empty)) record(*recorder);
-  }
+  record_where([&](const Schedule& schedule, const std::function<bool()>& is_empty) {
+    if (!schedule.is_due_at_launch(integrator_.clock().moment())) return false;
+    bool has_nothing = false;
+    lock_.write([&] { has_nothing = is_empty(); });
+    return job_.ranks.any(has_nothing);
+  });
   lock_.write([&] { job_.log.keep_in(directory_.log()); });
 }
 
@@ -86,22 +87,37 @@ void Outputs::write_due(const Moment& before, const Moment& now) {
 }
 
 void Outputs::record_if(const std::function<bool(const Schedule&)>& is_due) {
+  record_where(
+      [&](const Schedule& schedule, const auto& /*is_empty*/) { return is_due(schedule); });
+}
+
+void Outputs::record_where(const Test& is_due) {
   for (const auto& recorder : recorders_) {
-    if (is_due(recorder->schedule())) record(*recorder);
+    if (!is_due(recorder->schedule(), [&] { return recorder->is_empty(); })) continue;
+    record(recorder->name(), [&] { recorder->write(); });
   }
+  std::vector<int> due;
+  const std::vector<DiagnosticSettings>& diagnostics = settings_.output.diagnostics;
+  for (int i = 0; i < std::ssize(diagnostics); ++i) {
+    if (is_due(diagnostics[i].schedule, [&] { return diagnostic_tables_.is_empty(i); })) {
+      due.push_back(i);
+    }
+  }
+  if (!due.empty()) record("diagnostics", [&] { diagnostic_tables_.write(due); });
 }
 
 void Outputs::sync() {
   lock_.write([&] {
     job_.log.sync();
     for (const auto& recorder : recorders_) recorder->sync();
+    diagnostic_tables_.sync();
   });
 }
 
-void Outputs::record(Recorder& recorder) {
-  const double seconds = timed([&] { recorder.write(); });
-  timings_.count_output(recorder.name(), seconds);
-  const auto [longest, is_first] = longest_write_.try_emplace(recorder.name());
+void Outputs::record(const std::string& name, const std::function<void()>& write) {
+  const double seconds = timed(write);
+  timings_.count_output(name, seconds);
+  const auto [longest, is_first] = longest_write_.try_emplace(name);
   longest->second = std::max(longest->second, seconds);
   if (is_first) integrator_.log_notes();
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "app/simulation/diagnostic_tables.hpp"
 #include "app/simulation/locked_directory.hpp"
 #include "app/simulation/recorders.hpp"
 #include "app/simulation/restart_source.hpp"
@@ -41,7 +42,10 @@ class Outputs {
  private:
   void rewind_to(const RestartSource& restart_source, const LaterOutputs& later);
   void save_perturbation();
-  void record(Recorder& recorder);
+  /// Says whether an output is due. Only the root may ask whether the output is empty.
+  using Test = std::function<bool(const Schedule&, const std::function<bool()>& is_empty)>;
+  void record_where(const Test& is_due);
+  void record(const std::string& name, const std::function<void()>& write);
 
   Job& job_;
   const Settings& settings_;
@@ -51,6 +55,7 @@ class Outputs {
   Timings& timings_;
 
   std::vector<std::unique_ptr<Recorder>> recorders_;
+  DiagnosticTables diagnostic_tables_;
   std::map<std::string, double> longest_write_;
   std::optional<Index> last_checkpoint_;
   std::vector<Path> inputs_;  ///< which pruning must spare

@@ -45,6 +45,7 @@ class SequenceRecorder final : public Recorder {
         lock_(lock),
         integrator_(integrator),
         fields_(sequence.chosen_fields(describe_equations(settings.problem))),
+        definitions_(sequence.definitions),
         header_(sequence.header(settings.problem)) {
     header_.version = version;
     header_.deck = settings.full_deck;
@@ -65,6 +66,10 @@ class SequenceRecorder final : public Recorder {
     write_snapshot(job_.ranks, path, header_, [&](const PointSink& sink) {
       for (const VisibleField& field : fields_) {
         integrator_.diagnostics().sample(field, header_.n, header_.window, header_.precision, sink);
+      }
+      for (const auto& [number, components] : definitions_) {
+        integrator_.formulas().sample(number, components, header_.time,
+                                      {header_.n, header_.window, header_.precision, sink});
       }
     });
     lock_.write([&] { add_to_index(path); });
@@ -91,6 +96,7 @@ class SequenceRecorder final : public Recorder {
   const RunDirectory& directory_ = lock_.directory();
   Integrator& integrator_;
   std::vector<VisibleField> fields_;
+  std::vector<SampledDefinition> definitions_;
   SnapshotHeader header_;
   Path index_ = directory_.index_of(name());
   std::optional<FileStamp> index_stamp_;

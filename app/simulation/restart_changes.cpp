@@ -187,6 +187,8 @@ void RestartSource::find_changes(const Settings& settings) {
   changes = changes_between(Deck(stored.evaluated_deck, ""), Deck(settings.evaluated_deck, ""));
   lands_elsewhere = stored.time.output_times && settings.time.output_times &&
                     stored.time.output_times != settings.time.output_times;
+  names_in_solution = stored.names_in_solution;
+  names_in_solution.insert(settings.names_in_solution.begin(), settings.names_in_solution.end());
   erase_within(changes, "output.directory");
   if (settings.perturbations.empty() ||
       had_perturbation(checkpoint.header(), describe_perturbation(deck))) {
@@ -213,6 +215,31 @@ void RestartSource::find_unsaved(const Job& job, const RunDirectory& directory) 
   });
 }
 
+void RestartSource::check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const {
+  job.ranks.on_root([&] {
+    for (const Change& change : changes) {
+      if (!is_within(change.key, "diagnostics")) continue;
+      const std::size_t first_dot = change.key.find('.');
+      const std::size_t last_dot = change.key.rfind('.');
+      const std::string name = change.key.substr(first_dot + 1, last_dot - first_dot - 1);
+      const auto is_added_or_removed = [&](const Change& other) {
+        return other.key == "diagnostics." + name + ".of" &&
+               (other.before == "unset" || other.after == "unset");
+      };
+      constexpr std::array defining{"kind", "of", "with", "given", "along", "edges"};
+      const Path table = directory.diagnostic_table(name);
+      if (std::ranges::count(defining, change.key.substr(last_dot + 1)) == 0 ||
+          std::ranges::any_of(changes, is_added_or_removed) || !std::filesystem::exists(table)) {
+        continue;
+      }
+      throw BadInput(
+          "{} would mix two quantities after the change {}; give the diagnostic a new name, or "
+          "move that file away",
+          table.string(), describe(change));
+    }
+  });
+}
+
 std::vector<Change> RestartSource::solution_changes() const {
   std::vector<Change> relevant = changes;
   std::erase_if(relevant, [&](const Change& change) {
@@ -225,6 +252,9 @@ std::vector<Change> RestartSource::solution_changes() const {
     }
     if (is_within(key, "output") || is_within(key, "diagnostics")) {
       return !lands_elsewhere || !is_key_of_schedule(key);
+    }
+    if (is_within(key, "parameters") || is_within(key, "define")) {
+      return !names_in_solution.contains(key.substr(key.find('.') + 1));
     }
     return key == "time.end" || key == "time.steps" ||
            (is_within(key, "run") && key != "run.precision");

@@ -32,6 +32,7 @@ struct RestartSource {
   std::vector<std::string> remarks{};  ///< notes and warnings about keys that have no effect
   std::vector<Path> inputs{};          ///< files that the run reads, and so must not prune
   bool lands_elsewhere = false;        ///< whether time.align = "outputs" now gives other times
+  std::set<std::string> names_in_solution{};  ///< as in Settings, for either of the two decks
 
   /// The newest sound checkpoint. Throws Failure if there is none.
   static RestartSource newest_in(const Job& job, const RunDirectory& directory);
@@ -55,6 +56,9 @@ struct RestartSource {
   void find_changes(const Settings& settings);
   /// Fills `unsaved`, on the root alone. Not collective.
   void find_unsaved(const Job& job, const RunDirectory& directory);
+
+  /// Throws BadInput if a diagnostic's table in `directory` would go on with another quantity.
+  void check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const;
 
   /// Returns the changes that affect the solution, unlike those of devices or the end. A change of
   /// an output affects it only if steps then land on other times.

@@ -36,7 +36,8 @@ class DeckNames {
   formula::Vocabulary parameters;  ///< all that a quoted number can use
   formula::Vocabulary all;         ///< must be complete before `formula` is first called
   std::set<std::string> used;
-  int n_numbers_from_parameters = 0;  ///< how many calls of `number` have used a parameter
+  std::set<std::string> used_by_definitions;  ///< even by those that nothing uses
+  int n_numbers_from_parameters = 0;          ///< how many calls of `number` have used a parameter
 
  private:
   /// The formulas share these, so that each definition is translated once.

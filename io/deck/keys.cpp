@@ -33,6 +33,11 @@ void attach_names(Value& value, DeckNames& names) {
   }
 }
 
+bool is_unusable(const Declaration& declaration) {
+  return declaration.condition.holds &&
+         (declaration.faulty || (declaration.required && !declaration.value));
+}
+
 std::string text_of_deck(const Reading& reading, bool keeps_formulas) {
   std::string text;
   std::string table;
@@ -69,9 +74,13 @@ void Reading::blame(std::string key, const std::string& message) {
 
 bool Reading::is_sound(const std::string& table) const {
   return std::ranges::none_of(declarations, [&](const Declaration& declaration) {
-    return declaration.table == table && declaration.condition.holds &&
-           (declaration.faulty || (declaration.required && !declaration.value));
+    return declaration.table == table && is_unusable(declaration);
   });
+}
+
+bool Reading::is_free_of_mistakes() const {
+  return mistakes.empty() && consequences.empty() &&
+         std::ranges::none_of(declarations, is_unusable);
 }
 
 void Reading::finish() {

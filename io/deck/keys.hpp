@@ -69,6 +69,9 @@ struct Reading {
   /// mistake.
   bool is_sound(const std::string& table) const;
 
+  /// The same for all tables, but it also counts the mistakes that concern several keys.
+  bool is_free_of_mistakes() const;
+
   /// Ends the reading. Throws BadInput with a list of all mistakes, including unknown keys.
   void finish();
 

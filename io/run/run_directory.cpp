@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <functional>
 
 #include "core/error.hpp"
@@ -15,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view deck_heading = "# The full deck of this run, as whorl understood it.\n";
+constexpr std::string_view diagnostic_heading = "step,time,";
 const std::string damaged_suffix = ".damaged";
 
 constexpr std::array sequences{"snapshots", "slices", "checkpoints"};
@@ -48,6 +50,18 @@ void check_not_among(const std::vector<Path>& to_remove, const Path& input) {
 bool is_present(const Path& path) {
   std::error_code unreachable;
   return fs::exists(fs::symlink_status(path, unreachable));
+}
+
+void check_could_be_folder(const Path& path) {
+  if (!is_present(path) || fs::is_directory(path)) return;
+  throw BadInput("{} is not a directory; choose another output.directory", path.string());
+}
+
+BadInput foreign_file(const Path& path) {
+  return BadInput(
+      "the run would replace {}, which whorl did not write, or not as it now begins; move that, or "
+      "choose another output.directory",
+      path.string());
 }
 
 bool has_header_of_a_table(const Path& path) {
@@ -115,8 +129,32 @@ bool RunDirectory::has_snapshots(const std::string& sequence) const {
   return std::ranges::any_of(files_of(sequence), is_snapshot);
 }
 
-std::vector<Path> RunDirectory::all_tables() const {
+bool RunDirectory::can_name_a_diagnostic(const std::string& name) {
+  const auto may_follow = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-';
+  };
+  return !name.empty() && name.size() <= 64 &&
+         std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         std::ranges::all_of(name, may_follow);
+}
+
+std::vector<Path> RunDirectory::diagnostic_tables(const std::string& suffix) const {
   std::vector<Path> paths;
+  if (std::error_code absent; !fs::is_directory(path_ / "diagnostics", absent)) return paths;
+  for (const auto& entry : fs::directory_iterator(path_ / "diagnostics")) {
+    const std::string file = entry.path().filename();
+    const std::string name = file.substr(0, file.find('.'));
+    if (can_name_a_diagnostic(name) && file.substr(name.size()) == ".csv" + suffix &&
+        TextFile{entry.path(), diagnostic_heading, true}.is_ours()) {
+      paths.push_back(entry.path());
+    }
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<Path> RunDirectory::all_tables() const {
+  std::vector<Path> paths = diagnostic_tables();
   for (const TableFile& file : tables_) paths.push_back(table(file.name));
   return paths;
 }
@@ -126,6 +164,9 @@ std::vector<RunDirectory::TextFile> RunDirectory::text_files() const {
   const bool is_a_run = all.back().is_ours() || !checkpoints().empty();
   for (const TableFile& file : tables_) {
     all.push_back({table(file.name), file.first_columns, is_a_run});
+  }
+  if (is_a_run) {
+    for (const Path& path : diagnostic_tables()) all.push_back({path, diagnostic_heading, true});
   }
   for (const char* sequence : snapshot_sequences) {
     all.push_back({index_of(sequence), xdmf::beginning});
@@ -160,23 +201,24 @@ bool RunDirectory::holds_run() const {
 }
 
 void RunDirectory::check_writable() const {
-  std::vector folders{path_};
-  for (const char* sequence : sequences) folders.push_back(path_ / sequence);
-  for (const Path& folder : folders) {
-    if (is_present(folder) && !fs::is_directory(folder)) {
-      throw BadInput("{} is not a directory; choose another output.directory", folder.string());
-    }
-  }
-  for (const TextFile& file : text_files()) {
-    if (!is_present(file.path) || file.is_ours()) continue;
-    if (file.may_be_resaved && fs::is_regular_file(file.path)) {
-      check_header_of_table(file.path);
-    }
-    throw BadInput(
-        "the run would replace {}, which whorl did not write, or not as it now begins; move "
-        "that, or choose another output.directory",
-        file.path.string());
-  }
+  check_could_be_folder(path_);
+  for (const char* sequence : sequences) check_could_be_folder(path_ / sequence);
+  for (const TextFile& file : text_files()) file.check_writable();
+}
+
+void RunDirectory::check_writable(const std::string& diagnostic) const {
+  const Path table = diagnostic_table(diagnostic);
+  check_could_be_folder(table.parent_path());
+  if (std::ranges::count(text_files(), table, &TextFile::path) > 0) return;
+  if (!is_present(table)) return;
+  if (holds_run() && fs::is_regular_file(table)) check_header_of_table(table);
+  throw foreign_file(table);
+}
+
+void RunDirectory::TextFile::check_writable() const {
+  if (!is_present(path) || is_ours()) return;
+  if (may_be_resaved && fs::is_regular_file(path)) check_header_of_table(path);
+  throw foreign_file(path);
 }
 
 void RunDirectory::check_spared(const Path& input) const {
@@ -206,6 +248,9 @@ std::vector<Path> RunDirectory::partial_files() const {
   for (const TextFile& file : text_files()) {
     const TextFile partial{temporary_for(file.path), file.beginning, file.may_be_resaved};
     if (partial.is_ours()) paths.push_back(partial.path);
+  }
+  for (const Path& path : diagnostic_tables(temporary_for(""))) {
+    if (std::ranges::count(paths, path) == 0) paths.push_back(path);
   }
   return paths;
 }

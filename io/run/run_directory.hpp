@@ -33,7 +33,9 @@ class RunDirectory {
   Path deck() const { return path_ / "deck.toml"; }
   Path log() const { return path_ / "log.txt"; }
   Path table(const std::string& name) const { return path_ / (name + ".csv"); }
-  /// Every table that a run can write, whether or not the file exists.
+  Path diagnostic_table(const std::string& name) const { return table("diagnostics/" + name); }
+  static bool can_name_a_diagnostic(const std::string& name);
+  /// Every built-in table, whether or not the file exists, and those that are in diagnostics/.
   std::vector<Path> all_tables() const;
   Path stop_file() const { return path_ / "STOP"; }
 
@@ -51,6 +53,8 @@ class RunDirectory {
 
   /// Throws BadInput if a run here would replace a file that whorl did not write.
   void check_writable() const;
+  /// The same for the table of one diagnostic.
+  void check_writable(const std::string& diagnostic) const;
   /// Throws BadInput if `clear` would remove `input`.
   void check_spared(const Path& input) const;
   /// Throws BadInput if going on from `step` would remove `input`.
@@ -76,7 +80,11 @@ class RunDirectory {
     bool may_be_resaved = false;  ///< true of a run's tables, which users edit
 
     bool is_ours() const;
+    void check_writable() const;
   };
+  /// Returns the files in diagnostics/ that are named NAME.csv and then `suffix`, and that begin as
+  /// such a table does.
+  std::vector<Path> diagnostic_tables(const std::string& suffix = "") const;
   std::vector<TextFile> text_files() const;
   /// Returns the files that a run has left, except snapshots and slices, which must be opened to be
   /// recognised.

@@ -210,6 +210,7 @@ class BinnedKernel : public Functor {
   explicit BinnedKernel(const F& functor)
       : Functor(functor),
         n_values_(Item::size),
+        is_count_(whorl::is_count<typename Item::Rule>),
         neutral_(Item::Rule::neutral),
         combine_(Item::Rule::combine),
         visit_(visit_as<F, Item>) {}
@@ -225,6 +226,7 @@ class BinnedKernel : public Functor {
         visit_(on_host) {}
 
   int n_values() const { return n_values_; }
+  bool is_count() const { return is_count_; }
   double neutral() const { return neutral_; }
   double combine(double a, double b) const { return combine_(a, b); }
 
@@ -247,6 +249,7 @@ class BinnedKernel : public Functor {
   }
 
   int n_values_;
+  bool is_count_ = false;
   double neutral_;
   double (*combine_)(double, double);
   Visit visit_;

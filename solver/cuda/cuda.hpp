@@ -23,6 +23,10 @@ enum class TransformPath {
 
 namespace whorl::cuda {
 
+/// The most values that the copies of a reduction's bins hold together, unless one block of threads
+/// needs more.
+inline constexpr Index most_binned_values = Index{1} << 22;
+
 struct Gpu {
   std::string name;
   int architecture;  ///< 90 for compute capability 9.0

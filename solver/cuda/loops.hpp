@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solver/cuda/cuda.hpp"
 #include "solver/cuda/module.hpp"
 #include "solver/cuda/programs.hpp"
 
@@ -74,7 +75,8 @@ class SumLoop final : public Loop {
   BlockSums sums_;
 };
 
-/// Runs device/binned_kernel.cu, in which each warp has bins of its own.
+/// Runs device/binned_kernel.cu, in which each warp has a copy of the bins. With many bins that
+/// leaves room for few warps, unless they are counting and so can share the copies.
 class WarpReduction final : public BinnedReduction {
  public:
   WarpReduction(Backend& backend, Context& context, Extent extent, int bins,
@@ -83,19 +85,24 @@ class WarpReduction final : public BinnedReduction {
         bins_(bins),
         totals_(backend, Index{bins} * sample.n_values()),
         blocks_(Module::blocks_for(
-            extent.cells(), std::clamp<Index>(most_values / (warps_per_block * totals_.size()), 1,
-                                              Module::most_reducing_blocks))),
-        by_warp_(backend, warps_per_block * blocks_ * totals_.size()) {
+            extent.cells(),
+            std::clamp<Index>(most_binned_values / (warps_per_block * totals_.size()), 1,
+                              Module::most_reducing_blocks))),
+        copies_(static_cast<int>(warps_per_block * blocks_)),
+        by_warp_(backend, copies_ * totals_.size()) {
+    if (sample.is_count()) {
+      blocks_ = Module::blocks_for(extent.cells(), Module::most_reducing_blocks);
+    }
     const Index count = by_warp_.size();
     module_.launch("clear", Module::blocks_for(count), {address(), &count});
   }
 
   void add(const BinnedKernel& kernel) override {
-    module_.launch("run", blocks_, {kernel.bytes().data(), address(), &bins_});
+    module_.launch("run", blocks_, {kernel.bytes().data(), address(), &bins_, &copies_});
   }
 
   std::vector<double> totals() override {
-    const Index warps = warps_per_block * blocks_;
+    const Index warps = copies_;
     const Index count = totals_.size();
     const double* totals = totals_.data();
     module_.launch("finish", static_cast<unsigned>(ceil_div(count, warps_per_block)),
@@ -105,8 +112,6 @@ class WarpReduction final : public BinnedReduction {
 
  private:
   static constexpr Index warps_per_block = Module::block_size / fused::warp;
-  /// The most values that the bins of all warps hold together, which limits the number of blocks.
-  static constexpr Index most_values = Index{1} << 22;
 
   const void* address() const { return static_cast<const void*>(&by_warp_data_); }
 
@@ -114,6 +119,7 @@ class WarpReduction final : public BinnedReduction {
   int bins_;
   Buffer<double> totals_;
   unsigned blocks_;
+  int copies_;
   Buffer<double> by_warp_;
   double* by_warp_data_ = by_warp_.data();
 };

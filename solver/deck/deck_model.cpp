@@ -10,24 +10,33 @@ namespace {
 
 constexpr int place_of(formula::Bank bank) { return static_cast<int>(bank); }
 
+template <class Real>
+Buffer<Complex<Real>> give_storage(SweepRunner<Real>& runner, const formula::Sweeps& sweeps,
+                                   const Workspace<Real>& workspace) {
+  const Index size = workspace.modes.field_size();
+  const Buffer<Complex<Real>> stored(workspace.backend, sweeps.n_stored * size);
+  runner.store_in({stored.data(), size});
+  return stored;
+}
+
 }  // namespace
 
 template <class Real>
 struct DeckModel<Real>::Pressure {
   Profile untimed;
   SweepRunner<Real> sweeps;
+  Buffer<Complex<Real>> stored;
   ModeProgram<Real> program;
-  Pipeline<Real>* last_sweep = nullptr;
 
   Pressure(const Resources<Real>& all, const formula::Sweeps& plan)
       : untimed(all.workspace.backend),
-        sweeps({all.ranks, all.grid, all.equations, all.workspace, all.mode_loops, untimed,
+        sweeps({all.ranks, all.grid, all.system, all.mode, all.workspace, all.mode_loops, untimed,
                 all.shifts},
                plan),
-        program(all.equations.system(), all.equations.mode().graph(),
-                {{{formula::Bank::fields, 0, plan.results[0][0]}}}) {
+        stored(give_storage(sweeps, plan, all.workspace)),
+        program(all.system, all.mode.graph(), {{{formula::Bank::fields, 0, plan.results[0][0]}}}) {
     all.workspace.backend.compile_ahead([&] { sweeps.plan(); });
-    last_sweep = &sweeps.plan();
+    sweeps.plan();
   }
 };
 
@@ -35,9 +44,11 @@ template <class Real>
 DeckModel<Real>::DeckModel(const Resources<Real>& resources, const Problem& problem,
                            double fastest_rate)
     : resources_(resources),
+      equations_(*problem.deck),
       has_room_for_pressure_(problem.needs_pressure),
       fastest_rate_(fastest_rate),
-      rates_(resources, equations_.sweeps()) {}
+      rates_(resources, equations_.sweeps()),
+      stored_(give_storage(rates_, equations_.sweeps(), resources.workspace)) {}
 
 /// A built-in set keeps its own kernels for the means that it names.
 template <class Real>
@@ -171,7 +182,7 @@ void DeckModel<Real>::find_pressure(Fields<Real> state, double time, Fields<Real
   if (!pressure_) pressure_ = std::make_shared<Pressure>(resources_, *equations_.pressure());
   pressure_->sweeps.prepare(state, time);
   ModeOperands<Real> all =
-      pressure_->sweeps.operands(state, pressure_->last_sweep->run(state, spare));
+      pressure_->sweeps.operands(state, pressure_->sweeps.last_pipeline().run(state, spare));
   all.written[place_of(formula::Bank::fields)] = result;
   resources_.mode_loops.run(pressure_->program.loop(all, pressure_->sweeps.moment()));
 }

@@ -4,6 +4,7 @@
 
 #include "solver/deck/sweep_runner.hpp"
 #include "solver/model/model.hpp"
+#include "solver/problem/deck_equations.hpp"
 
 namespace whorl::deck {
 
@@ -19,7 +20,10 @@ class DeckModel {
   Model<Real> model(const Problem& problem);
 
   /// Plans the transforms, and returns the pipeline that forms the model's products.
-  Pipeline<Real>& plan() { return rates_.plan(); }
+  Pipeline<Real>& plan() {
+    rates_.plan();
+    return rates_.last_pipeline();
+  }
 
  private:
   ModeOperands<Real> operands(const Terms<Real>& terms) const;
@@ -33,10 +37,11 @@ class DeckModel {
   void find_pressure(Fields<Real> state, double time, Fields<Real> spare, Fields<Real> result);
 
   Resources<Real> resources_;
-  const DeckEquations& equations_ = resources_.equations;
+  const DeckEquations& equations_;
   bool has_room_for_pressure_;
   double fastest_rate_;
   SweepRunner<Real> rates_;
+  Buffer<Complex<Real>> stored_;  ///< the products of its earlier sweeps
   /// By the kind of stage, and the values of it that the program knows.
   std::map<std::pair<std::size_t, std::vector<double>>, ModeProgram<Real>> updates_;
 

@@ -11,19 +11,18 @@ template <class Real>
 SweepRunner<Real>::SweepRunner(const Resources<Real>& resources, const formula::Sweeps& sweeps)
     : resources_(resources),
       sweeps_(sweeps),
-      stored_(resources.workspace.backend,
-              sweeps.n_stored * resources.workspace.modes.field_size()),
       mean_(resources.workspace.backend, 1),
       first_mode_(resources.workspace.backend, {1, 1, 1}) {
-  const formula::System& system = resources.equations.system();
-  const formula::ModeSymbols& mode = resources.equations.mode();
+  const formula::System& system = resources.system;
+  const formula::ModeSymbols& mode = resources.mode;
   for (const formula::Sweep& sweep : sweeps.all) {
-    const formula::Node signal_rate =
-        &sweep == &sweeps.all.back() ? sweeps.at_points : formula::Graph::zero;
-    programs_.push_back({{},
-                         {},
-                         {resources.workspace.backend, system, mode.graph(), resources.grid,
-                          resources.workspace.layout, sweep, signal_rate}});
+    const bool is_last = &sweep == &sweeps.all.back();
+    programs_.emplace_back();
+    if (!is_last || !sweeps.ends_in_real_space) {
+      programs_.back().products.emplace(resources.workspace.backend, system, mode.graph(),
+                                        resources.grid, resources.workspace.layout, sweep,
+                                        is_last ? sweeps.at_points : formula::Graph::zero);
+    }
     for (const auto& [index, modes] : sweep.means) {
       const ModeProgram<Real> program(system, mode.graph(),
                                       {.sums = {select(mode.is_mean(), modes, 0)}});
@@ -37,20 +36,19 @@ SweepRunner<Real>::SweepRunner(const Resources<Real>& resources, const formula::
 
 template <class Real>
 auto SweepRunner<Real>::compile_input(const formula::Symbol& modes) const -> Input {
-  const formula::ModeSymbols& mode = resources_.equations.mode();
+  const formula::ModeSymbols& mode = resources_.mode;
   const formula::Expression re = mode.graph()[modes.parts(mode.graph())[0]];
   if (re.op == formula::Op::variable && re.variable.kind == formula::Variable::Kind::mode) {
     const formula::ModePart part = formula::ModePart::of(re.variable);
     if (modes == mode.value(part.bank, part.component)) return {part, std::nullopt};
   }
-  const ModeProgram<Real> program(resources_.equations.system(), mode.graph(),
-                                  {{{Bank::fields, 0, modes}}});
+  const ModeProgram<Real> program(resources_.system, mode.graph(), {{{Bank::fields, 0, modes}}});
   resources_.mode_loops.plan(program.loop(operands({}), moment_));
   return {std::nullopt, program};
 }
 
 template <class Real>
-Pipeline<Real>& SweepRunner<Real>::plan() {
+void SweepRunner<Real>::plan() {
   Workspace<Real>& workspace = resources_.workspace;
   const GridShifts<Real>* const shifts = resources_.shifts;
   const auto sample_input = [&](Fields<Real> fields, int /*input*/, GridShift<Real> shift) {
@@ -58,44 +56,45 @@ Pipeline<Real>& SweepRunner<Real>::plan() {
   };
   pipelines_.clear();
   for (Programs& sweep : programs_) {
+    if (!sweep.products) continue;
+    PointProgram<Real>& products = *sweep.products;
     pipelines_
         .emplace_back(workspace, resources_.profile, sample_input,
-                      sweep.products.kernel({.is_sample = true}, {}), shifts)
+                      products.kernel({.is_sample = true}, {}), shifts)
         .vary(
-            [this, &sweep](Fields<Real> fields, int input, GridShift<Real> shift) {
-              return load(sweep.inputs[input], fields, shift);
+            [this, &sweep, &workspace](Fields<Real> fields, int input, GridShift<Real> shift) {
+              return load_field(workspace.modes.map(), modes_of(sweep.inputs[input], fields),
+                                shift);
             },
-            [this, &sweep, shifts](GridShift<Real> shift) {
-              return sweep.products.kernel(
-                  moment_, shifts != nullptr ? shifts->cells_of(shift) : Vec3<double>{});
+            [this, &products, shifts](GridShift<Real> shift) {
+              return products.kernel(moment_,
+                                     shifts != nullptr ? shifts->cells_of(shift) : Vec3<double>{});
             });
   }
-  return pipelines_.back();
 }
 
-/// An input that has to be computed is put in slot 0, which is free until the forward transforms.
 template <class Real>
-Load SweepRunner<Real>::load(const Input& input, Fields<Real> fields, GridShift<Real> shift) {
-  const Workspace<Real>& workspace = resources_.workspace;
+Complex<Real>* SweepRunner<Real>::modes_of(const Input& input, Fields<Real> fields) {
   if (input.plain) {
-    const Fields<Real> bank = input.plain->bank == Bank::stored ? stored() : fields;
-    return load_field(workspace.modes.map(), bank[input.plain->component], shift);
+    return (input.plain->bank == Bank::stored ? stored_ : fields)[input.plain->component];
   }
+  const Fields<Real> slots = resources_.workspace.slots();
   ModeOperands<Real> to_slot = operands(fields);
-  to_slot.written[static_cast<int>(Bank::fields)] = workspace.slots();
+  to_slot.written[static_cast<int>(Bank::fields)] = slots;
   resources_.profile.time(Phase::update, [&] {
     resources_.mode_loops.run(input.program.value().loop(to_slot, moment_));
   });
-  return load_field(workspace.modes.map(), workspace.slots()[0], shift);
+  return slots[0];
 }
 
 template <class Real>
 void SweepRunner<Real>::prepare(Fields<Real> fields, double time) {
-  moment_ = {time, std::vector<double>(sweeps_.n_means)};
+  set_time(time);
   for (std::size_t i = 0; i < programs_.size(); ++i) {
     find_means(programs_[i], fields);
-    if (i + 1 < programs_.size())
-      pipelines_[i].run_into(fields, stored().from(sweeps_.all[i].first_stored));
+    if (i + 1 < programs_.size()) {
+      pipelines_[i].run_into(fields, stored_.from(sweeps_.all[i].first_stored));
+    }
   }
 }
 
@@ -111,7 +110,7 @@ template <class Real>
 ModeOperands<Real> SweepRunner<Real>::operands(Fields<Real> fields, Fields<Real> products) const {
   ModeOperands<Real> all{resources_.workspace.modes.map(), {1, false, false}};
   all.read[static_cast<int>(Bank::fields)] = fields;
-  all.read[static_cast<int>(Bank::stored)] = stored();
+  all.read[static_cast<int>(Bank::stored)] = stored_;
   all.read[static_cast<int>(Bank::products)] = products;
   return all;
 }

@@ -7,17 +7,18 @@
 #include "solver/backend/loop_cache.hpp"
 #include "solver/deck/mode_program.hpp"
 #include "solver/deck/point_program.hpp"
-#include "solver/problem/deck_equations.hpp"
 #include "solver/transform/pipeline.hpp"
 
 namespace whorl::deck {
 
-/// The parts of a solver that a deck's equations work with. All of them outlive their users.
+/// The parts of a solver that formulas work with, and the graph of those formulas. All of them
+/// outlive their users.
 template <class Real>
 struct Resources {
   const Communicator& ranks;
   const Grid& grid;
-  const DeckEquations& equations;
+  const formula::System& system;
+  const formula::ModeSymbols& mode;
   Workspace<Real>& workspace;
   LoopCache& mode_loops;
   Profile& profile;
@@ -31,12 +32,22 @@ class SweepRunner {
   SweepRunner(const SweepRunner&) = delete;
   SweepRunner& operator=(const SweepRunner&) = delete;
 
-  /// Plans the transforms of all sweeps, which overwrites the workspace. Returns the pipeline of
-  /// the last one, which is the caller's to run.
-  Pipeline<Real>& plan();
+  /// Plans the transforms, which overwrites the workspace.
+  void plan();
+  /// The last sweep is the caller's to run. It has no pipeline if it ends in real space.
+  Pipeline<Real>& last_pipeline() { return pipelines_.at(programs_.size() - 1); }
+  /// Returns the modes of one of its inputs. If they have to be computed, they are put in slot 0 of
+  /// the workspace, which is free until the forward transforms.
+  Complex<Real>* last_input(int number, Fields<Real> fields) {
+    return modes_of(programs_.back().inputs[number], fields);
+  }
 
+  /// Gives it room for the products of the earlier sweeps, which `prepare` needs.
+  void store_in(Fields<Real> stored) { stored_ = stored; }
   /// Does all that comes before the last sweep, for these fields at this time. Collective.
   void prepare(Fields<Real> fields, double time);
+  /// This will do instead, for results that use no mean and no stored product.
+  void set_time(double time) { moment_ = {time, std::vector<double>(sweeps_.n_means)}; }
 
   /// What a kernel over modes needs, to evaluate the results of the sweeps.
   const Moment& moment() const { return moment_; }
@@ -51,19 +62,18 @@ class SweepRunner {
   struct Programs {
     std::vector<std::pair<int, ModeProgram<Real>>> means;  ///< each with its index
     std::vector<Input> inputs;
-    PointProgram<Real> products;
+    std::optional<PointProgram<Real>> products;
   };
 
   Input compile_input(const formula::Symbol& modes) const;
-  Load load(const Input& input, Fields<Real> fields, GridShift<Real> shift);
+  Complex<Real>* modes_of(const Input& input, Fields<Real> fields);
   void find_means(const Programs& sweep, Fields<Real> fields);
-  Fields<Real> stored() const { return {stored_.data(), resources_.workspace.modes.field_size()}; }
 
   Resources<Real> resources_;
   const formula::Sweeps& sweeps_;
   std::vector<Programs> programs_;
   std::deque<Pipeline<Real>> pipelines_;
-  Buffer<Complex<Real>> stored_;
+  Fields<Real> stored_{};
   Buffer<double> mean_;
   LoopCache first_mode_;  ///< the loop over a rank's first mode, which is k = 0 if it has that
   Moment moment_{.is_sample = true};

@@ -32,10 +32,17 @@ RealSpace<Real>& DiagnosticsContext<Real>::real_space(Vec3<int> n) {
 template <class Real>
 Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& kernel,
                                                    const std::vector<FieldDescription>& fields) {
-  inputs_.clear();
+  std::vector<int> components;
   for (const FieldDescription& field : fields) {
-    for (int i = 0; i < field.size(); ++i) inputs_.push_back(field.first_component + i);
+    for (int i = 0; i < field.size(); ++i) components.push_back(field.first_component + i);
   }
+  return products_of_components(kernel, components);
+}
+
+template <class Real>
+Fields<Real> DiagnosticsContext<Real>::products_of_components(const PointKernel& kernel,
+                                                              const std::vector<int>& components) {
+  inputs_ = components;
   const auto inputs = [this](Fields<Real> arrays, int input, GridShift<Real> shift) {
     return load_field(this->modes.map(), arrays[inputs_.at(input)], shift);
   };

@@ -36,6 +36,14 @@ struct SolverResources {
   std::function<Fields<Real>()> products;
   std::function<Terms<Real>(double time)> terms;
   const double& time;  ///< of the state
+
+  Room room;  ///< that `workspace` and `scratch` offer
+  Transport transport;
+
+  SolverResources with(Workspace<Real>& other) const {
+    return {backend, ranks,  grid,     equations, modes, model, other,    state,
+            scratch, shifts, products, terms,     time,  room,  transport};
+  }
 };
 
 template <class Real>
@@ -53,6 +61,7 @@ class BoxReduction {
 
   BoxReduction& add(const BinnedKernel& kernel);
   Totals totals(const Communicator& ranks) const;
+  void clear() { reduction_.reset(); }
 
  private:
   Backend& backend_;
@@ -85,12 +94,19 @@ class DiagnosticsContext : public SolverResources<Real> {
   /// Returns the modes of the products that `kernel` forms in real space, free of aliasing. Its
   /// inputs are the components of `fields`, in that order.
   Fields<Real> products_of(const PointKernel& kernel, const std::vector<FieldDescription>& fields);
+  /// The same for components that are given by their numbers, which may be scratch components.
+  Fields<Real> products_of_components(const PointKernel& kernel,
+                                      const std::vector<int>& components);
 
   LoopCache& mode_loops() { return mode_loops_; }
 
   /// A reduction for kernels that derive from AlongRows, on the run's grid.
   BoxReduction row_reduction(int bins, int planes = 1) {
     return {this->backend, {lanes_, real_space().layout().chunk_rows(), planes}, bins};
+  }
+  /// A reduction with a cell for every point of a chunk, on the run's grid.
+  BoxReduction point_reduction(int bins) {
+    return {this->backend, real_space().chunk_extent(), bins};
   }
   AlongRows<Real> along_rows(RealChunk<Real> chunk, int field, int first_bin) const {
     chunk.fields = chunk.fields.from(field);

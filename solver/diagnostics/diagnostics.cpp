@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "solver/diagnostics/real_field_groups.hpp"
+#include "solver/diagnostics/sampler.hpp"
 #include "solver/diagnostics/tables.hpp"
 #include "solver/kernels/spectrum_kernels.hpp"
 
@@ -32,15 +33,6 @@ class SpectralDiagnostics final : public Diagnostics {
 
   void sample(const VisibleField& field, Vec3<int> n, const Window& window, Precision precision,
               const PointSink& sink) override {
-    with_real(precision, [&]<class Stored>(Stored) { sample_as<Stored>(field, n, window, sink); });
-  }
-
- private:
-  /// Implements `sample`. Values are rounded to `Stored` before they are copied to the host.
-  template <class Stored>
-  void sample_as(const VisibleField& field, Vec3<int> n, const Window& window,
-                 const PointSink& sink) {
-    Backend& backend = context_.backend;
     RealSpace<Real>& space = context_.real_space(n);
     RealFieldGroup<Real> group = real_fields_of(context_, field);
     const auto number_of = [&](const std::string& name) {
@@ -52,29 +44,19 @@ class SpectralDiagnostics final : public Diagnostics {
         })) {
       group.derive = nullptr;
     }
-    const Range y = overlap(window[1], space.layout().y);
-    const Extent extent{window[0].count, y.count,
-                        std::min(window[2].count, space.layout().chunk_planes)};
-    LoopCache loops(backend, extent);
-    const Buffer<Stored> points(backend, extent.cells());
-    const Memory staging =
-        backend.is_host() ? nullptr : backend.allocate_staging(points.bytes().size());
-
+    Sampler<Real> sampler(context_.backend, space.layout(), {n, window, precision, sink});
     group.sweep(space, window[2], [&](const RealChunk<Real>& chunk) {
-      if (y.count == 0) return;
-      const Window part{window[0], y, overlap(window[2], chunk.z)};
-      const std::size_t bytes = sizeof(Stored) * part[0].count * y.count * part[2].count;
       for (const std::string& component : field.components) {
-        const Arrays<Real> values = chunk.fields.from(number_of(component));
-        loops.run(
-            LoopKernel(CutOut<Real, Stored>{{chunk.layout, values, chunk.z}, part, points.data()}));
-        if (staging) backend.copy(points.data(), staging.get(), bytes);
-        const void* on_host = staging ? staging.get() : points.data();
-        sink(component, part, {static_cast<const std::byte*>(on_host), bytes});
+        sampler.deliver(chunk, number_of(component), component);
       }
     });
   }
 
+  std::unique_ptr<FormulaDiagnostics> prepare(std::shared_ptr<const DiagnosticPlan> plan) override {
+    return make_formula_diagnostics(context_, std::move(plan));
+  }
+
+ private:
   /// Evaluates a field's Fourier series at each of the points.
   std::vector<Vec3<double>> values_at(std::span<const Vec3<double>> points,
                                       const FieldDescription& field) {

@@ -56,8 +56,7 @@ class Distributions {
 
   void add_pdfs(int bins, Columns& table) const {
     const auto width = [&](int i) { return (ranges_[i].most - ranges_[i].least) / bins; };
-    const Layout& layout = context_.real_space().layout();
-    BoxReduction counts(context_.backend, {layout.n[0], layout.chunk_rows(), 1}, count() * bins);
+    BoxReduction counts = context_.point_reduction(count() * bins);
     sweep([&](const RealChunk<Real>& chunk, int i) {
       counts.add(BinnedKernel(PdfBins<Real>{context_.along_rows(chunk, i, i * bins), bins,
                                             ranges_[i].least, 1 / width(i)}));

@@ -84,21 +84,32 @@ void RealSpace<Real>::to_points(int slot, std::optional<int> axis, int chunk, Re
 
 template <class Real>
 void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, const Visit& visit) {
+  std::vector<NumberedSource> numbered;
+  for (int place = 0; const Source& source : sources) {
+    const auto first = std::ranges::find(sources, source.field, &Source::field);
+    numbered.push_back({static_cast<int>(first - sources.begin()), source.axis, place++});
+  }
+  sweep(
+      numbered, [&](int number) { return sources[number].field; }, most_real_fields, planes, visit);
+}
+
+template <class Real>
+void RealSpace<Real>::sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of,
+                            int n_fields, Range planes, const Visit& visit) {
   // Transform along z first. Sources that differ only by an x or y derivative share a slot.
-  std::vector<Source> z_sources;
+  std::vector<std::pair<int, std::optional<int>>> z_sources;
   std::vector<int> slots;
-  for (const Source& source : sources) {
-    const Source z_source{source.field, source.axis == 2 ? source.axis : std::nullopt};
-    const auto found = std::ranges::find_if(z_sources, [&](const Source& other) {
-      return other.field == z_source.field && other.axis == z_source.axis;
-    });
+  for (const NumberedSource& source : sources) {
+    const std::pair z_source{source.number, source.axis == 2 ? source.axis : std::nullopt};
+    const auto found = std::ranges::find(z_sources, z_source);
     slots.push_back(static_cast<int>(found - z_sources.begin()) + 1);
     if (found != z_sources.end()) continue;
     z_sources.push_back(z_source);
-    inverse_z_->run(z_load(z_source), workspace_.slots()[slots.back()]);
+    inverse_z_->run(z_load({modes_of(source.number), z_source.second}),
+                    workspace_.slots()[slots.back()]);
   }
 
-  const Buffer<Real> points(workspace_.backend, most_real_fields * field_stride(layout_));
+  const Buffer<Real> points(workspace_.backend, n_fields * field_stride(layout_));
   const Arrays<Real> fields{points.data(), field_stride(layout_)};
   PipelinedTranspose<Real> zy_transpose(workspace_, layout_, static_cast<int>(z_sources.size()), 0);
   for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
@@ -106,7 +117,7 @@ void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, co
     if (const Range z = layout_.planes(chunk); overlap(z, planes).count > 0) {
       for (int i = 0; i < std::ssize(sources); ++i) {
         to_points(slots[i], sources[i].axis == 2 ? std::nullopt : sources[i].axis, chunk,
-                  fields[i]);
+                  fields[sources[i].place]);
       }
       if (inverse_x_) visit({layout_, fields, z});
     }

@@ -14,7 +14,7 @@
 
 namespace whorl {
 
-/// The most real fields that a chunk holds.
+/// The most real fields that a chunk holds for the built-in outputs.
 inline constexpr int most_real_fields = 11;
 
 /// Returns a layout with the same modes, but with smaller chunks and a grid of `n` points, which
@@ -31,18 +31,31 @@ class RealSpace {
     Complex<Real>* field;
     std::optional<int> axis{};
   };
+  /// The same, for a spectral field that is known by its number.
+  struct NumberedSource {
+    int number;
+    std::optional<int> axis;
+    int place;  ///< among the fields of a chunk
+  };
+  /// Returns the modes of such a field. They may be in slot 0, and need last only until the next
+  /// call.
+  using ModesOf = std::function<Complex<Real>*(int number)>;
   using Visit = std::function<void(const RealChunk<Real>&)>;
 
   /// Plans the transforms, which overwrites the workspace.
   RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3<int> n);
 
   const Layout& layout() const { return layout_; }
+  Extent chunk_extent() const { return {layout_.n[0], layout_.chunk_rows(), 1}; }
   /// The loops over every point of a chunk.
   LoopCache& loops() { return loops_; }
 
   /// Calls `visit` on each of this rank's chunks that overlaps `planes`. The chunk has one real
   /// field for each source. The call is collective, but `visit` must not communicate.
   void sweep(const std::vector<Source>& sources, Range planes, const Visit& visit);
+  /// The same, with room for `n_fields` in a chunk.
+  void sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of, int n_fields,
+             Range planes, const Visit& visit);
 
  private:
   Multiplier<Real> multiplier(std::optional<int> axis) const;
@@ -54,7 +67,7 @@ class RealSpace {
   Vec3<double> k_unit_;
   Layout layout_;
   TransposePlan yx_plan_ = plan_yx_transpose(layout_, 1);
-  LoopCache loops_{workspace_.backend, {layout_.n[0], layout_.chunk_rows(), 1}};
+  LoopCache loops_{workspace_.backend, chunk_extent()};
 
   std::unique_ptr<InversePass> inverse_z_, inverse_y_;
   std::unique_ptr<RealPass> inverse_x_;  ///< null on a rank that has no points of a coarse grid

@@ -95,6 +95,10 @@ struct RealChunk {
 
   constexpr int plane(Cell cell) const { return cell.row % layout.chunk_planes; }
   constexpr bool holds(Cell cell) const { return plane(cell) < z.count; }
+  /// The indices of a cell's point in the whole grid.
+  constexpr Vec3<int> indices(Cell cell) const {
+    return {cell.column, layout.y.first + cell.row / layout.chunk_planes, z.first + plane(cell)};
+  }
   constexpr Index index(int x, int row) const { return Index{row} * layout.n[0] + x; }
 };
 

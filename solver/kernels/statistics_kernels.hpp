@@ -1,11 +1,14 @@
 // Defines the binned reductions over a chunk of real space: extremes, moments, PDFs, plane averages
-// and structure functions. Each works on the chunk's first field.
+// and structure functions. Each works on the chunk's first field, or on its first two.
 #pragma once
 
 #include "solver/kernels/binned.hpp"
 #include "solver/kernels/real_space_kernels.hpp"
 
 namespace whorl {
+
+/// A formula may have no value at some points, and its reductions leave those out.
+constexpr bool has_value(double f) { return f * 0 == 0; }
 
 /// The base of reductions in which a few cells, called lanes, share each row. The lanes are the
 /// loop's columns, and lane c takes the points x = c, c + lanes, c + 2 lanes, ...
@@ -38,20 +41,23 @@ struct AlongRows : RealChunk<Real> {
 template <class Real>
 struct Extremes : AlongRows<Real> {
   constexpr auto operator()(Cell cell) const {
-    return this->template gather<Binned<2, Largest>>(
-        cell, 0, [](int /*x*/, double f) { return Array<double, 2>{-f, f}; });
+    return this->template gather<Binned<2, Largest>>(cell, 0, [](int /*x*/, double f) {
+      constexpr double lowest = Largest::neutral;
+      return has_value(f) ? Array<double, 2>{-f, f} : Array<double, 2>{lowest, lowest};
+    });
   }
 };
 
-/// Sums the first four powers of f - `centre`.
+/// Sums the first four powers of f - `centre`, and counts the points.
 template <class Real>
 struct Moments : AlongRows<Real> {
   double centre;
 
   constexpr auto operator()(Cell cell) const {
-    return this->template gather<Binned<4>>(cell, 0, [&](int /*x*/, double f) {
+    return this->template gather<Binned<5>>(cell, 0, [&](int /*x*/, double f) {
       const double d = f - centre;
-      return Array<double, 4>{d, d * d, d * d * d, d * d * d * d};
+      return has_value(f) ? Array<double, 5>{d, d * d, d * d * d, d * d * d * d, 1}
+                          : Array<double, 5>{};
     });
   }
 };
@@ -62,7 +68,7 @@ struct PdfBins : AlongRows<Real> {
   int bins;
   double least, bins_per_unit;
 
-  constexpr Binned<1> operator()(Cell cell) const {
+  constexpr Binned<1, Count> operator()(Cell cell) const {
     if (!this->holds(cell)) return {};
     const double place = (this->at(cell.column, cell) - least) * bins_per_unit;
     return {this->first_bin + (place > 0 ? static_cast<int>(lesser(place, bins - 1.0)) : 0), {1}};

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "solver/backend/lengths.hpp"
+#include "solver/cuda/cuda.hpp"
 #include "solver/diagnostics/real_space.hpp"
 #include "solver/host/host.hpp"
 #include "solver/host/scratch_size.hpp"
@@ -61,10 +62,9 @@ Index work_area(const Layout& layout, int fields, const WorkspaceSize& size) {
 
 /// The GPU back end's scratch memory, in reals: the rows of the real-space product, and cuFFT's
 /// work area.
-double gpu_scratch_reals(const Layout& layout, const EquationDescription& equations,
-                         const WorkspaceSize& size) {
-  const int widest = std::max(equations.n_inputs, equations.n_products);
-  const double per_row = 1.0 * layout.n[0] * equations.n_inputs + (layout.n[0] + 2.0) * widest;
+double gpu_scratch_reals(const Layout& layout, const Room& room, const WorkspaceSize& size) {
+  const int widest = room.slots();
+  const double per_row = 1.0 * layout.n[0] * room.inputs + (layout.n[0] + 2.0) * widest;
   return per_row * layout.chunk_rows() + 2 * static_cast<double>(work_area(layout, widest, size));
 }
 
@@ -97,21 +97,41 @@ double cpu_one_way_reals(const Layout& layout, Precision precision) {
 double reals_held(const Problem& problem, const StoredModes& stored,
                   const EquationDescription& equations, bool on_gpu) {
   const Layout& layout = stored.layout();
-  const WorkspaceSize size(stored, equations.n_inputs, equations.n_products);
+  const Room room = idle_room(problem);
+  const WorkspaceSize size(stored, room.inputs, room.products);
   const Index shifts =
       needs_shifts(problem.grid.truncation) ? GridShifts<double>::size(layout.n) : 0;
   const double complexes = (stored_components(problem) + equations.n_stored) * stored.field_size() +
                            static_cast<double>(size.arena()) + static_cast<double>(size.chunk_in) +
                            static_cast<double>(size.chunk_out + shifts);
-  return 2 * complexes + (on_gpu ? gpu_scratch_reals(layout, equations, size)
+  return 2 * complexes + (on_gpu ? gpu_scratch_reals(layout, room, size)
                                  : cpu_scratch_reals(problem, stored, equations));
 }
 
 /// The reals that real-space diagnostics need: a chunk of each field, and one more for a snapshot's
 /// copy.
-double diagnostic_reals(const Layout& layout, bool on_gpu) {
-  return (most_real_fields + 1.0) * diagnostic_layout(layout, layout.n, on_gpu).chunk_rows() *
-         layout.n[0];
+double diagnostic_reals(const Problem& problem, const Layout& layout, bool on_gpu) {
+  int fields = most_real_fields;
+  if (problem.diagnostics) {
+    for (const DiagnosticPlan::Group& group : problem.diagnostics->groups()) {
+      fields = std::max(fields, group.fields_in_chunk());
+    }
+  }
+  return (fields + 1.0) * diagnostic_layout(layout, layout.n, on_gpu).chunk_rows() * layout.n[0];
+}
+
+/// The most bytes that a GPU holds for the bins of diagnostics that are measured together.
+double gpu_bin_bytes(const Problem& problem) {
+  if (!problem.diagnostics) return 0;
+  const auto has_bins = [&](const DiagnosticPlan::Member& member) {
+    return problem.diagnostics->diagnostics()[member.diagnostic].kind !=
+           Diagnostic::Kind::statistics;
+  };
+  std::ptrdiff_t most = 1;
+  for (const DiagnosticPlan::Group& group : problem.diagnostics->groups()) {
+    most = std::max(most, std::ranges::count_if(group.members, has_bins));
+  }
+  return static_cast<double>(most * cuda::most_binned_values * sizeof(double));
 }
 
 /// The most reals that are held in addition to the time stepper's arrays, in any of three phases:
@@ -128,7 +148,9 @@ double further_reals(const Problem& problem, const Layout& layout,
   const double waves = on_gpu ? 0 : modes * forces.full_patterns * sizeof(Wave);
   const double plans = on_gpu ? 0 : cpu_one_way_reals(layout, problem.precision);
   const double sampling = problem.is_sampled ? plans + 1.0 * layout.chunk_rows() * layout.n[0] : 0;
-  const double outputs = problem.needs_real_space ? plans + diagnostic_reals(layout, on_gpu) : 0;
+  const double outputs =
+      (problem.needs_real_space ? plans + diagnostic_reals(problem, layout, on_gpu) : 0) +
+      (on_gpu ? gpu_bin_bytes(problem) / real : 0);
   return std::max({sampling, tables + waves / real, tables + sum + outputs});
 }
 

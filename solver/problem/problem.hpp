@@ -8,6 +8,7 @@
 #include "core/precision.hpp"
 #include "physics/equations.hpp"
 #include "solver/problem/deck_equations.hpp"
+#include "solver/problem/diagnostic_plan.hpp"
 #include "solver/problem/force.hpp"
 #include "solver/problem/schemes.hpp"
 
@@ -21,6 +22,8 @@ struct Problem {
   std::vector<NamedScalar> scalars{};
   /// Null unless the deck has equations of its own. They then give the rate of every field.
   std::shared_ptr<const DeckEquations> deck{};
+  /// Null unless an output is given as a formula. The solver makes room for it.
+  std::shared_ptr<const DiagnosticPlan> diagnostics{};
 
   // The remaining members say what the memory estimate must allow for.
   bool needs_real_space = false;  ///< whether any output is computed in real space
@@ -49,13 +52,21 @@ constexpr bool can_dealias(Scheme scheme, Truncation truncation) {
 inline int stored_components(const Problem& problem) {
   const EquationDescription equations = describe_equations(problem);
   const auto state = static_cast<int>(equations.components.size());
-  const int registers = register_count(problem.scheme) * state;
   const int products = std::max(equations.n_inputs, equations.n_products);
-  if (problem.grid.truncation == Truncation::phase_shift_exact) return registers + products;
+  int count = register_count(problem.scheme) * state;
+  if (problem.grid.truncation == Truncation::phase_shift_exact) count += products;
   if (problem.grid.truncation == Truncation::phase_shift) {
-    return std::max(registers, state + products + 1);
+    count = std::max(count, state + products + 1);
   }
-  return registers;
+  return std::max(count, problem.diagnostics ? state + problem.diagnostics->room().scratch : 0);
+}
+
+/// Returns the memory that a solver has for measurements between steps.
+inline Room idle_room(const Problem& problem) {
+  const EquationDescription equations = describe_equations(problem);
+  const Room of_steps{equations.n_inputs, equations.n_products,
+                      stored_components(problem) - static_cast<int>(equations.components.size())};
+  return problem.diagnostics ? of_steps | problem.diagnostics->room() : of_steps;
 }
 
 }  // namespace whorl

@@ -31,17 +31,19 @@ class SpectralSolver final : public Solver {
         grid_(problem.grid),
         equations_(describe_equations(problem)),
         deck_(problem.deck),
+        room_(idle_room(problem)),
+        transport_(transport),
         decay_(problem),
         modes_(backend, problem.grid, layout),
         registers_(backend, modes_, stored_components(problem)),
         scratch_({n_components_, stored_components(problem) - n_components_}),
-        workspace_(backend, ranks_, modes_, equations_.n_inputs, equations_.n_products, transport) {
+        workspace_(backend, ranks_, modes_, room_.inputs, room_.products, transport) {
     if (needs_shifts(grid_.truncation))
       shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
     if (deck_) {
-      deck_model_.emplace(
-          deck::Resources<Real>{ranks_, grid_, *deck_, workspace_, loops_, profile_, shifts_.get()},
-          problem, decay_.fastest());
+      deck_model_.emplace(deck::Resources<Real>{ranks_, grid_, deck_->system(), deck_->mode(),
+                                                workspace_, loops_, profile_, shifts_.get()},
+                          problem, decay_.fastest());
     }
     model_ = deck_ ? deck_model_->model(problem) : make_model<Real>(problem, modes_.map());
 
@@ -106,10 +108,10 @@ class SpectralSolver final : public Solver {
 
   Diagnostics& diagnostics() override {
     if (!diagnostics_) {
-      diagnostics_ =
-          make_diagnostics<Real>({backend_, ranks_, grid_, equations_, modes_, model_, workspace_,
-                                  fields(), scratch_, shifts_.get(), [this] { return products(); },
-                                  [this](double time) { return terms_at(time); }, time_});
+      diagnostics_ = make_diagnostics<Real>(
+          {backend_, ranks_, grid_, equations_, modes_, model_, workspace_, fields(), scratch_,
+           shifts_.get(), [this] { return products(); },
+           [this](double time) { return terms_at(time); }, time_, room_, transport_});
     }
     return *diagnostics_;
   }
@@ -192,6 +194,8 @@ class SpectralSolver final : public Solver {
   int n_components_ = static_cast<int>(equations_.components.size());
   Index n_fields_ = std::ssize(equations_.fields);
   std::shared_ptr<const DeckEquations> deck_;
+  Room room_;
+  Transport transport_;
   DecayRates decay_;
   Profile profile_{backend_};
 

@@ -26,8 +26,9 @@ class Grid:
         self.retained = {
             "cube": np.all(3 * abs(m) < sizes, axis=0),
             "sphere": np.sum((3 * m / sizes) ** 2, axis=0) < 1 - 1e-12,
+            "phase-shift": np.sum((3 * m / sizes) ** 2, axis=0) < 2 - 1e-12,
             "half": np.all(4 * abs(m) < sizes, axis=0),
-        }[dealias]
+        }[dealias.removesuffix("-exact")]
 
     def spectral(self, operator, values):
         modes = operator(np.fft.fftn(values, axes=BOX) * self.retained)

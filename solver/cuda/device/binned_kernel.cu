@@ -1,5 +1,6 @@
-// Reduces values by bin without atomics, so that the result is the same every time. In `run` each
-// warp accumulates bins of its own, as [value][bin], and `finish` combines those of all warps.
+// Reduces values by bin, with the same result every time. In `run` each warp accumulates a copy of
+// the bins, as [value][bin], and `finish` combines the copies. Only for counts may warps share a
+// copy, because the order of atomic additions varies.
 #include "solver/cuda/device/cells.cuh"
 
 namespace whorl {
@@ -27,10 +28,10 @@ inline bool pool(Item& item) {
   return place == 0;
 }
 
-extern "C" __global__ void run(Functor functor, double* by_warp, int bins) {
+extern "C" __global__ void run(Functor functor, double* by_warp, int bins, int copies) {
   const Functor kernel = with_constants(functor);
   const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
-  double* mine = by_warp + thread / warp_size * Item::size * bins;
+  double* mine = by_warp + thread / warp_size % copies * Item::size * bins;
 
   // Round the count up, because all lanes of a warp must take part in every call of `pool`.
   constexpr Index padded_count = ceil_div<Index>(cell_count, warp_size) * warp_size;
@@ -38,9 +39,13 @@ extern "C" __global__ void run(Functor functor, double* by_warp, int bins) {
     Item item = i < cell_count ? kernel(cell_at(i)) : Item{};
     if (pool(item) && item.bin != no_bin) {
       const Arrays<double> totals{mine, bins};
-      Array<double, Item::size> sums = totals.load<Item::size>(item.bin);
-      for (int v = 0; v < Item::size; ++v) sums[v] = Rule::combine(sums[v], item.values[v]);
-      totals.store(item.bin, sums);
+      if constexpr (is_count<Rule>) {
+        for (int v = 0; v < Item::size; ++v) atomicAdd(&totals.at(v, item.bin), item.values[v]);
+      } else {
+        Array<double, Item::size> sums = totals.load<Item::size>(item.bin);
+        for (int v = 0; v < Item::size; ++v) sums[v] = Rule::combine(sums[v], item.values[v]);
+        totals.store(item.bin, sums);
+      }
     }
     __syncwarp();
   }

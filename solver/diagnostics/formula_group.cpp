@@ -1,0 +1,101 @@
+// Compiles the formulas of a group's members, and brings the fields that they use to real space.
+#include "solver/diagnostics/formula_group.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace whorl {
+namespace {
+
+/// Returns one mode's share of <of . with> / 2, and then 1, which counts the modes.
+deck::ModeFormulas spectrum_formulas(const Diagnostic& diagnostic,
+                                     const std::vector<formula::Symbol>& modes) {
+  const std::size_t first_of_with = diagnostic.with.empty() ? 0 : diagnostic.of.size();
+  formula::Symbol sum;
+  for (std::size_t i = 0; i < diagnostic.of.size(); ++i) {
+    sum += inner(modes[i], modes[first_of_with + i]);
+  }
+  return {.sums = {0.5 * sum, 1}};
+}
+
+}  // namespace
+
+template <class Real>
+FormulaGroup<Real>::FormulaGroup(DiagnosticsContext<Real>& context, const DiagnosticPlan& plan,
+                                 const DiagnosticPlan::Group& group)
+    : context_(context),
+      group_(group),
+      sweeps_({context.ranks, context.grid, plan.system(), plan.mode(), context.workspace,
+               mode_loops_, untimed_, context.shifts},
+              group.sweeps) {
+  for (int place = 0; place < std::ssize(group.members); ++place) {
+    const DiagnosticPlan::Member& member = group.members[place];
+    const Diagnostic& diagnostic = plan.diagnostics()[member.diagnostic];
+    if (diagnostic.is_at_points()) {
+      at_points_.try_emplace(place, plan.system(), member.values,
+                             static_cast<int>(group.real_fields.size()), context.grid.length);
+    } else {
+      by_shell_.try_emplace(place, plan.system(), plan.mode().graph(),
+                            spectrum_formulas(diagnostic, member.modes));
+    }
+  }
+  context.backend.compile_ahead([&] { sweeps_.plan(); });
+  sweeps_.plan();
+}
+
+template <class Real>
+void FormulaGroup<Real>::prepare(const Members& members, double time, Fields<Real> stored) {
+  sweeps_.store_in(stored);
+  const auto needs_sweeps = [&](int member) { return group_.members[member].needs_earlier_sweeps; };
+  std::ranges::any_of(members, needs_sweeps) ? sweeps_.prepare(context_.state, time)
+                                             : sweeps_.set_time(time);
+}
+
+template <class Real>
+void FormulaGroup<Real>::sweep(const Members& members, RealSpace<Real>& space, Range planes,
+                               const Visit& visit) {
+  if (members.empty()) return;
+  LoopCache& loops =
+      point_loops_.try_emplace(&space, context_.backend, space.chunk_extent()).first->second;
+  std::set<int> used;
+  for (const int member : members) {
+    const std::vector<int>& own = group_.members[member].real_fields;
+    used.insert(own.begin(), own.end());
+    loops.plan(at_points_.at(member).kernel({space.layout(), {}, {}}, sweeps_.moment()));
+  }
+  std::vector<typename RealSpace<Real>::NumberedSource> sources;
+  sources.reserve(used.size());
+  for (const int place : used) {
+    sources.push_back({group_.real_fields[place].source, group_.real_fields[place].axis, place});
+  }
+
+  const auto modes_of = [&](int number) { return sweeps_.last_input(number, context_.state); };
+  space.sweep(
+      sources, modes_of, group_.fields_in_chunk(), planes, [&](const RealChunk<Real>& chunk) {
+        const Arrays<Real> values = chunk.fields.from(static_cast<int>(group_.real_fields.size()));
+        for (const int member : members) {
+          loops.run(at_points_.at(member).kernel(chunk, sweeps_.moment()));
+          visit(member, {chunk.layout, values, chunk.z});
+        }
+      });
+}
+
+/// The shells are those of spectra.csv.
+template <class Real>
+Columns FormulaGroup<Real>::spectrum(int member) {
+  ModeOperands<Real> operands = sweeps_.operands(context_.state);
+  operands.shells = {context_.grid.shell_width()};
+  const int bins = operands.shells.of(std::sqrt(context_.grid.largest_k2())) + 2;
+  Totals sums = BoxReduction(context_.backend, context_.modes.extent(), bins)
+                    .add(by_shell_.at(member).by_shell(operands, sweeps_.moment()))
+                    .totals(context_.ranks);
+  std::vector<double>& densities = sums[0];
+  while (sums[1][densities.size() - 1] == 0) densities.pop_back();
+  for (double& density : densities) density /= operands.shells.width;
+  return {{"k", "density"}, {multiples(densities.size(), operands.shells.width), densities}};
+}
+
+template class FormulaGroup<float>;
+template class FormulaGroup<double>;
+
+}  // namespace whorl
