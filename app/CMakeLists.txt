@@ -1,5 +1,5 @@
 # The folders include one another in one direction: job.hpp, settings/, time/, fields/, simulation/,
-# run/, cli/. Only fields/ has loops over the grid, so it is a target of its own, fully optimised.
+# run/, analysis/, cli/. Only fields/ has loops over the grid, so it is a fully optimised target.
 add_library(whorl_fields STATIC
   fields/field_force.cpp fields/field_formula.cpp fields/file_term.cpp fields/force_law.cpp
   fields/forces.cpp fields/formula_sampler.cpp fields/initial_fields.cpp fields/random_term.cpp
@@ -26,10 +26,14 @@ add_library(whorl_app STATIC
   simulation/plan_run.cpp simulation/recorders.cpp simulation/restart_changes.cpp
   simulation/restart_source.cpp simulation/simulation.cpp simulation/simulation_state.cpp
   simulation/stiffness_warnings.cpp simulation/timings.cpp simulation/transport_choice.cpp
-  run/loop.cpp run/progress.cpp run/stop_monitor.cpp)
+  simulation/regime.cpp
+  run/loop.cpp run/progress.cpp run/stop_monitor.cpp
+  analysis/analysis.cpp analysis/analysis_deck.cpp analysis/analysis_plan.cpp
+  analysis/analysis_source.cpp analysis/other_file.cpp)
 target_link_libraries(whorl_app PUBLIC whorl_fields)
 
 add_executable(whorl
+  cli/analyse.cpp
   cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp cli/compare.cpp
   cli/equation_report.cpp cli/info.cpp cli/installation.cpp cli/keys.cpp cli/main.cpp
   cli/regress.cpp cli/run.cpp cli/signals.cpp)

@@ -22,6 +22,7 @@ class CommandLine {
         "Exit status: 0 done, 1 failure, 2 bad input, 3 blew up, 75 paused, 76 stopped.");
     add_run();
     add_restart();
+    add_analyse();
     add_check();
     add_compare();
     add_regress();
@@ -99,6 +100,22 @@ class CommandLine {
                      "Remove later checkpoints, or the run in another output.directory");
   }
 
+  void add_analyse() {
+    CLI::App& command = add("analyse", "Write outputs for stored fields, and take no step",
+                            [&] { return analyse(job_, analyse_); });
+    command.alias("analyze");
+    command
+        .add_option("source", analyse_.source,
+                    "A run's directory, a checkpoint, a snapshot, or another program's file")
+        ->type_name("DIR|FILE")
+        ->required();
+    command
+        .add_option("overrides", analyse_.overrides,
+                    "Keys to set, such as output.spectra.every=1, which may follow a deck")
+        ->type_name("[FILE] KEY=VALUE");
+    command.add_flag("--overwrite", analyse_.overwrite, "Replace an earlier analysis");
+  }
+
   void add_compare() {
     CLI::App& command = add("compare", "Compare two checkpoints, or two files of real fields",
                             [&] { return compare(job_, compare_); });
@@ -165,6 +182,7 @@ class CommandLine {
   std::map<std::string, std::function<Exit()>> actions_;
   RunOptions run_;
   RestartOptions restart_;
+  AnalysisOptions analyse_;
   CheckOptions check_;
   CompareOptions compare_;
   RegressOptions regress_;

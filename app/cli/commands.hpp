@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/analysis/analysis.hpp"
 #include "app/job.hpp"
 #include "app/settings/settings.hpp"
 #include "app/simulation/options.hpp"
@@ -24,6 +25,9 @@ struct RestartOptions {
   SimulationOptions start;
 };
 Exit restart(Job& job, const RestartOptions& options);
+
+/// The first of the overrides may be the path of a deck.
+Exit analyse(Job& job, AnalysisOptions options);
 
 struct CompareOptions {
   std::string a, b;

@@ -96,7 +96,11 @@ ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
       const StoredField table{force.datasets[component], &tables,
                               reports[i].first_table + component};
       active.stored.push_back(table);
-      if (!force.is_in(checkpoint) || !std::holds_alternative<Stochastic>(*force.term)) continue;
+      if (!std::holds_alternative<Stochastic>(*force.term)) continue;
+      if (!force.is_in(checkpoint)) {
+        active.fresh_tables.push_back(table.component);
+        continue;
+      }
       for_each_block(tables.layout(), [&](const ModeBlock& block) {
         checkpoint->get(job.ranks, table.name, block);
         tables.set(table.component, block);

@@ -21,6 +21,9 @@ std::vector<Path> checked_force_files(const Problem& problem, const Forces& forc
 struct ActiveForces {
   std::vector<StoredField> stored;  ///< what later checkpoints must hold
   std::vector<ForceStrength> strengths;
+  /// The solver's tables that hold a random process which has begun afresh, and not gone on from
+  /// the checkpoint.
+  std::vector<int> fresh_tables;
 };
 
 /// A force that has not changed takes its data from `checkpoint`, if that is given: a pattern that

@@ -96,7 +96,7 @@ Settings read_all(Reading& reading) {
   if (settings.system) try_to_adopt_system(reading, settings);
   read_fields(reading, settings);
   read_time({reading, "time"}, settings.time, problem.scheme);
-  check_step_is_limited(reading, settings);
+  if (!reading.is_analysis) check_step_is_limited(reading, settings);
   if (!can_dealias(problem.scheme, problem.grid.truncation)) {
     reading.blame(
         "time.scheme",
@@ -110,7 +110,7 @@ Settings read_all(Reading& reading) {
   read_output({reading, "output"}, problem, reading.deck.keys_in("define"), settings.output);
   problem.needs_pressure = settings.output.needs_pressure();
   read_diagnostics(reading, problem, settings.output);
-  add_output_times(reading, settings.output.schedules(), settings.time);
+  if (!reading.is_analysis) add_output_times(reading, settings.output.schedules(), settings.time);
   problem.needs_real_space = settings.output.needs_real_space();
   read_run({reading, "run"}, settings.run, problem.precision);
   if (settings.run.wall_limit && settings.output.keep == 0) {
@@ -118,6 +118,20 @@ Settings read_all(Reading& reading) {
                   "run.wall_limit needs checkpoints, and output.checkpoints.keep = 0 writes none");
   }
   note_unused_names(reading);
+  return settings;
+}
+
+Settings read_and_check(Reading reading) {
+  const Deck& deck = reading.deck;
+  Settings settings = read_all(reading);
+  reading.finish();
+  settings.deck_path = deck.name();
+  settings.full_deck = reading.full_deck();
+  settings.evaluated_deck = reading.evaluated_deck();
+  // A restart reads the full deck, so that must be within the limits on size too.
+  parse_toml(settings.full_deck, deck.name() + ", with its overrides and defaults");
+  settings.notices = reading.notices;
+  std::ranges::copy(aliasing_notes(settings.problem), std::back_inserter(settings.notices));
   return settings;
 }
 
@@ -151,17 +165,11 @@ Deck load_deck(const Communicator& ranks, const DeckSource& source) {
 }
 
 Settings read_settings(const Deck& deck, bool needs_files) {
-  Reading reading{deck, needs_files};
-  Settings settings = read_all(reading);
-  reading.finish();
-  settings.deck_path = deck.name();
-  settings.full_deck = reading.full_deck();
-  settings.evaluated_deck = reading.evaluated_deck();
-  // A restart reads the full deck, so that must be within the limits on size too.
-  parse_toml(settings.full_deck, deck.name() + ", with its overrides and defaults");
-  settings.notices = reading.notices;
-  std::ranges::copy(aliasing_notes(settings.problem), std::back_inserter(settings.notices));
-  return settings;
+  return read_and_check({.deck = deck, .needs_files = needs_files});
+}
+
+Settings read_analysis_settings(const Deck& deck) {
+  return read_and_check({.deck = deck, .is_analysis = true});
 }
 
 std::vector<Declaration> all_keys() {

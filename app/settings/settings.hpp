@@ -68,6 +68,9 @@ Deck load_deck(const Communicator& ranks, const Path& path,
 /// `needs_files`, because a run that goes on from a checkpoint may no longer need it.
 Settings read_settings(const Deck& deck, bool needs_files = false);
 
+/// Reads the settings of an analysis, which need no key about the steps or the end.
+Settings read_analysis_settings(const Deck& deck);
+
 /// Every key that a deck can have.
 std::vector<Declaration> all_keys();
 

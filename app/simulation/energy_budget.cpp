@@ -7,6 +7,7 @@ namespace whorl {
 
 EnergyBudget::EnergyBudget(const Problem& problem)
     : equations_(describe_equations(problem)),
+      regime_(problem),
       k_max_(problem.grid.k_max()),
       numbers_{{"cfl", std::nan("")}} {
   for (const FieldDescription& field : equations_.fields) {
@@ -60,6 +61,7 @@ void EnergyBudget::report(const Means& means, Columns& row) const {
 
   if (equations_.has_velocity()) report_scales(means, row);
   row.add("cfl", numbers_.at("cfl"));
+  if (equations_.has_velocity()) regime_.report(row["kinetic_energy"] - mean_flow_energy_, row);
 }
 
 void EnergyBudget::report_scales(const Means& means, Columns& row) const {
@@ -89,6 +91,14 @@ void EnergyBudget::restore(const std::map<std::string, double>& carried) {
       const auto found = carried.find(field.prefix + name);
       if (found != carried.end()) numbers_.insert(*found);
     }
+  }
+}
+
+void EnergyBudget::forget_history(const std::vector<std::string>& kicked) {
+  for (auto& [name, value] : numbers_) value = std::nan("");
+  for (const FieldDescription& field : equations_.fields) {
+    if (std::ranges::count(kicked, field.prefix) == 0)
+      numbers_[field.prefix + "white_injection"] = 0;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/simulation/regime.hpp"
 #include "solver/stepping/solver.hpp"
 
 namespace whorl {
@@ -27,11 +28,15 @@ class EnergyBudget {
 
   void save(std::map<std::string, double>& carried) const;
   void restore(const std::map<std::string, double>& carried);
+  /// Makes undefined what only the earlier steps could tell, for fields that come without them.
+  /// `kicked` lists the prefixes of the fields that have a white force.
+  void forget_history(const std::vector<std::string>& kicked);
 
  private:
   void report_scales(const Means& means, Columns& row) const;
 
   EquationDescription equations_;
+  Regime regime_;
   double k_max_;
   double mean_flow_energy_ = 0;
   /// By column: the running integrals, the CFL number, and the power of the white forces.

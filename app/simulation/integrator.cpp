@@ -1,6 +1,7 @@
 #include "app/simulation/integrator.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -29,6 +30,29 @@ std::vector<double> mean_energies(const Communicator& ranks, const EquationDescr
   }
   ranks.sum(energies);
   return energies;
+}
+
+/// Gives every mode of a component the same value.
+void fill(ModeStore& store, int component, double value) {
+  for_each_block(store.layout(), [&](const ModeBlock& block) {
+    std::ranges::fill(block.values, Complex<double>{value, value});
+    store.set(component, block);
+  });
+}
+
+/// Returns the prefixes of the fields that have a white force.
+std::vector<std::string> kicked_fields(const EquationDescription& equations, const Forces& forces) {
+  const auto is_white = [](const ForceTerm& term) {
+    const auto* law = std::get_if<Stochastic>(&term);
+    return law != nullptr && law->is_white();
+  };
+  std::vector<std::string> prefixes;
+  for (const FieldDescription& field : equations.fields) {
+    if (forces.contains(field.name) && std::ranges::any_of(forces.at(field.name), is_white)) {
+      prefixes.push_back(field.prefix);
+    }
+  }
+  return prefixes;
 }
 
 }  // namespace
@@ -69,6 +93,31 @@ void Integrator::start(const Continuation& from) {
     stored_fields_.push_back({equations_.components[i], &solver.state(), i});
   }
   log_notes();
+}
+
+void Integrator::load(Job& job, const StoredState& stored) {
+  const Problem& problem = settings_.problem;
+  const Checkpoint* checkpoint = stored.checkpoint;
+  Solver& solver = *engine_.solver;
+  series_.reset();
+  energy_budget_ = EnergyBudget(problem);
+  if (checkpoint != nullptr) {
+    clock_.restore(checkpoint->header());
+    energy_budget_.restore(checkpoint->header().carried);
+  } else {
+    clock_.jump_to(stored.step, stored.time);
+    energy_budget_.forget_history(kicked_fields(equations_, settings_.forces));
+  }
+  // Only a checkpoint whose modes all fit is copied. Any other field is added to the state.
+  if (checkpoint == nullptr || !problem.grid.retains_all_of(checkpoint->header().grid)) {
+    for (int i = 0; i < std::ssize(equations_.components); ++i) fill(solver.state(), i, 0);
+  }
+  set_initial_fields(job, problem, stored.fields, checkpoint, solver);
+  const ActiveForces forces =
+      set_forces(job, problem, settings_.forces, checkpoint, now(), settings_.time, solver);
+  for (const int table : forces.fresh_tables) fill(*solver.force_tables(), table, std::nan(""));
+  note_mean_flow(mean_energies(job_.ranks, equations_, solver.state()));
+  series();  // tells the solver the time, and throws if a field is not finite
 }
 
 void Integrator::note_mean_flow(const std::vector<double>& mean_energies) {

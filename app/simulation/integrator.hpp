@@ -24,6 +24,14 @@ struct Continuation {
   bool is_unchanged = false;     ///< whether the fields and the equations go on as they were
 };
 
+/// Fields that are to be measured: those of a checkpoint, or else the files that `fields` names.
+struct StoredState {
+  const Checkpoint* checkpoint;
+  InitialFields fields;
+  Index step;
+  double time;
+};
+
 /// Every member that is not const is collective.
 class Integrator {
  public:
@@ -33,6 +41,10 @@ class Integrator {
   /// Takes the fields, the forces, the clock and the energy budget from the checkpoint, if there is
   /// one. Whatever it does not hold comes from the deck.
   void start(const Continuation& from);
+
+  /// Replaces the fields, the forces and the clock, for an analysis. No step may follow. Without a
+  /// checkpoint, whatever depends on the earlier steps is undefined. Notes go to the log of `job`.
+  void load(Job& job, const StoredState& stored);
 
   /// Throws BlowUp if a field is no longer finite, or the energy budget fails.
   void step();

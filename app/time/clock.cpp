@@ -57,6 +57,12 @@ void Clock::land_on(double time) {
   time_residue_ = 0;
 }
 
+void Clock::jump_to(Index step, double time) {
+  step_ = step;
+  dt_ = std::numeric_limits<double>::quiet_NaN();
+  land_on(time);
+}
+
 bool Clock::is_finished() const {
   return has_arrived() || (settings_.steps && step_ >= *settings_.steps);
 }

@@ -49,6 +49,8 @@ class Clock {
   /// Saves the step, the time, and the other numbers that later steps depend on.
   void save(CheckpointHeader& header) const;
   void restore(const CheckpointHeader& header);
+  /// Goes to a step that came after steps of unknown length.
+  void jump_to(Index step, double time);
   /// Makes `time` the present time exactly. The step number stays.
   void land_on(double time);
 

@@ -89,8 +89,12 @@ std::vector<Change> changes_between(const Deck& before, const Deck& after) {
   return changes;
 }
 
-Deck::Deck(std::string_view text, std::string name, const std::vector<std::string>& overrides)
-    : name_(std::move(name)), entries_(parse_toml(text, name_)) {
+Deck::Deck(std::string_view text, const std::string& name,
+           const std::vector<std::string>& overrides)
+    : Deck(parse_toml(text, name), name, overrides) {}
+
+Deck::Deck(Entries entries, std::string name, const std::vector<std::string>& overrides)
+    : name_(std::move(name)), entries_(std::move(entries)) {
   for (const std::string& assignment : overrides) {
     if (entries_.size() > deck_limits::keys + deck_limits::tables) {
       throw BadInput("command line: a deck can have up to {} keys", deck_limits::keys);
@@ -114,6 +118,7 @@ const Entry* Deck::find(const std::string& key) const {
 }
 
 std::string Deck::origin(const Entry& entry) const {
+  if (entry.line == Entry::inherited) return "the stored deck";
   return entry.is_override() ? "command line" : fmt::format("{}:{}", name_, entry.line);
 }
 

@@ -14,7 +14,10 @@ class Deck {
  public:
   /// Parses `text`, which messages refer to as `name`. Each override is KEY=VALUE, or KEY= to
   /// remove a key. Throws BadInput if the text is not TOML.
-  Deck(std::string_view text, std::string name, const std::vector<std::string>& overrides = {});
+  Deck(std::string_view text, const std::string& name,
+       const std::vector<std::string>& overrides = {});
+  /// The same, for entries that have been parsed already.
+  Deck(Entries entries, std::string name, const std::vector<std::string>& overrides = {});
 
   const std::string& name() const { return name_; }
   const Entries& entries() const { return entries_; }

@@ -55,6 +55,7 @@ void apply_window(const Section& section, Schedule& schedule) {
     section.note(fmt::format("the start and stop of {0} leave out {1} of {0}.times", schedule.table,
                              n_dropped));
   }
+  if (section.is_analysis()) return;
   if (const auto multiples = schedule.multiples();
       multiples && multiples->first > multiples->last) {
     section.note(
@@ -108,6 +109,9 @@ Schedule read_schedule(const Section& section, const std::string& prefix,
   // An override of either `every` or `times` drops the deck's value of the other.
   const bool is_overruled = section.overrides(key("every")) && !section.overrides(key("times"));
   const bool has_times = section.has(key("times")) && !is_overruled;
+  if (section.is_analysis() && section.applies() && (prefix.empty() || section.has(prefix))) {
+    usual = {Cadence::Unit::steps, 1};
+  }
   if (!has_times) schedule.every = usual;
   section.only_if(!has_times, key("times"), "").optional(schedule.every, key("every"), meaning);
   std::optional<std::vector<double>> times;

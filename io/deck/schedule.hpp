@@ -39,6 +39,11 @@ struct Schedule {
   bool is_due_at_launch(const Moment& now) const;
   /// Returns whether the output is written at a run's last step, even if that has not made it due.
   bool is_due_at_end(const Moment& now) const { return every.is_on() && is_in_window(now); }
+  /// Returns whether an analysis writes the output for the stored time `now`, which follows the
+  /// stored time `before`. Any cadence then stands for all the stored times in the window.
+  bool is_due_in_analysis(const Moment& before, const Moment& now) const {
+    return times.empty() ? is_due_at_end(now) : is_due(before, now);
+  }
 
   /// Returns the multiples that lie in the window, if `every` is a span of simulation time.
   std::optional<Multiples> multiples() const;
@@ -49,6 +54,7 @@ struct Schedule {
 
 /// Declares and reads the keys PREFIX.every, .times, .start and .stop of a section, or the bare
 /// keys if `prefix` is empty. `meaning` is that of `every`, and `usual` is its default.
+/// In an analysis, an output is on by default if the deck has its table.
 Schedule read_schedule(const Section& section, const std::string& prefix,
                        const std::string& meaning, Cadence usual = {});
 

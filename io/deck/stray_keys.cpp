@@ -91,7 +91,9 @@ void report_inapplicable(Reading& reading, const Declaration& declaration, const
   const std::string reason =
       fmt::format("does not apply with {} = {}", selector_key, to_text(*selector->value));
   const Entry* choice = reading.deck.find(selector_key);
-  if (choice != nullptr && choice->is_override() && !entry.is_override()) {
+  const bool is_overruled = entry.line == Entry::inherited ||
+                            (choice != nullptr && choice->is_override() && !entry.is_override());
+  if (is_overruled) {
     reading.notices.push_back(fmt::format("dropped {}, which {}", declaration.key(), reason));
   } else {
     const auto advice = reading.advice.find(declaration.table);

@@ -35,6 +35,7 @@ std::string to_text(const Value& value);
 
 struct Entry {
   static constexpr int command_line = 0;
+  static constexpr int inherited = -1;  ///< from the deck of the fields that are being analysed
 
   Value value;
   int line = command_line;

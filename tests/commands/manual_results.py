@@ -231,6 +231,17 @@ def check_outputs(_reader):
     assert table("probes", "runs/part")["uy"][:2] == pytest.approx([0, np.sin(1.5) * np.cos(0.25)])
 
 
+@check_of("analysing.md")
+def check_analysing(_reader):
+    run, analysis = "runs/taylor-green", "runs/taylor-green/analysis"
+    assert len(table("statistics", analysis)["time"]) == 5
+    assert len(table("pdfs", analysis)["time"]) == 5 * 64
+    stored = np.isin(series(run)["step"], series(analysis)["step"])
+    assert series(analysis)["enstrophy"] == pytest.approx(
+        series(run)["enstrophy"][stored], rel=1e-13
+    )
+
+
 @check_of("files.md")
 def check_files(reader):
     """The coefficient of exp(i (x + y - z)) in sin x cos y cos z is 1 / 8i."""
