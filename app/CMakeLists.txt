@@ -12,31 +12,29 @@ add_compile_options(${WHORL_OPTIMISE_LIGHTLY})
 
 # The library: all of whorl but its command line.
 add_library(whorl_app STATIC
-  settings/adopt_system.cpp settings/aliasing.cpp settings/diagnostic_formulas.cpp
-  settings/diagnostic_settings.cpp simulation/diagnostic_tables.cpp
-  settings/built_in_formulas.cpp settings/equation_keys.cpp
+  settings/adopt_system.cpp settings/aliasing.cpp settings/built_in_formulas.cpp
+  settings/diagnostic_formulas.cpp settings/diagnostic_settings.cpp settings/equation_keys.cpp
   settings/equation_names.cpp settings/equation_settings.cpp settings/field_names.cpp
-  settings/parameters.cpp
   settings/field_settings.cpp settings/force_size.cpp settings/output_settings.cpp
-  settings/physics_settings.cpp settings/settings.cpp settings/tables.cpp settings/time_settings.cpp
+  settings/parameters.cpp settings/physics_settings.cpp settings/settings.cpp settings/tables.cpp
+  settings/time_settings.cpp
   time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp
-  simulation/blow_up_monitor.cpp simulation/energy_budget.cpp simulation/finished_run.cpp
-  simulation/integrator.cpp simulation/launch.cpp simulation/locked_directory.cpp
-  simulation/outputs.cpp simulation/perturbation.cpp simulation/plan_restart.cpp
-  simulation/plan_run.cpp simulation/recorders.cpp simulation/restart_changes.cpp
-  simulation/restart_source.cpp simulation/simulation.cpp simulation/simulation_state.cpp
-  simulation/stiffness_warnings.cpp simulation/timings.cpp simulation/transport_choice.cpp
-  simulation/regime.cpp
+  simulation/blow_up_monitor.cpp simulation/diagnostic_tables.cpp simulation/energy_budget.cpp
+  simulation/finished_run.cpp simulation/integrator.cpp simulation/launch.cpp
+  simulation/locked_directory.cpp simulation/outputs.cpp simulation/perturbation.cpp
+  simulation/plan_restart.cpp simulation/plan_run.cpp simulation/recorders.cpp
+  simulation/regime.cpp simulation/restart_changes.cpp simulation/restart_source.cpp
+  simulation/simulation.cpp simulation/simulation_state.cpp simulation/stiffness_warnings.cpp
+  simulation/timings.cpp simulation/transport_choice.cpp
   run/loop.cpp run/progress.cpp run/stop_monitor.cpp
   analysis/analysis.cpp analysis/analysis_deck.cpp analysis/analysis_plan.cpp
   analysis/analysis_source.cpp analysis/other_file.cpp)
 target_link_libraries(whorl_app PUBLIC whorl_fields)
 
 add_executable(whorl
-  cli/analyse.cpp
-  cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp cli/compare.cpp
-  cli/equation_report.cpp cli/info.cpp cli/installation.cpp cli/keys.cpp cli/main.cpp
-  cli/regress.cpp cli/run.cpp cli/signals.cpp)
+  cli/analyse.cpp cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp
+  cli/compare.cpp cli/equation_report.cpp cli/info.cpp cli/installation.cpp cli/keys.cpp
+  cli/main.cpp cli/regress.cpp cli/run.cpp cli/signals.cpp)
 target_link_libraries(whorl PRIVATE whorl_app CLI11::CLI11 Threads::Threads)
 file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
 target_compile_definitions(whorl PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")

@@ -231,6 +231,32 @@ def check_outputs(_reader):
     assert table("probes", "runs/part")["uy"][:2] == pytest.approx([0, np.sin(1.5) * np.cos(0.25)])
 
 
+@check_of("diagnostics.md")
+def check_diagnostics(_reader):
+    """The vorticity of an ABC flow equals its velocity, and nothing stretches it in the mean."""
+    flow = ["grid.n=8", "physics.viscosity=1", "initial.u.kind=abc"]
+    whorl("run", "part.toml", *flow, "time.end=1", "time.dt=0.125")
+    stretching = table("diagnostics/stretching", "runs/part")
+    assert list(stretching["time"]) == [0, 0.5, 1]
+    assert stretching["mean"] == pytest.approx(0, abs=1e-14)
+    helicity = table("diagnostics/helicity", "runs/part")
+    assert helicity["density"][helicity["k"] == 1] == pytest.approx(1.5 * np.exp([0, -2]))
+
+
+@check_of("small-scales.md")
+def check_small_scales(_reader):
+    """Even on a coarse grid, vorticity is stretched and energy goes to the smaller scales."""
+    for name in ("teardrop", "alignment", "subgrid-flux", "shells"):
+        assert_is_picture(f"{name}.png")
+    for name in ("alignment", "subgrid_flux"):
+        pdf = table(f"diagnostics/{name}", "runs/cascade")
+        assert np.average(pdf["value"], weights=pdf["density"]) > 0.01
+    shells = table("diagnostics/shells", "runs/cascade")
+    transfer = shells["transfer"].reshape(-1, 8, 8).mean(0)
+    assert transfer == pytest.approx(-transfer.T, abs=1e-14)
+    assert transfer[0, 1] > 0.01
+
+
 @check_of("analysing.md")
 def check_analysing(_reader):
     run, analysis = "runs/taylor-green", "runs/taylor-green/analysis"

@@ -50,8 +50,8 @@ def steps_of(name, run=RUN):
 
 def written(run=RUN):
     """All that the outputs hold, but for the decks, which name the directory."""
-    texts = [*Path(run).glob("*.csv"), *Path(run).glob("*.xdmf")]
-    found = {path.name: path.read_bytes() for path in texts}
+    texts = [path for kind in ("*.csv", "*.xdmf", "diagnostics/*") for path in Path(run).glob(kind)]
+    found = {str(path.relative_to(run)): path.read_bytes() for path in texts}
     for folder in FOLDERS:
         for path in Path(run).glob(f"{folder}/*"):
             found[f"{folder}/{path.name}"] = {key: f.tobytes() for key, f in arrays(path).items()}

@@ -75,7 +75,8 @@ def last_state(n):
 
 def statistics(f):
     d = f - f.mean()
-    moments = {"skewness": np.mean(d**3) / f.std() ** 3, "flatness": np.mean(d**4) / f.std() ** 4}
+    scale = f.std() or np.nan
+    moments = {"skewness": np.mean(d**3) / scale**3, "flatness": np.mean(d**4) / scale**4}
     return {"mean": f.mean(), "std": f.std(), "min": f.min(), "max": f.max()} | moments
 
 

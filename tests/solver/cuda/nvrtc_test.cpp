@@ -286,6 +286,36 @@ TEST_P(Nvrtc, CompilesTheEquationsOfADeckWithoutAnyOfItsText) {
               IsSupersetOf({"load_callback.cu", "fused_product.cu", "fused_update.cu"}));
 }
 
+TEST_P(Nvrtc, CompilesEveryKindOfDiagnosticWithoutAnyOfItsText) {
+  const std::string deck = R"toml(
+    grid = {n = [20, 15, 14], dealias = "phase-shift"}
+    time.end = 1
+    physics.viscosity = 0.01
+    define.secret = "ux * ddy(uz) * cos(x + t)"
+    [diagnostics]
+    a = {every = 1, of = "secret"}
+    b = {every = 1, of = "secret", kind = "profile"}
+    c = {every = 1, of = "secret", kind = "spectrum"}
+    d = {every = 1, of = "secret", kind = "joint-pdf", with = "ux"}
+    e = {every = 1, of = "secret", kind = "conditional", given = "ux"}
+    f = {every = 1, of = "u", kind = "shell-transfer", edges = [1, 2]}
+  )toml";
+  problem = read_settings(Deck(deck, "a.toml")).problem;
+  problem.precision = GetParam();
+  const auto solver = make_solver(recorder, Communicator::self(), problem,
+                                  make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+  recorder.forget();
+  solver->diagnostics().prepare(problem.diagnostics)->measure(std::array{0, 1, 2, 3, 4, 5}, 0);
+  for (const char* functor : {"ChunkFormulas", "Moments", "SumByPlane", "DeckByShell", "CountPairs",
+                              "SumByCondition", "KeepShell", "GainByShell"}) {
+    EXPECT_THAT(planned(), HasSubstr(functor));
+  }
+  for (const cuda::Program& program : recorder.programs()) {
+    EXPECT_THAT(planned() + program.source, Not(HasSubstr("secret")));
+  }
+  EXPECT_THAT(compile_all(), IsSupersetOf({"binned_kernel.cu", "for_each_kernel.cu"}));
+}
+
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {
   make_textbook(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1))->bench_field();
   EXPECT_THAT(planned(), AllOf(HasSubstr("FillBenchModes"), HasSubstr("FingerprintBenchModes")));
