@@ -60,8 +60,9 @@ class Jacobian {
     const Expression product = graph_[term.atom];
     const auto [a, b, c] = product.operands;
     if (product.op != Op::multiply || (a != operand && b != operand) ||
-        term.coefficient != Graph::one)
+        term.coefficient != Graph::one) {
       return false;
+    }
     const int other = component_of(graph_, a == operand ? b : a).value_or(-1);
     const auto is_its_velocity = [&](const Equation& field) {
       return field.is_velocity() && other >= field.first_component &&
@@ -113,8 +114,9 @@ class Jacobian {
     Symbol fastest;
     for (int row = f.first_component; row < f.first_component + f.size(); ++row) {
       Symbol sum;
-      if (&f == &g && growth_.contains(row))
+      if (&f == &g && growth_.contains(row)) {
         sum = larger(-growth_.at(row), growth_weight * growth_.at(row));
+      }
       for (int column = g.first_component; column < g.first_component + g.size(); ++column) {
         if (bounds_.contains({row, column})) sum += bounds_.at({row, column});
       }

@@ -112,8 +112,9 @@ class Sampler {
     const Expression expression = graph_[node];
     const auto [a, b, c] = operands;
     const Wavevector& k = wavevectors_[sample];
-    if (is_variable(node, Variable::Kind::wavenumber))
+    if (is_variable(node, Variable::Kind::wavenumber)) {
       return k.components[expression.variable.index];
+    }
     if (is_variable(node, Variable::Kind::k_squared)) return k.square;
     if (expression.op >= Op::number) return hash_of(node.id, sample, 1);
     if (is_variable(expression.operands[0], Variable::Kind::k_squared)) {
@@ -158,10 +159,12 @@ struct Combination {
            std::find_if(samples.rbegin(), samples.rend(), [](Residue value) { return value != 0; });
   }
   void add(Residue multiple, const Combination& other) {
-    for (std::size_t i = 0; i < samples.size(); ++i)
+    for (std::size_t i = 0; i < samples.size(); ++i) {
       samples[i] = samples[i] + multiple * other.samples[i];
-    for (std::size_t i = 0; i < weights.size(); ++i)
+    }
+    for (std::size_t i = 0; i < weights.size(); ++i) {
       weights[i] = weights[i] + multiple * other.weights[i];
+    }
   }
 };
 

@@ -27,8 +27,9 @@ class LinearTerms {
                                                              : of_vector();
     const Matrix exact = matrix_of(part);
     for (int row = 0; row < equation_.size(); ++row) {
-      for (int column = 0; column < equation_.size(); ++column)
+      for (int column = 0; column < equation_.size(); ++column) {
         remove(row, column, exact[row][column]);
+      }
     }
     if (equation_.kind == FieldKind::solenoidal || are_equal(part.first, part.second)) {
       part.second = part.first;

@@ -57,8 +57,9 @@ class Planner {
     auto sum = sums.begin();
     for (const Wanted& quantity : wanted) {
       std::vector<Symbol>& result = sweeps_.results.emplace_back();
-      while (result.size() < quantity.components.size())
+      while (result.size() < quantity.components.size()) {
         result.push_back(with_means((sum++)->modes));
+      }
     }
     return sweeps_;
   }
@@ -86,8 +87,9 @@ class Planner {
   /// The number of sweeps after which all operands of some expressions are known.
   int sweeps_before(const std::vector<Node>& roots, int depth) {
     int needed = 0;
-    for (const Node operand : operands_.of(roots))
+    for (const Node operand : operands_.of(roots)) {
       needed = std::max(needed, sum_of(operand, depth).sweep);
+    }
     return needed;
   }
   int sweeps_before(const Term& term, int depth) {
@@ -129,12 +131,11 @@ class Planner {
 
   // The products of a sweep.
 
-  /// Adds the sweep for those products of `sums` that belong to an `earlier` one, or else for all
-  /// their products. Two products can be merged if their factors agree in every sum, which is so if
-  /// they agree in a combination of the sums with arbitrary `weights`.
-  bool add_sweep(const std::vector<Sum*>& sums, const std::vector<Symbol>& weights,
-                 std::optional<int> earlier, Node at_points) {
-    using Factors = std::map<std::size_t, Symbol>;  // of one product, in each sum that has it
+  /// The factors of one product, in each sum that has it.
+  using Factors = std::map<std::size_t, Symbol>;
+
+  /// Returns those products of `sums` that belong to an `earlier` sweep, or else all of them.
+  std::map<Node, Factors> products_of(const std::vector<Sum*>& sums, std::optional<int> earlier) {
     std::map<Node, Factors> products;
     for (std::size_t i = 0; i < sums.size(); ++i) {
       for (const Term& term : sums[i]->terms) {
@@ -146,6 +147,14 @@ class Planner {
         atoms_[product] = term.atom;
       }
     }
+    return products;
+  }
+
+  /// Adds the sweep for those products. Two of them can be merged if their factors agree in every
+  /// sum, which is so if they agree in a combination of the sums with arbitrary `weights`.
+  bool add_sweep(const std::vector<Sum*>& sums, const std::vector<Symbol>& weights,
+                 std::optional<int> earlier, Node at_points) {
+    const std::map<Node, Factors> products = products_of(sums, earlier);
     std::vector<Node> combined;
     for (const auto& [product, factors] : products) {
       Symbol total;
@@ -238,8 +247,9 @@ class Planner {
     const std::optional<Basis> basis = find_basis(mode_, combined, most_fields_in_sweep);
     if (!basis) return false;
 
-    for (const int member : basis->members)
+    for (const int member : basis->members) {
       sweep.inputs.push_back(with_means(candidates[member].modes));
+    }
     if (sweep.inputs.empty()) sweep.inputs.push_back(state_.front());
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       Symbol value;
@@ -257,8 +267,9 @@ class Planner {
                        : old.op >= Op::number   ? node
                                                 : graph_.apply(old.op, now(0), now(1), now(2));
     }
-    for (Node& product : sweep.products)
+    for (Node& product : sweep.products) {
       product = with_means(mode_(at_point.at(product))).parts(graph_)[0];
+    }
     return true;
   }
 

@@ -27,8 +27,9 @@ class Splitter {
     add(waiting_[sum], {});
     while (!waiting_.empty()) {
       const auto last = waiting_.extract(std::prev(waiting_.end()));
-      for (const auto& [coefficient, factor] : last.mapped())
+      for (const auto& [coefficient, factor] : last.mapped()) {
         hand_down(last.key(), {coefficient, factor});
+      }
     }
     Terms terms;
     for (const auto& [atom, weights] : atoms_) {

@@ -45,8 +45,8 @@ std::set<std::string> outputs_named_by(const std::vector<std::string>& overrides
 /// An arrangement that was stored for another number of ranks is no reason to refuse.
 bool suits_ranks(const Value& arrangement, const Communicator& ranks) {
   if (arrangement.as<Value::List>() == nullptr) return true;
-  const auto [p, q] = Codec<Array<int, 2>>::read(arrangement).items;
-  return Index{p} * q == ranks.size();
+  const Array<int, 2> counts = Codec<Array<int, 2>>::read(arrangement);
+  return Index{counts[0]} * counts[1] == ranks.size();
 }
 
 /// The deck of the run itself names the run's directory, which is not meant for its analysis.
@@ -102,8 +102,9 @@ AnalysisDeck::AnalysisDeck(const Communicator& ranks, const AnalysisSource& sour
   inherit(defaults_, "output.checkpoints.keep", {Index{0}});
   inherit_outputs(newest);
   for (const auto& [key, entry] : newest.entries()) {
-    if (key == "run.wall_limit" || (key == "run.ranks" && !suits_ranks(entry.value, ranks)))
+    if (key == "run.wall_limit" || (key == "run.ranks" && !suits_ranks(entry.value, ranks))) {
       continue;
+    }
     // The outputs may use names that the decks of earlier files lack.
     if (is_within(key, "run") || is_within(key, "define") || is_within(key, "parameters")) {
       inherit(defaults_, key, entry.value);

@@ -19,7 +19,7 @@ std::string on_one_line(std::string text) {
 
 std::string factor_text(const DeckEquations& equations, const formula::Symbol& factor) {
   const auto [re, im] = factor.parts(equations.mode().graph());
-  const std::string real_part = to_text(equations.system(), re);
+  std::string real_part = to_text(equations.system(), re);
   if (im == formula::Graph::zero) return real_part;
   const std::string imaginary_part = fmt::format("i * ({})", to_text(equations.system(), im));
   return re == formula::Graph::zero ? imaginary_part : real_part + " + " + imaginary_part;

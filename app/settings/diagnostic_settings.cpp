@@ -119,8 +119,9 @@ class DiagnosticReader {
       translate_for_spectrum(*of_);
     } else {
       result_.of = real_scalar("of", *of_);
-      if (with_)
+      if (with_) {
         result_.with = real_scalar(result_.kind == Kind::conditional ? "given" : "with", *with_);
+      }
     }
     return result_;
   }

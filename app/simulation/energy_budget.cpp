@@ -97,8 +97,9 @@ void EnergyBudget::restore(const std::map<std::string, double>& carried) {
 void EnergyBudget::forget_history(const std::vector<std::string>& kicked) {
   for (auto& [name, value] : numbers_) value = std::nan("");
   for (const FieldDescription& field : equations_.fields) {
-    if (std::ranges::count(kicked, field.prefix) == 0)
+    if (std::ranges::count(kicked, field.prefix) == 0) {
       numbers_[field.prefix + "white_injection"] = 0;
+    }
   }
 }
 

@@ -121,8 +121,9 @@ void Integrator::load(Job& job, const StoredState& stored) {
 }
 
 void Integrator::note_mean_flow(const std::vector<double>& mean_energies) {
-  if (equations_.has_velocity())
+  if (equations_.has_velocity()) {
     energy_budget_.set_mean_flow_energy(mean_energies[equations_.velocity_number()]);
+  }
 }
 
 void Integrator::add_perturbations() {
@@ -192,8 +193,9 @@ void Integrator::step() {
 const Columns& Integrator::series() {
   if (series_) return *series_;
   const Means means = engine_.solver->means(clock_.time());
-  if (settings_.problem.deck)
+  if (settings_.problem.deck) {
     note_mean_flow(mean_energies(job_.ranks, equations_, engine_.solver->state()));
+  }
   series_.emplace().add("dt", clock_.dt());
   energy_budget_.report(means, *series_);
   blow_up_monitor_.inspect(means.balances);

@@ -158,8 +158,9 @@ void note_times_passed(RestartSource& restart_source, const Settings& settings) 
   for (const Schedule& schedule : settings.output.schedules()) {
     const std::string key = schedule.table + ".times";
     const auto n_passed = std::ranges::lower_bound(schedule.times, now) - schedule.times.begin();
-    if (n_passed == 0 || std::ranges::count(restart_source.changes, key, &Change::key) == 0)
+    if (n_passed == 0 || std::ranges::count(restart_source.changes, key, &Change::key) == 0) {
       continue;
+    }
     restart_source.remarks.push_back(
         fmt::format("note: {} has {} before t = {:.6g}, from which the run goes on", key,
                     counted(n_passed, "time"), now));

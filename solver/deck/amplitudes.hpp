@@ -31,8 +31,9 @@ class Amplitudes {
 
   Symbols of(const Symbols& components) const {
     if (!is_split_) return components;
-    if (is_complex_)
+    if (is_complex_) {
       return {components[0] + times_i(components[1]), components[0] - times_i(components[1])};
+    }
     Symbols amplitudes = mode_.solenoidal(components);
     amplitudes.push_back(direction(0) * components[0] + direction(1) * components[1] +
                          direction(2) * components[2]);
@@ -44,8 +45,9 @@ class Amplitudes {
 
   Symbols components(Symbols amplitudes) const {
     if (!is_split_) return amplitudes;
-    if (is_complex_)
+    if (is_complex_) {
       return {0.5 * (amplitudes[0] + amplitudes[1]), 0.5 * times_i(amplitudes[1] - amplitudes[0])};
+    }
     for (int axis = 0; axis < 3; ++axis) amplitudes[axis] += direction(axis) * amplitudes[3];
     amplitudes.pop_back();
     return amplitudes;

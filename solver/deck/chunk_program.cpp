@@ -62,8 +62,8 @@ void ChunkProgram<Real>::visit_row(const LoopKernel& kernel, Cell end, double* /
   if (!operands.holds(end)) return;
   Interpreter<Real> rows(host.program);
   for (const auto& [row, number] : host.uniforms) rows.fill(row, operands.uniforms[number]);
-  for (int first = 0; first < end.column; first += rows.width) {
-    const int count = std::min(rows.width, end.column - first);
+  for (int first = 0; first < end.column; first += Interpreter<Real>::width) {
+    const int count = std::min(Interpreter<Real>::width, end.column - first);
     for (const auto& [row, field] : host.fields) {
       rows.redirect(row, operands.fields[field] + operands.index(first, end.row));
     }

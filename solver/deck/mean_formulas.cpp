@@ -52,8 +52,9 @@ ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int
   const bool is_own_velocity = equation.is_velocity() && !equation.is_built_in;
   const Amplitudes::Symbols vorticity = is_own_velocity ? curl_of(mode, f) : Amplitudes::Symbols{};
   if (with_named_means) sums.push_back(0.5 * square);
-  if (is_own_velocity)
+  if (is_own_velocity) {
     sums.insert(sums.end(), {0.5 * inner(vorticity, vorticity), inner(f, vorticity)});
+  }
   if (with_named_means) sums.push_back(decay - decay_by_terms);
 
   const Symbol exchange = inner(f, rate.exchange);

@@ -29,10 +29,12 @@ std::vector<std::string> uses_of_results(const HostModeProgram& host) {
   for (const auto [bank, component] : host.writes) {
     statements.push_back(fmt::format("at.write({}, {}, {})", bank, component, pair()));
   }
-  for (int i = 0; i < host.n_outputs; ++i)
+  for (int i = 0; i < host.n_outputs; ++i) {
     statements.push_back(fmt::format("at.output({}, {})", i, pair()));
-  for (int i = 0; i < host.n_sums; ++i)
+  }
+  for (int i = 0; i < host.n_sums; ++i) {
     statements.push_back(fmt::format("at.sum({}, v[{}])", i, row++));
+  }
   return statements;
 }
 
@@ -59,8 +61,9 @@ ModeProgram<Real>::ModeProgram(const formula::System& system, formula::Graph& gr
                     "double",
                     {},
                     uses_of_results(host)};
-  for (int row = 0; row < host.program.first_literal(); ++row)
+  for (int row = 0; row < host.program.first_literal(); ++row) {
     parts.arguments.push_back(add_argument(graph, row));
+  }
   const GeneratedStruct code = generate(host.program, parts);
   const auto functor = [&](const char* name) {
     return std::make_shared<Generated>(

@@ -59,15 +59,16 @@ void ModeStrips<Real>::evaluate() {
   }
 
   // The elements after the last mode hold leftovers, and their results are not used.
-  rows_.run(ceil_div(count_, rows_.piece) * rows_.piece);
+  rows_.run(ceil_div(count_, Interpreter<double>::piece) * Interpreter<double>::piece);
 
   for (int number = 0; const auto [bank, component] : host_.writes) {
     const double* const re = result(number++);
     const double* const im = result(number++);
     if (operands_.written[bank].data == nullptr) continue;
     Complex<Real>* const field = operands_.written[bank][component];
-    for (int i = 0; i < count_; ++i)
+    for (int i = 0; i < count_; ++i) {
       field[indices_[i]] = {static_cast<Real>(re[i]), static_cast<Real>(im[i])};
+    }
   }
 }
 
@@ -97,8 +98,9 @@ void ModeStrips<Real>::read(const HostModeProgram::Read& source) {
       return Complex<Real>{in_cache_[i][first], in_cache_[i][first + lanes]};
     };
     const Fields<Real> earlier = operands_.evaluation.earlier;
-    if (!operands_.is_shifted())
+    if (!operands_.is_shifted()) {
       return gather([&, scale = operands_.scale](int i) { return scale * cached(i); });
+    }
     gather([&](int i) {
       return factors_[i] * cached(i) + (earlier.data != nullptr
                                             ? earlier.at(source.component, indices_[i])
@@ -179,14 +181,16 @@ void ModeStrips<Real>::in_pass(const void* bytes, const ModesInCache& modes, dou
     const Cell first{modes.line.column + modes.lanes.first, modes.line.row, all_mz.index(mz)};
     for (int lane = modes.lanes.first; operands.goes_on && lane < modes.lanes.end(); ++lane) {
       if (all_mz.contains(mz) &&
-          operands.retains({modes.line.column + lane, first.row, first.plane}))
+          operands.retains({modes.line.column + lane, first.row, first.plane})) {
         continue;
+      }
       for (int field = 0; field < strips.host_.n_outputs; ++field) {
         values[field][lane] = values[field][modes.width + lane] = 0;
       }
     }
-    if (all_mz.contains(mz))
+    if (all_mz.contains(mz)) {
       strips.add(first, modes.lanes.count, values.data + modes.lanes.first, finish);
+    }
   }
   finish();
 }

@@ -35,8 +35,8 @@ bool are_plain_products(const Graph& graph, std::span<const Node> results) {
     if (graph.is_uniform(node)) continue;
     const bool is_sum = op == Op::add || op == Op::subtract || op == Op::negate;
     const bool is_product = op == Op::multiply || (op == Op::divide && of(1) == 0);
-    if (graph.depends(node, formula::on_position) || !(is_sum || is_product || op == Op::variable))
-      return false;
+    const bool is_polynomial = is_sum || is_product || op == Op::variable;
+    if (graph.depends(node, formula::on_position) || !is_polynomial) return false;
     degrees[node] = op == Op::variable ? 1 : is_sum ? std::max(of(0), of(1)) : of(0) + of(1);
     if (degrees[node] > highest_degree) return false;
   }
@@ -70,6 +70,43 @@ std::vector<Node> testable(Graph& graph, std::vector<Node> products, int n_input
   return products;
 }
 
+/// Fills the arguments that are the same for every strip. A strip starts with the first of the rows
+/// of the points, so only x changes from one strip to the next.
+template <class Real>
+void fill_fixed_arguments(const HostPointProgram& host, const PointOperands<Real>& operands,
+                          const RowPlaces& places, std::span<const int> rows_of_points,
+                          Interpreter<Real>& rows) {
+  const auto n_rows = static_cast<int>(rows_of_points.size());
+  for (int row = 0; const auto [source, number] : host.arguments) {
+    if (source == Source::uniform) rows.fill(row, operands.uniforms[number]);
+    if (source == Source::y_table || source == Source::z_table) {
+      const int axis = source == Source::y_table ? 1 : 2;
+      for (int i = 0; i < Interpreter<Real>::width; ++i) {
+        rows[row][i] = i < n_rows
+                           ? operands.tables.at(number, places.indices(rows_of_points[i], 0)[axis])
+                           : rows[row][i - n_rows];
+      }
+    }
+    ++row;
+  }
+}
+
+/// Sets the other arguments, for a strip of the points.
+template <class Real>
+void set_strip_arguments(const HostPointProgram& host, const PointOperands<Real>& operands,
+                         const PointKernel::Points& points, Range strip, Interpreter<Real>& rows) {
+  const auto n_rows = static_cast<int>(points.rows.size());
+  auto* const inputs = static_cast<Real*>(points.inputs) + strip.first;
+  for (int row = 0; const auto [source, number] : host.arguments) {
+    if (source == Source::input) rows.redirect(row, inputs + number * points.input_stride);
+    for (int i = 0; source == Source::x_table && i < strip.count; i += n_rows) {
+      std::fill_n(rows[row] + i, n_rows,
+                  operands.tables.at(number, points.x[(strip.first + i) / n_rows]));
+    }
+    ++row;
+  }
+}
+
 /// Runs a program for each strip of some points, and calls `take(first result, count)` after each.
 /// If `results` has data, the program writes them there.
 template <class Real, class Take>
@@ -81,39 +118,23 @@ void interpret(const PointKernel& kernel, int which, const PointKernel::Points& 
   const RowPlaces places = points.plane ? operands.rows.of_plane(*points.plane) : operands.rows;
   const auto n_rows = static_cast<int>(points.rows.size());
   Interpreter<Real> rows(host.program);
-  static_assert(Interpreter<Real>::width % PointKernel::Points::most_rows == 0);
+  constexpr int width = Interpreter<Real>::width;
+  static_assert(width % PointKernel::Points::most_rows == 0);
 
-  // A strip starts with the first of the rows, so only x changes from one strip to the next.
-  std::array<bool, Interpreter<Real>::width> is_empty{};
-  for (int row = 0; const auto [source, number] : host.arguments) {
-    if (source == Source::uniform) rows.fill(row, operands.uniforms[number]);
-    for (int i = 0; source > Source::x_table && i < rows.width; ++i) {
-      const Vec3<int> indices = i < n_rows ? places.indices(points.rows[i], 0) : Vec3<int>{};
-      rows[row][i] = i < n_rows
-                         ? operands.tables.at(number, indices[source == Source::y_table ? 1 : 2])
-                         : rows[row][i - n_rows];
-    }
-    ++row;
-  }
+  fill_fixed_arguments(host, operands, places, points.rows, rows);
+  std::array<bool, PointKernel::Points::most_rows> is_empty{};
   bool has_empty_rows = false;
-  for (int i = 0; host.needs_place && i < n_rows; ++i)
+  for (int i = 0; host.needs_place && i < n_rows; ++i) {
     has_empty_rows |= is_empty.at(i) = places.is_empty(points.rows[i]);
+  }
 
-  for (int first = 0; first < points.count(); first += rows.width) {
-    const int count = std::min(rows.width, points.count() - first);
-    for (int row = 0; const auto [source, number] : host.arguments) {
-      if (source == Source::input)
-        rows.redirect(row,
-                      static_cast<Real*>(points.inputs) + number * points.input_stride + first);
-      for (int i = 0; source == Source::x_table && i < count; i += n_rows) {
-        std::fill_n(rows[row] + i, n_rows,
-                    operands.tables.at(number, points.x[(first + i) / n_rows]));
-      }
-      ++row;
-    }
+  for (int first = 0; first < points.count(); first += width) {
+    const int count = std::min(width, points.count() - first);
+    set_strip_arguments(host, operands, points, {first, count}, rows);
     const int first_result = host.program.first_result();
-    for (int i = 0; results.data != nullptr && i < host.program.n_results; ++i)
+    for (int i = 0; results.data != nullptr && i < host.program.n_results; ++i) {
       rows.redirect(first_result + i, results[i] + first);
+    }
     rows.run(count);
     for (int i = 0; has_empty_rows && i < count * host.program.n_results; ++i) {
       if (is_empty.at(i % count % n_rows)) rows[first_result + i / count][i % count] = 0;
@@ -211,12 +232,13 @@ void PointProgram<Real>::fill_tables(const Moment& moment, Vec3<double> cells) {
     const int axis = only_axis_of(graph, node).value_or(0);
     const int n = grid_.n[axis];
     const formula::Program program = compile(graph, std::array{node});
-    Interpreter<double> rows(program);
-    for (int first = 0; first < n; first += rows.width) {
-      const int count = std::min(rows.width, n - first);
+    const Interpreter<double> rows(program);
+    for (int first = 0; first < n; first += Interpreter<double>::width) {
+      const int count = std::min(Interpreter<double>::width, n - first);
       for (int row = 0; const Node argument : program.arguments) {
-        if (graph.is_uniform(argument))
+        if (graph.is_uniform(argument)) {
           rows.fill(row, moment.value_of(*system_, graph[argument].variable));
+        }
         for (int i = 0; !graph.is_uniform(argument) && i < count; ++i) {
           rows[row][i] =
               (n > 1 ? std::fmod(first + i + cells[axis], n) : 0) * grid_.length[axis] / n;

@@ -14,8 +14,9 @@ GeneratedStruct generate(const formula::Program& program, const StructParts& par
       "v[{}];\n",
       parts.constants, parts.real, program.n_rows);
   int row = 0;
-  for (const std::string& argument : parts.arguments)
+  for (const std::string& argument : parts.arguments) {
     body += fmt::format("v[{}] = {};\n", row++, argument);
+  }
   for (const double literal : program.literals) {
     body +=
         fmt::format("v[{}] = __longlong_as_double({}LL);\n", row++, std::bit_cast<Index>(literal));

@@ -142,8 +142,9 @@ class FieldStage {
       dissipated += (real(decay) - by_terms) * square + rules.value(zero) * squares[3];
       of_terms = of_terms - by_terms * square;
     }
-    for (Symbol* sum : {&dissipated, &injected, &exchanged, &of_terms})
+    for (Symbol* sum : {&dissipated, &injected, &exchanged, &of_terms}) {
       *sum = amplitudes_.weight() * *sum;
+    }
   }
 
   /// The projection keeps round-off from building up in the divergence, where nothing removes it.
@@ -155,8 +156,9 @@ class FieldStage {
 
   void add_writes(std::vector<ModeFormulas::Write>& writes) const {
     const auto add = [&](Bank bank, const Symbols& components) {
-      for (int i = 0; i < equation_.size(); ++i)
+      for (int i = 0; i < equation_.size(); ++i) {
         writes.push_back({bank, equation_.first_component + i, components[i]});
+      }
     };
     add(Bank::carry, amplitudes_.components(carry_));
     if (!state_.empty()) add(Bank::state, amplitudes_.components(state_));

@@ -29,8 +29,9 @@ SweepRunner<Real>::SweepRunner(const Resources<Real>& resources, const formula::
       first_mode_.plan(program.loop(operands({}), moment_));
       programs_.back().means.emplace_back(index, program);
     }
-    for (const formula::Symbol& input : sweep.inputs)
+    for (const formula::Symbol& input : sweep.inputs) {
       programs_.back().inputs.push_back(compile_input(input));
+    }
   }
 }
 

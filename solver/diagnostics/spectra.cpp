@@ -102,8 +102,9 @@ class Spectra {
                          : field.is_vector() ? advection<AdvectedVector>(field)
                                              : advection<AdvectedScalar>(field);
     add_transfer(prefix, gains[0]);
-    if (exchange_.size() > 1 && !field.is_from_deck)
+    if (exchange_.size() > 1 && !field.is_from_deck) {
       add_density(prefix + "conversion", conversion(number, gains[0]));
+    }
     if (field.has_terms) add_density(prefix + "term_power", term_power(number, gains[0]));
     add_density(prefix + "injection", injection_[number]);
     add_density(prefix + "energy_perp", energy(field, {1, 1, 0})[0]);
@@ -119,16 +120,18 @@ class Spectra {
   /// advective `transfer` is subtracted.
   Spectrum conversion(std::size_t number, const Spectrum& transfer) const {
     Spectrum result = exchange_[number];
-    if (has_advection_in_exchange(number))
+    if (has_advection_in_exchange(number)) {
       std::ranges::transform(result, transfer, result.begin(), std::minus());
+    }
     return result;
   }
 
   /// Otherwise the advection is summed with the power of the [terms].
   Spectrum term_power(std::size_t number, const Spectrum& transfer) const {
     Spectrum result = term_power_[number];
-    if (!has_advection_in_exchange(number))
+    if (!has_advection_in_exchange(number)) {
       std::ranges::transform(result, transfer, result.begin(), std::minus());
+    }
     return result;
   }
 

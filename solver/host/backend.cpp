@@ -94,8 +94,9 @@ class HostBackend final : public Backend {
     // A tile of short lines has too few modes to repay the overhead of an interpreted kernel.
     constexpr int shortest_for_interpreter = 16;
     const bool is_interpreted = sample.type().second != nullptr;
-    if (!options_.fuses || (is_interpreted && shape.length < shortest_for_interpreter))
+    if (!options_.fuses || (is_interpreted && shape.length < shortest_for_interpreter)) {
       return nullptr;
+    }
     if (has_own_fft(shape.length)) {
       return make_plan<SpectralUpdate, simd::Update>(shape.precision, *this, shape, sample);
     }

@@ -130,8 +130,9 @@ struct DeckUpdate : ModeOperands<RealType> {
     for (int bank = 0; bank < formula::n_written_banks; ++bank) {
       const bool repeats = bank == 0 && this->read[0].data == this->read[1].data;
       if (this->read[bank].data == nullptr || repeats) continue;
-      for (int c = 0; c < Code::n_components; ++c)
+      for (int c = 0; c < Code::n_components; ++c) {
         prefetch_line(this->read[bank][c] + this->index(cell));
+      }
     }
   }
 };

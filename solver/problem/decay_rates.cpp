@@ -51,8 +51,9 @@ double DecayRates::at(int field, Vec3<double> k) const {
 double DecayRates::at(int field, double k2) const {
   if (deck_) {
     double fastest = 0;
-    for (const Vec3<double>& k : edge_)
+    for (const Vec3<double>& k : edge_) {
       fastest = std::max(fastest, at(field, std::sqrt(k2 / dot(k, k)) * k));
+    }
     return fastest;
   }
   return std::visit(

@@ -92,8 +92,9 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
     rates.push_back({{own.first + added.first, own.second + added.second}, added, {}, {}});
     std::ranges::copy(equation.is_built_in ? terms : slope, std::back_inserter(from_deck));
 
-    for (int i = 0; i < equation.size(); ++i)
+    for (int i = 0; i < equation.size(); ++i) {
       std::ranges::copy(terms[i], std::back_inserter(slope[i]));
+    }
     const bool is_projected = equation.kind == FieldKind::solenoidal;
     wanted.push_back({slope, is_projected});
     wanted.push_back(

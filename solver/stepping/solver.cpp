@@ -38,8 +38,9 @@ class SpectralSolver final : public Solver {
         registers_(backend, modes_, stored_components(problem)),
         scratch_({n_components_, stored_components(problem) - n_components_}),
         workspace_(backend, ranks_, modes_, room_.inputs, room_.products, transport) {
-    if (needs_shifts(grid_.truncation))
+    if (needs_shifts(grid_.truncation)) {
       shifts_ = std::make_unique<GridShifts<Real>>(backend, grid_.n);
+    }
     if (deck_) {
       deck_model_.emplace(deck::Resources<Real>{ranks_, grid_, deck_->system(), deck_->mode(),
                                                 workspace_, loops_, profile_, shifts_.get()},
