@@ -50,6 +50,25 @@ checkpoints.keep = "all"
 device = "cpu"
 """
 
+_KINDS = {
+    "moments": 'of = "dye"',
+    "along_x": 'kind = "profile", along = "x", of = "uz"',
+    "variance": 'kind = "spectrum", of = "dye"',
+    "opposed": 'kind = "spectrum", of = "u", with = "-u"',
+    "pdf": 'kind = "pdf", of = "dye * (1 + 4 * t)", bins = 20',
+    "joint": 'kind = "joint-pdf", of = "ux", with = "dye", bins = [5, 7], range = [-1.1, 1.1], '
+    "with_range = [0.9, 3.2]",
+    "given": 'kind = "conditional", of = "dye", given = "ux", bins = 6, range = [-1.1, 2.2]',
+    "shells": 'kind = "shell-transfer", of = "u", edges = [0, 2, "pi", 4, 9]',
+}
+#: Overrides that add a diagnostic of each kind, and definitions in the snapshots and slices.
+DIAGNOSTICS = [
+    *(f'diagnostics.{name}={{every = "2 steps", {keys}}}' for name, keys in _KINDS.items()),
+    'define={square = "dye^2", flux = "dye * u", pairs = "outer(u, u)", wave = "dye * exp(i * x)"}',
+    "output.snapshots.fields=[u,dye,square,flux,pairs,wave]",
+    "output.slices.fields=[dye,square,flux,pairs,wave]",
+]
+
 
 def flow(x, y, z):
     """The deck's initial fields."""

@@ -10,6 +10,7 @@ from whorl.deck import Deck
 from whorl.errors import FormatError, MissingOutputError, NotARunError, WhorlError
 from whorl.run import Run, load
 from whorl.snapshots import open_snapshot
+from whorl.uncertainty import average_with_error
 
 __all__ = [
     "Deck",
@@ -19,6 +20,7 @@ __all__ = [
     "Run",
     "WhorlError",
     "average_pdf",
+    "average_with_error",
     "load",
     "open_snapshot",
     "read_checkpoint",

@@ -1,5 +1,7 @@
 """Tells whether a table holds all the rows of its last time, which a live run may be writing."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -7,22 +9,25 @@ from whorl.deck import Deck
 from whorl.truncation import RetainedModes
 
 
-def without_unfinished_block(rows: pd.DataFrame, table: str, deck: Deck) -> pd.DataFrame:
+def without_unfinished_block(
+    rows: pd.DataFrame, is_complete: Callable[[pd.DataFrame], bool]
+) -> pd.DataFrame:
     """Drops the last block, which is the rows of the last time, if it is not completely written.
 
-    A block is complete if it has the rows that the deck asks for, or as many as the block before
-    it. The second case covers a restart that has changed the deck but has written no block yet.
+    A block is complete if `is_complete` says so, or if it has as many rows as the block before it.
+    The second case covers a restart that has changed the deck but has written no block yet.
     """
     if rows.empty:
         return rows
     _, sizes = np.unique(rows["step"], return_counts=True)
     is_like_previous = len(sizes) > 1 and sizes[-1] == sizes[-2]
-    if is_like_previous or _is_complete(rows.iloc[-sizes[-1] :], table, deck):
+    if is_like_previous or is_complete(rows.iloc[-sizes[-1] :]):
         return rows
     return rows.iloc[: -sizes[-1]]
 
 
-def _is_complete(block: pd.DataFrame, table: str, deck: Deck) -> bool:
+def has_all_rows(block: pd.DataFrame, table: str, deck: Deck) -> bool:
+    """Returns whether a block of one of the built-in tables has the rows that the deck asks for."""
     nx, _, nz = deck["grid"]["n"]
     match table:
         case "spectra":

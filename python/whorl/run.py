@@ -1,5 +1,6 @@
 """Gives access to the outputs in a run's directory."""
 
+import time
 import warnings
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -8,10 +9,11 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from whorl.blocks import without_unfinished_block
+from whorl.blocks import has_all_rows, without_unfinished_block
 from whorl.checkpoints import read_checkpoint
 from whorl.complex_fields import with_complex_fields
 from whorl.deck import Deck, read_deck
+from whorl.diagnostics import Diagnostics
 from whorl.errors import MissingOutputError, NotARunError
 from whorl.files import Stamp, files_by_step, stamp
 from whorl.snapshots import open_sequences
@@ -19,6 +21,7 @@ from whorl.table_file import TableFile, read_table
 from whorl.tables import TABLES, to_dataset
 
 _SEQUENCES = ("snapshots", "slices")
+_SECONDS_TO_WRITE_A_ROW = 2
 
 
 class Run:
@@ -28,7 +31,7 @@ class Run:
         self.path = Path(path).expanduser().resolve()
         if not (self.path / "deck.toml").is_file():
             raise NotARunError(f"{path} is not a run of whorl: {_why_not_a_run(self.path)}")
-        self._rows: dict[str, tuple[Stamp, TableFile]] = {}
+        self._rows: dict[Path, tuple[Stamp, TableFile]] = {}
 
     def __repr__(self) -> str:
         return f"<whorl.Run {self.path}: {', '.join(self.outputs)}>"
@@ -42,6 +45,7 @@ class Run:
     def outputs(self) -> list[str]:
         """The names of the outputs that have a file."""
         tables = [name for name in TABLES if (self.path / f"{name}.csv").is_file()]
+        tables += ["diagnostics"] * any(self.path.glob("diagnostics/*.csv"))
         folders = (*_SEQUENCES, "checkpoints")
         return tables + [name for name in folders if files_by_step(self.path / name)]
 
@@ -81,6 +85,11 @@ class Run:
         return with_complex_fields(self._dataset("probes"))
 
     @property
+    def diagnostics(self) -> Diagnostics:
+        """The deck's [diagnostics], as a mapping from each name to a Dataset."""
+        return Diagnostics(self.path, self.deck, self._read_rows)
+
+    @property
     def snapshots(self) -> xr.Dataset:
         """The snapshots over time, z, y and x. Only those on the newest one's grid are included."""
         return self._newest_sequence("snapshots")
@@ -94,21 +103,8 @@ class Run:
         """Returns a table's rows and columns as in its file, without a half-written last time."""
         if name not in TABLES:
             raise ValueError(f"there is no table {name!r}; the tables are {', '.join(TABLES)}")
-        path = self.path / f"{name}.csv"
-        try:
-            now = stamp(path)
-            if name not in self._rows or self._rows[name][0] != now:
-                self._rows[name] = now, read_table(path)
-        except FileNotFoundError:
-            raise self._missing(name) from None
-        found = self._rows[name][1]
-        if found.unfinished_step is not None and self._has_passed(found.unfinished_step):
-            warnings.warn(
-                f"the last line of {path} has no line end, so it may be cut short and is left out; "
-                "if it is whole, add one",
-                stacklevel=2,
-            )
-        rows = without_unfinished_block(found.rows, name, self.deck)
+        rows = self._read_rows(self.path / f"{name}.csv")
+        rows = without_unfinished_block(rows, lambda block: has_all_rows(block, name, self.deck))
         if rows.empty:
             raise self._missing(name)
         return rows.copy()
@@ -137,12 +133,34 @@ class Run:
             raise MissingOutputError(f"{self.path} has no checkpoint of step {step}, only {steps}")
         return read_checkpoint(paths[max(paths) if step is None else step], n, fields)
 
-    def _has_passed(self, step: int) -> bool:
-        """Returns whether a checkpoint shows that the run has written all rows up to this step."""
-        return step <= max(files_by_step(self.path / "checkpoints"), default=-1)
+    def _read_rows(self, path: Path) -> pd.DataFrame:
+        """Returns the whole lines of a table, which are none if there is no such file."""
+        try:
+            now = stamp(path)
+            if path not in self._rows or self._rows[path][0] != now:
+                self._rows[path] = now, read_table(path)
+        except FileNotFoundError:
+            return pd.DataFrame()
+        found = self._rows[path][1]
+        if found.unfinished_step is not None and self._is_written(path, found.unfinished_step):
+            warnings.warn(
+                f"the last line of {path} has no line end, so it may be cut short and is left out; "
+                "if it is whole, add one",
+                stacklevel=3,
+            )
+        return found.rows
+
+    def _is_written(self, table: Path, step: int) -> bool:
+        """Returns whether the rows of this step are no longer being written.
+
+        A checkpoint shows that. An analysis has none, so there the table's age must tell.
+        """
+        if checkpoints := files_by_step(self.path / "checkpoints"):
+            return step <= max(checkpoints)
+        return time.time() - table.stat().st_mtime > _SECONDS_TO_WRITE_A_ROW
 
     def _dataset(self, name: str) -> xr.Dataset:
-        return to_dataset(self.table(name), TABLES[name])
+        return to_dataset(self.table(name), *TABLES[name])
 
     def _newest_sequence(self, name: str) -> xr.Dataset:
         *others, newest = self.sequences(name)
@@ -156,6 +174,8 @@ class Run:
 
     def _missing(self, name: str) -> MissingOutputError:
         key = f"output.{name}.every"
+        if self.deck.lookup(f"output.{name}.times"):
+            key = f"output.{name}.times"
         every = self.deck.lookup(key, "never")
         if str(every).lower() == "never":
             return MissingOutputError(f"{self.path} has no {name}; set {key} to turn them on")

@@ -5,25 +5,25 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
-#: Maps each table to the column that distinguishes the rows of one time.
-TABLES = {
-    "series": None,
-    "spectra": "k",
-    "statistics": None,
-    "pdfs": "bin",
-    "structure_functions": "r",
-    "profiles": "z",
-    "probes": "probe",
+#: Maps each table to the columns that distinguish the rows of one time.
+TABLES: dict[str, list[str]] = {
+    "series": [],
+    "spectra": ["k"],
+    "statistics": [],
+    "pdfs": ["bin"],
+    "structure_functions": ["r"],
+    "profiles": ["z"],
+    "probes": ["probe"],
 }
 _PLACE = ["x", "y", "z"]
 
 
-def to_dataset(rows: pd.DataFrame, axis: str | None) -> xr.Dataset:
-    """Returns the columns over time and `axis`. Points that a time lacks are NaN at that time."""
+def to_dataset(rows: pd.DataFrame, *axes: str) -> xr.Dataset:
+    """Returns the columns over time and `axes`. Points that a time lacks are NaN at that time."""
     steps, first, when = np.unique(rows["step"], return_index=True, return_inverse=True)
     grid = xr.Dataset(coords={"time": rows["time"].to_numpy()[first], "step": ("time", steps)})
     dims, cells = ["time"], [when]
-    if axis is not None:
+    for axis in axes:
         where, coords = _probes(rows) if axis == "probe" else _positions(rows, axis)
         grid = grid.assign_coords(coords.coords)
         dims.append(axis)
