@@ -1,1 +1,5 @@
-"""Draws the summary page of the whorl-plot command."""
+"""Draws runs: a summary page, one figure for a paper, or a movie of the slices."""
+
+from whorl.plot.paper import draw_panel, save_panel
+
+__all__ = ["draw_panel", "save_panel"]

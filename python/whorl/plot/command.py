@@ -1,81 +1,87 @@
-"""Implements the whorl-plot command, which draws a one-page summary of one or more runs."""
+"""Implements the whorl-plot command, which draws a summary page, one figure or a movie."""
 
 import argparse
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 from whorl.errors import WhorlError
-from whorl.plot.page import draw_page
-from whorl.plot.reference import Reference, read_reference
+from whorl.plot.movie import MovieOptions, write_movie
+from whorl.plot.options import parse
+from whorl.plot.page import draw_content, subjects_of
+from whorl.plot.panel import Content
+from whorl.plot.paper import draw_panel, save_panel
+from whorl.plot.reference import Reference, ReferenceSpectrum, read_any_reference
 from whorl.run import load
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
     try:
-        window = (arguments.time,) * 2 if arguments.time is not None else arguments.average
-        if window and not window[0] <= window[1]:
-            raise ValueError("times must be numbers, and --average must not run backwards")
-        if not arguments.runs:
-            raise ValueError("name a run's directory, before any --reference")
-        runs = [load(path) for path in arguments.runs]
-        references = [_reference(*words) for words in arguments.reference]
-        output = arguments.output or (arguments.runs[0] if len(runs) == 1 else Path())
-        if output.is_dir():
-            output /= "summary.png"
-        elif not output.suffix:
-            output = output.with_suffix(".png")
-        draw_page(runs, references, window, arguments.field).savefig(output)
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: _complain(f"warning: {text}")
+            print(_movie(arguments) if arguments.movie else _figure(arguments))
     except (WhorlError, ValueError, OSError) as error:
-        print(f"whorl-plot: {error}", file=sys.stderr)
+        _complain(str(error))
         return 1 if isinstance(error, OSError) else 2
-    print(f"the page is {output}")
+    except KeyboardInterrupt:
+        _complain("interrupted")
+        return 130
     return 0
 
 
-def _reference(path: str, *words: str) -> Reference:
+def _complain(text: str) -> None:
+    print(f"whorl-plot: {text}", file=sys.stderr)
+
+
+def _figure(arguments: argparse.Namespace) -> str:
+    """Saves the page or one panel, and returns the line that says so."""
+    runs = [load(path) for path in arguments.runs]
+    references = [_reference(*words) for words in arguments.reference]
+    window = (arguments.time,) * 2 if arguments.time is not None else arguments.average
+    if arguments.panel is None:
+        options = arguments.field, arguments.slope, arguments.model, arguments.limits
+        output = _output(arguments, "summary.png")
+        draw_content(Content(subjects_of(runs, window), references, *options)).savefig(output)
+        return f"the page is {output}"
+
+    chosen = {
+        key: getattr(arguments, key) for key in ("size", "field", "column", "limits", "model")
+    }
+    figure = draw_panel(
+        runs,
+        arguments.panel,
+        window=window,
+        slopes=arguments.slope,
+        references=references,
+        **chosen,
+    )
+    output = _output(arguments, f"{arguments.panel}.pdf")
+    save_panel(figure, output)
+    return f"the figure is {output} ({figure.get_label()})"
+
+
+def _output(arguments: argparse.Namespace, default_name: str) -> Path:
+    path: Path = arguments.output or (arguments.runs[0] if len(arguments.runs) == 1 else Path())
+    if path.is_dir():
+        return path / default_name
+    return path if path.suffix else path.with_suffix(Path(default_name).suffix)
+
+
+def _movie(arguments: argparse.Namespace) -> str:
+    (subject,) = subjects_of([load(arguments.runs[0])], None)
+    chosen = {key: getattr(arguments, key) for key in ("field", "limits", "during", "fps", "size")}
+    options = MovieOptions(**{key: value for key, value in chosen.items() if value is not None})
+    count = write_movie(subject, arguments.movie, options)
+    return f"the movie is {arguments.movie} ({count} frame{'s' * (count != 1)})"
+
+
+def _reference(path: str, *words: str) -> Reference | ReferenceSpectrum:
     choices = {}
     for word in words:
         name, equals, column = word.partition("=")
         if not equals:
             raise ValueError(f"{word} is not NAME=COLUMN; name the runs before --reference")
         choices[name] = column
-    return read_reference(Path(path), choices)
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="whorl-plot",
-        usage="%(prog)s RUN [RUN ...] [options]",
-        description="Draws energy, dissipation, the budget, spectra, fluxes, PDFs and a slice on "
-        "one page. Spectra, fluxes and PDFs are by default averaged over the second half of a "
-        "forced run, and otherwise taken at the peak of dissipation, or at the end if it has none.",
-    )
-    parser.add_argument("runs", nargs="*", type=Path, metavar="RUN", help="a run's directory")
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        metavar="FILE",
-        help="a .png, .pdf or .svg; by default summary.png, in the run's directory if there is "
-        "one run and otherwise here",
-    )
-    times = parser.add_mutually_exclusive_group()
-    times.add_argument("--time", type=float, metavar="T", help="take the outputs nearest to T")
-    times.add_argument(
-        "--average", type=float, nargs=2, metavar=("START", "END"), help="average over this time"
-    )
-    parser.add_argument(
-        "--field", metavar="NAME", help="what the slice shows, such as uz, q, or vorticity"
-    )
-    parser.add_argument(
-        "--reference",
-        action="append",
-        nargs="+",
-        default=[],
-        metavar=("FILE", "NAME=COLUMN"),
-        help="also draw columns of a text file, by heading or by number from 1, as in: time=1 "
-        "energy=2 dissipation=3 magnetic_energy=4 label=TEXT; may be repeated",
-    )
-    return parser
+    return read_any_reference(Path(path), choices)

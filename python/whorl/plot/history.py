@@ -6,12 +6,9 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from whorl.plot.panel import GUIDE, Content, add_legend, show_decades
+from whorl.plot.panel import GUIDE, MARKERS, MOST_MARKERS, Content, add_legend, plain, show_decades
 from whorl.plot.scales import mean_square_gradient, resolution
 from whorl.plot.subject import Field, Subject
-
-_MARKERS = "os^Dv"
-_MOST_MARKERS = 50
 
 
 def energy(axes: Axes, content: Content) -> bool:
@@ -44,13 +41,21 @@ def dissipation(axes: Axes, content: Content) -> bool:
     return _finish(axes, content, "Dissipation", r"$\varepsilon$")
 
 
+def column(name: str, axes: Axes, content: Content) -> bool:
+    """Draws any column of series.csv."""
+    for subject, series in content.each("series", lambda subject: subject.series):
+        if name in series.data_vars and series[name].count():
+            _draw(axes, series[name], subject, 0, "_curve")
+    return _finish(axes, content, plain(name), plain(name))
+
+
 def _other_rates(subject: Subject, series: xr.Dataset, field: Field) -> dict[str, xr.DataArray]:
     """Returns the drag, and the power of the forces and of the deck's [terms], by their labels."""
     whose = "" if field.name == "kinetic" else f" of {field.name}"
     rates = {}
     if field.name == "kinetic" and "drag" in series:
         rates["drag"] = series["drag"]
-    if field.name == "kinetic" or field.is_from_deck:
+    if (field.name == "kinetic" or field.is_from_deck) and field.column("injected") in series:
         rates["injection" + whose] = _mean_injection(series[field.column("injected")])
     if field.column("term_power") in series:
         rates["terms" + whose] = subject.as_energy(field, series[field.column("term_power")])
@@ -59,6 +64,8 @@ def _other_rates(subject: Subject, series: xr.Dataset, field: Field) -> dict[str
 
 def budget(axes: Axes, content: Content) -> bool:
     for subject, series, variant, field in _fields(content):
+        if field.column("injected") not in series:
+            continue  # an analysis of stored fields may lack the budget's integrals
         residual = abs(budget_residual(series, field))
         if (residual > 0).any():
             _draw(axes, residual.where(residual > 0), subject, variant, subject.name_of(field))
@@ -154,11 +161,12 @@ def _draw_references(axes: Axes, content: Content, quantity: str) -> None:
     last = 1.001 * axes.dataLim.xmax if axes.get_lines() else np.inf
     curves = [
         (reference, name)
-        for reference in content.references
+        for reference in content.reference_histories
         for name in reference.curves
         if name.endswith(quantity)
     ]
     for number, (reference, name) in enumerate(curves):
+        content.taken.add("histories")
         shown = reference.time <= last
         field = name.removesuffix(quantity).rstrip("_")
         values = xr.DataArray(reference.curves[name], {"time": reference.time})[shown]
@@ -169,11 +177,11 @@ def _draw_references(axes: Axes, content: Content, quantity: str) -> None:
             values["time"],
             values,
             linestyle="",
-            marker=_MARKERS[number % len(_MARKERS)],
-            markevery=1 + int(shown.sum()) // _MOST_MARKERS,
+            marker=MARKERS[number % len(MARKERS)],
+            markevery=1 + int(shown.sum()) // MOST_MARKERS,
             markerfacecolor="none",
             color="0.15",
-            label=reference.label + (f", {field}" if field not in ("", "kinetic") else ""),
+            label=plain(reference.label) + (f", {field}" if field not in ("", "kinetic") else ""),
         )
 
 

@@ -11,21 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from whorl.errors import FormatError, MissingOutputError
-from whorl.plot import history, spectra
-from whorl.plot.panel import Content, Panel, tidy_logarithms
-from whorl.plot.pdfs import pdfs
-from whorl.plot.picture import picture
+from whorl.plot.catalogue import BUILT_IN, diagnostic_panels
+from whorl.plot.panel import Content, plain, tidy_logarithms
 from whorl.plot.reference import Reference
 from whorl.plot.subject import Subject, Window
 from whorl.run import Run
 
-_PANELS: tuple[Panel, ...] = (
-    *(history.energy, history.dissipation, history.budget),
-    *(spectra.energy, spectra.compensated, spectra.flux),
-    *(history.small_scales, pdfs, picture),
-)
 _MOST_PARAMETERS = 4
-_STYLE = Path(__file__).with_name("page.mplstyle")
+STYLE = Path(__file__).with_name("page.mplstyle")
 _EQUATIONS = {
     "navier-stokes": "Navier-Stokes",
     "mhd": "MHD",
@@ -51,21 +44,31 @@ def draw_page(
     field: str | None = None,
 ) -> Figure:
     """Draws every panel for which the runs have outputs. `field` is what the slice shows."""
-    subjects = [
+    return draw_content(Content(subjects_of(runs, window), references, field))
+
+
+def subjects_of(runs: Sequence[Run], window: Window | None) -> list[Subject]:
+    return [
         Subject(run, label, index, len(runs), window)
         for index, (run, label) in enumerate(zip(runs, _labels(runs), strict=True))
     ]
-    content = Content(subjects, references, field)
-    with matplotlib.rc_context(fname=_STYLE):
+
+
+def draw_content(content: Content) -> Figure:
+    """Draws the built-in panels, and then one for each diagnostic."""
+    with matplotlib.rc_context(fname=STYLE):
         figure = Figure(layout="constrained", dpi=130)
-        for panel in _PANELS:
+        for panel in (*BUILT_IN.values(), *diagnostic_panels(content).values()):
             axes = figure.add_subplot()
             if panel(axes, content):
                 tidy_logarithms(axes)
             else:
                 axes.remove()
         if not figure.axes:
-            raise MissingOutputError("there is nothing to draw: no series, spectra, PDFs or slices")
+            raise MissingOutputError(
+                "there is nothing to draw: no series, spectra, PDFs, slices or diagnostics"
+            )
+        content.check_options_were_used()
         _arrange(figure, content)
     return figure
 
@@ -90,11 +93,12 @@ def _arrange(figure: Figure, content: Content) -> None:
 
 def _labels(runs: Sequence[Run]) -> list[str]:
     """Returns the directories' names, with enough of their paths to tell them apart."""
-    labels = [run.path.name for run in runs]
+    paths = [run.path for run in runs]
+    labels = [f"{path.parent.name}/" * (path.name == "analysis") + path.name for path in paths]
     if len(set(labels)) < len(labels):
-        common = Path(os.path.commonpath([run.path.parent for run in runs]))
-        labels = [str(run.path.relative_to(common)) for run in runs]
-    return [label.replace("$", r"\$") for label in labels]
+        common = Path(os.path.commonpath([path.parent for path in paths]))
+        labels = [str(path.relative_to(common)) for path in paths]
+    return list(map(plain, labels))
 
 
 def _describe(subject: Subject) -> str:

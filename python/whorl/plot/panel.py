@@ -1,32 +1,79 @@
 """Defines the interface of a panel, and the legends and axis formats that all panels share."""
 
 import math
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+import matplotlib
+import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
 from whorl.errors import MissingOutputError
-from whorl.plot.reference import Reference
+from whorl.plot.reference import Reference, ReferenceSpectrum
 from whorl.plot.subject import Subject, Window
 
 Output = TypeVar("Output")
+Choice = TypeVar("Choice")
 
 GUIDE = "0.45"  # the grey of theoretical curves and guide lines
+MARKERS = "os^Dv"  # those of reference curves
+MOST_MARKERS = 50
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
 class Content:
-    """The runs, reference curves and options that the page is drawn from."""
+    """The runs, reference curves and options that the panels are drawn from."""
 
     subjects: Sequence[Subject]
-    references: Sequence[Reference] = ()
+    references: Sequence[Reference | ReferenceSpectrum] = ()
     picture: str | None = None  # the field that the slice shows
+    slopes: Sequence[str] | None = None  # of the power laws beside spectra, such as "-5/3"
+    model: str | None = None  # the name of a model spectrum
+    limits: tuple[float, float] | None = None  # of the colour scale of a slice or a map
+    column: str | None = None  # what a diagnostic shows in place of its mean
+    is_one_panel: bool = False
     missing: dict[str, list[str]] = field(default_factory=dict)  # the runs that lack each output
+    taken: set[str] = field(default_factory=set)  # the options that a panel has used
+
+    @property
+    def reference_histories(self) -> list[Reference]:
+        return [each for each in self.references if isinstance(each, Reference)]
+
+    @property
+    def reference_spectra(self) -> list[ReferenceSpectrum]:
+        return [each for each in self.references if isinstance(each, ReferenceSpectrum)]
+
+    def take(self, option: str, value: Choice) -> Choice:
+        """Returns the value of an option, and records that the option has had an effect."""
+        self.taken.add(option)
+        return value
+
+    def check_options_were_used(self) -> None:
+        """Refuses an option that was given, but that no panel has taken."""
+        spectrum = "a spectrum on logarithmic axes"
+        needs: dict[str, tuple[object, str]] = {
+            "slope": (self.slopes, f"--slope needs {spectrum}"),
+            "model": (self.model, "--model needs the panel spectra or compensated, of a velocity"),
+            "spectra": (self.reference_spectra, f"a --reference with a spectrum needs {spectrum}"),
+            "limits": (self.limits, "--limits needs a slice, or the panel of a diagnostic's map"),
+            "column": (self.column, "--column needs a diagnostic of statistics or a profile"),
+        }
+        if self.is_one_panel:  # the page has a footnote instead, on the outputs that are missing
+            needs["field"] = self.picture, "--field needs the panel slice"
+            needs["histories"] = (
+                self.reference_histories,
+                "a --reference over time needs the panel of its energy or dissipation",
+            )
+        for option, (value, need) in needs.items():
+            if value and option not in self.taken:
+                raise ValueError(f"{need}, and none is drawn")
 
     def variant(self, kind: str) -> int:
         """Numbers the kinds of curve, so that each looks the same in every panel and run."""
@@ -48,6 +95,18 @@ class Content:
 
 #: A panel draws on the axes, and returns whether there was anything to draw.
 Panel = Callable[[Axes, Content], bool]
+
+
+def plain(text: str) -> str:
+    """Escapes a user's text, so that matplotlib never takes any of it for mathematics."""
+    return text.replace("$", r"\$")
+
+
+def formula_of(diagnostic: xr.Dataset, key: str) -> str:
+    """Returns the formula `of`, `with` or `given` as a plain label of at most three lines."""
+    unknown = diagnostic.attrs["name"] + ("" if key == "of" else f".{key}")
+    text = " ".join(diagnostic.attrs.get(key, unknown).split())
+    return plain(textwrap.fill(text, 30, max_lines=3, placeholder=" ..."))
 
 
 def when(windows: Iterable[Window]) -> str:
@@ -74,6 +133,12 @@ def add_legend(axes: Axes, content: Content) -> None:
         axes.legend(lines.values(), lines.keys(), ncols=1 + len(lines) // 8)
 
 
+def add_colour_bar(axes: Axes, colours: ScalarMappable, label: str) -> Colorbar:
+    bar = axes.figure.colorbar(colours, cax=axes.inset_axes((1.04, 0, 0.045, 1)), label=label)
+    bar.ax.grid(visible=False)
+    return bar
+
+
 def show_decades(axes: Axes, decades: float) -> None:
     """Limits a logarithmic y axis to `decades` decades, so that round-off does not dominate it."""
     low, high = axes.dataLim.minposy, axes.dataLim.ymax
@@ -83,6 +148,7 @@ def show_decades(axes: Axes, decades: float) -> None:
 
 def tidy_logarithms(axes: Axes) -> None:
     """Labels a short logarithmic axis at 1, 2 and 5, and a long one at powers of ten alone."""
+    label = power_of_ten_format()
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() != "log":
             continue
@@ -92,11 +158,19 @@ def tidy_logarithms(axes: Axes) -> None:
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter("{x:g}")
         else:
-            axis.set_major_formatter(_power_of_ten)
+            axis.set_major_formatter(lambda value, _: label(value))
         if high > 1e6 * low:
             axis.set_minor_locator(NullLocator())
 
 
-def _power_of_ten(value: float, _: float) -> str:
-    exponent = round(math.log10(value))
-    return f"{value:g}" if abs(exponent) < 2 else "10" + str(exponent).translate(_SUPERSCRIPTS)
+def power_of_ten_format() -> Callable[[float], str]:
+    """Returns the format of a power of ten. Mathtext is slow, so only some styles ask for it."""
+    is_mathtext = matplotlib.rcParams["axes.formatter.use_mathtext"]
+
+    def label(value: float) -> str:
+        power = round(math.log10(value))
+        if abs(power) < 2:
+            return f"{value:g}"
+        return f"$10^{{{power}}}$" if is_mathtext else "10" + str(power).translate(_SUPERSCRIPTS)
+
+    return label

@@ -4,11 +4,11 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from whorl.errors import MissingOutputError
-from whorl.plot.panel import Content
+from whorl.plot.panel import Content, add_colour_bar
+from whorl.plot.planes import best_field, field_on, plane_sequences, without_absent_fields
 from whorl.plot.subject import Subject
 
-_SYMBOLS = {"vorticity": r"\omega", "current": "j", "u": "u", "b": "b"}
+Limits = tuple[float, float]
 
 
 def picture(axes: Axes, content: Content) -> bool:
@@ -17,92 +17,81 @@ def picture(axes: Axes, content: Content) -> bool:
     if not found:
         return False
     subject, plane = found[0]
-    name = content.picture or _best_field(subject, plane)
-    values, label = _field(plane, name)
-    whose = "" if subject.is_alone else f" of {subject.label}"
-    time = f"t = {float(plane['time']):.3g}"
+    name = content.take("field", content.picture) or best_field(subject, plane)
+    values, label = field_on(plane, name)
+    limits = content.take("limits", content.limits)
+    axes.set_title(title_of(subject, values, label))
     if 1 in values.shape:
-        along = max(values.dims, key=values.sizes.__getitem__)
-        axes.plot(values[along], values.values.ravel(), **subject.style(0, name))
-        axes.set(title=f"{label}{whose}, {time}", xlabel=f"${along}$")
-        axes.margins(x=0)
+        draw_line(axes, subject, values, name)
+        axes.set(ylim=limits, ylabel=label * content.is_one_panel)
         return values.size > 1
+    limits = limits or centred_if_signed(usual_range(values))
+    draw_plane(axes, values, plane.attrs["length"], limits, label * content.is_one_panel)
+    return True
 
-    rows, columns = map(str, values.dims)
-    (normal,) = set("xyz") - {rows, columns}
 
+def title_of(subject: Subject, values: xr.DataArray, label: str, time_format: str = ".3g") -> str:
+    whose = "" if subject.is_alone else f" of {subject.label}"
+    (normal,) = set("xyz") - set(values.dims)
+    place = "" if subject.is_plane else f" on {normal} = {float(values[normal]):.3g}"
+    return f"{label}{whose}{place}, t = {float(values['time']):{time_format}}"
+
+
+def usual_range(values: xr.DataArray) -> Limits:
+    """Returns the range of a plane's values without the extreme 0.1% at each end."""
     finite = values.values[np.isfinite(values.values)]  # a blow-up can overflow single precision
     low, high = np.percentile(finite, [0.1, 99.9]) if finite.size else (0, 0)
-    is_signed = low < -0.05 * high and high > -0.05 * low
+    return float(low), float(high)
+
+
+def centred_if_signed(limits: Limits) -> Limits:
+    low, high = limits
     reach = max(-low, high)
-    length = dict(zip("xyz", plane.attrs["length"], strict=True))
-    (left, right), (bottom, top) = (
-        np.array([0, length[axis]]) - length[axis] / values.sizes[axis] / 2
-        for axis in (columns, rows)
-    )
+    return (-reach, reach) if low < -0.05 * high and high > -0.05 * low else limits
+
+
+def draw_line(axes: Axes, subject: Subject, values: xr.DataArray, name: str) -> None:
+    along = max(values.dims, key=values.sizes.__getitem__)
+    axes.plot(values[along], values.values.ravel(), **subject.style(0, name))
+    axes.set_xlabel(f"${along}$")
+    axes.margins(x=0)
+
+
+def draw_plane(
+    axes: Axes, values: xr.DataArray, box: list[float], limits: Limits, label: str
+) -> None:
+    """Draws an image and its colour bar. Limits that are centred on zero get diverging colours."""
+    rows, columns = map(str, values.dims)
+    length = dict(zip("xyz", box, strict=True))
     image = axes.imshow(
         values,
         origin="lower",
-        extent=(left, right, bottom, top),
+        extent=extent_of(values, box),
         aspect="equal" if 1 / 4 <= length[rows] / length[columns] <= 4 else "auto",
         interpolation="spline36",
         interpolation_stage="data",
-        cmap="RdBu_r" if is_signed else "magma",
-        vmin=-reach if is_signed else low,
-        vmax=reach if is_signed else high,
+        cmap="RdBu_r" if -limits[0] == limits[1] > 0 else "magma",
+        vmin=limits[0],
+        vmax=limits[1],
     )
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.045, 1))).ax.grid(visible=False)
-
-    place = "" if subject.is_plane else f" on {normal} = {float(plane[normal]):.3g}"
-    axes.set_title(f"{label}{whose}{place}, {time}")
+    add_colour_bar(axes, image, label)
     axes.set(xlabel=f"${columns}$", ylabel=f"${rows}$")
     axes.grid(visible=False)
-    return True
+
+
+def extent_of(values: xr.DataArray, box: list[float]) -> tuple[float, float, float, float]:
+    """Returns the left, right, bottom and top of an image with pixels centred on the points."""
+    length = dict(zip("xyz", box, strict=True))
+    (bottom, top), (left, right) = (
+        np.array([0, length[str(axis)]]) - length[str(axis)] / size / 2
+        for axis, size in values.sizes.items()
+    )
+    return left, right, bottom, top
 
 
 def _plane(subject: Subject) -> xr.Dataset:
     """Returns the slice nearest to the window's end, or else the first plane of a snapshot."""
-    try:
-        sequences = subject.run.sequences("slices")
-    except MissingOutputError:
-        sequences = [
-            sequence.isel({min("zyx", key=lambda axis: sequence.sizes[axis] > 1): 0})
-            for sequence in subject.run.sequences("snapshots")
-        ]
+    sequences = plane_sequences(subject)
     end = min(subject.window[1], sequences[-1]["time"].values[-1])
     planes = [sequence.sel(time=end, method="nearest") for sequence in sequences]
-    plane = min(planes, key=lambda plane: abs(float(plane["time"]) - end))
-    # Drop the fields that this time lacks, since a restart may have changed them.
-    return plane[[name for name in plane if plane[name][0, 0].notnull()]]
-
-
-def _best_field(subject: Subject, plane: xr.Dataset) -> str:
-    """Returns the field that best shows the flow: a scalar, or else the current or vorticity."""
-    scalars = [field.name for field in subject.fields if not field.is_u_or_b]
-    curls = [name + "_z" * subject.is_plane for name in ("current", "vorticity")]
-    stored = [str(name) for name in plane]
-    names = [name for name in (*scalars, *curls) if name in plane or _components(plane, name)]
-    names += stored
-    return next((name for name in names if np.ptp(_field(plane, name)[0].values) > 0), names[0])
-
-
-def _components(plane: xr.Dataset, vector: str) -> list[str]:
-    """Returns the datasets of a vector, or nothing if the plane has no such vector."""
-    parts = [vector + "_" * (vector in ("vorticity", "current")) + axis for axis in "xyz"]
-    return parts if all(part in plane for part in parts) else []
-
-
-def _field(plane: xr.Dataset, name: str) -> tuple[xr.DataArray, str]:
-    """Returns a stored field, or the magnitude of a vector or a complex field, and its label."""
-    if name not in plane and (parts := _components(plane, name)):
-        x, y, z = (plane[part] for part in parts)
-        label = f"$|{_SYMBOLS[name]}|$" if name in _SYMBOLS else f"|{name}|"
-        return (x**2 + y**2 + z**2) ** 0.5, label
-    for vector, symbol in _SYMBOLS.items():
-        if name in _components(plane, vector):
-            return plane[name].load(), f"${symbol}_{name[-1]}$"
-    if name not in plane.data_vars:
-        raise ValueError(f"the slice has no {name}, only {', '.join(map(str, plane))}")
-    if plane[name].dtype.kind == "c":
-        return abs(plane[name]), f"|{name}|"
-    return plane[name].load(), name
+    return without_absent_fields(min(planes, key=lambda plane: abs(float(plane["time"]) - end)))

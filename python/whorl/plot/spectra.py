@@ -1,6 +1,7 @@
 """Draws the panels that show quantities against the wavenumber."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from whorl.averages import time_average
+from whorl.plot.guides import Curve, Scaling, draw_model, draw_slopes, draw_tables, unscaled
 from whorl.plot.panel import GUIDE, Content, add_legend, show_decades, when
 from whorl.plot.subject import Field, Subject, Window
 
@@ -49,7 +51,9 @@ def energy(axes: Axes, content: Content) -> bool:
     if not spectra:
         return False
     first = spectra[0]
-    if len(spectra) == 1 and first.subject.is_alone:
+    is_compared = content.model is not None or bool(content.reference_spectra)
+    needs_window = is_compared or (content.is_one_panel and first.subject.has_chosen_window)
+    if len(spectra) == 1 and first.subject.is_alone and not needs_window:
         _draw_evolution(axes, first)
         name = first.subject.name_of(first.field).replace("potential", "potential energy")
         title = "Spectrum" if name == "kinetic" else f"Spectrum of {name}"
@@ -58,10 +62,10 @@ def energy(axes: Axes, content: Content) -> bool:
             spectrum.draw(axes, spectrum.k, spectrum.energy)
         title = f"Spectra, {_when(spectra)}"
 
-    if cascading := [spectrum for spectrum in spectra if spectrum.is_advected]:
-        top = 2.5 * max(np.nanmax(s.energy * s.k ** (5 / 3)) for s in cascading)
-        k = np.geomspace(first.k[0], first.k[-1], 5)[1:4]
-        axes.plot(k, top * k ** (-5 / 3), ":", color=GUIDE, label="$k^{-5/3}$")
+    cascading = [spectrum for spectrum in spectra if spectrum.is_advected]
+    curves = [(spectrum.k, spectrum.energy) for spectrum in cascading or spectra]
+    draw_slopes(axes, content, curves, default=["-5/3"] if cascading else [])
+    _draw_references(axes, content, [(spectrum, unscaled) for spectrum in spectra])
     axes.set(title=title, xlabel="$k$", ylabel="$E(k)$", xscale="log", yscale="log")
     show_decades(axes, 10)
     add_legend(axes, content)
@@ -76,10 +80,16 @@ def compensated(axes: Axes, content: Content) -> bool:
     stirring = [s.subject.loss_rate(Field("kinetic"), s.window) for s in spectra]
     is_scaled = all(rate > 0 for rate in stirring) and all(s.loss_rate > 0 for s in spectra)
     has_eta = is_scaled and all(s.subject.has_kolmogorov_scale for s in spectra)
+    scaled: list[tuple[_Spectrum, Scaling]] = []
     for spectrum, rate in zip(spectra, stirring, strict=True):
         scale = rate ** (1 / 3) / spectrum.loss_rate if is_scaled else 1
         eta = (spectrum.subject.viscosity**3 / rate) ** 0.25 if has_eta else 1
-        spectrum.draw(axes, spectrum.k * eta, spectrum.energy * spectrum.k ** (5 / 3) * scale)
+        scaled.append((spectrum, partial(_compensate, eta, scale)))
+        spectrum.draw(axes, *_compensate(eta, scale, spectrum.k, spectrum.energy))
+    first, scaling = scaled[0]
+    if content.is_one_panel:
+        draw_slopes(axes, content, [(first.k, first.energy)], [], scaling)
+    _draw_references(axes, content, scaled)
 
     label = r"$k^{5/3} E(k)$"
     if is_scaled:
@@ -94,6 +104,21 @@ def compensated(axes: Axes, content: Content) -> bool:
     show_decades(axes, 4)
     add_legend(axes, content)
     return True
+
+
+def _compensate(
+    eta: float, scale: float, k: NDArray[np.float64], energy: NDArray[np.float64]
+) -> Curve:
+    return k * eta, energy * k ** (5 / 3) * scale
+
+
+def _draw_references(axes: Axes, content: Content, scaled: list[tuple[_Spectrum, Scaling]]) -> None:
+    """Draws a model for each run's velocity, and the user's tables in the first run's units."""
+    for spectrum, scaling in scaled:
+        if spectrum.field.name == "kinetic":
+            draw_model(axes, content, spectrum.subject, spectrum.window, scaling)
+    first, scaling = scaled[0]
+    draw_tables(axes, content, first.subject, first.window, scaling)
 
 
 def flux(axes: Axes, content: Content) -> bool:

@@ -1,5 +1,6 @@
 """Describes one run for the panels: its fields, its line styles and its averaging window."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -158,7 +159,8 @@ class Subject:
             time = self.series["time"].values
         except MissingOutputError:
             return np.inf, np.inf
-        if any(np.nan_to_num(self.series[f.column("injected")]).any() for f in self.fields):
+        gains = [f.column(gain) for f in self.fields for gain in ("injected", "injection")]
+        if any(np.nan_to_num(self.series[gain]).any() for gain in gains if gain in self.series):
             return max((time[0] + time[-1]) / 2, self._last_change_of_shells()), time[-1]
         loss = sum(self.series[f.column("dissipation")].values for f in self.fields if f.is_u_or_b)
         peak = int(np.argmax(np.nan_to_num(loss)))
@@ -174,25 +176,47 @@ class Subject:
         changes = np.flatnonzero(np.diff(shells))
         return float(self.spectra["time"][changes[-1] + 1]) if changes.size else -np.inf
 
+    @property
+    def has_chosen_window(self) -> bool:
+        return self._window is not None
+
     def window_in(self, data: xr.Dataset) -> Window:
         """Clips the window to an output's times. A single time moves to the nearest output."""
         time = data["time"].values
-        start, end = np.clip(self.window, time[0], time[-1]).tolist()
+        window = self.window
+        if self._window is None and window[0] == np.inf and self.deck.get("forcing"):
+            window = (time[0] + time[-1]) / 2, time[-1]  # there is no series, as in an analysis
+        start, end = np.clip(window, time[0], time[-1]).tolist()
         if start == end:
             start = end = float(time[np.abs(time - start).argmin()])
         return start, end
 
+    def outputs_in(self, data: xr.Dataset) -> int:
+        """Returns how many of an output's times lie in the window, and at least one."""
+        return max(1, data["time"].sel(time=slice(*self.window_in(data))).size)
+
+    def points_in(self, data: xr.Dataset) -> int:
+        """Returns how many values of the field an output's average over the window draws on."""
+        return self.outputs_in(data) * int(math.prod(self.deck["grid"]["n"]))
+
     def loss_rate(self, field: Field, window: Window) -> float:
         """Returns the mean rate of energy loss: of u and b together, or of one other field.
 
-        The result is NaN if the series does not reach the window.
+        The result is NaN if neither the series nor the spectra reach the window.
         """
-        columns = [field.column("dissipation")]
-        if field.is_u_or_b:
-            columns = [f.column("dissipation") for f in self.fields if f.is_u_or_b]
-            columns += ["drag"] * ("drag" in self.deck["physics"])
-        try:
-            rates = (self.as_energy(field, self.series[column]) for column in columns)
-            return sum(float(time_average(rate, *window)) for rate in rates)
-        except (MissingOutputError, ValueError):
-            return np.nan
+        if not field.is_u_or_b:
+            return self.mean_dissipation(field, window)
+        rate = sum(self.mean_dissipation(f, window) for f in self.fields if f.is_u_or_b)
+        return rate + (self._mean(field, "drag", window) if "drag" in self.deck["physics"] else 0)
+
+    def mean_dissipation(self, field: Field, window: Window) -> float:
+        return self._mean(field, field.column("dissipation"), window)
+
+    def _mean(self, field: Field, column: str, window: Window) -> float:
+        """Averages a box mean from the series, or else from its spectrum."""
+        with suppress(MissingOutputError, ValueError):
+            return float(time_average(self.as_energy(field, self.series[column]), *window))
+        with suppress(MissingOutputError, LookupError, ValueError):
+            total = self.spectra[column].sum("k") * float(self.spectra["k"][1])
+            return float(time_average(self.as_energy(field, total), *window))
+        return np.nan
