@@ -31,7 +31,9 @@ class Residue {
   friend Residue operator-(Residue a, Residue b) { return a.value_ + prime - b.value_; }
   friend Residue operator*(Residue a, Residue b) {
     __extension__ using Long = unsigned __int128;
-    return static_cast<std::uint64_t>(Long{a.value_} * b.value_ % prime);
+    // Since 2^62 is 57 modulo the prime, the high bits can be folded down without a long division.
+    const auto folded = [](Long x) { return (x >> 62U) * 57 + x % (Long{1} << 62U); };
+    return static_cast<std::uint64_t>(folded(folded(Long{a.value_} * b.value_)));
   }
 
   Residue to_the(std::uint64_t exponent) const {

@@ -246,7 +246,7 @@ def check_diagnostics(_reader):
 @check_of("small-scales.md")
 def check_small_scales(_reader):
     """Even on a coarse grid, vorticity is stretched and energy goes to the smaller scales."""
-    for name in ("teardrop", "alignment", "subgrid-flux", "shells"):
+    for name in ("teardrop", "alignment", "subgrid_flux", "shells"):
         assert_is_picture(f"{name}.png")
     for name in ("alignment", "subgrid_flux"):
         pdf = table(f"diagnostics/{name}", "runs/cascade")
