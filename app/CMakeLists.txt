@@ -1,9 +1,10 @@
 # The folders include one another in one direction: job.hpp, settings/, time/, fields/, simulation/,
-# run/, analysis/, cli/. Only fields/ has loops over the grid, so it is a fully optimised target.
+# run/, analysis/, and then cli/ or python/. Only fields/ has loops over the grid, so it is a fully
+# optimised target.
 add_library(whorl_fields STATIC
   fields/field_force.cpp fields/field_formula.cpp fields/file_term.cpp fields/force_law.cpp
   fields/forces.cpp fields/formula_sampler.cpp fields/initial_fields.cpp fields/random_term.cpp
-  fields/terms.cpp)
+  fields/saved_forces.cpp fields/terms.cpp)
 target_link_libraries(whorl_fields PUBLIC whorl_io whorl_solver)
 target_compile_definitions(whorl_fields PUBLIC WHORL_VERSION="${PROJECT_VERSION}")
 
@@ -20,12 +21,14 @@ add_library(whorl_app STATIC
   settings/time_settings.cpp
   time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp
   simulation/blow_up_monitor.cpp simulation/diagnostic_tables.cpp simulation/energy_budget.cpp
-  simulation/finished_run.cpp simulation/integrator.cpp simulation/launch.cpp
+  simulation/field_edits.cpp simulation/fields.cpp simulation/finished_run.cpp
+  simulation/formula_cache.cpp simulation/integrator.cpp simulation/launch.cpp
   simulation/locked_directory.cpp simulation/outputs.cpp simulation/perturbation.cpp
-  simulation/plan_restart.cpp simulation/plan_run.cpp simulation/recorders.cpp
-  simulation/regime.cpp simulation/restart_changes.cpp simulation/restart_source.cpp
+  simulation/plan_restart.cpp simulation/plan_run.cpp simulation/recorders.cpp simulation/regime.cpp
+  simulation/restart_changes.cpp simulation/restart_source.cpp simulation/same_call.cpp
   simulation/simulation.cpp simulation/simulation_state.cpp simulation/stiffness_warnings.cpp
-  simulation/timings.cpp simulation/transport_choice.cpp
+  simulation/timings.cpp simulation/transport_choice.cpp simulation/update.cpp
+  simulation/updated_settings.cpp
   run/loop.cpp run/progress.cpp run/stop_monitor.cpp
   analysis/analysis.cpp analysis/analysis_deck.cpp analysis/analysis_plan.cpp
   analysis/analysis_source.cpp analysis/other_file.cpp)

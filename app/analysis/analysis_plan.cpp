@@ -13,7 +13,7 @@ namespace {
 /// Adds a note for each key by which the user has changed what the run solved. Returns the grid of
 /// the run.
 Grid note_changes(const StoredFile& file, Settings& settings) {
-  const Settings stored = read_settings(Deck(file.deck, file.path.string()));
+  const Settings stored = read_stored_settings(Deck(file.deck, file.path.string()));
   if (!is_same_box(settings.problem.grid.length, stored.problem.grid.length)) {
     throw BadInput("the box cannot change: it is {} in {}, and grid.length is {}",
                    fmt::join(stored.problem.grid.length, " x "), file.path.string(),

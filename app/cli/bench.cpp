@@ -112,7 +112,7 @@ class Bench {
       } else {
         field.fill();
       }
-      set_forces(silent, problem_, settings_.forces, nullptr, {}, {}, solver);
+      set_forces(silent, problem_, settings_.forces, SavedForces(nullptr), {}, {}, solver);
     };
     Instant now;
     measure(name, job_.ranks, *engine.backend, field, prepare, [&] {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "app/fields/saved_forces.hpp"
 #include "app/settings/field_kinds.hpp"
-#include "io/checkpoint/checkpoint.hpp"
 #include "solver/problem/problem.hpp"
 
 namespace whorl {
@@ -19,8 +19,8 @@ struct FieldForce {
   std::vector<std::string> datasets;
 
   std::string key() const { return "forcing." + description.name; }
-  bool is_in(const Checkpoint* checkpoint) const {
-    return checkpoint != nullptr && !datasets.empty() && checkpoint->has(datasets.front());
+  bool is_in(const SavedForces& saved) const {
+    return !datasets.empty() && saved.has(datasets.front());
   }
 };
 

@@ -20,11 +20,11 @@ double take_factor(Shape& shape) {
 /// Makes the law for each kind of term.
 class LawMaker {
  public:
-  LawMaker(Job& job, const Problem& problem, const FieldForce& force, const Checkpoint* checkpoint,
+  LawMaker(Job& job, const Problem& problem, const FieldForce& force, const SavedForces& saved,
            double time, std::optional<double> end, Solver& solver)
       : log_(job.log),
         force_(force),
-        checkpoint_(checkpoint),
+        saved_(saved),
         time_(time),
         end_(end),
         is_double_(problem.precision == Precision::float64),
@@ -53,19 +53,20 @@ class LawMaker {
       if (!std::isfinite(value)) throw BlowUp("{}.envelope is not finite at t = {:g}", name, time);
       return value;
     };
-    if (!force_.is_in(checkpoint_)) {
+    if (!force_.is_in(saved_)) {
       const Truncated energy = add_term(target_, shape);
       if constexpr (std::is_same_v<Shape, FileField>) log_remarks(log_, target_, shape);
       return Pattern{projected_waves(energy), envelope, factor};
     }
 
-    log_.line(
-        "note: {} is the copy in the checkpoint; give its file another name to have that read",
-        target_.name);
+    if (saved_.is_checkpoint()) {
+      log_.line(
+          "note: {} is the copy in the checkpoint; give its file another name to have that read",
+          target_.name);
+    }
     for (int i = 0; i < force_.description.size(); ++i) {
-      target_.add_modes(i, [&](const ModeBlock& block) {
-        checkpoint_->get(target_.ranks, force_.datasets[i], block);
-      });
+      target_.add_modes(
+          i, [&](const ModeBlock& block) { saved_.get(target_.ranks, force_.datasets[i], block); });
     }
     return Pattern{take_waves(), envelope, factor};
   }
@@ -114,7 +115,7 @@ class LawMaker {
 
   Log& log_;
   const FieldForce& force_;
-  const Checkpoint* checkpoint_;
+  const SavedForces& saved_;
   double time_;
   std::optional<double> end_;
   bool is_double_;
@@ -125,9 +126,9 @@ class LawMaker {
 }  // namespace
 
 ForceLaw make_law(Job& job, const Problem& problem, const FieldForce& force,
-                  const Checkpoint* checkpoint, double time, std::optional<double> end,
+                  const SavedForces& saved, double time, std::optional<double> end,
                   Solver& solver) {
-  return std::visit(LawMaker(job, problem, force, checkpoint, time, end, solver), *force.term);
+  return std::visit(LawMaker(job, problem, force, saved, time, end, solver), *force.term);
 }
 
 }  // namespace whorl

@@ -11,11 +11,10 @@ namespace whorl {
 
 using ForceLaw = decltype(Force::law);
 
-/// A pattern comes from `checkpoint` if that has it, and is otherwise sampled in the solver's spare
+/// A pattern comes from `saved` if that has it, and is otherwise sampled in the solver's spare
 /// components. `time` and `end` are the present and the final time of the run. Collective. Throws
 /// BadInput if the force is not finite or cannot be read.
 ForceLaw make_law(Job& job, const Problem& problem, const FieldForce& force,
-                  const Checkpoint* checkpoint, double time, std::optional<double> end,
-                  Solver& solver);
+                  const SavedForces& saved, double time, std::optional<double> end, Solver& solver);
 
 }  // namespace whorl

@@ -57,12 +57,12 @@ ForceStrength strength_of(const Communicator& ranks, const FieldForce& force,
 }  // namespace
 
 std::vector<Path> checked_force_files(const Problem& problem, const Forces& forces,
-                                      const Checkpoint* checkpoint) {
+                                      const SavedForces& saved) {
   std::vector<Path> paths;
   for (const FieldForce& force : list_forces(problem, forces)) {
     const auto* file = std::get_if<Enveloped<FileField>>(force.term);
     if (file == nullptr) continue;
-    if (!force.is_in(checkpoint)) {
+    if (!force.is_in(saved)) {
       check_file(*file, problem.grid, force.description.components);
     }
     paths.insert(paths.end(), file->paths.begin(), file->paths.end());
@@ -71,7 +71,7 @@ std::vector<Path> checked_force_files(const Problem& problem, const Forces& forc
 }
 
 ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
-                        const Checkpoint* checkpoint, Instant now, const TimeSettings& time,
+                        const SavedForces& saved, Instant now, const TimeSettings& time,
                         Solver& solver) {
   const std::vector<FieldForce> all = list_forces(problem, forces);
   if (all.empty()) return {};
@@ -80,8 +80,7 @@ ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
   ActiveForces active;
   std::vector<Force> laws;
   for (const FieldForce& force : all) {
-    laws.push_back(
-        {force.field, make_law(job, problem, force, checkpoint, now.time, time.end, solver)});
+    laws.push_back({force.field, make_law(job, problem, force, saved, now.time, time.end, solver)});
     active.strengths.push_back(strength_of(job.ranks, force, laws.back()));
   }
   const std::vector<ForceReport> reports = solver.set_forces(std::move(laws), now);
@@ -97,12 +96,12 @@ ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
                               reports[i].first_table + component};
       active.stored.push_back(table);
       if (!std::holds_alternative<Stochastic>(*force.term)) continue;
-      if (!force.is_in(checkpoint)) {
+      if (!force.is_in(saved)) {
         active.fresh_tables.push_back(table.component);
         continue;
       }
       for_each_block(tables.layout(), [&](const ModeBlock& block) {
-        checkpoint->get(job.ranks, table.name, block);
+        saved.get(job.ranks, table.name, block);
         tables.set(table.component, block);
       });
     }

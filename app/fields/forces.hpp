@@ -3,11 +3,11 @@
 
 #include <vector>
 
+#include "app/fields/saved_forces.hpp"
 #include "app/job.hpp"
 #include "app/settings/field_kinds.hpp"
 #include "app/settings/time_settings.hpp"
 #include "app/time/force_limit.hpp"
-#include "io/checkpoint/checkpoint.hpp"
 #include "solver/stepping/solver.hpp"
 
 namespace whorl {
@@ -15,7 +15,7 @@ namespace whorl {
 /// Returns the files that `set_forces` would read. Throws BadInput if one of them does not hold the
 /// field that the deck describes.
 std::vector<Path> checked_force_files(const Problem& problem, const Forces& forces,
-                                      const Checkpoint* checkpoint);
+                                      const SavedForces& saved);
 
 /// What checkpoints and the choice of the step need to know about the solver's forces.
 struct ActiveForces {
@@ -26,11 +26,11 @@ struct ActiveForces {
   std::vector<int> fresh_tables;
 };
 
-/// A force that has not changed takes its data from `checkpoint`, if that is given: a pattern that
+/// A force that has not changed takes its data from `saved`: a pattern that
 /// came from a file, or the state of a random process. Collective. Throws BadInput if a force
 /// cannot work.
 ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
-                        const Checkpoint* checkpoint, Instant now, const TimeSettings& time,
+                        const SavedForces& saved, Instant now, const TimeSettings& time,
                         Solver& solver);
 
 }  // namespace whorl

@@ -7,7 +7,7 @@ namespace whorl {
 
 class Progress {
  public:
-  explicit Progress(Log& log) : log_(log) {}
+  Progress(Log& log, const Moment& start) : log_(log), last_(start) {}
 
   bool is_due(const Moment& now) const;
   /// Collective.

@@ -164,12 +164,12 @@ Deck load_deck(const Communicator& ranks, const DeckSource& source) {
   return load_deck(ranks, source.path, source.overrides);
 }
 
-Settings read_settings(const Deck& deck, bool needs_files) {
-  return read_and_check({.deck = deck, .needs_files = needs_files});
+Settings read_settings(const Deck& deck, bool needs_files, bool needs_end) {
+  return read_and_check({.deck = deck, .needs_files = needs_files, .needs_end = needs_end});
 }
 
 Settings read_analysis_settings(const Deck& deck) {
-  return read_and_check({.deck = deck, .is_analysis = true});
+  return read_and_check({.deck = deck, .needs_end = false, .is_analysis = true});
 }
 
 std::vector<Declaration> all_keys() {

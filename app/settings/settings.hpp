@@ -66,7 +66,14 @@ Deck load_deck(const Communicator& ranks, const Path& path,
 
 /// Throws BadInput with every mistake in the deck. A missing input file is a mistake only with
 /// `needs_files`, because a run that goes on from a checkpoint may no longer need it.
-Settings read_settings(const Deck& deck, bool needs_files = false);
+/// Without `needs_end`, the deck may lack both time.end and time.steps.
+Settings read_settings(const Deck& deck, bool needs_files = false, bool needs_end = true);
+
+/// Reads a deck that a run has begun with. That needs no input file, and no end if a program ran
+/// it.
+inline Settings read_stored_settings(const Deck& deck) {
+  return read_settings(deck, /*needs_files=*/false, /*needs_end=*/false);
+}
 
 /// Reads the settings of an analysis, which need no key about the steps or the end.
 Settings read_analysis_settings(const Deck& deck);

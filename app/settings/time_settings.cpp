@@ -86,7 +86,7 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme) {
   section.if_given(time.start, "start",
                    "the time of the initial fields, at most end; 0 if not given");
   section.if_given(time.end, "end", "the time to finish at, unless steps is given")
-      .required_if(!section.has("steps") && !section.is_analysis());
+      .required_if(!section.has("steps") && section.needs_end());
   section.if_given(time.steps, "steps", "the step number to finish at, if that comes first")
       .at_least(0);
 

@@ -37,6 +37,15 @@ void BlowUpMonitor::start(const std::vector<double>& mean_energies,
   }
 }
 
+void BlowUpMonitor::note_edit(const std::vector<double>& mean_energies,
+                              const std::vector<double>& energies) {
+  energies_before_.reset();
+  for (std::size_t i = 0; i < energies_.size(); ++i) {
+    energies_[i].of_mean = mean_energies[i];
+    energies_[i].expected = energies[i];
+  }
+}
+
 void BlowUpMonitor::save(std::map<std::string, double>& carried) const {
   for (std::size_t i = 0; i < energies_.size(); ++i) {
     const std::string& prefix = fields_[i].prefix;

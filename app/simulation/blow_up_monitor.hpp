@@ -23,6 +23,8 @@ class BlowUpMonitor {
   /// growth of the other modes. `carried` is what a checkpoint has saved. Collective.
   void start(const std::vector<double>& mean_energies,
              const std::map<std::string, double>& carried);
+  /// Takes the energies of fields that the caller has changed as given.
+  void note_edit(const std::vector<double>& mean_energies, const std::vector<double>& energies);
   void save(std::map<std::string, double>& carried) const;
 
   /// Warns if the coming step is too long for the scheme. `forced_cfl` is the CFL number of the

@@ -57,38 +57,69 @@ std::vector<std::string> kicked_fields(const EquationDescription& equations, con
 
 }  // namespace
 
-Integrator::Integrator(Job& job, const Settings& settings, const Launch& launch)
+Integrator::Integrator(Job& job, const Settings& settings, Engine engine)
     : job_(job),
       settings_(settings),
       equations_(describe_equations(settings.problem)),
-      engine_(job, settings.problem, launch, settings.run.transforms),
+      engine_(std::move(engine)),
       clock_(settings.time, equations_.wave_frequency),
       energy_budget_(settings.problem) {
   log_notes();
 }
 
 void Integrator::start(const Continuation& from) {
-  Solver& solver = *engine_.solver;
   const Checkpoint* checkpoint = from.checkpoint;
   history_ = from.history;
-  if (checkpoint != nullptr) {
-    clock_.restore(checkpoint->header());
-    energy_budget_.restore(checkpoint->header().carried);
-    stiff_limit_.restore(checkpoint->header().carried);
-    is_stiff_ = checkpoint->header().carried_or_zero("is_stiff") != 0;
-  }
+  if (checkpoint != nullptr) restore(checkpoint->header());
   if (from.time) clock_.land_on(*from.time);
-  set_initial_fields(job_, settings_.problem, settings_.initial, checkpoint, solver);
+  set_initial_fields(job_, settings_.problem, settings_.initial, checkpoint, *engine_.solver);
   if (from.adds_perturbations) add_perturbations();
-  const ActiveForces forces = set_forces(job_, settings_.problem, settings_.forces, checkpoint,
-                                         now(), settings_.time, solver);
+  begin(SavedForces(checkpoint),
+        checkpoint != nullptr ? checkpoint->header().carried : std::map<std::string, double>{},
+        from.is_unchanged);
+}
+
+Handover Integrator::hand_over(bool with_modes) const {
+  const std::size_t n_components = equations_.components.size();
+  const std::span tables = std::span(stored_fields_).first(stored_fields_.size() - n_components);
+  Handover handover{header(), SavedForces(tables), std::nullopt};
+  if (with_modes) {
+    const std::span<std::byte> state = engine_.memory->bytes({0, static_cast<int>(n_components)});
+    engine_.backend->copy(state.data(), handover.modes.emplace(state.size()).data(), state.size());
+  }
+  return handover;
+}
+
+void Integrator::take_over(const Handover& from, bool is_unchanged) {
+  history_ = from.header.history;
+  restore(from.header);
+  if (from.modes) {
+    engine_.backend->copy(from.modes->data(), engine_.memory->bytes({0, 1}).data(),
+                          from.modes->size());
+  }
+  engine_.solver->set_forces({}, now());
+  begin(from.forces, from.header.carried, is_unchanged);
+}
+
+void Integrator::restore(const CheckpointHeader& header) {
+  clock_.restore(header);
+  energy_budget_.restore(header.carried);
+  stiff_limit_.restore(header.carried);
+  is_stiff_ = header.carried_or_zero("is_stiff") != 0;
+}
+
+/// Sets the forces and the monitors, once the fields and the clock are ready.
+void Integrator::begin(const SavedForces& saved, const std::map<std::string, double>& carried,
+                       bool is_unchanged) {
+  Solver& solver = *engine_.solver;
+  const ActiveForces forces =
+      set_forces(job_, settings_.problem, settings_.forces, saved, now(), settings_.time, solver);
   stored_fields_ = forces.stored;
   force_limit_ = {forces.strengths, settings_.problem.grid, settings_.time.cfl};
   const std::vector<double> means = mean_energies(job_.ranks, equations_, solver.state());
   note_mean_flow(means);
-  blow_up_monitor_.start(means, checkpoint != nullptr ? checkpoint->header().carried
-                                                      : std::map<std::string, double>{});
-  if (!from.is_unchanged) stiff_limit_.begin_relaxation(clock_.time(), series(), means);
+  blow_up_monitor_.start(means, carried);
+  if (!is_unchanged) stiff_limit_.begin_relaxation(clock_.time(), series(), means);
   for (int i = 0; i < std::ssize(equations_.components); ++i) {
     stored_fields_.push_back({equations_.components[i], &solver.state(), i});
   }
@@ -113,8 +144,8 @@ void Integrator::load(Job& job, const StoredState& stored) {
     for (int i = 0; i < std::ssize(equations_.components); ++i) fill(solver.state(), i, 0);
   }
   set_initial_fields(job, problem, stored.fields, checkpoint, solver);
-  const ActiveForces forces =
-      set_forces(job, problem, settings_.forces, checkpoint, now(), settings_.time, solver);
+  const ActiveForces forces = set_forces(job, problem, settings_.forces, SavedForces(checkpoint),
+                                         now(), settings_.time, solver);
   for (const int table : forces.fresh_tables) fill(*solver.force_tables(), table, std::nan(""));
   note_mean_flow(mean_energies(job_.ranks, equations_, solver.state()));
   series();  // tells the solver the time, and throws if a field is not finite
@@ -148,6 +179,30 @@ void Integrator::add_perturbations() {
                     field.name, name_of(problem.precision));
     }
   }
+}
+
+void Integrator::note_edits(const std::vector<std::size_t>& fields,
+                            const std::vector<double>& energies) {
+  const std::vector<double> after = engine_.solver->energies();
+  for (const std::size_t i : fields) {
+    const FieldDescription& field = equations_.fields[i];
+    energy_budget_.add_perturbation(field, after[i] - energies[i]);
+    if (!edited_fields_.insert(i).second) continue;
+    add_to_history(fmt::format("a program changed {}, and may have done so again", field.name));
+  }
+  series_.reset();
+  const std::vector<double> means = mean_energies(job_.ranks, equations_, engine_.solver->state());
+  note_mean_flow(means);
+  blow_up_monitor_.note_edit(means, after);
+  stiff_limit_.begin_relaxation(clock_.time(), series(), means);
+}
+
+/// A control loop may change a key at every step, so the history has a limit.
+void Integrator::add_to_history(const std::string& event) {
+  constexpr std::size_t most_bytes = 1U << 20U;
+  if (history_.size() > most_bytes) return;
+  history_ += fmt::format("step {}, t = {:.9g}: {}\n", clock_.step(), clock_.time(), event);
+  if (history_.size() > most_bytes) history_ += "later changes are only in log.txt\n";
 }
 
 void Integrator::log_notes() {

@@ -2,9 +2,11 @@
 // the step and its energy budget: all that a checkpoint holds. It writes no file.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
+#include "app/fields/saved_forces.hpp"
 #include "app/simulation/blow_up_monitor.hpp"
 #include "app/simulation/energy_budget.hpp"
 #include "app/simulation/launch.hpp"
@@ -32,11 +34,20 @@ struct StoredState {
   double time;
 };
 
+/// What one Integrator passes to the next when keys change: a checkpoint in memory.
+struct Handover {
+  CheckpointHeader header;
+  SavedForces forces;
+  std::optional<std::vector<std::byte>> modes;  ///< only if the solver is to be replaced
+};
+
 /// Every member that is not const is collective.
 class Integrator {
  public:
   /// The fields start as zero.
-  Integrator(Job& job, const Settings& settings, const Launch& launch);
+  Integrator(Job& job, const Settings& settings, const Launch& launch)
+      : Integrator(job, settings, Engine(job, settings.problem, launch, settings.run.transforms)) {}
+  Integrator(Job& job, const Settings& settings, Engine engine);
 
   /// Takes the fields, the forces, the clock and the energy budget from the checkpoint, if there is
   /// one. Whatever it does not hold comes from the deck.
@@ -45,6 +56,21 @@ class Integrator {
   /// Replaces the fields, the forces and the clock, for an analysis. No step may follow. Without a
   /// checkpoint, whatever depends on the earlier steps is undefined. Notes go to the log of `job`.
   void load(Job& job, const StoredState& stored);
+
+  Handover hand_over(bool with_modes) const;
+  /// After this the integrator can only be destroyed.
+  Engine release_engine() { return std::move(engine_); }
+  /// Takes the place of `start`. `is_unchanged` is as in Continuation.
+  void take_over(const Handover& from, bool is_unchanged);
+
+  /// Accounts for the caller's change of some fields. `energies` are those of all fields before it.
+  void note_edits(const std::vector<std::size_t>& fields, const std::vector<double>& energies);
+  std::size_t n_edited_fields() const { return edited_fields_.size(); }
+  /// Records an event at the present step, for later checkpoints.
+  void add_to_history(const std::string& event);
+
+  /// Makes a step land on `time`, which is not the run's end, or cancels that.
+  void land_a_step_on(std::optional<double> time) { clock_.set_stop(time); }
 
   /// Throws BlowUp if a field is no longer finite, or the energy budget fails.
   void step();
@@ -70,6 +96,9 @@ class Integrator {
 
  private:
   Instant now() const { return {clock_.step(), clock_.time(), is_stiff_}; }
+  void restore(const CheckpointHeader& header);
+  void begin(const SavedForces& saved, const std::map<std::string, double>& carried,
+             bool is_unchanged);
   void add_perturbations();
   void note_mean_flow(const std::vector<double>& mean_energies);
   double choose_dt(double signal_rate);
@@ -87,7 +116,8 @@ class Integrator {
   bool is_stiff_ = false;          ///< see Instant
   bool has_taken_etdrk4_ = false;  ///< since this launch
   ForceLimit force_limit_;
-  std::vector<StoredField> stored_fields_;
+  std::vector<StoredField> stored_fields_;  ///< the forces' tables, and then the state
+  std::set<std::size_t> edited_fields_;     ///< since this launch
   std::string history_;
   std::optional<Columns> series_;  ///< of the present step
 };

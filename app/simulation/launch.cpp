@@ -97,7 +97,19 @@ void describe_launch(Log& log, const Settings& settings, const Launch& launch) {
 
 Engine::Engine(const Job& job, const Problem& problem, const Launch& launch, TransformPath path) {
   job.ranks.together([&] { backend = launch.device.make_backend(path); });
-  solver = make_solver(*backend, job.ranks, problem, launch.layout, launch.transport);
+  replace_solver(job, problem, launch);
+}
+
+void Engine::replace_solver(const Job& job, const Problem& problem, const Launch& launch) {
+  solver.reset();
+  if (memory && memory->n_components() >= stored_components(problem)) {
+    const std::span<std::byte> all = memory->bytes({0, memory->n_components()});
+    backend->zero(all.data(), all.size());
+  } else {
+    memory.reset();
+    memory = std::make_shared<StateMemory>(*backend, problem, launch.layout);
+  }
+  solver = make_solver(*backend, job.ranks, problem, launch.layout, launch.transport, memory);
 }
 
 std::vector<std::string> Engine::take_notes(const Communicator& ranks) const {

@@ -41,12 +41,17 @@ void describe_threads(Log& log, const host::Threads& threads, std::string_view p
 /// Writes the first lines of the log.
 void describe_launch(Log& log, const Settings& settings, const Launch& launch);
 
-/// A solver, and the back end that it runs on, which must outlive it.
+/// A solver, its fields' memory, and the back end that it runs on, which must outlive both.
 struct Engine {
-  std::unique_ptr<Backend> backend;
+  std::shared_ptr<Backend> backend;
+  std::shared_ptr<StateMemory> memory;
   std::unique_ptr<Solver> solver;
 
   Engine(const Job& job, const Problem& problem, const Launch& launch, TransformPath path);
+
+  /// Makes a solver for another problem on the same grid. Its fields are zero, and take the place
+  /// of the old ones if they fit. Collective.
+  void replace_solver(const Job& job, const Problem& problem, const Launch& launch);
 
   /// Returns the back end's new notes about its plans, from the lowest rank that has any.
   /// Collective.

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/stopwatch.hpp"
+#include "io/file/log.hpp"
 
 namespace whorl {
 
@@ -18,6 +19,9 @@ struct SimulationOptions {
   bool write_files = true;
   /// If true, nothing is printed. The log still goes to log.txt.
   bool quiet = false;
+  Log::Listener listener{};
+  /// If false, the deck may lack both time.end and time.steps.
+  bool needs_end = true;
 
   /// run.wall_limit and cadences in wall time count from the start of this stopwatch.
   Stopwatch since_launch{};

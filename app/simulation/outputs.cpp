@@ -20,7 +20,7 @@ Outputs::Outputs(Job& job, const Settings& settings, const LockedDirectory& lock
       integrator_(integrator),
       timings_(timings),
       recorders_(make_recorders(job, settings, lock, integrator)),
-      diagnostic_tables_(job, settings, lock, integrator) {}
+      diagnostic_tables_(std::make_unique<DiagnosticTables>(job, settings, lock, integrator)) {}
 
 void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& later) {
   if (restart_source != nullptr && restart_source->in_place) {
@@ -30,18 +30,44 @@ void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& lat
     lock_.write([&] { directory_.clear(); });
     write_checkpoint();
   }
+  write_deck();
+  record_at_launch();
+  lock_.write([&] { job_.log.keep_in(directory_.log()); });
+}
+
+void Outputs::write_deck() {
   lock_.write([&] {
     if (!is_same_file(directory_.deck(), settings_.deck_path)) {
       directory_.write_deck(settings_.full_deck);
     }
   });
+}
+
+void Outputs::note_new_fields() { is_checkpoint_stale_ = has_new_fields_ = true; }
+
+void Outputs::note_new_deck(const std::vector<Path>& inputs) {
+  is_checkpoint_stale_ = true;
+  for (const Path& input : inputs) {
+    if (std::ranges::count(inputs_, input) == 0) inputs_.push_back(input);
+  }
+  write_deck();
+  reopen();
+  record_at_launch();
+}
+
+void Outputs::reopen() {
+  sync();
+  recorders_ = make_recorders(job_, settings_, lock_, integrator_);
+  diagnostic_tables_ = std::make_unique<DiagnosticTables>(job_, settings_, lock_, integrator_);
+}
+
+void Outputs::record_at_launch() {
   record_where([&](const Schedule& schedule, const std::function<bool()>& is_empty) {
     if (!schedule.is_due_at_launch(integrator_.clock().moment())) return false;
     bool has_nothing = false;
     lock_.write([&] { has_nothing = is_empty(); });
     return job_.ranks.any(has_nothing);
   });
-  lock_.write([&] { job_.log.keep_in(directory_.log()); });
 }
 
 void Outputs::rewind_to(const RestartSource& restart_source, const LaterOutputs& later) {
@@ -70,12 +96,16 @@ void Outputs::rewind_to(const RestartSource& restart_source, const LaterOutputs&
 /// The perturbed fields replace this step's checkpoint at once, so that no kill can lose them.
 void Outputs::save_perturbation() {
   if (settings_.output.keep == 0) return;
+  keep_unperturbed_checkpoint();
+  last_checkpoint_.reset();
+  write_checkpoint();
+}
+
+void Outputs::keep_unperturbed_checkpoint() {
   lock_.write([&] {
     job_.log.line("kept       the checkpoint from before the perturbation as {}",
                   keep_unperturbed(directory_, integrator_.clock().step()).string());
   });
-  last_checkpoint_.reset();
-  write_checkpoint();
 }
 
 void Outputs::write_due(const Moment& before, const Moment& now) {
@@ -99,18 +129,18 @@ void Outputs::record_where(const Test& is_due) {
   std::vector<int> due;
   const std::vector<DiagnosticSettings>& diagnostics = settings_.output.diagnostics;
   for (int i = 0; i < std::ssize(diagnostics); ++i) {
-    if (is_due(diagnostics[i].schedule, [&] { return diagnostic_tables_.is_empty(i); })) {
+    if (is_due(diagnostics[i].schedule, [&] { return diagnostic_tables_->is_empty(i); })) {
       due.push_back(i);
     }
   }
-  if (!due.empty()) record("diagnostics", [&] { diagnostic_tables_.write(due); });
+  if (!due.empty()) record("diagnostics", [&] { diagnostic_tables_->write(due); });
 }
 
 void Outputs::sync() {
   lock_.write([&] {
     job_.log.sync();
     for (const auto& recorder : recorders_) recorder->sync();
-    diagnostic_tables_.sync();
+    diagnostic_tables_->sync();
   });
 }
 
@@ -135,18 +165,22 @@ double Outputs::seconds_to_stop() const {
 
 void Outputs::write_checkpoint() {
   const CheckpointHeader header = integrator_.header();
-  if (last_checkpoint_ == header.step) return;
+  if (last_checkpoint_ == header.step && !is_checkpoint_stale_) return;
   const Stopwatch stopwatch;
   sync();
   if (settings_.output.keep == 0) return;
 
   integrator_.series();  // throws, so that a field that has blown up never replaces a good one
+  // The deck can make the fields of step 0 again, but those of a later step would be lost.
+  if (last_checkpoint_ == header.step && has_new_fields_ && header.step > 0)
+    keep_unperturbed_checkpoint();
   const Path path = directory_.checkpoint(header.step);
   const WriteTimes times =
       whorl::write_checkpoint(job_.ranks, path, header, integrator_.stored_fields());
   if (!header.permanent) lock_.write([&] { directory_.prune(settings_.output.keep, inputs_); });
 
   last_checkpoint_ = header.step;
+  is_checkpoint_stale_ = has_new_fields_ = false;
   timings_.checkpoints += stopwatch.seconds();
   longest_checkpoint_ = std::max(longest_checkpoint_.value_or(0), stopwatch.seconds());
   job_.log.line("checkpoint {}: {} written in {}, read back in {}", path.string(),

@@ -35,13 +35,23 @@ class Outputs {
   /// Does nothing if this step already has a checkpoint, or the deck keeps none.
   void write_checkpoint();
 
+  /// These two say that the fields or the keys have changed since the last step, so that a
+  /// checkpoint of this step is out of date. `inputs` are the files that the new deck reads.
+  void note_new_fields();
+  void note_new_deck(const std::vector<Path>& inputs);
+  /// Makes the recorders afresh, as they must be when their settings or their columns change.
+  void reopen();
+
   /// Returns the longest time that a step's outputs and a checkpoint have taken, or a cautious
   /// guess for those not yet written.
   double seconds_to_stop() const;
 
  private:
   void rewind_to(const RestartSource& restart_source, const LaterOutputs& later);
+  void write_deck();
   void save_perturbation();
+  void keep_unperturbed_checkpoint();
+  void record_at_launch();
   /// Says whether an output is due. Only the root may ask whether the output is empty.
   using Test = std::function<bool(const Schedule&, const std::function<bool()>& is_empty)>;
   void record_where(const Test& is_due);
@@ -55,10 +65,12 @@ class Outputs {
   Timings& timings_;
 
   std::vector<std::unique_ptr<Recorder>> recorders_;
-  DiagnosticTables diagnostic_tables_;
+  std::unique_ptr<DiagnosticTables> diagnostic_tables_;
   std::map<std::string, double> longest_write_;
   std::optional<Index> last_checkpoint_;
-  std::vector<Path> inputs_;  ///< which pruning must spare
+  bool is_checkpoint_stale_ = false;  ///< whether the fields or the keys have changed since it
+  bool has_new_fields_ = false;       ///< whether the fields have
+  std::vector<Path> inputs_;          ///< which pruning must spare
   std::optional<double> longest_checkpoint_;
   double guessed_checkpoint_ = 0, guessed_snapshot_ = 0;
 };

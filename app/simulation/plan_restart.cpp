@@ -20,10 +20,11 @@ Path target_directory(const std::vector<std::string>& overrides, const RunDirect
 }
 
 Settings settings_for(const Job& job, const RestartSource& restart_source, const Path& directory,
-                      std::vector<std::string> overrides) {
+                      std::vector<std::string> overrides, bool needs_end) {
   const auto read = [&] {
     return read_settings(Deck(restart_source.checkpoint.header().deck,
-                              restart_source.checkpoint.path().string(), overrides));
+                              restart_source.checkpoint.path().string(), overrides),
+                         /*needs_files=*/false, needs_end);
   };
   // The checkpoint's fields already have the perturbation that its deck names.
   overrides.insert(overrides.begin(), "perturb=");
@@ -99,7 +100,7 @@ RunPlan plan_restart(Job& job, const Path& source, const std::vector<std::string
   RestartSource& start = plan.source.emplace(RestartSource::at(job, source));
   start.in_place = plan.lock && belongs_to(job, start, plan.lock->directory());
 
-  plan.settings = settings_for(job, start, target, overrides);
+  plan.settings = settings_for(job, start, target, overrides, options.needs_end);
   start.adopt(plan.settings);
   const std::vector<Path> inputs = input_files(job, plan.settings, &start);
   if (start.in_place) {

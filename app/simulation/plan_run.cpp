@@ -75,7 +75,7 @@ void plan_to_resume(const Job& job, const Deck& deck, DeckSource source, RunPlan
   if (keeps_old_default_scheme(deck, newest.changes)) kept.emplace_back("time.scheme=rk4");
   if (!kept.empty()) {
     source.overrides.insert(source.overrides.end(), kept.begin(), kept.end());
-    plan.settings = read_settings(load_deck(job.ranks, source));
+    plan.settings = read_stored_settings(load_deck(job.ranks, source));
     newest.find_changes(plan.settings);
   }
 
@@ -97,7 +97,8 @@ void plan_to_resume(const Job& job, const Deck& deck, DeckSource source, RunPlan
 
 RunPlan plan_run(Job& job, const DeckSource& source, const SimulationOptions& options) {
   const Deck deck = load_deck(job.ranks, source);
-  RunPlan plan{read_settings(deck, !options.resume && !options.from), nullptr, std::nullopt};
+  RunPlan plan{read_settings(deck, !options.resume && !options.from, options.needs_end), nullptr,
+               std::nullopt};
   const OutputSettings& output = plan.settings.output;
   if (options.resume || options.overwrite) check_is_not_a_copy(job, deck, output.directory);
   if (options.resume && output.keep == 0) {

@@ -63,7 +63,7 @@ void check_may_go_on(const RestartSource& restart_source, const Settings& settin
 /// Reads the checkpoint's deck again, which fills in the defaults of keys newer than the
 /// checkpoint.
 Settings stored_settings(const Checkpoint& checkpoint) {
-  return read_settings(Deck(checkpoint.header().deck, checkpoint.path().string()));
+  return read_stored_settings(Deck(checkpoint.header().deck, checkpoint.path().string()));
 }
 
 bool is_finished_at(const CheckpointHeader& stored, const TimeSettings& time) {
@@ -182,14 +182,17 @@ std::string describe(const Change& change) {
   return fmt::format("{}: {} -> {}", change.key, change.before, change.after);
 }
 
+void DeckChanges::compare(const Settings& before, const Settings& after) {
+  changes = changes_between(Deck(before.evaluated_deck, ""), Deck(after.evaluated_deck, ""));
+  lands_elsewhere = before.time.output_times && after.time.output_times &&
+                    before.time.output_times != after.time.output_times;
+  names_in_solution = before.names_in_solution;
+  names_in_solution.insert(after.names_in_solution.begin(), after.names_in_solution.end());
+}
+
 void RestartSource::find_changes(const Settings& settings) {
   const Deck deck(settings.full_deck, "");
-  const Settings stored = stored_settings(checkpoint);
-  changes = changes_between(Deck(stored.evaluated_deck, ""), Deck(settings.evaluated_deck, ""));
-  lands_elsewhere = stored.time.output_times && settings.time.output_times &&
-                    stored.time.output_times != settings.time.output_times;
-  names_in_solution = stored.names_in_solution;
-  names_in_solution.insert(settings.names_in_solution.begin(), settings.names_in_solution.end());
+  compare(stored_settings(checkpoint), settings);
   erase_within(changes, "output.directory");
   if (settings.perturbations.empty() ||
       had_perturbation(checkpoint.header(), describe_perturbation(deck))) {
@@ -216,7 +219,7 @@ void RestartSource::find_unsaved(const Job& job, const RunDirectory& directory) 
   });
 }
 
-void RestartSource::check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const {
+void DeckChanges::check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const {
   job.ranks.on_root([&] {
     for (const Change& change : changes) {
       if (!is_within(change.key, "diagnostics")) continue;
@@ -241,7 +244,7 @@ void RestartSource::check_tables_keep_meaning(const Job& job, const RunDirectory
   });
 }
 
-std::vector<Change> RestartSource::solution_changes() const {
+std::vector<Change> DeckChanges::solution_changes() const {
   std::vector<Change> relevant = changes;
   std::erase_if(relevant, [&](const Change& change) {
     const std::string& key = change.key;

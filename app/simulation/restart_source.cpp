@@ -30,7 +30,7 @@ std::vector<Path> checkpoints_in(const Communicator& ranks, const RunDirectory& 
 RestartSource open_source(const Communicator& ranks, const Path& path) {
   const Stopwatch stopwatch;
   const Checkpoint checkpoint = Checkpoint::open_sound(ranks, path);
-  return {checkpoint, stopwatch.seconds()};
+  return {{}, checkpoint, stopwatch.seconds()};
 }
 
 }  // namespace
@@ -118,8 +118,9 @@ std::vector<Path> input_files(const Job& job, const Settings& settings,
       std::ranges::copy(checked_input_files(settings.problem, settings.perturbations, nullptr),
                         std::back_inserter(paths));
     }
-    std::ranges::copy(checked_force_files(settings.problem, settings.forces, checkpoint),
-                      std::back_inserter(paths));
+    std::ranges::copy(
+        checked_force_files(settings.problem, settings.forces, SavedForces(checkpoint)),
+        std::back_inserter(paths));
   });
   if (checkpoint != nullptr) paths.push_back(checkpoint->path());
   return paths;

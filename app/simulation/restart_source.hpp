@@ -12,8 +12,25 @@
 
 namespace whorl {
 
+/// How the deck that a run goes on with differs from the one that it had.
+struct DeckChanges {
+  std::vector<Change> changes{};
+  bool lands_elsewhere = false;  ///< whether time.align = "outputs" now gives other times
+  std::set<std::string> names_in_solution{};  ///< as in Settings, for either of the two decks
+
+  void compare(const Settings& before, const Settings& after);
+
+  /// Throws BadInput if a diagnostic's table in `directory` would go on with another quantity.
+  /// Collective.
+  void check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const;
+
+  /// Returns the changes that affect the solution, unlike those of devices or the end. A change of
+  /// an output affects it only if steps then land on other times.
+  std::vector<Change> solution_changes() const;
+};
+
 /// Every member that takes a Job is collective. None changes a file.
-struct RestartSource {
+struct RestartSource : DeckChanges {
   struct Damage {
     Path path;
     std::string message;
@@ -25,14 +42,11 @@ struct RestartSource {
   bool in_place = false;             ///< whether the run goes on in the checkpoint's own directory
   std::vector<Damage> damaged{};     ///< later checkpoints that were passed over
   std::vector<Path> later{};         ///< later sound checkpoints, to be removed
-  std::vector<Change> changes{};     ///< from the checkpoint's deck to the new one
   std::vector<Change> unsaved{};     ///< in deck.toml, but in neither of those decks
   std::string perturbation{};        ///< the keys of [perturb], if it is to be added
   std::optional<double> new_time{};  ///< set by time.start, in place of the stored one
   std::vector<std::string> remarks{};  ///< notes and warnings about keys that have no effect
   std::vector<Path> inputs{};          ///< files that the run reads, and so must not prune
-  bool lands_elsewhere = false;        ///< whether time.align = "outputs" now gives other times
-  std::set<std::string> names_in_solution{};  ///< as in Settings, for either of the two decks
 
   /// The newest sound checkpoint. Throws Failure if there is none.
   static RestartSource newest_in(const Job& job, const RunDirectory& directory);
@@ -57,12 +71,6 @@ struct RestartSource {
   /// Fills `unsaved`, on the root alone. Not collective.
   void find_unsaved(const Job& job, const RunDirectory& directory);
 
-  /// Throws BadInput if a diagnostic's table in `directory` would go on with another quantity.
-  void check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const;
-
-  /// Returns the changes that affect the solution, unlike those of devices or the end. A change of
-  /// an output affects it only if steps then land on other times.
-  std::vector<Change> solution_changes() const;
   /// The checkpoint's history, followed by what this launch changes.
   std::string history() const;
   Continuation continuation() const {

@@ -25,7 +25,7 @@ Job make_job(const Communicator& ranks, const SimulationOptions& options) {
     throw Failure("a Simulation needs a whorl::Runtime; make one first, and keep it");
   }
   check_same_piece_bytes(ranks);
-  return {ranks, options.since_launch, Log(ranks.is_root(), options.quiet),
+  return {ranks, options.since_launch, Log(ranks.is_root(), options.quiet, options.listener),
           options.opened_gpu_early};
 }
 
@@ -78,7 +78,7 @@ void SimulationState::start(const std::optional<LaterOutputs>& later) {
     outputs_.emplace(job_, settings(), *plan_.lock, made, timings_);
     outputs_->begin(source(), *later);
   }
-  plan_.source.reset();  // closes the checkpoint
+  if (!had_nothing_to_do()) plan_.source.reset();  // closes the checkpoint
   agree(StopRequest::none);
   last_due_check_ = now_;
 }
@@ -105,12 +105,72 @@ void SimulationState::guarded(const std::function<void()>& action) {
   std::rethrow_exception(failure_);
 }
 
+void SimulationState::attempt(const std::function<void()>& action) {
+  std::exception_ptr refusal;
+  guarded([&] {
+    try {
+      action();
+    } catch (const Error& error) {
+      if (error.status() != Exit::bad_input) throw;
+      refusal = std::current_exception();
+    }
+  });
+  if (refusal) std::rethrow_exception(refusal);
+}
+
+void SimulationState::command(const std::string& call, const std::function<void()>& action) {
+  require_same(call);
+  attempt([&] { take_up_edits(); });
+  guarded([&] {
+    action();
+    if (edits_) edits_->remember(integrator());
+  });
+}
+
+void SimulationState::request(const std::string& call, const std::function<void()>& action) {
+  require_same(call);
+  attempt([&] {
+    take_up_edits();
+    action();
+    if (edits_) edits_->remember(integrator());
+  });
+}
+
+FieldEdits& SimulationState::edits() {
+  return edits_ ? *edits_ : edits_.emplace(job_.ranks, gpu().has_value());
+}
+
+const PreparedFormula& SimulationState::formula(const std::string& text) {
+  const Integrator& started = integrator();
+  return formulas_.prepare(job_.ranks, text, settings(), launch_.value(), started);
+}
+
+void SimulationState::take_up_edits() {
+  if (!edits_) return;
+  const std::size_t edited_before = integrator().n_edited_fields();
+  if (!edits_->take_up(integrator())) return;
+  open_outputs_if_idle();
+  if (!outputs_) return;
+  outputs_->note_new_fields();
+  if (integrator().n_edited_fields() > edited_before) outputs_->reopen();  // for a new column
+}
+
+/// A finished run is left as it is until the caller changes it.
+void SimulationState::open_outputs_if_idle() {
+  if (!had_nothing_to_do()) return;
+  LaterOutputs later(plan_.lock->directory());
+  job_.ranks.on_root([&] { later.find_after(clock().step()); });
+  outputs_.emplace(job_, settings(), *plan_.lock, integrator(), timings_).begin(source(), later);
+  plan_.source.reset();
+}
+
 Integrator& SimulationState::integrator() {
   if (!integrator_) start(std::nullopt);
   return integrator_.value();
 }
 
 double SimulationState::take_step() {
+  select_gpu();  // a caller's StopSource may have used another
   // The very first step on a GPU is not sampled, because it also loads the kernels.
   const bool sampled =
       !launch_.value().device.is_gpu() || timings_.step_count % gpu_sampling_period == 1;

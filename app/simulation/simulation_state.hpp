@@ -5,8 +5,11 @@
 #include <functional>
 #include <optional>
 
+#include "app/simulation/field_edits.hpp"
+#include "app/simulation/formula_cache.hpp"
 #include "app/simulation/outputs.hpp"
 #include "app/simulation/run_plan.hpp"
+#include "app/simulation/same_call.hpp"
 #include "app/simulation/stop_request.hpp"
 
 namespace whorl {
@@ -34,11 +37,27 @@ class SimulationState {
   /// Estimates how long the outputs of a step and a checkpoint would take.
   double seconds_to_stop() const { return outputs_ ? outputs_->seconds_to_stop() : 0; }
 
-  /// Runs `action` with this simulation's GPU and threads. If it throws, the error goes to the log,
-  /// and every later call throws it again. The members below are collective, and belong in an
-  /// action.
-  void guarded(const std::function<void()>& action);
+  bool has_failed() const { return failure_ != nullptr; }
+  std::optional<int> gpu() const { return launch_ ? launch_->device.gpu : std::nullopt; }
 
+  /// Throws BadInput unless all ranks pass the same description of a call. Collective.
+  void require_same(const std::string& call) const { require_same_call(job_.ranks, call); }
+
+  /// Runs `action` with this simulation's GPU and threads. If it throws, the error goes to the log,
+  /// and every later call throws it again.
+  void guarded(const std::function<void()>& action);
+  /// The same, for an action that changes nothing if it throws BadInput. Later calls then go ahead.
+  void attempt(const std::function<void()>& action);
+  /// These do the same for an action that uses the fields. They first check that all ranks make
+  /// the same `call`, and take up the caller's changes to the fields.
+  void command(const std::string& call, const std::function<void()>& action);
+  void request(const std::string& call, const std::function<void()>& action);
+
+  // The members below are collective, and belong in an action.
+
+  FieldEdits& edits();
+  const PreparedFormula& formula(const std::string& text);
+  void update(const std::vector<std::string>& overrides);
   /// A run that had nothing to do gets its solver and its fields only when they are asked for.
   Integrator& integrator();
   /// Returns the seconds that the step took.
@@ -53,6 +72,10 @@ class SimulationState {
   const RestartSource* source() const { return plan_.source ? &*plan_.source : nullptr; }
   void start(const std::optional<LaterOutputs>& later);
   void select_gpu() const;
+  void take_up_edits();
+  void open_outputs_if_idle();
+  void replace_integrator(Engine& engine, const Settings& wanted, const Handover& handover,
+                          bool is_unchanged);
 
   Job job_;
   RunPlan plan_;
@@ -60,6 +83,8 @@ class SimulationState {
   Clock starting_clock_{plan_.settings.time};
   std::optional<Launch> launch_;
   std::optional<Integrator> integrator_;
+  std::optional<FieldEdits> edits_;
+  FormulaCache formulas_;
   Timings timings_;
   std::optional<Outputs> outputs_;
   Moment now_;

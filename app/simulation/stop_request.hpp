@@ -19,6 +19,7 @@ struct StopSource {
 
 enum class Outcome {
   finished,
+  arrived,  ///< at the time that the caller gave, before the deck's end
   paused,   ///< by the wall limit or StopRequest::pause, with a checkpoint to go on from
   stopped,  ///< by the STOP file or StopRequest::stop, or with no checkpoint
 };

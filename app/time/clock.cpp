@@ -37,7 +37,7 @@ double Clock::slack(double dt) const {
   return negligible * dt + magnitude * std::numeric_limits<double>::epsilon();
 }
 
-bool Clock::has_arrived() const { return remaining() <= (step_ > 0 ? slack(dt_) : 0); }
+bool Clock::has_arrived() const { return settings_.end && has_reached(*settings_.end); }
 
 double Clock::multiple(const Multiples& multiples, int further) const {
   const auto [period, first, last] = multiples;
@@ -113,7 +113,8 @@ double Clock::fit_to_targets(double dt) const {
   }
   // Two equal steps are better than a full one and a tiny one, whose dt every output would report.
   const bool leaves_sliver = gap > dt + least && gap < 1.25 * dt;
-  const double room = std::min(remaining(), gap / (leaves_sliver ? 2 : 1));
+  const double room =
+      std::min({remaining(), stop_ ? until(*stop_) : never, gap / (leaves_sliver ? 2 : 1)});
   return room < dt * (1 - negligible) ? room : dt;
 }
 
@@ -131,6 +132,7 @@ void Clock::advance(double dt) {
   if (const auto next = next_listed(slack(dt)); next != listed_.begin()) {
     if (const double latest = *std::prev(next); until(latest) >= -slack(dt)) land_on(latest);
   }
+  if (stop_ && has_reached(*stop_)) land_on(*stop_);
   if (settings_.end && has_arrived()) land_on(*settings_.end);
 }
 

@@ -54,6 +54,11 @@ class Clock {
   /// Makes `time` the present time exactly. The step number stays.
   void land_on(double time);
 
+  /// A step lands on the stop just as on the end, but the run does not finish there.
+  void set_stop(std::optional<double> time) { stop_ = time; }
+  /// Whether it is `time` or later, to within round-off.
+  bool has_reached(double time) const { return until(time) <= (step_ > 0 ? slack(dt_) : 0); }
+
  private:
   double fit_to_targets(double dt) const;
   void require_progress(double dt, double least) const;
@@ -70,6 +75,7 @@ class Clock {
   TimeSettings settings_;
   std::vector<Multiples> periods_;  ///< steps land on all of these
   std::vector<double> listed_;      ///< and on these times, which ascend
+  std::optional<double> stop_;
   Index step_ = 0;
   double time_ = settings_.start.value_or(0);
   /// What rounding has lost from `time_`. Without it a million equal steps would miss the end.

@@ -49,6 +49,7 @@ struct Reading {
 
   const Deck& deck;
   bool needs_files = false;  ///< whether an input file that does not exist is a mistake
+  bool needs_end = true;     ///< whether a deck without time.end and time.steps is a mistake
   bool is_analysis = false;  ///< whether the outputs are for stored fields, with no step to take
   std::deque<Declaration> declarations{};
   std::vector<Remark> mistakes{};
@@ -125,6 +126,7 @@ class Section {
 
   const std::string& name() const { return table_; }
   bool is_analysis() const { return reading_->is_analysis; }
+  bool needs_end() const { return reading_->needs_end; }
   bool applies() const { return condition_.holds; }
   bool has(const std::string& name) const { return find(name) != nullptr; }
   bool has_keys_in(const std::string& name) const {

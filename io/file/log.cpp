@@ -8,6 +8,7 @@
 namespace whorl {
 
 void Log::aside(const std::string& text) const {
+  if (is_root_ && listener_) listener_(text);
   if (!is_root_ || is_quiet_) return;
   std::fputs(text.c_str(), stdout);
   std::fflush(stdout);

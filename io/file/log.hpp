@@ -1,6 +1,7 @@
 // Log sends a command's messages to the terminal and to the run's log file.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -14,8 +15,12 @@ namespace whorl {
 /// once `keep_in` has named one.
 class Log {
  public:
-  /// A quiet log prints nothing, but still writes its file.
-  explicit Log(bool is_root, bool is_quiet = false) : is_root_(is_root), is_quiet_(is_quiet) {}
+  /// Receives each line on the root, with its newline. It must not throw.
+  using Listener = std::function<void(const std::string&)>;
+
+  /// A quiet log prints nothing, but still writes its file and tells its listener.
+  explicit Log(bool is_root, bool is_quiet = false, Listener listener = {})
+      : is_root_(is_root), is_quiet_(is_quiet), listener_(std::move(listener)) {}
 
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
@@ -41,6 +46,7 @@ class Log {
 
   bool is_root_;
   bool is_quiet_;
+  Listener listener_;
   Path path_;
   std::optional<GrowingFile> file_;
   std::string first_line_;  ///< starts every log file, and shows that whorl wrote it

@@ -10,6 +10,8 @@ GpuInventory find_gpus() {
 
 void open_gpu(int /*gpu*/) {}
 
+void wait_for_gpu() {}
+
 double available_memory(int /*gpu*/) { return 0; }
 
 std::unique_ptr<Backend> make_backend(int /*gpu*/, TransformPath /*path*/, int /*cores*/) {

@@ -2,6 +2,8 @@
 #include "solver/cuda/context.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "core/text.hpp"
 #include "solver/cuda/check.hpp"
@@ -12,6 +14,31 @@ namespace {
 
 /// The most programs that compile at once. Each takes its own memory, and a solver has few more.
 constexpr int most_compilations = 16;
+
+/// Keeps what has been compiled, so that a process's later solvers start quickly. Any thread may
+/// call it.
+Image compile_once(const Program& program, int architecture) {
+  // A sweep over a deck's formulas makes new programs without end.
+  constexpr std::size_t most_bytes = std::size_t{64} << 20U;
+  static std::mutex mutex;
+  static std::map<std::pair<Program, int>, Image> images;
+  static std::size_t bytes = 0;
+
+  std::unique_lock lock(mutex);
+  if (const auto found = images.find({program, architecture}); found != images.end()) {
+    return found->second;
+  }
+  lock.unlock();
+  Image image = compile(program, architecture);
+  lock.lock();
+  if (bytes > most_bytes) {
+    images.clear();
+    bytes = 0;
+  }
+  bytes += image.size() + program.source.size();
+  images[{program, architecture}] = image;
+  return image;
+}
 
 }  // namespace
 
@@ -24,7 +51,7 @@ Stream make_stream() {
 Context::Context(int gpu, int cores)
     : gpu_(find_gpus().gpus.at(gpu)),
       compilations_(std::min(cores, most_compilations), [this](const Program& program) {
-        return cuda::compile(program, gpu_.architecture);
+        return compile_once(program, gpu_.architecture);
       }) {
   open_gpu(gpu);
   stream_ = make_stream();

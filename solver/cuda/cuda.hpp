@@ -49,6 +49,9 @@ GpuInventory find_gpus();
 /// Makes GPU number `gpu` of `find_gpus()` current on this thread, and creates its CUDA context.
 void open_gpu(int gpu);
 
+/// Waits for all work on the current GPU, whichever stream or library has queued it.
+void wait_for_gpu();
+
 /// The bytes that are free on GPU number `gpu` of `find_gpus()`.
 double available_memory(int gpu);
 

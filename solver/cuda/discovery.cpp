@@ -66,6 +66,8 @@ GpuInventory find_gpus() {
 
 void open_gpu(int gpu) { check(cudaSetDevice(gpu), "cudaSetDevice"); }
 
+void wait_for_gpu() { check(cudaDeviceSynchronize(), "the work queued on the GPU"); }
+
 double available_memory(int gpu) {
   open_gpu(gpu);
   std::size_t free = 0;

@@ -24,8 +24,8 @@ namespace {
 template <class Real>
 class SpectralSolver final : public Solver {
  public:
-  SpectralSolver(Backend& backend, Communicator ranks, const Problem& problem, const Layout& layout,
-                 const Transport& transport)
+  SpectralSolver(Backend& backend, Communicator ranks, const Problem& problem,
+                 std::shared_ptr<StateMemory> memory, const Transport& transport)
       : backend_(backend),
         ranks_(std::move(ranks)),
         grid_(problem.grid),
@@ -34,8 +34,7 @@ class SpectralSolver final : public Solver {
         room_(idle_room(problem)),
         transport_(transport),
         decay_(problem),
-        modes_(backend, problem.grid, layout),
-        registers_(backend, modes_, stored_components(problem)),
+        memory_(std::move(memory)),
         scratch_({n_components_, stored_components(problem) - n_components_}),
         workspace_(backend, ranks_, modes_, room_.inputs, room_.products, transport) {
     if (needs_shifts(grid_.truncation)) {
@@ -52,7 +51,7 @@ class SpectralSolver final : public Solver {
     for (const auto& part : model_.mean_parts) loops_.plan(part.sum({}));
     for (const Part& part : model_.parts) loops_.plan(part.constrain({}));
     loops_.plan(energy_kernel(equations_.fields.front()));
-    mirror_loop_.plan(hermitian_kernel());
+    mirror_loop_.plan(hermitian_kernel(fields()));
     const auto plan_transforms = [&] {
       stepper_.reset();
       pipeline_ = deck_model_
@@ -90,13 +89,14 @@ class SpectralSolver final : public Solver {
     return {backend_, modes_.extent(), BenchModes<Real>{modes_.map(), fields(), n_components_}};
   }
 
-  std::vector<double> constrain() override {
-    std::vector<double> removed;
-    for (const Part& part : model_.parts) {
-      std::ranges::copy(sum_over_box(part.constrain(fields())), std::back_inserter(removed));
-    }
-    make_hermitian();
-    return removed;
+  std::vector<double> constrain() override { return constrain(fields()); }
+
+  void constrain_field(const FieldDescription& field) override {
+    replace_field(field, [&](int first) { add_modes(field.first_component, first, field.size()); });
+  }
+
+  void set_field(const FieldDescription& field, std::span<const PointSource> sources) override {
+    replace_field(field, [&](int first) { add_samples(first, sources); });
   }
 
   std::vector<ForceReport> set_forces(std::vector<Force> forces, Instant now) override {
@@ -165,20 +165,47 @@ class SpectralSolver final : public Solver {
   Step advance(const StepRule& rule, bool needs_rate, Instant now) override {
     const ScratchComponents registers = scratch_.borrow_all();
     const Step step = stepper_->step(rule, needs_rate, now, forcing_ ? &*forcing_ : nullptr);
-    profile_.time(Phase::update, [&] { make_hermitian(); });
+    profile_.time(Phase::update, [&] { make_hermitian(fields()); });
     time_ = now.time + step.dt;
     return step;
+  }
+
+  std::vector<double> constrain(Fields<Real> state) {
+    std::vector<double> removed;
+    for (const Part& part : model_.parts) {
+      std::ranges::copy(sum_over_box(part.constrain(state)), std::back_inserter(removed));
+    }
+    make_hermitian(state);
+    return removed;
+  }
+
+  /// Adds the retained modes of `count` components to those of as many others.
+  void add_modes(int from, int to, int count) {
+    for (int i = 0; i < count; ++i) {
+      loops_.run(LoopKernel(AddModes<Real>{modes_.map(), fields()[from + i], fields()[to + i]}),
+                 box_sums_.data());
+    }
+  }
+
+  /// The constraints act on a whole state, so `add_to` makes the new field in a spare one.
+  void replace_field(const FieldDescription& field, const std::function<void(int first)>& add_to) {
+    const ScratchComponents spare = borrow_scratch(n_components_);
+    add_to(spare.first() + field.first_component);
+    constrain(fields().from(spare.first()));
+    const std::span<std::byte> old = memory_->bytes({field.first_component, field.size()});
+    backend_.zero(old.data(), old.size());
+    add_modes(spare.first() + field.first_component, field.first_component, field.size());
   }
 
   LoopKernel energy_kernel(const FieldDescription& field) const {
     return LoopKernel(
         SumEnergy<Real>{modes_.map(), fields().from(field.first_component), field.size()});
   }
-  LoopKernel hermitian_kernel() const {
-    return LoopKernel(MakeHermitian<Real>{modes_.map(), fields()});
+  LoopKernel hermitian_kernel(Fields<Real> state) const {
+    return LoopKernel(MakeHermitian<Real>{modes_.map(), state});
   }
-  void make_hermitian() {
-    if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_kernel());
+  void make_hermitian(Fields<Real> state) {
+    if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_kernel(state));
   }
 
   std::vector<double> sum_over_box(const LoopKernel& kernel) {
@@ -200,9 +227,11 @@ class SpectralSolver final : public Solver {
   DecayRates decay_;
   Profile profile_{backend_};
 
-  ModeTable modes_;
-  SpectralFields<Real> registers_;  ///< the state, followed by the scheme's other registers
-  ScratchPool scratch_;             ///< lends out the other registers between steps
+  std::shared_ptr<StateMemory> memory_;
+  const ModeTable& modes_ = memory_->modes();
+  /// The state, followed by the scheme's other registers.
+  SpectralFields<Real>& registers_ = memory_->fields<Real>();
+  ScratchPool scratch_;  ///< lends out the other registers between steps
   Workspace<Real> workspace_;
   Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance*(n_fields_ + 1)};
 
@@ -224,13 +253,15 @@ class SpectralSolver final : public Solver {
 
 std::unique_ptr<Solver> make_solver(Backend& backend, const Communicator& ranks,
                                     const Problem& problem, const Layout& layout,
-                                    const Transport& transport) {
+                                    const Transport& transport,
+                                    std::shared_ptr<StateMemory> memory) {
   if (!can_dealias(problem.scheme, problem.grid.truncation)) {
     throw BadInput("{} cannot be used with {}", name_of(problem.scheme),
                    name_of(problem.grid.truncation));
   }
+  if (!memory) memory = std::make_shared<StateMemory>(backend, problem, layout);
   return with_real(problem.precision, [&]<class Real>(Real) -> std::unique_ptr<Solver> {
-    return std::make_unique<SpectralSolver<Real>>(backend, ranks, problem, layout, transport);
+    return std::make_unique<SpectralSolver<Real>>(backend, ranks, problem, memory, transport);
   });
 }
 

@@ -15,6 +15,7 @@
 #include "solver/initial/added_fields.hpp"
 #include "solver/initial/bench_field.hpp"
 #include "solver/problem/problem.hpp"
+#include "solver/stepping/state_memory.hpp"
 #include "solver/stepping/step.hpp"
 #include "solver/transpose/transport.hpp"
 
@@ -54,6 +55,10 @@ class Solver {
   virtual BenchField bench_field() = 0;
   /// Makes the state real and free of divergence. Returns the energy that each field lost.
   virtual std::vector<double> constrain() = 0;
+  /// Does that for one field, and clears its padding. The other fields keep every bit.
+  virtual void constrain_field(const FieldDescription& field) = 0;
+  /// Replaces one field with one that is given in real space, and constrains it likewise.
+  virtual void set_field(const FieldDescription& field, std::span<const PointSource> sources) = 0;
 
   /// Replaces all forces. Every forced band must contain at least one mode.
   virtual std::vector<ForceReport> set_forces(std::vector<Force> forces, Instant now) = 0;
@@ -81,8 +86,10 @@ class Solver {
   virtual Step advance(const StepRule& rule, bool needs_rate, Instant now) = 0;
 };
 
+/// `memory`, if given, must hold zeros, and have room for the problem's `stored_components`.
 std::unique_ptr<Solver> make_solver(Backend& backend, const Communicator& ranks,
                                     const Problem& problem, const Layout& layout,
-                                    const Transport& transport = {});
+                                    const Transport& transport = {},
+                                    std::shared_ptr<StateMemory> memory = nullptr);
 
 }  // namespace whorl

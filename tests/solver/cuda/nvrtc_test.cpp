@@ -192,6 +192,13 @@ TEST_P(Nvrtc, CompilesTheSolverOfOneRank) {
   EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));
 }
 
+TEST_P(Nvrtc, CompilesTheChecksumOfSharedModes) {
+  StateMemory memory(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
+  memory.checksum({0, 1});
+  EXPECT_THAT(planned(), HasSubstr("Checksum"));
+  EXPECT_THAT(compile_all(), IsSupersetOf({"sum_kernel.cu"}));
+}
+
 TEST_P(Nvrtc, CompilesTheSolverOfUnevenPencils) {
   shift_grids_in(Precision::float32);
   plan_solver({2, 3}, 2, 400);
