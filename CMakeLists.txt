@@ -4,6 +4,8 @@ project(whorl VERSION 0.1.0 LANGUAGES C CXX)
 set(WHORL_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if there is a toolkit")
 set(WHORL_THREADS AUTO CACHE STRING
   "What runs the CPU's threads: Kokkos, OpenMP, or AUTO for Kokkos if it has threads")
+set(WHORL_PYTHON OFF CACHE STRING
+  "Build the module of whorl.Simulation: ON, OFF, or AUTO if Python's headers and nanobind are there")
 option(WHORL_TESTS "Build the tests" ON)
 option(WHORL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(WHORL_WERROR "Treat compiler warnings as errors" OFF)

@@ -42,3 +42,11 @@ target_link_libraries(whorl PRIVATE whorl_app CLI11::CLI11 Threads::Threads)
 file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
 target_compile_definitions(whorl PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")
 set_target_properties(whorl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# All that a user needs, which is what scripts/build makes.
+add_custom_target(products)
+add_dependencies(products whorl)
+if(WHORL_HAS_PYTHON)
+  add_subdirectory(python)
+  add_dependencies(products whorl_python)
+endif()

@@ -1,14 +1,23 @@
-# What `cmake --install` and `cpack` deliver: the program, its decks, its regression cases and its manual.
+# What `cmake --install`, `cpack` and pip deliver: the program, its decks, its regression cases and its
+# manual. A wheel also has the module of whorl.Simulation.
 
 # A site's libraries are then found without their modules being loaded.
 set_target_properties(whorl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS whorl)
+if(SKBUILD)
+  set_target_properties(whorl_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS whorl_python DESTINATION whorl)
+  # pip puts these two folders at bin/ and share/ of the environment.
+  install(TARGETS whorl DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  set(shared ${SKBUILD_DATA_DIR}/${CMAKE_INSTALL_DATADIR}/whorl)
+else()
+  install(TARGETS whorl)
+  install(FILES LICENSE TYPE DOC RENAME copyright)
+  set(shared ${CMAKE_INSTALL_DATADIR}/whorl)
+endif()
 # Laid out as in the source, so that the manual's links hold.
-set(shared ${CMAKE_INSTALL_DATADIR}/whorl)
 install(DIRECTORY docs inputs regression DESTINATION ${shared})
 install(FILES README.md LICENSE DESTINATION ${shared})
 install(PROGRAMS scripts/job.slurm DESTINATION ${shared}/scripts)
-install(FILES LICENSE TYPE DOC RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

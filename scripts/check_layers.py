@@ -25,7 +25,7 @@ ORDER = [
     *within("solver", "kernels problem backend model host cuda transpose transform deck"),
     *within("solver", "diagnostics initial stepping planning reference"),
     *within("io", "file hdf5 deck table checkpoint snapshot field_file run"),
-    *within("app", "job.hpp settings time fields simulation run analysis cli"),
+    *within("app", "job.hpp settings time fields simulation run analysis cli python"),
 ]
 
 #: The first of each pair may not include the second, although the second comes earlier in ORDER.

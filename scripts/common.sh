@@ -17,7 +17,7 @@ build_packages=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libh
   libmuparser-dev)
 # Earlier versions of clang-tidy run every check over all of the standard library too.
 lint_packages=(clang-format-19 clang-tidy-22)
-install_test_packages=(dpkg-dev file git)
+install_test_packages=(dpkg-dev file git ccache)
 variant_packages=(libhdf5-dev libtrilinos-kokkos-dev ccache)
 
 # stage NAME COMMAND...: runs the command, prints how long it took, and returns its status. The line
@@ -66,13 +66,13 @@ install_packages() {
 }
 
 install_python() {
-  install_packages "Python 3.11 or later, with venv" python3 python3-venv
+  install_packages "Python 3.11 or later, with venv and its headers" python3 python3-venv python3-dev
 }
 
 # install_in_venv LIST ARGUMENT...: runs pip install in build/venv, unless it has done so since the
 # file LIST last changed. Scripts that run side by side wait for one another here.
 install_in_venv() (
-  local list=$1 installed=build/venv/${1##*/}
+  local list=$1 installed=build/venv/installed-${1//\//-}
   shift
   mkdir -p build
   exec 9>build/venv.lock
@@ -87,9 +87,27 @@ install_in_venv() (
     cp "$list" "$installed"
 )
 
-# Makes build/venv hold the package in python/, as a link to its source.
+# With these options, CMake builds the module of whorl.Simulation for build/venv if it can.
+python_options=(-DWHORL_PYTHON=AUTO "-DPython_EXECUTABLE=$PWD/build/venv/bin/python")
+
+# Makes build/venv hold the packages that build that module. CMake looks for nanobind there.
+install_module_packages() {
+  local packages
+  install_python
+  packages=$(python3 -c 'import sys, tomllib
+print(*tomllib.load(sys.stdin.buffer)["build-system"]["requires"], sep="\n")' <pyproject.toml) || return
+  mapfile -t packages <<<"$packages"
+  install_in_venv pyproject.toml "${packages[@]}"
+}
+
+# Makes build/venv hold the whole package, as links to its source and to the module and the program
+# in build/.
 install_whorl_package() {
-  install_in_venv python/pyproject.toml --editable ./python
+  local libraries
+  install_module_packages && install_in_venv python/pyproject.toml --editable ./python || return
+  libraries=$(build/venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
+  echo "$PWD/build/python" >"$libraries/whorl-solver.pth"
+  [[ -L build/venv/bin/whorl ]] || ln -sf ../../whorl build/venv/bin/whorl
 }
 
 # Makes build/venv hold that, and the Python packages of the tests and the linters.

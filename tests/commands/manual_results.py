@@ -302,6 +302,39 @@ def check_python(reader):
     assert relative_error(found["u"].ux.values[::8, ::8, ::8], velocity(run, SMALL)[0]) < 1e-13
 
 
+@check_of("simulation.md")
+def check_simulation(reader):
+    found, deck = reader.variables, "inputs/taylor-green.toml"
+    rows = series("runs/taylor-green")
+    assert rows["time"][-1] == 2
+    assert found["energy"] == pytest.approx(energy_of(found["u"]), rel=1e-13)
+    assert rows["perturbed"][-1] == pytest.approx(0.21 * found["energy"], rel=1e-12)
+    assert found["enstrophy"] == pytest.approx(1.21 * rows["enstrophy"][rows["time"] == 1].item())
+    # All modes of the initial field have k^2 = 3.
+    assert found["filtered_energy"] == pytest.approx(np.exp(-2 * 3 / 24) / 8, rel=1e-13)
+
+    def last_row(*overrides):
+        whorl(
+            "run", deck, "grid.n=24", "time.end=1", *overrides, "output.directory=b", "--overwrite"
+        )
+        return {name: column[-1] for name, column in series("b").items()}
+
+    assert found["energies"][25] < found["energies"][50] < found["energies"][100]
+    assert found["energies"][50] == last_row("physics.viscosity=0.02")["kinetic_energy"]
+
+    assert found["exponent"] == pytest.approx(0.05, abs=0.02)
+    # At rest, the wave of two periods in the box grows the fastest, at the rate k^2 - k^4.
+    rest = found["line"] | {"initial.h.value": "0", "time.dt": 1}
+    with pytest.warns(UserWarning, match="loses most of its energy"):  # the twin is only noise
+        exponent = found["lyapunov_exponent"]("inputs/kuramoto-sivashinsky.toml", rest, "h", 20, 50)
+    assert exponent == pytest.approx((4 * np.pi / 22) ** 2 - (4 * np.pi / 22) ** 4, rel=1e-4)
+
+    strain = "define.S=(grad(u) + transpose(grad(u))) / 2"
+    term = "terms.u=div(2 * (0.17 * 2 * pi / 24)^2 * sqrt(2 * abs2(S)) * S)"
+    unsplit = last_row("physics.viscosity=0", "time.dt=0.02", strain, term)
+    assert found["subgrid_loss"] == pytest.approx(1 / 8 - unsplit["kinetic_energy"], rel=0.01)
+
+
 @check_of("clusters.md")
 def check_clusters(reader):
     assert_checkpoint_size(reader.printed, 4096)
