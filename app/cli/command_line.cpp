@@ -20,6 +20,7 @@ class CommandLine {
     app_.footer(
         "KEY=VALUE overrides a key of the deck, as in grid.n=256, and KEY= removes one.\n"
         "Exit status: 0 done, 1 failure, 2 bad input, 3 blew up, 75 paused, 76 stopped.");
+    add_init();
     add_run();
     add_restart();
     add_analyse();
@@ -75,6 +76,12 @@ class CommandLine {
         .add_option("--from", from,
                     "On the first start, take the fields and the time from another run")
         ->type_name("DIR|FILE");
+  }
+
+  void add_init() {
+    CLI::App& command = add("init", "Copy an example deck here, or list the examples",
+                            [&] { return init(job_, init_); });
+    command.add_option("name", init_.name, "An example, such as taylor-green")->type_name("NAME");
   }
 
   void add_run() {
@@ -180,6 +187,7 @@ class CommandLine {
   Job& job_;
   CLI::App app_{"A pseudo-spectral solver for 3D periodic turbulence", "whorl"};
   std::map<std::string, std::function<Exit()>> actions_;
+  InitOptions init_;
   RunOptions run_;
   RestartOptions restart_;
   AnalysisOptions analyse_;

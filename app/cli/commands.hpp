@@ -13,6 +13,11 @@
 
 namespace whorl {
 
+struct InitOptions {
+  std::optional<std::string> name;
+};
+Exit init(Job& job, const InitOptions& options);
+
 struct RunOptions {
   DeckSource deck;
   SimulationOptions start;
