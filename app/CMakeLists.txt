@@ -3,7 +3,8 @@
 # optimised target.
 add_library(whorl_fields STATIC
   fields/field_force.cpp fields/field_formula.cpp fields/file_term.cpp fields/force_law.cpp
-  fields/forces.cpp fields/formula_sampler.cpp fields/initial_fields.cpp fields/random_term.cpp
+  fields/forces.cpp fields/formula_sampler.cpp fields/initial_fields.cpp fields/random_positions.cpp
+  fields/random_term.cpp
   fields/saved_forces.cpp fields/terms.cpp)
 target_link_libraries(whorl_fields PUBLIC whorl_io whorl_solver)
 target_compile_definitions(whorl_fields PUBLIC WHORL_VERSION="${PROJECT_VERSION}")
@@ -17,8 +18,8 @@ add_library(whorl_app STATIC
   settings/diagnostic_formulas.cpp settings/diagnostic_settings.cpp settings/equation_keys.cpp
   settings/equation_names.cpp settings/equation_settings.cpp settings/field_names.cpp
   settings/field_settings.cpp settings/force_size.cpp settings/output_settings.cpp
-  settings/parameters.cpp settings/physics_settings.cpp settings/settings.cpp settings/tables.cpp
-  settings/time_settings.cpp
+  settings/parameters.cpp settings/particle_settings.cpp settings/physics_settings.cpp
+  settings/settings.cpp settings/tables.cpp settings/time_settings.cpp
   time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp
   simulation/blow_up_monitor.cpp simulation/diagnostic_tables.cpp simulation/energy_budget.cpp
   simulation/field_edits.cpp simulation/fields.cpp simulation/finished_run.cpp
@@ -29,6 +30,8 @@ add_library(whorl_app STATIC
   simulation/simulation.cpp simulation/simulation_state.cpp simulation/stiffness_warnings.cpp
   simulation/timings.cpp simulation/transport_choice.cpp simulation/update.cpp
   simulation/updated_settings.cpp
+  simulation/particle_access.cpp simulation/particle_plan.cpp simulation/particle_recorders.cpp
+  simulation/particles.cpp
   run/loop.cpp run/progress.cpp run/stop_monitor.cpp
   analysis/analysis.cpp analysis/analysis_deck.cpp analysis/analysis_plan.cpp
   analysis/analysis_source.cpp analysis/other_file.cpp)

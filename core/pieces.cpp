@@ -69,4 +69,15 @@ void for_each_dealt(const Communicator& ranks, const Pieces& pieces,
   for (Index i = ranks.rank(); i < pieces.size(); i += ranks.size()) visit(pieces[i]);
 }
 
+void for_each_piece(Range rows, int width,
+                    const std::function<void(Range piece, std::span<double> room)>& visit) {
+  const auto most = static_cast<int>(std::max(piece_bytes() / sizeof(double) / width, 1UL));
+  std::vector<double> room;
+  for (Range piece{rows.first, 0}; piece.end() < rows.end();) {
+    piece = {piece.end(), std::min(most, rows.end() - piece.end())};
+    room.resize(Index{piece.count} * width);
+    visit(piece, room);
+  }
+}
+
 }  // namespace whorl

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 
 #include "core/layout.hpp"
 
@@ -47,5 +48,9 @@ class Pieces {
 /// Visits this rank's share of the pieces: piece i goes to rank i modulo the number of ranks.
 void for_each_dealt(const Communicator& ranks, const Pieces& pieces,
                     const std::function<void(Piece)>& visit);
+
+/// Calls `visit` with room for each piece of some rows, which have `width` numbers each.
+void for_each_piece(Range rows, int width,
+                    const std::function<void(Range piece, std::span<double> room)>& visit);
 
 }  // namespace whorl

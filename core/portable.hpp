@@ -7,16 +7,20 @@
 #endif
 
 /// An array stays in registers only if the loops that index it are unrolled. Both compilers do that
-/// unasked where the loop's body is small.
+/// unasked where the loop's body is small. WHORL_ONE_VECTOR marks a short loop that a CPU should
+/// take as one SIMD vector, which GCC does only if it has not unrolled the loop first.
 #ifdef __CUDACC_RTC__
 #define WHORL_UNROLLED _Pragma("unroll")
 #define WHORL_ROLLED _Pragma("unroll 1")
+#define WHORL_ONE_VECTOR _Pragma("unroll")
 #elif defined(__OPTIMIZE__) && !defined(WHORL_SANITIZE)
 #define WHORL_UNROLLED _Pragma("GCC unroll 16")
 #define WHORL_ROLLED
+#define WHORL_ONE_VECTOR _Pragma("GCC unroll 1")
 #else
 #define WHORL_UNROLLED
 #define WHORL_ROLLED
+#define WHORL_ONE_VECTOR
 #endif
 
 namespace whorl {
@@ -26,6 +30,7 @@ using std::cos;
 using std::exp;
 using std::expm1;
 using std::fabs;
+using std::floor;
 using std::log;
 using std::sin;
 using std::sqrt;

@@ -113,4 +113,14 @@ class ModeStore {
   virtual void set(int component, const ModeBlock& block) = 0;
 };
 
+/// A dataset of doubles that has one row for each particle.
+struct RowSource {
+  std::string path;            ///< in the file
+  std::vector<int> row_shape;  ///< {} for scalars, {3} for vectors and {3, 3} for tensors
+  int count;                   ///< the rows of all ranks
+  Range own;
+  /// Fills `values` with some of this rank's rows, which are numbered as in the file.
+  std::function<void(Range rows, std::span<double> values)> get;
+};
+
 }  // namespace whorl

@@ -23,7 +23,7 @@ ORDER = [
     "formula",
     "physics",
     *within("solver", "kernels problem backend model host cuda transpose transform deck"),
-    *within("solver", "diagnostics initial stepping planning reference"),
+    *within("solver", "particles diagnostics initial stepping planning reference"),
     *within("io", "file hdf5 deck table checkpoint snapshot field_file run"),
     *within("app", "job.hpp settings time fields simulation run analysis cli python"),
 ]

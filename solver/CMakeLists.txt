@@ -17,8 +17,8 @@ target_compile_options(whorl_model PRIVATE
 # The kernels of a deck's own equations.
 add_library(whorl_deck STATIC
   deck/chunk_program.cpp deck/deck_model.cpp deck/interpreter.cpp deck/mean_formulas.cpp
-  deck/mode_program.cpp deck/mode_strips.cpp deck/point_program.cpp deck/source.cpp
-  deck/stage_formulas.cpp deck/sweep_runner.cpp)
+  deck/mode_program.cpp deck/mode_strips.cpp deck/point_program.cpp deck/scattered_values.cpp
+  deck/source.cpp deck/stage_formulas.cpp deck/sweep_runner.cpp)
 target_link_libraries(whorl_deck PUBLIC whorl_model whorl_transform)
 
 add_library(whorl_transform STATIC
@@ -29,12 +29,17 @@ add_library(whorl_problem STATIC
   problem/decay_rates.cpp problem/deck_equations.cpp problem/diagnostic_plan.cpp)
 target_link_libraries(whorl_problem PUBLIC whorl_planner whorl_physics)
 
+add_library(whorl_particles STATIC
+  particles/interpolator.cpp particles/particle_set.cpp particles/step_weights.cpp)
+target_link_libraries(whorl_particles PUBLIC whorl_backend)
+
 add_library(whorl_diagnostics STATIC
   diagnostics/context.cpp diagnostics/diagnostics.cpp diagnostics/distributions.cpp
   diagnostics/formula_diagnostics.cpp diagnostics/formula_group.cpp diagnostics/point_reductions.cpp
   diagnostics/profiles.cpp diagnostics/real_field_groups.cpp diagnostics/real_space.cpp
-  diagnostics/shell_transfer.cpp diagnostics/spectra.cpp diagnostics/structure_functions.cpp)
-target_link_libraries(whorl_diagnostics PUBLIC whorl_deck)
+  diagnostics/shell_transfer.cpp diagnostics/spectra.cpp diagnostics/spline_sweep.cpp
+  diagnostics/structure_functions.cpp)
+target_link_libraries(whorl_diagnostics PUBLIC whorl_deck whorl_particles)
 
 add_library(whorl_solver STATIC
   initial/random_field.cpp initial/resampler.cpp initial/resampling_plan.cpp initial/sampling.cpp

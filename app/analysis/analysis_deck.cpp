@@ -11,8 +11,8 @@ namespace {
 
 /// These keys matter only while steps are taken, or at the start of a run.
 constexpr std::array keys_of_stepping{
-    "perturb",     "time.end",   "time.steps",         "time.dt",       "time.cfl", "time.max_dt",
-    "time.min_dt", "time.align", "output.checkpoints", "run.wall_limit"};
+    "perturb",     "time.end",   "time.steps",         "time.dt",        "time.cfl", "time.max_dt",
+    "time.min_dt", "time.align", "output.checkpoints", "run.wall_limit", "particles"};
 
 /// Stored fields have their own values and time. Only another program's file takes these keys.
 constexpr std::array keys_of_start{"initial", "time.start"};
@@ -148,7 +148,8 @@ Settings AnalysisDeck::settings_for(const StoredFile& file) const {
   for (const auto& [key, entry] : deck.entries()) {
     const auto is_under = [&](const char* table) { return is_within(key, table); };
     const bool is_dropped = std::ranges::any_of(
-        std::array{"initial", "perturb", "time", "output", "diagnostics", "run"}, is_under);
+        std::array{"initial", "perturb", "time", "output", "diagnostics", "particles", "run"},
+        is_under);
     // The scheme decides how much memory the solver takes, and the run may have had none to spare.
     if (!is_dropped || key == "run.precision" || key == "time.scheme") {
       inherit(stored, key, entry.value);

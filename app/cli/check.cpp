@@ -7,6 +7,7 @@
 #include "app/fields/file_field.hpp"
 #include "app/settings/force_size.hpp"
 #include "app/simulation/launch.hpp"
+#include "app/simulation/particle_plan.hpp"
 #include "app/simulation/restart_source.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -128,9 +129,12 @@ void describe_needs(Log& log, const Settings& settings, const std::vector<Vec3<i
 void describe_disk(Log& log, const Settings& settings) {
   const Problem& problem = settings.problem;
   const int keep = settings.output.keep;
-  const double bytes =
-      checkpoint_bytes(problem.grid, problem.precision,
-                       static_cast<int>(describe_equations(problem).components.size()));
+  double bytes = checkpoint_bytes(problem.grid, problem.precision,
+                                  static_cast<int>(describe_equations(problem).components.size()));
+  for (const ParticleLaw& law : problem.particles) {
+    bytes += law.count * static_cast<double>(particle_arrays(law).size() * sizeof(Point));
+    log.line("# particles  {} in {}", law.count, law.name);
+  }
   if (keep == 0) {
     log.line("# disk       no checkpoints are written");
   } else if (keep == OutputSettings::keep_all) {
@@ -157,9 +161,7 @@ void try_here(Job& job, const Settings& settings, const Path& deck) {
     job.ranks.on_root([&] {
       const RunDirectory directory = run_directory(settings.output.directory);
       directory.check_writable();
-      for (const DiagnosticSettings& diagnostic : settings.output.diagnostics) {
-        directory.check_writable(diagnostic.name);
-      }
+      for (const std::string& name : settings.output.own_tables()) directory.check_writable(name);
       directory.check_spared(deck);
       if (directory.holds_run()) {
         job.log.line("# note: {} already holds a run", directory.path().string());
@@ -173,7 +175,7 @@ void try_here(Job& job, const Settings& settings, const Path& deck) {
 }  // namespace
 
 Exit check(Job& job, const CheckOptions& options) {
-  const Settings settings = read_settings(load_deck(job.ranks, options.deck), !options.from);
+  Settings settings = read_settings(load_deck(job.ranks, options.deck), !options.from);
   const int implied =
       settings.run.ranks && job.ranks.size() == 1
           ? static_cast<int>(
@@ -186,6 +188,8 @@ Exit check(Job& job, const CheckOptions& options) {
   const Grid& grid = settings.problem.grid;
   const std::optional<RestartSource> restart_source =
       RestartSource::for_new_run(job, options.from, settings);
+  count_particles(job, settings,
+                  SavedParticles::in(restart_source ? &restart_source->checkpoint : nullptr));
   const std::vector<Path> inputs =
       input_files(job, settings, restart_source ? &*restart_source : nullptr);
 

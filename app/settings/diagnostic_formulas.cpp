@@ -1,5 +1,7 @@
 #include "app/settings/diagnostic_formulas.hpp"
 
+#include "formula/mistake.hpp"
+
 namespace whorl {
 
 DiagnosticFormulas::DiagnosticFormulas(const formula::Vocabulary& vocabulary,
@@ -30,6 +32,20 @@ std::shared_ptr<const DiagnosticPlan> DiagnosticFormulas::plan() const {
   }
   return std::make_shared<DiagnosticPlan>(std::move(system), diagnostics_, problem_.grid, equations,
                                           idle_room(problem_));
+}
+
+std::optional<formula::Tensor> translated(Reading& reading, DiagnosticFormulas& formulas,
+                                          const std::string& key, const std::string& text) {
+  try {
+    return formulas.translate(text);
+  } catch (const formula::Mistake& mistake) {
+    if (mistake.is_consequence) {
+      reading.consequences.emplace_back(key, mistake.shown_in(text));
+    } else {
+      reading.blame(key, key + ": " + mistake.shown_in(text));
+    }
+    return std::nullopt;
+  }
 }
 
 std::vector<std::string> component_names_of(const std::string& name, const formula::Tensor& value) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "formula/translator.hpp"
+#include "io/deck/keys.hpp"
 #include "solver/problem/problem.hpp"
 
 namespace whorl {
@@ -32,6 +33,10 @@ class DiagnosticFormulas {
   formula::Translator translator_;
   std::vector<Diagnostic> diagnostics_;
 };
+
+/// Returns nothing if the formula has a mistake, which is then blamed on `key`.
+std::optional<formula::Tensor> translated(Reading& reading, DiagnosticFormulas& formulas,
+                                          const std::string& key, const std::string& text);
 
 /// Names the real components of a value: NAME, NAME_x or NAME_xy, and with _re and _im after those
 /// if it is complex.

@@ -5,7 +5,6 @@
 #include "app/settings/diagnostic_formulas.hpp"
 #include "app/settings/parameters.hpp"
 #include "core/error.hpp"
-#include "formula/mistake.hpp"
 
 namespace whorl {
 namespace {
@@ -62,21 +61,6 @@ struct EdgesCodec {
     return {list};
   }
 };
-
-/// Returns nothing if the formula has a mistake, which is then blamed on `key`.
-std::optional<formula::Tensor> translated(Reading& reading, DiagnosticFormulas& formulas,
-                                          const std::string& key, const std::string& text) {
-  try {
-    return formulas.translate(text);
-  } catch (const formula::Mistake& mistake) {
-    if (mistake.is_consequence) {
-      reading.consequences.emplace_back(key, mistake.shown_in(text));
-    } else {
-      reading.blame(key, key + ": " + mistake.shown_in(text));
-    }
-    return std::nullopt;
-  }
-}
 
 /// Reads one [diagnostics.NAME].
 class DiagnosticReader {
@@ -219,7 +203,7 @@ void read_diagnostic(Reading& reading, const Section& section, const std::string
   const Diagnostic diagnostic = DiagnosticReader(reading, section, problem, formulas).read();
   const Schedule schedule = read_schedule(section, "", "how often diagnostics/NAME.csv gets rows");
   if (!section.applies()) return;
-  if (!RunDirectory::can_name_a_diagnostic(name)) {
+  if (!RunDirectory::can_name_a_table(name)) {
     section.blame("", fmt::format("a diagnostic cannot be called {}: a name is a letter, and then "
                                   "up to 63 letters, digits, _ or -",
                                   name));
@@ -272,6 +256,7 @@ void read_diagnostics(Reading& reading, Problem& problem, OutputSettings& output
   }
   find_definitions(reading, problem, formulas, output.snapshots);
   find_definitions(reading, problem, formulas, output.slices);
+  output.particles = read_particles(reading, problem, formulas);
   reading.names.used.insert(formulas.used_names().begin(), formulas.used_names().end());
 
   if (!reading.is_free_of_mistakes()) return;

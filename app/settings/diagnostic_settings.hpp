@@ -7,7 +7,8 @@
 namespace whorl {
 
 /// Call this once the equations and [output] have been read. It fills in `output.diagnostics`, the
-/// `definitions` of both sequences, and `problem.diagnostics`.
+/// `definitions` of both sequences, the particles, whose samples are formulas too, and
+/// `problem.diagnostics`.
 void read_diagnostics(Reading& reading, Problem& problem, OutputSettings& output);
 
 }  // namespace whorl

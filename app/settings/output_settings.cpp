@@ -110,13 +110,24 @@ std::vector<Schedule> OutputSettings::schedules() const {
   std::vector<Schedule> all;
   for (const TableSettings& table : tables) all.push_back(table.schedule);
   for (const DiagnosticSettings& diagnostic : diagnostics) all.push_back(diagnostic.schedule);
+  for (const ParticleSettings& set : particles) {
+    all.push_back(set.trajectories);
+    if (set.statistics.table != set.trajectories.table) all.push_back(set.statistics);
+  }
   all.insert(all.end(), {snapshots.schedule, slices.schedule, checkpoints});
   return all;
 }
 
+std::vector<std::string> OutputSettings::own_tables() const {
+  std::vector<std::string> names;
+  for (const DiagnosticSettings& one : diagnostics) names.push_back("diagnostics/" + one.name);
+  for (const ParticleSettings& set : particles) names.push_back("particles/" + set.name);
+  return names;
+}
+
 bool OutputSettings::needs_real_space() const {
   return snapshots.schedule.is_on() || slices.schedule.is_on() || !diagnostics.empty() ||
-         std::ranges::any_of(tables, [](const TableSettings& table) {
+         !particles.empty() || std::ranges::any_of(tables, [](const TableSettings& table) {
            return table.needs_real_space && table.schedule.is_on();
          });
 }

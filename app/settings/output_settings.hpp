@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/settings/particle_settings.hpp"
 #include "app/settings/tables.hpp"
 #include "io/deck/schedule.hpp"
 #include "io/snapshot/snapshot.hpp"
@@ -48,6 +49,7 @@ struct OutputSettings {
   Path directory;
   std::vector<TableSettings> tables;
   std::vector<DiagnosticSettings> diagnostics;
+  std::vector<ParticleSettings> particles;  ///< in the order of the problem's
   SequenceSettings snapshots{"snapshots"};
   SequenceSettings slices{.name = "slices", .axis = 2};
   Schedule checkpoints;
@@ -55,6 +57,8 @@ struct OutputSettings {
 
   /// Lists the schedule of every output, checkpoints included, whether it is on or off.
   std::vector<Schedule> schedules() const;
+  /// Lists the tables that the deck names itself, such as "diagnostics/NAME".
+  std::vector<std::string> own_tables() const;
   bool needs_real_space() const;
   bool needs_pressure() const;
 };

@@ -8,7 +8,7 @@ DiagnosticTables::DiagnosticTables(Job& job, const Settings& settings, const Loc
                                    Integrator& integrator)
     : job_(job), settings_(settings), lock_(lock), integrator_(integrator) {
   for (const DiagnosticSettings& diagnostic : settings.output.diagnostics) {
-    job.ranks.on_root([&] { lock.directory().check_writable(diagnostic.name); });
+    job.ranks.on_root([&] { lock.directory().check_writable("diagnostics/" + diagnostic.name); });
     tables_.emplace_back(lock.directory().diagnostic_table(diagnostic.name), job.log);
   }
 }

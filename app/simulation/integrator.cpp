@@ -77,12 +77,14 @@ void Integrator::start(const Continuation& from) {
   begin(SavedForces(checkpoint),
         checkpoint != nullptr ? checkpoint->header().carried : std::map<std::string, double>{},
         from.is_unchanged);
+  particles_.start(SavedParticles::in(checkpoint), from.is_unchanged,
+                   from.time && checkpoint != nullptr ? *from.time - checkpoint->header().time : 0);
 }
 
-Handover Integrator::hand_over(bool with_modes) const {
+Handover Integrator::hand_over(bool with_modes) {
   const std::size_t n_components = equations_.components.size();
   const std::span tables = std::span(stored_fields_).first(stored_fields_.size() - n_components);
-  Handover handover{header(), SavedForces(tables), std::nullopt};
+  Handover handover{header(), SavedForces(tables), particles_.save(), std::nullopt};
   if (with_modes) {
     const std::span<std::byte> state = engine_.memory->bytes({0, static_cast<int>(n_components)});
     engine_.backend->copy(state.data(), handover.modes.emplace(state.size()).data(), state.size());
@@ -99,6 +101,7 @@ void Integrator::take_over(const Handover& from, bool is_unchanged) {
   }
   engine_.solver->set_forces({}, now());
   begin(from.forces, from.header.carried, is_unchanged);
+  particles_.start(from.particles, is_unchanged);
 }
 
 void Integrator::restore(const CheckpointHeader& header) {
@@ -195,6 +198,7 @@ void Integrator::note_edits(const std::vector<std::size_t>& fields,
   note_mean_flow(means);
   blow_up_monitor_.note_edit(means, after);
   stiff_limit_.begin_relaxation(clock_.time(), series(), means);
+  particles_.note_jump();
 }
 
 /// A control loop may change a key at every step, so the history has a limit.
@@ -243,6 +247,8 @@ void Integrator::step() {
   // The solver plans for etdrk4 when it first needs it.
   if (step.scheme == Scheme::etdrk4 && !std::exchange(has_taken_etdrk4_, true)) log_notes();
   blow_up_monitor_.after_step(step);
+  if (settings_.problem.particles.empty()) return;
+  engine_.solver->profile().time(Phase::particles, [&] { particles_.step(step.dt); });
 }
 
 const Columns& Integrator::series() {
@@ -266,6 +272,7 @@ CheckpointHeader Integrator::header() const {
   header.deck = settings_.full_deck;
   header.history = history_;
   header.permanent = settings_.output.keep == OutputSettings::keep_all;
+  header.particles = particles_.headers();
   clock_.save(header);
   energy_budget_.save(header.carried);
   blow_up_monitor_.save(header.carried);

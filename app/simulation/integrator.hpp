@@ -10,6 +10,7 @@
 #include "app/simulation/blow_up_monitor.hpp"
 #include "app/simulation/energy_budget.hpp"
 #include "app/simulation/launch.hpp"
+#include "app/simulation/particles.hpp"
 #include "app/simulation/stiffness_warnings.hpp"
 #include "app/time/force_limit.hpp"
 #include "app/time/stiff_step_limit.hpp"
@@ -38,6 +39,7 @@ struct StoredState {
 struct Handover {
   CheckpointHeader header;
   SavedForces forces;
+  SavedParticles particles;
   std::optional<std::vector<std::byte>> modes;  ///< only if the solver is to be replaced
 };
 
@@ -57,7 +59,7 @@ class Integrator {
   /// checkpoint, whatever depends on the earlier steps is undefined. Notes go to the log of `job`.
   void load(Job& job, const StoredState& stored);
 
-  Handover hand_over(bool with_modes) const;
+  Handover hand_over(bool with_modes);
   /// After this the integrator can only be destroyed.
   Engine release_engine() { return std::move(engine_); }
   /// Takes the place of `start`. `is_unchanged` is as in Continuation.
@@ -84,6 +86,8 @@ class Integrator {
     return *formulas_;
   }
 
+  Particles& particles() { return particles_; }
+
   /// Logs the back end's notes about its newest plans.
   void log_notes();
 
@@ -109,6 +113,7 @@ class Integrator {
   Engine engine_;
   std::unique_ptr<FormulaDiagnostics> formulas_;
   Clock clock_;
+  Particles particles_{job_, settings_, engine_, clock_};
   EnergyBudget energy_budget_;
   BlowUpMonitor blow_up_monitor_{job_.log, settings_.problem, equations_, clock_, *engine_.solver};
   StiffStepLimit stiff_limit_{settings_.problem, *engine_.solver};

@@ -43,14 +43,18 @@ std::string memory_shortage(const Problem& problem, RankGrid ranks, bool on_gpu,
   if (can_dealias(Scheme::rk3, problem.grid.truncation)) {
     consider("time.scheme=rk3", &Problem::scheme, Scheme::rk3);
   }
+  if (!problem.particles.empty()) {
+    consider("fewer particles", &Problem::particles, std::vector<ParticleLaw>{});
+  }
   consider("run.precision=single", &Problem::precision, Precision::float32);
   remedies.push_back(fmt::format("{:.0f} times as many {}",
                                  std::ceil(needed / std::max(available, 1.0)),
                                  on_gpu ? "GPUs" : "nodes"));
-  return fmt::format("a {} grid needs {} of {} per rank, and only {} is free; what would fit: {}",
-                     dimensions(problem.grid.n), readable_bytes(needed),
-                     on_gpu ? "GPU memory" : "memory", readable_bytes(available),
-                     listed(remedies, "or"));
+  return fmt::format("a {} grid{} needs {} of {} per rank, and only {} is free; what would fit: {}",
+                     dimensions(problem.grid.n),
+                     problem.particles.empty() ? "" : " with these particles",
+                     readable_bytes(needed), on_gpu ? "GPU memory" : "memory",
+                     readable_bytes(available), listed(remedies, "or"));
 }
 
 Launch plan_launch(const Job& job, const Settings& settings) {
@@ -95,7 +99,8 @@ void describe_launch(Log& log, const Settings& settings, const Launch& launch) {
   for (const std::string& notice : settings.notices) log.line("note: {}", notice);
 }
 
-Engine::Engine(const Job& job, const Problem& problem, const Launch& launch, TransformPath path) {
+Engine::Engine(const Job& job, const Problem& problem, const Launch& launch, TransformPath path)
+    : is_staged(launch.transport.is_staged) {
   job.ranks.together([&] { backend = launch.device.make_backend(path); });
   replace_solver(job, problem, launch);
 }

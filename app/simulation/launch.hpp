@@ -46,6 +46,7 @@ struct Engine {
   std::shared_ptr<Backend> backend;
   std::shared_ptr<StateMemory> memory;
   std::unique_ptr<Solver> solver;
+  bool is_staged;  ///< whether messages pass through the host's memory
 
   Engine(const Job& job, const Problem& problem, const Launch& launch, TransformPath path);
 

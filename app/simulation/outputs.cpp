@@ -43,6 +43,8 @@ void Outputs::write_deck() {
   });
 }
 
+void Outputs::note_new_state() { is_checkpoint_stale_ = true; }
+
 void Outputs::note_new_fields() { is_checkpoint_stale_ = has_new_fields_ = true; }
 
 void Outputs::note_new_deck(const std::vector<Path>& inputs) {
@@ -110,9 +112,16 @@ void Outputs::keep_unperturbed_checkpoint() {
 
 void Outputs::write_due(const Moment& before, const Moment& now) {
   const bool last = integrator_.clock().is_finished();
-  record_if([&](const Schedule& schedule) {
+  const auto is_due = [&](const Schedule& schedule) {
     return schedule.is_due(before, now) || (last && schedule.is_due_at_end(now));
-  });
+  };
+  record_if(is_due);
+  for (const auto& recorder : recorders_) {
+    const Schedule& schedule = recorder->schedule();
+    if (recorder->has_just_begun() && schedule.is_due_at_end(now) && !is_due(schedule)) {
+      record(recorder->name(), [&] { recorder->write(); });
+    }
+  }
   if (last || settings_.output.checkpoints.is_due(before, now)) write_checkpoint();
 }
 
@@ -123,6 +132,7 @@ void Outputs::record_if(const std::function<bool(const Schedule&)>& is_due) {
 
 void Outputs::record_where(const Test& is_due) {
   for (const auto& recorder : recorders_) {
+    if (recorder->is_waiting()) continue;
     if (!is_due(recorder->schedule(), [&] { return recorder->is_empty(); })) continue;
     record(recorder->name(), [&] { recorder->write(); });
   }
@@ -175,8 +185,8 @@ void Outputs::write_checkpoint() {
   if (last_checkpoint_ == header.step && has_new_fields_ && header.step > 0)
     keep_unperturbed_checkpoint();
   const Path path = directory_.checkpoint(header.step);
-  const WriteTimes times =
-      whorl::write_checkpoint(job_.ranks, path, header, integrator_.stored_fields());
+  const WriteTimes times = whorl::write_checkpoint(
+      job_.ranks, path, header, integrator_.stored_fields(), integrator_.particles().rows());
   if (!header.permanent) lock_.write([&] { directory_.prune(settings_.output.keep, inputs_); });
 
   last_checkpoint_ = header.step;

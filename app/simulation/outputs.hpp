@@ -35,8 +35,9 @@ class Outputs {
   /// Does nothing if this step already has a checkpoint, or the deck keeps none.
   void write_checkpoint();
 
-  /// These two say that the fields or the keys have changed since the last step, so that a
-  /// checkpoint of this step is out of date. `inputs` are the files that the new deck reads.
+  /// These say that the particles, the fields or the keys have changed since the last step, so that
+  /// a checkpoint of this step is out of date. `inputs` are the files that the new deck reads.
+  void note_new_state();
   void note_new_fields();
   void note_new_deck(const std::vector<Path>& inputs);
   /// Makes the recorders afresh, as they must be when their settings or their columns change.

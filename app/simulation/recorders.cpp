@@ -1,7 +1,8 @@
 #include "app/simulation/recorders.hpp"
 
+#include "app/simulation/particle_recorders.hpp"
+#include "app/simulation/sequence_files.hpp"
 #include "core/text.hpp"
-#include "io/snapshot/xdmf.hpp"
 #include "io/table/table.hpp"
 
 namespace whorl {
@@ -54,15 +55,8 @@ class SequenceRecorder final : public Recorder {
   void write() override {
     header_.step = integrator_.clock().step();
     header_.time = integrator_.clock().time();
-    const Path path = directory_.file_of(name(), header_.step);
     const Stopwatch stopwatch;
-    lock_.write([&] {
-      if (!std::filesystem::exists(path)) return;
-      throw Failure(
-          "{} is in the way, and whorl did not write it or cannot read it; move it, and go on with "
-          "`whorl restart`",
-          path.string());
-    });
+    const Path path = files_.free_path(header_.step);
     write_snapshot(job_.ranks, path, header_, [&](const PointSink& sink) {
       for (const VisibleField& field : fields_) {
         integrator_.diagnostics().sample(field, header_.n, header_.window, header_.precision, sink);
@@ -72,34 +66,22 @@ class SequenceRecorder final : public Recorder {
                                       {header_.n, header_.window, header_.precision, sink});
       }
     });
-    lock_.write([&] { add_to_index(path); });
+    files_.add_to_index(path, header_);
     if (header_.is_slice) return;
     job_.log.line("snapshot   {}: {} written in {}", path.string(), readable_bytes(header_.bytes()),
                   readable_duration(stopwatch.seconds()));
   }
 
-  bool is_empty() const override { return !directory_.has_snapshots(name()); }
+  bool is_empty() const override { return !lock_.directory().has_snapshots(name()); }
 
  private:
-  /// The user may have moved or edited the index in the meantime, and then it is written afresh.
-  void add_to_index(const Path& path) {
-    if (stamp_of(index_) == index_stamp_) {
-      xdmf::append(index_, path, header_);
-    } else {
-      xdmf::write(index_, directory_.files_of(name()));
-    }
-    index_stamp_ = stamp_of(index_);
-  }
-
   Job& job_;
   const LockedDirectory& lock_;
-  const RunDirectory& directory_ = lock_.directory();
   Integrator& integrator_;
   std::vector<VisibleField> fields_;
   std::vector<SampledDefinition> definitions_;
   SnapshotHeader header_;
-  Path index_ = directory_.index_of(name());
-  std::optional<FileStamp> index_stamp_;
+  SequenceFiles files_{lock_, name()};
 };
 
 }  // namespace
@@ -116,6 +98,8 @@ std::vector<std::unique_ptr<Recorder>> make_recorders(Job& job, const Settings& 
     recorders.push_back(
         std::make_unique<SequenceRecorder>(*sequence, job, settings, lock, integrator));
   }
+  std::ranges::move(make_particle_recorders(job, settings, lock, integrator),
+                    std::back_inserter(recorders));
   return recorders;
 }
 

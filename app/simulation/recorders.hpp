@@ -20,6 +20,10 @@ class Recorder {
   const std::string& name() const { return name_; }
   const Schedule& schedule() const { return schedule_; }
 
+  /// A set of particles has nothing to record until its release, which is then like a launch.
+  virtual bool is_waiting() const { return false; }
+  virtual bool has_just_begun() const { return false; }
+
   /// Records the present step. Collective.
   virtual void write() = 0;
 

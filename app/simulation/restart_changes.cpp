@@ -254,7 +254,9 @@ std::vector<Change> DeckChanges::solution_changes() const {
       };
       return is_zero(change.before) && is_zero(change.after);
     }
-    if (is_within(key, "output") || is_within(key, "diagnostics")) {
+    const bool is_output_of_set =
+        is_within(key, "particles") && (is_key_of_schedule(key) || key.ends_with(".sample"));
+    if (is_within(key, "output") || is_within(key, "diagnostics") || is_output_of_set) {
       return !lands_elsewhere || !is_key_of_schedule(key);
     }
     if (is_within(key, "parameters") || is_within(key, "define")) {
@@ -264,6 +266,11 @@ std::vector<Change> DeckChanges::solution_changes() const {
            (is_within(key, "run") && key != "run.precision");
   });
   return relevant;
+}
+
+bool DeckChanges::leave_the_flow_alone() const {
+  return std::ranges::all_of(
+      solution_changes(), [](const Change& change) { return is_within(change.key, "particles"); });
 }
 
 std::string RestartSource::history() const {

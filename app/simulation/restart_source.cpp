@@ -4,6 +4,7 @@
 
 #include "app/fields/forces.hpp"
 #include "app/fields/initial_fields.hpp"
+#include "app/simulation/particle_plan.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 
@@ -122,6 +123,8 @@ std::vector<Path> input_files(const Job& job, const Settings& settings,
         checked_force_files(settings.problem, settings.forces, SavedForces(checkpoint)),
         std::back_inserter(paths));
   });
+  std::ranges::copy(position_files(settings, SavedParticles::in(checkpoint)),
+                    std::back_inserter(paths));
   if (checkpoint != nullptr) paths.push_back(checkpoint->path());
   return paths;
 }

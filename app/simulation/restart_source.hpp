@@ -27,6 +27,8 @@ struct DeckChanges {
   /// Returns the changes that affect the solution, unlike those of devices or the end. A change of
   /// an output affects it only if steps then land on other times.
   std::vector<Change> solution_changes() const;
+  /// Whether all of those concern particles.
+  bool leave_the_flow_alone() const;
 };
 
 /// Every member that takes a Job is collective. None changes a file.
@@ -75,7 +77,7 @@ struct RestartSource : DeckChanges {
   std::string history() const;
   Continuation continuation() const {
     return {&checkpoint, history(), !perturbation.empty(), new_time,
-            perturbation.empty() && !new_time && solution_changes().empty()};
+            perturbation.empty() && !new_time && leave_the_flow_alone()};
   }
 };
 

@@ -71,6 +71,13 @@ class Simulation {
   SharedModes modes(const std::string& name);
   ModeList list_modes();
 
+  /// The numbers of the particles of a set that this rank keeps.
+  Range particle_share(const std::string& name);
+  /// Returns their positions, or with `gather` those of the whole set. They are not wrapped.
+  std::vector<Vec3<double>> positions(const std::string& name, bool gather = false);
+  /// Moves this rank's particles of a set. Throws BadInput if a position is not finite.
+  void set_positions(const std::string& name, std::span<const Vec3<double>> positions);
+
   /// Returns the present row of series.csv, without the columns `step` and `time`.
   Columns series();
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/simulation/finished_run.hpp"
+#include "app/simulation/particle_plan.hpp"
 #include "core/pieces.hpp"
 #include "core/text.hpp"
 #include "solver/host/host.hpp"
@@ -56,11 +57,18 @@ SimulationState::~SimulationState() {
 
 /// With `later`, which are the outputs to remove, it also opens the run's files.
 void SimulationState::start(const std::optional<LaterOutputs>& later) {
+  const SavedParticles saved =
+      SavedParticles::in(plan_.source ? &plan_.source->checkpoint : nullptr);
+  count_particles(job_, plan_.settings, saved);
+  if (later && plan_.source && plan_.source->in_place) {
+    check_sets_go_on(job_, settings(), saved, plan_.lock->directory(), starting_clock_.step());
+  }
   const Launch& launch = launch_.emplace(plan_launch(job_, settings()));
   describe_launch(job_.log, settings(), launch);
   if (plan_.source) {
     describe_restart_source(job_.log, *plan_.source);
     describe_changes(job_.log, *plan_.source);
+    note_dropped_sets(job_.log, settings(), saved);
   }
   Integrator& made = integrator_.emplace(job_, settings(), launch);
   const double seconds =
@@ -153,6 +161,11 @@ void SimulationState::take_up_edits() {
   if (!outputs_) return;
   outputs_->note_new_fields();
   if (integrator().n_edited_fields() > edited_before) outputs_->reopen();  // for a new column
+}
+
+void SimulationState::note_new_state() {
+  open_outputs_if_idle();
+  if (outputs_) outputs_->note_new_state();
 }
 
 /// A finished run is left as it is until the caller changes it.

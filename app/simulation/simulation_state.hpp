@@ -66,6 +66,8 @@ class SimulationState {
   StopRequest agree(StopRequest request);
   void write_due_outputs();
   void write_checkpoint();
+  /// Says that a checkpoint of this step is out of date, although the fields are as they were.
+  void note_new_state();
   void log_memory(std::string_view label);
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/fields/forces.hpp"
+#include "app/simulation/particle_plan.hpp"
 #include "app/simulation/simulation_state.hpp"
 #include "app/simulation/updated_settings.hpp"
 
@@ -27,9 +28,8 @@ void check_directory_for(const Job& job, const UpdatedSettings& wanted,
                          const RunDirectory& directory) {
   wanted.check_tables_keep_meaning(job, directory);
   job.ranks.on_root([&] {
-    for (const DiagnosticSettings& diagnostic : wanted.settings.output.diagnostics) {
-      directory.check_writable(diagnostic.name);
-    }
+    for (const std::string& name : wanted.settings.output.own_tables())
+      directory.check_writable(name);
   });
 }
 
@@ -37,8 +37,12 @@ void check_directory_for(const Job& job, const UpdatedSettings& wanted,
 
 void SimulationState::update(const std::vector<std::string>& overrides) {
   integrator();
-  const UpdatedSettings wanted(settings(), clock(), overrides);
+  UpdatedSettings wanted(settings(), clock(), overrides);
   if (wanted.changes.empty()) return;
+  const SavedParticles sets{integrator().header().particles};
+  count_particles(job_, wanted.settings, sets);
+  if (directory() != nullptr)
+    check_sets_go_on(job_, wanted.settings, sets, *directory(), clock().step());
   const Problem& problem = wanted.settings.problem;
   check_room_for(problem, launch_.value(), *integrator().engine().memory,
                  job_.ranks.any(edits().is_shared()));
@@ -53,7 +57,7 @@ void SimulationState::update(const std::vector<std::string>& overrides) {
   const Settings before = settings();
   Engine engine = integrator().release_engine();
   try {
-    replace_integrator(engine, wanted.settings, handover, wanted.solution_changes().empty());
+    replace_integrator(engine, wanted.settings, handover, wanted.leave_the_flow_alone());
   } catch (const Error& error) {
     // Some forces can be judged only once the solver has them.
     if (error.status() != Exit::bad_input) throw;

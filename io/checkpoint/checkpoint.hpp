@@ -20,7 +20,18 @@ namespace hdf5 {
 class File;
 }
 
-/// Everything in a checkpoint except the fields.
+/// Everything about a set of particles except its arrays.
+struct StoredSet {
+  int count;
+  std::string origin;               ///< says where and when the set starts
+  std::vector<std::string> arrays;  ///< the names of those that have a vector for each particle
+  std::map<std::string, double> carried;
+};
+
+/// Returns the path of such an array in a checkpoint.
+std::string particle_dataset(const std::string& set, const std::string& array);
+
+/// Everything in a checkpoint except the fields and the particles' arrays.
 struct CheckpointHeader {
   std::string version;  ///< the version of whorl that wrote the file
   Grid grid;
@@ -33,6 +44,7 @@ struct CheckpointHeader {
   std::string deck;
   std::string history;  ///< the changes to the deck at restarts, one per line
   bool permanent;       ///< whether the run was keeping all of its checkpoints
+  std::map<std::string, StoredSet> particles{};
 
   double carried_or_zero(const std::string& name) const {
     return carried.contains(name) ? carried.at(name) : 0;
@@ -54,15 +66,14 @@ struct WriteTimes {
 /// Writes a checkpoint; all ranks must call it. The file gets its name only after it has been
 /// synced to disk and read back correctly.
 WriteTimes write_checkpoint(const Communicator& ranks, const Path& path,
-                            const CheckpointHeader& header, const std::vector<StoredField>& fields);
+                            const CheckpointHeader& header, const std::vector<StoredField>& fields,
+                            const std::vector<RowSource>& particles = {});
 
 /// Returns the size of the fields in a checkpoint, in bytes.
 double checkpoint_bytes(const Grid& grid, Precision precision, int components);
 
-inline double checkpoint_bytes(const CheckpointHeader& header) {
-  return checkpoint_bytes(header.grid, header.precision,
-                          static_cast<int>(header.components.size()));
-}
+/// The same, with the particles.
+double checkpoint_bytes(const CheckpointHeader& header);
 
 /// The error for a file whose contents are damaged. It is not used for a file that the user has no
 /// permission to read, or whose format is too new.
@@ -98,8 +109,13 @@ class Checkpoint {
   void get(const Communicator& ranks, const std::string& component, const ModeBlock& block) const {
     ranks.together([&] { get(component, block); });
   }
+  /// Passes some rows of an array of particles to `sink`, a piece at a time.
+  void get(const std::string& set, const std::string& array, Range rows,
+           const std::function<void(Range rows, std::span<const double>)>& sink) const;
 
  private:
+  void verify_particles(const Communicator& ranks) const;
+
   Path path_;
   std::shared_ptr<hdf5::File> file_;
   CheckpointHeader header_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/error.hpp"
 #include "io/hdf5/shared_file.hpp"
@@ -57,6 +58,32 @@ Grid read_grid(const hdf5::File& file) {
     if (file.text("dealias") == name_of(truncation)) return {convert<int>(n), length, truncation};
   }
   throw Failure("its dealiasing is unknown");
+}
+
+void write_sets(const hdf5::File& file, const std::map<std::string, StoredSet>& sets) {
+  if (sets.empty()) return;
+  const hdf5::Group particles = file.create_group("particles");
+  for (const auto& [name, set] : sets) {
+    const hdf5::Group group = particles.create_group(name);
+    group.set("origin", set.origin);
+    for (const auto& [attribute, value] : set.carried) group.set(attribute, value);
+  }
+}
+
+StoredSet read_set(const hdf5::Group& group) {
+  const std::vector<hsize_t> shape = group.dataset("position").extent();
+  const auto has_that_shape = [&](const std::string& array) {
+    return group.dataset(array).extent() == shape;
+  };
+  if (shape.size() != 2 || shape[0] > std::numeric_limits<int>::max() || shape[1] != 3 ||
+      !std::ranges::all_of(group.datasets(), has_that_shape)) {
+    throw Failure("the arrays of its {} are not vectors of one length", group.name());
+  }
+  StoredSet set{static_cast<int>(shape[0]), group.text("origin"), group.datasets(), {}};
+  for (const std::string& name : group.attributes()) {
+    if (name != "origin") set.carried[name] = group.number<double>(name);
+  }
+  return set;
 }
 
 }  // namespace
@@ -117,6 +144,7 @@ void write_header(const hdf5::File& file, const CheckpointHeader& header,
 
   const hdf5::Group carried = file.create_group("carried");
   for (const auto& [name, value] : header.carried) carried.set(name, value);
+  write_sets(file, header.particles);
 
   file.create_group("spectral");
   if (fields.size() > header.components.size()) file.create_group("forcing");
@@ -146,6 +174,11 @@ CheckpointHeader read_header(const hdf5::File& file) {
   const hdf5::Group carried = file.group("carried");
   for (const std::string& name : carried.attributes()) {
     header.carried[name] = carried.number<double>(name);
+  }
+  if (file.has("particles")) {
+    for (const hdf5::Link& set : file.group("particles").links()) {
+      header.particles[set.name] = read_set(file.group("particles/" + set.name));
+    }
   }
 
   if (header.step < 0 || !std::isfinite(header.time)) {

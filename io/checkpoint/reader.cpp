@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "io/checkpoint/format.hpp"
+#include "io/hdf5/shared_rows.hpp"
 
 namespace whorl {
 namespace {
@@ -119,6 +120,40 @@ void Checkpoint::verify(const Communicator& ranks) {
     }
     energies_[component] = ranks.sum(share.energy);
   }
+  verify_particles(ranks);
+}
+
+void Checkpoint::verify_particles(const Communicator& ranks) const {
+  for (const auto& [name, set] : header_.particles) {
+    for (const std::string& array : set.arrays) {
+      const std::string path = particle_dataset(name, array);
+      Hash share = 0;
+      Hash expected = 0;
+      together(ranks, [&] {
+        reading(path_, [&] {
+          share = shared_file::checksum_of_rows(ranks, file_->dataset(path));
+          expected = file_->dataset(path).number<Hash>("checksum");
+        });
+      });
+      if (ranks.any(ranks.sum(share) != expected)) {
+        throw DamagedFile(path_, fmt::format("its {} does not match its checksum", path));
+      }
+    }
+  }
+}
+
+void Checkpoint::get(const std::string& set, const std::string& array, Range rows,
+                     const std::function<void(Range rows, std::span<const double>)>& sink) const {
+  for_each_piece(rows, 3, [&](Range piece, std::span<double> values) {
+    reading(path_, [&] {
+      file_->dataset(particle_dataset(set, array)).read(std::array{piece, Range{0, 3}}, values);
+    });
+    sink(piece, values);
+  });
+}
+
+std::string particle_dataset(const std::string& set, const std::string& array) {
+  return "particles/" + set + "/" + array;
 }
 
 void Checkpoint::get(const std::string& component, const ModeBlock& block) const {
@@ -150,6 +185,15 @@ double checkpoint_bytes(const Grid& grid, Precision precision, int components) {
   const Vec3<double> shape = convert<double>(format::shape_of(grid.cut()));
   return shape[0] * shape[1] * shape[2] * components *
          static_cast<double>(complex_bytes(precision));
+}
+
+double checkpoint_bytes(const CheckpointHeader& header) {
+  double bytes =
+      checkpoint_bytes(header.grid, header.precision, static_cast<int>(header.components.size()));
+  for (const auto& [name, set] : header.particles) {
+    bytes += set.count * static_cast<double>(set.arrays.size() * sizeof(Vec3<double>));
+  }
+  return bytes;
 }
 
 void start_hdf5() { hdf5::start(); }

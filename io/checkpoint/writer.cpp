@@ -8,6 +8,7 @@
 #include "core/stopwatch.hpp"
 #include "io/checkpoint/format.hpp"
 #include "io/hdf5/shared_file.hpp"
+#include "io/hdf5/shared_rows.hpp"
 
 namespace whorl {
 namespace {
@@ -17,11 +18,12 @@ namespace format = checkpoint_format;
 class Writer {
  public:
   Writer(const Communicator& ranks, Path path, const CheckpointHeader& header,
-         const std::vector<StoredField>& fields)
+         const std::vector<StoredField>& fields, const std::vector<RowSource>& particles)
       : ranks_(ranks),
         path_(std::move(path)),
         header_(header),
         fields_(fields),
+        particles_(particles),
         offsets_(fields.size()),
         checksums_(fields.size()) {}
 
@@ -37,12 +39,14 @@ class Writer {
     ranks_.on_root([&] { write_checksums(); });
     // Every rank syncs, because each node caches the part that it wrote.
     ranks_.together([&] { on_disk_->sync(); });
+    shared_file::write_rows(ranks_, path_, particles_);
   }
 
  private:
   void lay_out() {
     shared_file::lay_out(path_, [&](const hdf5::File& file) {
       format::write_header(file, header_, fields_);
+      shared_file::create_rows(file, particles_);
       for (std::size_t i = 0; i < fields_.size(); ++i) {
         offsets_[i] = static_cast<double>(format::field(file, fields_[i].name).offset());
       }
@@ -110,6 +114,7 @@ class Writer {
   Path path_;
   const CheckpointHeader& header_;
   const std::vector<StoredField>& fields_;
+  const std::vector<RowSource>& particles_;
   std::vector<double> offsets_;  ///< where each field begins in the file, in bytes
   std::vector<Hash> checksums_;
   std::optional<File> on_disk_;
@@ -128,12 +133,12 @@ void read_back(const Communicator& ranks, const Path& path) {
 }  // namespace
 
 WriteTimes write_checkpoint(const Communicator& ranks, const Path& path,
-                            const CheckpointHeader& header,
-                            const std::vector<StoredField>& fields) {
+                            const CheckpointHeader& header, const std::vector<StoredField>& fields,
+                            const std::vector<RowSource>& particles) {
   WriteTimes times{};
   try {
     shared_file::write_whole(ranks, path, [&](const Path& partial) {
-      times.write = timed([&] { Writer(ranks, partial, header, fields).write(); });
+      times.write = timed([&] { Writer(ranks, partial, header, fields, particles).write(); });
       times.read_back = timed([&] { read_back(ranks, partial); });
     });
   } catch (const Error& error) {

@@ -256,6 +256,10 @@ Dataset Group::create_real(const std::string& name, std::span<const Dataset> sca
   return Dataset(std::move(dataset));
 }
 
+Dataset Group::create_doubles(const std::string& name, std::span<const hsize_t> shape) const {
+  return Dataset(create_unfilled(id(), name, H5T_NATIVE_DOUBLE, shape));
+}
+
 Dataset Group::create_scale(const std::string& name, std::span<const double> values) const {
   const hsize_t count = values.size();
   Id dataset = create_unfilled(id(), name, H5T_NATIVE_DOUBLE, {&count, 1});

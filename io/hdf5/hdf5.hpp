@@ -157,6 +157,8 @@ class Group : public Object {
   /// slowest first, and their lengths give its shape.
   Dataset create_real(const std::string& name, std::span<const Dataset> scales,
                       Precision precision) const;
+  /// Creates a dataset of doubles, allocated likewise.
+  Dataset create_doubles(const std::string& name, std::span<const hsize_t> shape) const;
   /// Creates a dimension scale, which holds the coordinates along an axis.
   Dataset create_scale(const std::string& name, std::span<const double> values) const;
   /// Creates a dataset for text, which unlike an attribute may have any length.

@@ -19,7 +19,7 @@ void LaterOutputs::find_after(Index step) {
       throw with_remedy_for_table(error);
     }
   }
-  for (const char* sequence : RunDirectory::snapshot_sequences) {
+  for (const std::string& sequence : directory_.snapshot_sequences()) {
     snapshots_[sequence] = directory_.snapshots_after(sequence, step);
   }
   partial_files_ = directory_.partial_files();

@@ -4,9 +4,11 @@
 #include <array>
 #include <cctype>
 #include <functional>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "io/snapshot/particle_file.hpp"
 #include "io/snapshot/xdmf.hpp"
 #include "io/table/table_reader.hpp"
 
@@ -16,10 +18,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view deck_heading = "# The full deck of this run, as whorl understood it.\n";
-constexpr std::string_view diagnostic_heading = "step,time,";
+constexpr std::string_view table_heading = "step,time,";
 const std::string damaged_suffix = ".damaged";
 
-constexpr std::array sequences{"snapshots", "slices", "checkpoints"};
+/// Returns the entries of a folder, which need not exist.
+std::vector<Path> entries_of(const Path& folder) {
+  if (std::error_code absent; !fs::is_directory(folder, absent)) return {};
+  return {fs::directory_iterator(folder), {}};
+}
+
+std::vector<std::string> with_checkpoints(std::vector<std::string> sequences) {
+  sequences.emplace_back("checkpoints");
+  return sequences;
+}
 
 /// Sorts the files of a sequence by step.
 auto order_of(const Path& path) { return std::pair(path.native().size(), path); }
@@ -27,7 +38,7 @@ auto order_of(const Path& path) { return std::pair(path.native().size(), path); 
 /// The name alone does not tell, because other programs name their files in the same way.
 bool is_snapshot(const Path& path) {
   try {
-    return read_snapshot_header(path).has_value();
+    return read_snapshot_header(path) || read_particle_contents(path);
   } catch (const Failure&) {
     return false;
   }
@@ -102,6 +113,18 @@ Path RunDirectory::around(const Path& file) {
   return is_in_run && folder.filename() == "checkpoints" ? folder.parent_path() : folder;
 }
 
+std::vector<std::string> RunDirectory::snapshot_sequences() const {
+  std::set<std::string> names{"slices", "snapshots"};
+  for (const Path& path : entries_of(path_ / "particles")) {
+    const bool is_index = path.extension() == ".xdmf" && TextFile{path, xdmf::beginning}.is_ours();
+    const std::string name = is_index ? path.stem() : path.filename();
+    if ((is_index || fs::is_directory(path)) && can_name_a_table(name)) {
+      names.insert("particles/" + name);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 Path RunDirectory::file_of(const std::string& sequence, Index step) const {
   return path_ / sequence / fmt::format("step-{:09}.h5", step);
 }
@@ -109,9 +132,8 @@ Path RunDirectory::file_of(const std::string& sequence, Index step) const {
 std::vector<Path> RunDirectory::files_of(const std::string& sequence,
                                          const std::string& suffix) const {
   std::vector<Path> paths;
-  if (std::error_code absent; !fs::is_directory(path_ / sequence, absent)) return paths;
-  for (const auto& entry : fs::directory_iterator(path_ / sequence)) {
-    if (is_named_for_a_step(entry.path(), suffix)) paths.push_back(entry.path());
+  for (const Path& path : entries_of(path_ / sequence)) {
+    if (is_named_for_a_step(path, suffix)) paths.push_back(path);
   }
   std::ranges::sort(paths, {}, order_of);
   return paths;
@@ -129,7 +151,7 @@ bool RunDirectory::has_snapshots(const std::string& sequence) const {
   return std::ranges::any_of(files_of(sequence), is_snapshot);
 }
 
-bool RunDirectory::can_name_a_diagnostic(const std::string& name) {
+bool RunDirectory::can_name_a_table(const std::string& name) {
   const auto may_follow = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '-';
   };
@@ -138,15 +160,16 @@ bool RunDirectory::can_name_a_diagnostic(const std::string& name) {
          std::ranges::all_of(name, may_follow);
 }
 
-std::vector<Path> RunDirectory::diagnostic_tables(const std::string& suffix) const {
+std::vector<Path> RunDirectory::tables_of_deck(const std::string& suffix) const {
   std::vector<Path> paths;
-  if (std::error_code absent; !fs::is_directory(path_ / "diagnostics", absent)) return paths;
-  for (const auto& entry : fs::directory_iterator(path_ / "diagnostics")) {
-    const std::string file = entry.path().filename();
-    const std::string name = file.substr(0, file.find('.'));
-    if (can_name_a_diagnostic(name) && file.substr(name.size()) == ".csv" + suffix &&
-        TextFile{entry.path(), diagnostic_heading, true}.is_ours()) {
-      paths.push_back(entry.path());
+  for (const char* folder : {"diagnostics", "particles"}) {
+    for (const Path& path : entries_of(path_ / folder)) {
+      const std::string file = path.filename();
+      const std::string name = file.substr(0, file.find('.'));
+      if (can_name_a_table(name) && file.substr(name.size()) == ".csv" + suffix &&
+          TextFile{path, table_heading, true}.is_ours()) {
+        paths.push_back(path);
+      }
     }
   }
   std::ranges::sort(paths);
@@ -154,7 +177,7 @@ std::vector<Path> RunDirectory::diagnostic_tables(const std::string& suffix) con
 }
 
 std::vector<Path> RunDirectory::all_tables() const {
-  std::vector<Path> paths = diagnostic_tables();
+  std::vector<Path> paths = tables_of_deck();
   for (const TableFile& file : tables_) paths.push_back(table(file.name));
   return paths;
 }
@@ -166,9 +189,9 @@ std::vector<RunDirectory::TextFile> RunDirectory::text_files() const {
     all.push_back({table(file.name), file.first_columns, is_a_run});
   }
   if (is_a_run) {
-    for (const Path& path : diagnostic_tables()) all.push_back({path, diagnostic_heading, true});
+    for (const Path& path : tables_of_deck()) all.push_back({path, table_heading, true});
   }
-  for (const char* sequence : snapshot_sequences) {
+  for (const std::string& sequence : snapshot_sequences()) {
     all.push_back({index_of(sequence), xdmf::beginning});
   }
   return all;
@@ -195,24 +218,28 @@ std::vector<Path> RunDirectory::own_files() const {
 }
 
 bool RunDirectory::holds_run() const {
-  return !own_files().empty() || std::ranges::any_of(snapshot_sequences, [&](const char* name) {
-    return has_snapshots(name);
-  });
+  return !own_files().empty() ||
+         std::ranges::any_of(snapshot_sequences(),
+                             [&](const std::string& name) { return has_snapshots(name); });
 }
 
 void RunDirectory::check_writable() const {
   check_could_be_folder(path_);
-  for (const char* sequence : sequences) check_could_be_folder(path_ / sequence);
+  for (const std::string& sequence : with_checkpoints(snapshot_sequences()))
+    check_could_be_folder(path_ / sequence);
   for (const TextFile& file : text_files()) file.check_writable();
 }
 
-void RunDirectory::check_writable(const std::string& diagnostic) const {
-  const Path table = diagnostic_table(diagnostic);
-  check_could_be_folder(table.parent_path());
-  if (std::ranges::count(text_files(), table, &TextFile::path) > 0) return;
-  if (!is_present(table)) return;
-  if (holds_run() && fs::is_regular_file(table)) check_header_of_table(table);
-  throw foreign_file(table);
+void RunDirectory::check_writable(const std::string& name) const {
+  const Path path = table(name);
+  check_could_be_folder(path.parent_path());
+  if (name.starts_with("particles/")) {
+    check_could_be_folder(path_ / name);
+    TextFile{index_of(name), xdmf::beginning}.check_writable();
+  }
+  if (!is_present(path) || std::ranges::count(text_files(), path, &TextFile::path) > 0) return;
+  if (holds_run() && fs::is_regular_file(path)) check_header_of_table(path);
+  throw foreign_file(path);
 }
 
 void RunDirectory::TextFile::check_writable() const {
@@ -223,17 +250,18 @@ void RunDirectory::TextFile::check_writable() const {
 
 void RunDirectory::check_spared(const Path& input) const {
   check_not_among(own_files(), input);
-  for (const char* sequence : snapshot_sequences) check_not_among(files_of(sequence), input);
+  for (const std::string& sequence : snapshot_sequences())
+    check_not_among(files_of(sequence), input);
 }
 
 void RunDirectory::check_spared(const Path& input, Index step) const {
-  for (const char* sequence : snapshot_sequences) {
+  for (const std::string& sequence : snapshot_sequences()) {
     check_not_among(snapshots_after(sequence, step), input);
   }
 }
 
 void RunDirectory::clear() const {
-  for (const char* sequence : snapshot_sequences) {
+  for (const std::string& sequence : snapshot_sequences()) {
     for (const Path& path : snapshots_among(files_of(sequence))) remove_file(path);
   }
   for (const Path& path : own_files()) remove_file(path);
@@ -242,14 +270,14 @@ void RunDirectory::clear() const {
 
 std::vector<Path> RunDirectory::partial_files() const {
   std::vector<Path> paths;
-  for (const char* sequence : sequences) {
+  for (const std::string& sequence : with_checkpoints(snapshot_sequences())) {
     std::ranges::copy(files_of(sequence, temporary_for("")), std::back_inserter(paths));
   }
   for (const TextFile& file : text_files()) {
     const TextFile partial{temporary_for(file.path), file.beginning, file.may_be_resaved};
     if (partial.is_ours()) paths.push_back(partial.path);
   }
-  for (const Path& path : diagnostic_tables(temporary_for(""))) {
+  for (const Path& path : tables_of_deck(temporary_for(""))) {
     if (std::ranges::count(paths, path) == 0) paths.push_back(path);
   }
   return paths;

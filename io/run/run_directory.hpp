@@ -26,16 +26,19 @@ class RunDirectory {
   /// Returns the run's directory if `file` is a run's checkpoint, and otherwise the file's folder.
   static Path around(const Path& file);
 
-  /// The sequences of fields in real space, each of which has an XDMF index.
-  static constexpr std::array snapshot_sequences{"snapshots", "slices"};
+  /// The sequences that have an XDMF index: snapshots, slices, and particles/NAME for each set that
+  /// has a folder or an index.
+  std::vector<std::string> snapshot_sequences() const;
 
   const Path& path() const { return path_; }
   Path deck() const { return path_ / "deck.toml"; }
   Path log() const { return path_ / "log.txt"; }
   Path table(const std::string& name) const { return path_ / (name + ".csv"); }
   Path diagnostic_table(const std::string& name) const { return table("diagnostics/" + name); }
-  static bool can_name_a_diagnostic(const std::string& name);
-  /// Every built-in table, whether or not the file exists, and those that are in diagnostics/.
+  /// Whether a diagnostic or a set of particles may have this name.
+  static bool can_name_a_table(const std::string& name);
+  /// Every built-in table, whether or not the file exists, and those that are in diagnostics/
+  /// and particles/.
   std::vector<Path> all_tables() const;
   Path stop_file() const { return path_ / "STOP"; }
 
@@ -53,8 +56,8 @@ class RunDirectory {
 
   /// Throws BadInput if a run here would replace a file that whorl did not write.
   void check_writable() const;
-  /// The same for the table of one diagnostic.
-  void check_writable(const std::string& diagnostic) const;
+  /// The same for one table of the deck's own, such as "diagnostics/NAME".
+  void check_writable(const std::string& name) const;
   /// Throws BadInput if `clear` would remove `input`.
   void check_spared(const Path& input) const;
   /// Throws BadInput if going on from `step` would remove `input`.
@@ -82,9 +85,9 @@ class RunDirectory {
     bool is_ours() const;
     void check_writable() const;
   };
-  /// Returns the files in diagnostics/ that are named NAME.csv and then `suffix`, and that begin as
-  /// such a table does.
-  std::vector<Path> diagnostic_tables(const std::string& suffix = "") const;
+  /// Returns the files in diagnostics/ and particles/ that are named NAME.csv and then `suffix`,
+  /// and that begin as such a table does.
+  std::vector<Path> tables_of_deck(const std::string& suffix = "") const;
   std::vector<TextFile> text_files() const;
   /// Returns the files that a run has left, except snapshots and slices, which must be opened to be
   /// recognised.

@@ -1,12 +1,15 @@
-// This file generates the XML that describes each snapshot's grid and fields.
+// This file generates the XML that describes each snapshot's grid and fields, or a file's
+// particles.
 #include "io/snapshot/xdmf.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "io/snapshot/component_names.hpp"
+#include "io/snapshot/particle_file.hpp"
 
 namespace whorl::xdmf {
 namespace {
@@ -45,6 +48,12 @@ bool is_plain(const std::string& name) {
       name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
 }
 
+std::string attribute(const std::string& name, const char* type, const std::string& item) {
+  return fmt::format(
+      "  <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Node\">\n    {}\n  </Attribute>\n",
+      name, type, item);
+}
+
 /// Returns the XDMF attributes: a scalar for every component, and a vector for every vector field.
 std::string attributes(const Path& snapshot, const SnapshotHeader& header) {
   const std::string shape = reversed(header.shape());
@@ -53,11 +62,6 @@ std::string attributes(const Path& snapshot, const SnapshotHeader& header) {
         R"(<DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}/{}:/{}</DataItem>)",
         real_bytes(header.precision), shape, snapshot.parent_path().filename().string(),
         snapshot.filename().string(), component);
-  };
-  const auto attribute = [](const std::string& name, const char* type, const std::string& item) {
-    return fmt::format(
-        "  <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Node\">\n    {}\n  </Attribute>\n",
-        name, type, item);
   };
 
   std::string text;
@@ -85,22 +89,55 @@ std::string grid(const Path& snapshot, const SnapshotHeader& header) {
       header.time, geometry(header), attributes(snapshot, header));
 }
 
+std::string grid(const Path& file, const ParticleFileContents& contents) {
+  const auto data = [&](const std::string& name) {
+    return fmt::format(
+        R"(<DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}">{}/{}:/{}</DataItem>)",
+        fmt::join(contents.shapes.at(name), " "), file.parent_path().filename().string(),
+        file.filename().string(), name);
+  };
+  std::string text =
+      fmt::format(R"(<Grid Name="particles" GridType="Uniform">
+  <Time Value="{}"/>
+  <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1"/>
+  <Geometry GeometryType="XYZ">
+    {}
+  </Geometry>
+)",
+                  contents.time, contents.shapes.at("position")[0], data("position"));
+  constexpr std::array types{"Scalar", "Vector", "Tensor"};
+  for (const auto& [name, shape] : contents.shapes) {
+    if (name == "position" || !is_plain(name) || shape.size() > types.size()) continue;
+    text += attribute(name, types.at(shape.size() - 1), data(name));
+  }
+  return text + "</Grid>\n";
+}
+
+/// Returns "" for a file that a viewer could not open either.
+std::string grid(const Path& file) {
+  try {
+    if (const auto header = read_snapshot_header(file)) return grid(file, *header);
+    if (const auto contents = read_particle_contents(file)) return grid(file, *contents);
+  } catch (const Failure&) {
+    return {};
+  }
+  return {};
+}
+
 }  // namespace
 
-void write(const Path& path, const std::vector<Path>& snapshots) {
+void write(const Path& path, const std::vector<Path>& files) {
   std::string grids;
-  for (const Path& snapshot : snapshots) {
-    try {
-      if (const auto header = read_snapshot_header(snapshot)) grids += grid(snapshot, *header);
-    } catch (const Failure&) {
-      continue;  // a viewer could not open it either
-    }
-  }
+  for (const Path& file : files) grids += grid(file);
   replace_file(path, fmt::format("{}{}{}{}", beginning, opening, grids, closing));
 }
 
 void append(const Path& path, const Path& snapshot, const SnapshotHeader& header) {
   replace_ending(path, closing, grid(snapshot, header) + std::string(closing));
+}
+
+void append(const Path& path, const Path& particles) {
+  replace_ending(path, closing, grid(particles) + std::string(closing));
 }
 
 }  // namespace whorl::xdmf

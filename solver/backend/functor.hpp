@@ -167,6 +167,14 @@ class LoopKernel : public Functor {
   explicit LoopKernel(const F& functor) : Functor(functor), visit_(visit_as<F>) {
     if constexpr (!std::is_void_v<Result<F>>) n_sums_ = Result<F>::size();
   }
+  /// Makes a kernel whose CPU loop is compiled for each instruction set. That is for a functor
+  /// which takes a large part of a step.
+  template <class F>
+  static LoopKernel for_best_instructions(const F& functor) {
+    LoopKernel kernel(functor);
+    kernel.visit_ = vectorised<visit_as<F>>();
+    return kernel;
+  }
 
   using Visit = void (*)(const LoopKernel&, Cell end, double* sums);
   template <class Operands>

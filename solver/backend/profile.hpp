@@ -19,18 +19,20 @@ enum class Phase {
   transpose,
   fused_update,
   update,
-  forcing
+  forcing,
+  particles
 };
 
 /// The name of each Phase in the log and in bench's output. The names are released, so they stay.
-inline constexpr std::array<std::string_view, 8> phase_names{"outer passes (z)",
+inline constexpr std::array<std::string_view, 9> phase_names{"outer passes (z)",
                                                              "middle passes (y)",
                                                              "inner passes (x), products",
                                                              "planes (y, x), products",
                                                              "exchanges",
                                                              "outer passes (z), update",
                                                              "update",
-                                                             "forcing"};
+                                                             "forcing",
+                                                             "particles"};
 
 /// Adds up the time spent in each phase. Timing a phase means waiting for the device, which slows a
 /// GPU down, so phases are timed only while sampling is on.

@@ -10,7 +10,7 @@
 #include "solver/backend/mode_table.hpp"
 #include "solver/backend/scratch_pool.hpp"
 #include "solver/diagnostics/diagnostics.hpp"
-#include "solver/diagnostics/real_space.hpp"
+#include "solver/diagnostics/spline_sweep.hpp"
 #include "solver/kernels/statistics_kernels.hpp"
 #include "solver/model/model.hpp"
 #include "solver/transform/pipeline.hpp"
@@ -99,6 +99,9 @@ class DiagnosticsContext : public SolverResources<Real> {
                                       const std::vector<int>& components);
 
   LoopCache& mode_loops() { return mode_loops_; }
+  SplineSweep<Real>& splines() {
+    return splines_ ? *splines_ : splines_.emplace(this->workspace, real_space(), mode_loops_);
+  }
 
   /// A reduction for kernels that derive from AlongRows, on the run's grid.
   BoxReduction row_reduction(int bins, int planes = 1) {
@@ -118,6 +121,7 @@ class DiagnosticsContext : public SolverResources<Real> {
   int lanes_ = this->backend.is_host() ? 1 : 32;
   LoopCache mode_loops_{this->backend, this->modes.extent()};
   std::list<RealSpace<Real>> real_spaces_;
+  std::optional<SplineSweep<Real>> splines_;
 
   Profile untimed_{this->backend};
   std::map<Functor::Type, Pipeline<Real>> pipelines_;  ///< one for each type of kernel

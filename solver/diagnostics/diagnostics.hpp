@@ -11,6 +11,7 @@
 #include "core/precision.hpp"
 #include "core/streams.hpp"
 #include "physics/equations.hpp"
+#include "solver/particles/particle_set.hpp"
 #include "solver/problem/diagnostic_plan.hpp"
 
 namespace whorl {
@@ -49,6 +50,8 @@ class FormulaDiagnostics {
   /// Evaluates a sample, and gives its components these names.
   virtual void sample(int number, const std::vector<std::string>& components, double time,
                       const Sampling& sampling) = 0;
+  /// Evaluates a sample at this rank's particles of a set, as [component][particle].
+  virtual std::vector<std::vector<double>> sample(int number, double time, ParticleSet& set) = 0;
 };
 
 /// Every method is collective and leaves the state unchanged. All ranks get the same table.
@@ -68,6 +71,9 @@ class Diagnostics {
   /// this rank's part of `window` to `sink`.
   virtual void sample(const VisibleField& field, Vec3<int> n, const Window& window,
                       Precision precision, const PointSink& sink) = 0;
+
+  /// Takes the velocity past some interpolators, which must have begun.
+  virtual void interpolate_velocity(std::span<Interpolator* const> interpolators) = 0;
 
   /// A plan other than the problem's own may need more memory than the solver has. The result then
   /// allocates that for itself.

@@ -56,6 +56,16 @@ class PlannedDiagnostics final : public FormulaDiagnostics {
     }
   }
 
+  std::vector<std::vector<double>> sample(int number, double time, ParticleSet& set) override {
+    std::vector<std::vector<double>> values;
+    for (const Group& group : plan_->groups()) {
+      with_group(group, {&number, 1}, time, [&](FormulaGroup<Real>& formulas, const Members& one) {
+        values = formulas.at_particles(one.front(), set);
+      });
+    }
+    return values;
+  }
+
  private:
   using Group = DiagnosticPlan::Group;
   using Members = typename FormulaGroup<Real>::Members;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "solver/deck/scattered_values.hpp"
+
 namespace whorl {
 namespace {
 
@@ -24,6 +26,7 @@ template <class Real>
 FormulaGroup<Real>::FormulaGroup(DiagnosticsContext<Real>& context, const DiagnosticPlan& plan,
                                  const DiagnosticPlan::Group& group)
     : context_(context),
+      system_(plan.system()),
       group_(group),
       sweeps_({context.ranks, context.grid, plan.system(), plan.mode(), context.workspace,
                mode_loops_, untimed_, context.shifts},
@@ -70,14 +73,38 @@ void FormulaGroup<Real>::sweep(const Members& members, RealSpace<Real>& space, R
   }
 
   const auto modes_of = [&](int number) { return sweeps_.last_input(number, context_.state); };
-  space.sweep(
-      sources, modes_of, group_.fields_in_chunk(), planes, [&](const RealChunk<Real>& chunk) {
-        const Arrays<Real> values = chunk.fields.from(static_cast<int>(group_.real_fields.size()));
-        for (const int member : members) {
-          loops.run(at_points_.at(member).kernel(chunk, sweeps_.moment()));
-          visit(member, {chunk.layout, values, chunk.z});
-        }
-      });
+  const Buffer<Real> points(context_.backend, group_.fields_in_chunk() * space.field_stride());
+  space.sweep(sources, modes_of, points.data(), planes, [&](const RealChunk<Real>& chunk) {
+    const Arrays<Real> values = chunk.fields.from(static_cast<int>(group_.real_fields.size()));
+    for (const int member : members) {
+      loops.run(at_points_.at(member).kernel(chunk, sweeps_.moment()));
+      visit(member, {chunk.layout, values, chunk.z});
+    }
+  });
+}
+
+/// The fields are interpolated three at a time, and the formulas are then evaluated on the host.
+template <class Real>
+std::vector<std::vector<double>> FormulaGroup<Real>::at_particles(int place, ParticleSet& set) {
+  const DiagnosticPlan::Member& member = group_.members[place];
+  const auto modes_of = [&](int number) { return sweeps_.last_input(number, context_.state); };
+  deck::ScatteredValues values{set.arrays().at("position").download(), context_.grid.length};
+  for (std::size_t first = 0; first < member.real_fields.size(); first += 3) {
+    const auto three = std::span(member.real_fields).subspan(first);
+    typename SplineSweep<Real>::Sources sources;
+    for (int i = 0; i < 3 && i < std::ssize(three); ++i) {
+      sources.push_back(
+          {group_.real_fields[three[i]].source, group_.real_fields[three[i]].axis, i});
+    }
+    set.locate();
+    context_.splines().run(sources, modes_of, std::array{&set.interpolator()});
+    std::vector<Point> found(values.positions.size());
+    context_.backend.copy(set.interpolator().finish(), found.data(), found.size() * sizeof(Point));
+    for (int i = 0; i < std::ssize(sources); ++i) {
+      for (const Point& point : found) values.inputs[three[i]].push_back(point[i]);
+    }
+  }
+  return values.evaluate(system_, member.values, sweeps_.moment());
 }
 
 /// The shells are those of spectra.csv.

@@ -27,9 +27,12 @@ class FormulaGroup {
   /// these members use are transformed.
   void sweep(const Members& members, RealSpace<Real>& space, Range planes, const Visit& visit);
   Columns spectrum(int member);
+  /// Returns a member's values at this rank's particles of a set, as [value][particle].
+  std::vector<std::vector<double>> at_particles(int place, ParticleSet& set);
 
  private:
   DiagnosticsContext<Real>& context_;
+  const formula::System& system_;
   const DiagnosticPlan::Group& group_;
   /// A plan for a generated kernel must not outlive its program, so the group has its own loops.
   LoopCache mode_loops_{context_.backend, context_.modes.extent()};

@@ -3,19 +3,10 @@
 
 #include <algorithm>
 
+#include "solver/model/model.hpp"
 #include "solver/transform/pipelined_transpose.hpp"
 
 namespace whorl {
-namespace {
-
-/// Returns the distance between consecutive real fields of a chunk. It is rounded up, because cuFFT
-/// needs each field to be aligned.
-Index field_stride(const Layout& layout) {
-  constexpr Index unit = 32;
-  return ceil_div(Index{layout.chunk_rows()} * layout.n[0], unit) * unit;
-}
-
-}  // namespace
 
 Layout diagnostic_layout(Layout layout, Vec3<int> n, bool on_gpu) {
   layout.n = n;
@@ -45,11 +36,18 @@ RealSpace<Real>::RealSpace(Workspace<Real>& workspace, Vec3<double> k_unit, Vec3
   }
   if (layout_.z.count > 0 && layout_.y.count > 0) {
     const XMap<Real> load = workspace.x_map(layout_, Chunk::inputs, 1);
-    const Buffer<Real> points(backend, field_stride(layout_));
+    const Buffer<Real> points(backend, field_stride());
     inverse_x_ = backend.real_pass({precision, n[0], layout_.chunk_rows(), 1, Load(load)},
                                    {workspace.x_map_bytes(Chunk::inputs), points.bytes()});
   }
   workspace.clear();
+}
+
+/// It is rounded up, because cuFFT needs each field to be aligned.
+template <class Real>
+Index RealSpace<Real>::field_stride() const {
+  constexpr Index unit = 32;
+  return ceil_div(Index{layout_.chunk_rows()} * layout_.n[0], unit) * unit;
 }
 
 template <class Real>
@@ -60,10 +58,17 @@ Multiplier<Real> RealSpace<Real>::multiplier(std::optional<int> axis) const {
   return {0, slopes};
 }
 
+/// A CPU's plans take any load, and are much faster with one that only copies.
+template <class Real>
+bool RealSpace<Real>::copies_plainly(std::optional<int> axis) const {
+  return !axis && workspace_.backend.is_host() && layout_.n == workspace_.layout.n;
+}
+
 template <class Real>
 Load RealSpace<Real>::z_load(const Source& source) const {
   ModeMap modes = workspace_.modes.map();
   modes.layout = layout_;
+  if (copies_plainly(source.axis)) return load_field(modes, source.field, GridShift<Real>{});
   return Load(ZDerivative<Real>{{modes, source.field, 1}, multiplier(source.axis)});
 }
 
@@ -72,7 +77,7 @@ Load RealSpace<Real>::y_load(int slot, std::optional<int> axis, int chunk) const
   YMap<Real> map = workspace_.y_map(layout_, chunk);
   map.own = map.own.from(slot - 1);
   map.batch = map.batch.from(slot - 1);
-  return Load(YDerivative<Real>{map, multiplier(axis)});
+  return copies_plainly(axis) ? Load(map) : Load(YDerivative<Real>{map, multiplier(axis)});
 }
 
 template <class Real>
@@ -89,13 +94,13 @@ void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, co
     const auto first = std::ranges::find(sources, source.field, &Source::field);
     numbered.push_back({static_cast<int>(first - sources.begin()), source.axis, place++});
   }
-  sweep(
-      numbered, [&](int number) { return sources[number].field; }, most_real_fields, planes, visit);
+  const Buffer<Real> points(workspace_.backend, most_real_fields * field_stride());
+  sweep(numbered, [&](int number) { return sources[number].field; }, points.data(), planes, visit);
 }
 
 template <class Real>
 void RealSpace<Real>::sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of,
-                            int n_fields, Range planes, const Visit& visit) {
+                            Real* points, Range planes, const Visit& visit) {
   // Transform along z first. Sources that differ only by an x or y derivative share a slot.
   std::vector<std::pair<int, std::optional<int>>> z_sources;
   std::vector<int> slots;
@@ -109,8 +114,7 @@ void RealSpace<Real>::sweep(const std::vector<NumberedSource>& sources, const Mo
                     workspace_.slots()[slots.back()]);
   }
 
-  const Buffer<Real> points(workspace_.backend, n_fields * field_stride(layout_));
-  const Arrays<Real> fields{points.data(), field_stride(layout_)};
+  const Arrays<Real> fields{points, field_stride()};
   PipelinedTranspose<Real> zy_transpose(workspace_, layout_, static_cast<int>(z_sources.size()), 0);
   for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
     zy_transpose.enter(chunk);

@@ -53,12 +53,14 @@ class RealSpace {
   /// Calls `visit` on each of this rank's chunks that overlaps `planes`. The chunk has one real
   /// field for each source. The call is collective, but `visit` must not communicate.
   void sweep(const std::vector<Source>& sources, Range planes, const Visit& visit);
-  /// The same, with room for `n_fields` in a chunk.
-  void sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of, int n_fields,
+  /// The same, for a chunk in the caller's memory. Its fields are `field_stride()` apart.
+  void sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of, Real* points,
              Range planes, const Visit& visit);
+  Index field_stride() const;
 
  private:
   Multiplier<Real> multiplier(std::optional<int> axis) const;
+  bool copies_plainly(std::optional<int> axis) const;
   void to_points(int slot, std::optional<int> axis, int chunk, Real* points);
   Load z_load(const Source& source) const;
   Load y_load(int slot, std::optional<int> axis, int chunk) const;

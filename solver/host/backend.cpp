@@ -10,6 +10,7 @@
 #include "solver/host/simd/passes.hpp"
 #include "solver/host/simd/planes.hpp"
 #include "solver/host/simd/product.hpp"
+#include "solver/host/simd/real_pass.hpp"
 #include "solver/host/team.hpp"
 
 namespace whorl::host {
@@ -104,6 +105,11 @@ class HostBackend final : public Backend {
   }
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
                                       const SelfTestBuffers& /*buffers*/) override {
+    const bool is_vectorised =
+        has_own_fft(rows.length) && with_real(rows.precision, [&]<class Real>(Real) {
+          return simd::ToRealRows<Real>::suits(rows);
+        });
+    if (is_vectorised) return make_plan<RealPass, simd::ToRealRows>(rows.precision, *this, rows);
     return make_plan<RealPass, FftwRealPass>(rows.precision, *this, rows);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& /*sample*/) override {

@@ -8,6 +8,7 @@
 #include "solver/diagnostics/real_space.hpp"
 #include "solver/host/host.hpp"
 #include "solver/host/scratch_size.hpp"
+#include "solver/particles/particle_set.hpp"
 #include "solver/stepping/forcing.hpp"
 #include "solver/transform/grid_shifts.hpp"
 
@@ -117,6 +118,7 @@ double diagnostic_reals(const Problem& problem, const Layout& layout, bool on_gp
       fields = std::max(fields, group.fields_in_chunk());
     }
   }
+  if (!problem.particles.empty()) fields += 3;  // the splines of the velocity
   return (fields + 1.0) * diagnostic_layout(layout, layout.n, on_gpu).chunk_rows() * layout.n[0];
 }
 
@@ -171,8 +173,10 @@ double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {
     const StoredModes stored(problem.grid, plan_layout(problem, ranks, rank, on_gpu));
     const double reals = reals_held(problem, stored, equations, on_gpu) +
                          further_reals(problem, stored.layout(), equations, on_gpu);
-    most = std::max(most, reals * static_cast<double>(real_bytes(problem.precision)) +
-                              ModeTable::bytes(stored));
+    double bytes =
+        reals * static_cast<double>(real_bytes(problem.precision)) + ModeTable::bytes(stored);
+    for (const ParticleLaw& law : problem.particles) bytes += particle_bytes(law, stored.layout());
+    most = std::max(most, bytes);
   }
   return most;
 }

@@ -10,6 +10,7 @@
 #include "solver/problem/deck_equations.hpp"
 #include "solver/problem/diagnostic_plan.hpp"
 #include "solver/problem/force.hpp"
+#include "solver/problem/particle_law.hpp"
 #include "solver/problem/schemes.hpp"
 
 namespace whorl {
@@ -30,6 +31,7 @@ struct Problem {
   bool needs_pressure = false;    ///< whether the pressure is among them
   bool is_sampled = false;        ///< whether a field or a force is given in real space
   ForceSize forces{};             ///< the sizes of the forces' tables
+  std::vector<ParticleLaw> particles{};
 };
 
 inline EquationDescription describe_equations(const Problem& problem) {

@@ -1,6 +1,6 @@
 // Defines the transforms along x with FFTW, which work in cache on one or two rows at a time. They
-// serve the lengths that whorl's own FFT (host/simd/) cannot do, and the one-way transforms of
-// outputs and sampled fields.
+// serve the lengths that whorl's own FFT (host/simd/) cannot do, the transforms of sampled fields,
+// and those of outputs on pencils or on a coarser grid.
 #pragma once
 
 #include <algorithm>

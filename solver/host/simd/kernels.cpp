@@ -163,14 +163,33 @@ struct Loops {
       write_square(a, pairs.rows, first);
     }
   }
+
+  static void write_rows(const Real* tile, std::span<const int> elements, Real* const* rows) {
+    for (std::size_t next = 0; next < elements.size(); next += N) {
+      const std::size_t first = std::min(next, elements.size() - N);  // the last may overlap
+      for (int part = 0; part < 2; ++part) {
+        Square square;
+        WHORL_UNROLLED
+        for (int i = 0; i < N; ++i) {
+          square[i] = Number::at(tile + (Index{2} * elements[first + i] + part) * N);
+        }
+        Number::transpose(square);
+        WHORL_UNROLLED
+        for (int row = 0; row < N; ++row) square[row].put(rows[part * N + row] + first);
+      }
+    }
+  }
 };
 
 template <class Real, InstructionSet Set>
 Kernels<Real> compile_kernels() {
   constexpr int lanes = vector_bytes(Set) / sizeof(Real);
   using All = Loops<Real, lanes>;
-  Kernels<Real> table{
-      lanes, {}, CompiledFor<Set, All::pair_rows>::call, CompiledFor<Set, All::part_rows>::call};
+  Kernels<Real> table{lanes,
+                      {},
+                      CompiledFor<Set, All::pair_rows>::call,
+                      CompiledFor<Set, All::part_rows>::call,
+                      CompiledFor<Set, All::write_rows>::call};
   fused::unroll<largest_radix + 1, 1>([&]<int Radix>(fused::Constant<Radix>) {
     table.radices[Radix] = {CompiledFor<Set, All::template down<Radix>>::call,
                             CompiledFor<Set, All::template up<Radix>>::call,

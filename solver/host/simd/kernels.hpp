@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "solver/kernels/coordinates.hpp"
 
@@ -77,6 +78,9 @@ struct Kernels {
   /// -m at position m, and it sets the padding to zero.
   void (*pair_rows)(RealRowPairs<Real>, Real* tile);
   void (*part_rows)(const Real* tile, RealRowPairs<Real>);
+  /// Writes a tile's real parts to the first half of `rows`, and its imaginary parts to the second.
+  /// `elements` lists the element of each point of a row, of which there are at least `lanes`.
+  void (*write_rows)(const Real* tile, std::span<const int> elements, Real* const* rows);
 };
 
 /// The kernels for the instruction set that is in use.

@@ -1,0 +1,180 @@
+// This file tells a table's titles and headings from its rows, and finds the columns of x, y and z.
+#include "io/table/position_table.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <regex>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/file/text_file.hpp"
+#include "io/table/csv.hpp"
+
+namespace whorl {
+namespace {
+
+/// A line in cells, without the empty ones at its end.
+struct SplitLine {
+  char separator;
+  std::vector<std::string> cells;
+
+  explicit SplitLine(std::string_view text)
+      : separator(csv::separator_of(text)), cells(csv::cells_of(text, separator)) {
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  }
+
+  std::optional<double> number(std::size_t column) const {
+    std::string cell = column < cells.size() ? lower_case(cells[column]) : "";
+    std::ranges::replace(cell, 'd', 'e');  // Fortran may write an exponent with a d
+    const std::optional<double> found = csv::number_in(cell, separator);
+    return found && std::isfinite(*found) ? found : std::nullopt;
+  }
+
+  /// A row with a mistake in it must not pass for a title, or it would be dropped silently.
+  bool looks_like_a_row() const {
+    const auto begins_like_a_number = [](const std::string& cell) {
+      const std::size_t first = cell.find_first_not_of("+-.");
+      return first != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[first]));
+    };
+    return begins_like_a_number(cells.front()) ||
+           2 * std::ranges::count_if(cells, begins_like_a_number) > std::ssize(cells);
+  }
+};
+
+struct PositionColumns {
+  std::size_t count;
+  Vec3<std::optional<std::size_t>> of_axis;
+};
+
+/// Returns the column that is headed x, or else the only one with a heading such as "x (m)", "x0"
+/// or "position_x".
+std::optional<std::size_t> column_of(char axis, const std::vector<std::string>& headings) {
+  const std::regex as_a_word(fmt::format("(^|[^a-z]){}($|[^a-z])", axis));
+  std::vector<std::size_t> near;
+  for (std::size_t column = 0; column < headings.size(); ++column) {
+    const std::string heading = lower_case(headings[column].substr(0, 100));
+    if (heading == std::string(1, axis)) return column;
+    if (std::regex_search(heading, as_a_word)) near.push_back(column);
+  }
+  return near.size() == 1 ? std::optional(near.front()) : std::nullopt;
+}
+
+/// Returns the columns that a line names, if it names x and y and has a heading for each cell of
+/// the first row.
+std::optional<PositionColumns> columns_named_by(const std::string& title, const SplitLine& row) {
+  if (std::ranges::count(title, '"') % 2 == 1) return std::nullopt;
+  std::vector<std::string> headings = SplitLine(title).cells;
+  std::erase_if(headings, [](const std::string& cell) {
+    return cell.starts_with('(') || cell.starts_with('[');  // a unit after a space
+  });
+  const PositionColumns columns{
+      headings.size(),
+      {column_of('x', headings), column_of('y', headings), column_of('z', headings)}};
+  const auto& [x, y, z] = columns.of_axis.items;
+  const bool is_prose = csv::separator_of(title) == ' ' && headings.size() != row.cells.size();
+  if (!x || !y || x == y || is_prose) return std::nullopt;
+  return columns;
+}
+
+class PositionTable {
+ public:
+  explicit PositionTable(bool is_plane) : is_plane_(is_plane) {}
+
+  /// Returns the point in a line, unless that is blank, a comment or a title.
+  std::optional<Vec3<double>> read(const std::string& line) {
+    const std::string_view text = trimmed(line);
+    if (csv::is_comment(text) || text.starts_with('%')) return title(text.substr(1));
+    const SplitLine row(std::string_view(line).substr(0, line.find(" #")));
+    if (row.cells.empty()) return std::nullopt;
+    if (!columns_ && !row.looks_like_a_row() && !follows_headings(row)) return title(text);
+    if (!columns_) columns_ = columns_for(row);
+    return point_in(row, *columns_);
+  }
+
+  bool has_rows() const { return has_rows_; }
+
+ private:
+  std::nullopt_t title(std::string_view text) {
+    constexpr std::size_t most_titles = 8;
+    if (columns_) return std::nullopt;
+    titles_.emplace(titles_.begin(), text);
+    titles_.resize(std::min(titles_.size(), most_titles));
+    return std::nullopt;
+  }
+
+  std::optional<PositionColumns> named_columns(const SplitLine& row) const {
+    for (const std::string& title : titles_) {
+      if (const auto columns = columns_named_by(title, row)) return columns;
+    }
+    return std::nullopt;
+  }
+
+  /// A row may begin with a label, or have a mistake there.
+  bool follows_headings(const SplitLine& row) const {
+    const std::optional<PositionColumns> columns = named_columns(row);
+    return columns && std::ranges::any_of(columns->of_axis, [&](const auto& column) {
+             return column && row.number(*column);
+           });
+  }
+
+  PositionColumns columns_for(const SplitLine& row) const {
+    if (const auto named = named_columns(row)) {
+      if (named->of_axis[2] || is_plane_) return *named;
+      throw BadInput("the headings name x and y, but no z");
+    }
+    if (row.cells.size() == 3) return {3, {0, 1, 2}};
+    if (row.cells.size() == 2 && is_plane_) return {2, {0, 1, std::nullopt}};
+    throw BadInput(
+        "the row has {}, and a position has 3. Further columns need headings that name x, y and "
+        "z, and a decimal comma needs semicolons between the columns",
+        counted(std::ssize(row.cells), "cell"));
+  }
+
+  Vec3<double> point_in(const SplitLine& row, const PositionColumns& columns) {
+    if (row.cells.size() > columns.count) {
+      throw BadInput("the row has {} cells rather than {}", row.cells.size(), columns.count);
+    }
+    Vec3<double> point{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::optional<std::size_t> column = columns.of_axis[axis];
+      if (!column) continue;
+      const std::optional<double> number = row.number(*column);
+      if (!number) {
+        throw BadInput(R"({} must be a number, not "{:.40}")", "xyz"[axis],
+                       *column < row.cells.size() ? row.cells[*column] : "");
+      }
+      point[axis] = *number;
+    }
+    has_rows_ = true;
+    return point;
+  }
+
+  bool is_plane_;
+  bool has_rows_ = false;
+  std::vector<std::string> titles_;  ///< the nearest to the first row comes first
+  std::optional<PositionColumns> columns_;
+};
+
+}  // namespace
+
+void read_position_table(const Path& path, bool is_plane,
+                         const std::function<bool(const Vec3<double>&)>& take) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  csv::LineReader reader(path);
+  PositionTable table(is_plane);
+  try {
+    while (reader.next()) {
+      std::string_view text = reader.line().text;
+      if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+      if (text.find('\0') != std::string_view::npos) throw BadInput("this is not UTF-8 text");
+      const std::optional<Vec3<double>> point = table.read(with_plain_spaces(text));
+      if (point && !take(*point)) return;
+    }
+  } catch (const BadInput& error) {
+    throw BadInput("{}:{}: {}{}", path.string(), reader.line().number, error.what(),
+                   table.has_rows() ? "" : "; if the line is a title, begin it with #");
+  }
+}
+
+}  // namespace whorl
