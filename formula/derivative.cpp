@@ -59,13 +59,13 @@ std::map<Node, Symbol> derivatives_of(Graph& graph, Operands& operands, Node pro
   std::ranges::reverse(nodes);
   std::map<Node, Symbol> derivatives{{product, Symbol(graph, Graph::one)}};
   for (const Node node : nodes) {
-    if (operands.is_band_limited(node) || !derivatives.contains(node)) continue;
+    if (operands.is_operand(node) || !derivatives.contains(node)) continue;
     const Symbol outer = derivatives.extract(node).mapped();
-    if (!graph.depends(node, on_fields)) continue;
+    if (!graph.depends(node, on_fields | on_time)) continue;
     const std::array<Symbol, 3> partials = partial_derivatives(graph, node);
     for (int i = 0; i < 3; ++i) {
       const Node operand = graph[node].operands.at(i);
-      if (graph.depends(operand, on_fields) && !partials.at(i).is_zero()) {
+      if (graph.depends(operand, on_fields | on_time) && !partials.at(i).is_zero()) {
         derivatives[operand] += outer * partials.at(i);
       }
     }

@@ -5,7 +5,8 @@
 
 namespace whorl::formula {
 
-/// Returns the derivative with respect to each band-limited operand. That of a jump is taken as 0.
+/// Returns the derivative with respect to each band-limited operand and each mean. That of a
+/// jump is taken as 0.
 std::map<Node, Symbol> derivatives_of(Graph& graph, Operands& operands, Node product);
 
 }  // namespace whorl::formula

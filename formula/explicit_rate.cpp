@@ -2,6 +2,7 @@
 #include "formula/explicit_rate.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "formula/derivative.hpp"
 
@@ -17,29 +18,56 @@ Symbol larger(const Symbol& a, const Symbol& b) {
   return b.is_zero() ? a : of_reals(Op::max, a, b);
 }
 
+/// The component whose rate it is, and the one that it depends on.
+using Entry = std::pair<int, int>;
+using Couplings = std::map<Entry, Symbol>;
+
+/// Returns the largest geometric mean of the couplings around a cycle of three or more fields. It
+/// leaves out the longest cycles if they are very many.
+Symbol fastest_cycle(const Couplings& couplings, Index n_fields) {
+  constexpr std::size_t most_products = 20'000;
+  Symbol fastest;
+  Couplings paths = couplings;
+  for (std::size_t length = 2, products = 0; std::cmp_less_equal(length, n_fields); ++length) {
+    Couplings longer;
+    for (const auto& [path, rate] : paths) {
+      for (auto next = couplings.lower_bound({path.second, 0});
+           next != couplings.end() && next->first.first == path.second; ++next) {
+        if (++products > most_products) return fastest;
+        Symbol& strongest = longer[{path.first, next->first.second}];
+        strongest = larger(strongest, rate * next->second);
+      }
+    }
+    Symbol closed;
+    std::erase_if(longer, [&](const auto& path) {
+      if (path.first.first == path.first.second) closed = larger(closed, path.second);
+      return path.first.first == path.first.second;
+    });
+    if (length > 2 && !closed.is_zero()) {
+      const Symbol root = of_reals(Op::power, closed, 1 / static_cast<double>(length));
+      fastest = larger(fastest, of_reals(Op::finite_or_zero, root));
+    }
+    paths = longer;
+  }
+  return fastest;
+}
+
 class Jacobian {
  public:
   Jacobian(const System& system, const ModeSymbols& mode, const WavevectorRange& range,
            bool rewrites)
       : system_(system), mode_(mode), range_(range), rewrites_(rewrites) {}
 
-  void add(int row, const Term& term) {
-    if (const auto column = component_of(graph_, term.atom)) {
-      add_entry({row, *column}, term.factor, mode_(term.coefficient));
-    }
-    if (!is_product(graph_, term.atom)) return;
-    for (const auto& [operand, derivative] : derivatives_of(graph_, operands_, term.atom)) {
-      if (is_advected(operand, term)) continue;
-      for (const Term& inner : terms_of(graph_, operand, rewrites_)) {
-        const std::optional<int> column = component_of(graph_, inner.atom);
-        if (!column) continue;
-        add_entry({row, *column}, term.factor * inner.factor,
-                  mode_(term.coefficient) * mode_(inner.coefficient) * derivative);
-      }
-    }
-  }
+  void add(int row, const Term& term) { add(term, {row}); }
 
   Symbol fastest() const {
+    Couplings couplings;
+    for (const Equation& f : system_.equations) {
+      for (const Equation& g : system_.equations) {
+        const Symbol rate = &f != &g ? between(f, g) : 0;
+        if (!rate.is_zero()) couplings[{f.first_component, g.first_component}] = rate;
+      }
+    }
     Symbol fastest;
     for (const Equation& f : system_.equations) {
       Symbol rate = between(f, f);
@@ -48,12 +76,58 @@ class Jacobian {
       }
       fastest = larger(fastest, rate);
     }
-    return fastest;
+    return larger(fastest, fastest_cycle(couplings, std::ssize(system_.equations)));
   }
 
  private:
-  /// The component whose rate it is, and the one that it depends on.
-  using Entry = std::pair<int, int>;
+  /// How a term that is being differentiated reaches the rate of the component `row`. It may be
+  /// inside other terms, by way of spectral operators or means.
+  struct Chain {
+    int row;
+    Symbol factor = 1;    ///< a function of the wavevector
+    Symbol at_point = 1;  ///< a function of the fields
+    int depth = 0;        ///< the number of operators and means
+    bool has_mean = false;
+  };
+
+  /// A nested operator or a mean is treated as if it acted at each point, which gives a bound.
+  void add(const Term& term, Chain chain) {
+    constexpr int deepest = 4;
+    constexpr int most_nested_terms = 20'000;
+    const bool is_nested = chain.depth > 1 || chain.has_mean;
+    if (chain.depth > deepest || (is_nested && ++nested_terms_ > most_nested_terms)) return;
+
+    chain.factor = chain.factor * term.factor;
+    for (const auto& [mean, derivative] : derivatives_of(graph_, operands_, term.coefficient)) {
+      add_mean(mean, chain, derivative * mode_(term.atom));
+    }
+    chain.at_point = chain.at_point * mode_(term.coefficient);
+    if (const auto column = component_of(graph_, term.atom)) add_entry(chain, *column);
+    if (!is_product(graph_, term.atom)) return;
+
+    for (const auto& [operand, derivative] : derivatives_of(graph_, operands_, term.atom)) {
+      add_mean(operand, chain, derivative);
+      if (!operands_.is_band_limited(operand) || (chain.depth == 0 && is_advected(operand, term))) {
+        continue;
+      }
+      for (const Term& inner : terms_of(graph_, operand, rewrites_)) {
+        add(inner, {chain.row, chain.factor, chain.at_point * derivative, chain.depth + 1,
+                    chain.has_mean});
+      }
+    }
+  }
+
+  /// Does nothing unless `node` is a mean, which keeps only k = 0 of the terms inside it.
+  void add_mean(Node node, const Chain& chain, const Symbol& derivative) {
+    if (graph_[node].op != Op::mean) return;
+    const Symbol outer =
+        larger(largest(chain.factor, range_.highest), largest(chain.factor, range_.lowest));
+    for (Term inner : terms_of(graph_, graph_[node].operands[0], rewrites_)) {
+      inner.factor = mode_.at(inner.factor, {0, 0, 0}, 0);
+      if (inner.factor.is_zero()) continue;
+      add(inner, {chain.row, outer, chain.at_point * derivative, chain.depth + 1, true});
+    }
+  }
 
   /// Whether a term is a component of the velocity times `operand`, with one derivative in all.
   bool is_advected(Node operand, const Term& term) const {
@@ -93,20 +167,23 @@ class Jacobian {
     return size;
   }
 
-  /// Adds `factor`, a function of k, times `at_point`. A derivative is not finite at a cusp.
-  void add_entry(Entry entry, const Symbol& factor, const Symbol& at_point) {
+  /// A derivative is not finite at a cusp.
+  void add_entry(const Chain& chain, int column) {
+    const Entry entry{chain.row, column};
+    const Symbol& factor = chain.factor;
+    const Symbol& at_point = chain.at_point;
     const Symbol value = graph_.is_uniform(at_point.parts(graph_)[0]) ||
                                  operands_.is_band_limited(at_point.parts(graph_)[0])
                              ? at_point
                              : of_reals(Op::finite_or_zero, at_point);
     const bool is_diagonal = entry.first == entry.second;
-    if (is_diagonal && !graph_.depends(factor.parts(graph_)[0], on_wavevector) &&
+    if (is_diagonal && !chain.has_mean && !graph_.depends(factor.parts(graph_)[0], on_wavevector) &&
         factor == real(factor)) {
       growth_[entry.first] += factor * value;
       return;
     }
     const Symbol at_large_scales =
-        (is_diagonal ? 1 : oscillation_weight) * largest(factor, range_.lowest);
+        (is_diagonal && !chain.has_mean ? 1 : oscillation_weight) * largest(factor, range_.lowest);
     bounds_[entry] += larger(largest(factor, range_.highest), at_large_scales) * abs(value);
   }
 
@@ -133,8 +210,9 @@ class Jacobian {
   Operands operands_{graph_};
 
   std::map<Entry, Symbol> bounds_;
-  std::map<int, Symbol>
-      growth_;  ///< the diagonal entries that do not depend on k, with their signs
+  /// The diagonal entries that do not depend on k, with their signs.
+  std::map<int, Symbol> growth_;
+  int nested_terms_ = 0;
 };
 
 }  // namespace

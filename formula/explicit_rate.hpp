@@ -6,7 +6,8 @@
 //
 //     J_ff + sum over other fields g of sqrt(J_fg J_gf)
 //
-// which does not depend on the units of the fields. Short waves need only be stable, but long ones
+// and of the geometric means of J around longer cycles, such as (J_fg J_gh J_hf)^(1/3). None of
+// these depends on the units of the fields. Short waves need only be stable, but long ones
 // hold the energy and must be accurate. So growth, and the coupling of two components at the
 // largest scales, count several times over. Advection by the velocity is left to the CFL condition.
 #pragma once

@@ -373,7 +373,10 @@ std::vector<Sweeps> plans_to_measure(const System& system, const ModeSymbols& mo
     for (const Choices choices : all_choices) {
       const auto plan =
           Planner(system, mode, rewrites, choices).plan_measurement(at_points, in_modes);
-      if (plan) plans.push_back(*plan);
+      const auto is_alike = [&](const Sweeps& other) {
+        return other.all == plan->all && other.results == plan->results;
+      };
+      if (plan && std::ranges::none_of(plans, is_alike)) plans.push_back(*plan);
     }
   }
   return plans;

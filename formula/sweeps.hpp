@@ -30,12 +30,16 @@ struct Sweep {
   struct Mean {
     int index;  ///< of its Variable
     Symbol modes;
+
+    bool operator==(const Mean&) const = default;
   };
   std::vector<Mean> means;
 
   std::vector<Symbol> inputs;  ///< in terms of the banks `fields` and `stored`
   std::vector<Node> products;  ///< in terms of the inputs, the position and uniform values
   int first_stored = 0;        ///< where the products go, unless this is the last sweep
+
+  bool operator==(const Sweep&) const = default;
 };
 
 struct Sweeps {

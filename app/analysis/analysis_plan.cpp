@@ -91,8 +91,8 @@ void require_files(const AnalysisPlan& plan) {
   if (!plan.files.empty()) return;
   const PassedOver& last = plan.passed_over.back();
   throw BadInput(
-      "cannot analyse {}: {}{}; an analysis needs every evolved field in the whole box, but "
-      "scalars.NAME= leaves out a passive scalar",
+      "cannot analyse {}: {}{}; an analysis needs every mode of every evolved field, but grid.n "
+      "chooses a coarser grid, and scalars.NAME= leaves out a passive scalar",
       plan.source.name,
       plan.source.is_run ? "no file will do, and as for " + last.path.string() + ", " : "",
       last.reason);

@@ -85,6 +85,19 @@ void check_step_is_limited(Reading& reading, const Settings& settings) {
                 "for the CFL condition");
 }
 
+/// The built-in sets leave the mean flow alone, which matters once a term drives it.
+void note_undamped_mean_flow(Reading& reading, const Settings& settings) {
+  const auto& deck = settings.problem.deck;
+  if (!deck || settings.is_custom || !deck->has_source(0)) return;
+  const auto note = [&](const NavierStokes& set) {
+    if (set.damping.drag == 0 && set.rotation == Vec3<double>{}) return;
+    reading.notices.emplace_back(
+        "physics.drag and physics.rotation do not act on a mean flow; if terms.u drives one, add "
+        "their effect on mean(u) to that term");
+  };
+  std::visit(note, settings.problem.equations);
+}
+
 Settings read_all(Reading& reading) {
   Settings settings;
   Problem& problem = settings.problem;
@@ -94,6 +107,7 @@ Settings read_all(Reading& reading) {
   read_grid({reading, "grid"}, problem.grid);
   read_physics(reading, settings);
   if (settings.system) try_to_adopt_system(reading, settings);
+  note_undamped_mean_flow(reading, settings);
   read_fields(reading, settings);
   read_time({reading, "time"}, settings.time, problem.scheme);
   if (!reading.is_analysis) check_step_is_limited(reading, settings);

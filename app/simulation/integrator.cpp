@@ -118,7 +118,14 @@ void Integrator::begin(const SavedForces& saved, const std::map<std::string, dou
   const ActiveForces forces =
       set_forces(job_, settings_.problem, settings_.forces, saved, now(), settings_.time, solver);
   stored_fields_ = forces.stored;
-  force_limit_ = {forces.strengths, settings_.problem.grid, settings_.time.cfl};
+  std::vector<ForceStrength> strengths = forces.strengths;
+  if (const auto& deck = settings_.problem.deck) {
+    for (const auto& function : deck->functions_of_time(settings_.problem.grid)) {
+      strengths.push_back({.rms = 1, .envelope = function});
+    }
+  }
+  force_limit_ = {strengths, settings_.problem.grid, settings_.time.cfl};
+  if (is_unchanged) source_limit_.restore(carried);
   const std::vector<double> means = mean_energies(job_.ranks, equations_, solver.state());
   note_mean_flow(means);
   blow_up_monitor_.start(means, carried);
@@ -216,10 +223,12 @@ void Integrator::log_notes() {
 double Integrator::choose_dt(double signal_rate) {
   const double time = clock_.time();
   const double dt = clock_.choose_dt(signal_rate, [&](double fitted, double usual) {
-    const double limit = stiff_limit_.shorten(time, fitted);
-    if (limit == fitted) return force_limit_.shorten(time, fitted, usual);
-    is_stiff_ = true;
-    return force_limit_.shorten(time, limit, limit);
+    const double gradual = source_limit_.shorten(fitted, usual);
+    const double limit = stiff_limit_.shorten(time, gradual);
+    is_stiff_ = is_stiff_ || limit < gradual;
+    const double chosen = force_limit_.shorten(time, limit, limit == fitted ? usual : limit);
+    source_limit_.after_step(chosen, chosen < fitted);
+    return chosen;
   });
   if (!clock_.is_adaptive()) {
     const double limit = stiff_limit_.shorten(time, dt);
@@ -277,6 +286,7 @@ CheckpointHeader Integrator::header() const {
   energy_budget_.save(header.carried);
   blow_up_monitor_.save(header.carried);
   stiff_limit_.save(header.carried);
+  source_limit_.save(header.carried);
   header.carried["is_stiff"] = is_stiff_ ? 1 : 0;
   return header;
 }

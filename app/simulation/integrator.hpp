@@ -13,6 +13,7 @@
 #include "app/simulation/particles.hpp"
 #include "app/simulation/stiffness_warnings.hpp"
 #include "app/time/force_limit.hpp"
+#include "app/time/source_limit.hpp"
 #include "app/time/stiff_step_limit.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 
@@ -121,6 +122,7 @@ class Integrator {
   bool is_stiff_ = false;          ///< see Instant
   bool has_taken_etdrk4_ = false;  ///< since this launch
   ForceLimit force_limit_;
+  SourceLimit source_limit_{settings_.problem.deck && settings_.problem.deck->has_source()};
   std::vector<StoredField> stored_fields_;  ///< the forces' tables, and then the state
   std::set<std::size_t> edited_fields_;     ///< since this launch
   std::string history_;

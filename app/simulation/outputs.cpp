@@ -27,7 +27,12 @@ void Outputs::begin(const RestartSource* restart_source, const LaterOutputs& lat
     rewind_to(*restart_source, later);
     if (!restart_source->perturbation.empty()) save_perturbation();
   } else {
-    lock_.write([&] { directory_.clear(); });
+    lock_.write([&] {
+      directory_.clear();
+      const Path analysis = directory_.path() / "analysis";
+      if (!run_directory(analysis).holds_run()) return;
+      job_.log.line("note: {} is of an earlier run, and stays as it is", analysis.string());
+    });
     write_checkpoint();
   }
   write_deck();

@@ -1,6 +1,6 @@
 #include "app/simulation/particle_plan.hpp"
 
-#include "io/table/table_reader.hpp"
+#include "io/table/table.hpp"
 
 namespace whorl {
 namespace {
@@ -8,9 +8,7 @@ namespace {
 bool has_outputs_before(const RunDirectory& directory, const std::string& name, Index step) {
   const std::vector<Path> files = directory.files_of(name);
   if (files.size() > directory.snapshots_after(name, step - 1).size() && step > 0) return true;
-  if (!std::filesystem::exists(directory.table(name))) return false;
-  TableReader rows(directory.table(name));
-  return rows.next(step) && rows.step() < step;
+  return has_rows_before(directory.table(name), step);
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ void plan_in_place(const Job& job, RestartSource& source, const RunDirectory& di
   } else {
     source.find_unsaved(job, directory);
   }
-  source.check_tables_keep_meaning(job, directory);
+  source.check_tables_keep_meaning(job, directory, source.checkpoint.header().step);
   job.ranks.on_root([&] { check_inputs_spared(source, directory, inputs); });
   // The checkpoint itself is pruned in its turn, unless the user has named it.
   source.inputs = inputs;

@@ -90,7 +90,7 @@ void plan_to_resume(const Job& job, const Deck& deck, DeckSource source, RunPlan
         "run, use `whorl restart {0} KEY=VALUE`",
         directory.path().string(), differences);
   }
-  newest.check_tables_keep_meaning(job, directory);
+  newest.check_tables_keep_meaning(job, directory, newest.checkpoint.header().step);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "app/simulation/restart_source.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
+#include "io/table/table.hpp"
 
 namespace whorl {
 namespace {
@@ -219,7 +220,8 @@ void RestartSource::find_unsaved(const Job& job, const RunDirectory& directory) 
   });
 }
 
-void DeckChanges::check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const {
+void DeckChanges::check_tables_keep_meaning(const Job& job, const RunDirectory& directory,
+                                            Index step) const {
   job.ranks.on_root([&] {
     for (const Change& change : changes) {
       if (!is_within(change.key, "diagnostics")) continue;
@@ -232,6 +234,12 @@ void DeckChanges::check_tables_keep_meaning(const Job& job, const RunDirectory& 
       };
       constexpr std::array defining{"kind", "of", "with", "given", "along", "edges"};
       const Path table = directory.diagnostic_table(name);
+      if (change.key.ends_with(".of") && change.before == "unset" && has_rows_before(table, step)) {
+        throw BadInput(
+            "{} has the rows of an earlier diagnostic; give the new one another name, or move that "
+            "file away",
+            table.string());
+      }
       if (std::ranges::count(defining, change.key.substr(last_dot + 1)) == 0 ||
           std::ranges::any_of(changes, is_added_or_removed) || !std::filesystem::exists(table)) {
         continue;

@@ -20,9 +20,9 @@ struct DeckChanges {
 
   void compare(const Settings& before, const Settings& after);
 
-  /// Throws BadInput if a diagnostic's table in `directory` would go on with another quantity.
-  /// Collective.
-  void check_tables_keep_meaning(const Job& job, const RunDirectory& directory) const;
+  /// Throws BadInput if a diagnostic's table in `directory` would go on from `step` with another
+  /// quantity. Collective.
+  void check_tables_keep_meaning(const Job& job, const RunDirectory& directory, Index step) const;
 
   /// Returns the changes that affect the solution, unlike those of devices or the end. A change of
   /// an output affects it only if steps then land on other times.

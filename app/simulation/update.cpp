@@ -25,8 +25,8 @@ void check_room_for(const Problem& problem, const Launch& launch, const StateMem
 
 /// Throws BadInput if a table would mix two quantities, or replace a file of the user's.
 void check_directory_for(const Job& job, const UpdatedSettings& wanted,
-                         const RunDirectory& directory) {
-  wanted.check_tables_keep_meaning(job, directory);
+                         const RunDirectory& directory, Index step) {
+  wanted.check_tables_keep_meaning(job, directory, step);
   job.ranks.on_root([&] {
     for (const std::string& name : wanted.settings.output.own_tables())
       directory.check_writable(name);
@@ -46,7 +46,7 @@ void SimulationState::update(const std::vector<std::string>& overrides) {
   const Problem& problem = wanted.settings.problem;
   check_room_for(problem, launch_.value(), *integrator().engine().memory,
                  job_.ranks.any(edits().is_shared()));
-  if (directory() != nullptr) check_directory_for(job_, wanted, *directory());
+  if (directory() != nullptr) check_directory_for(job_, wanted, *directory(), clock().step());
   const Handover handover = integrator().hand_over(wanted.needs_new_solver());
   std::vector<Path> inputs;
   job_.ranks.on_root(

@@ -255,6 +255,11 @@ std::vector<std::string> RealField::verify() const {
     component.require_stored();
     std::ranges::copy(component.array().notes(), std::back_inserter(notes));
     if (!component.axes().note.empty()) notes.push_back(component.axes().note);
+    if (const auto frame = component.frame(); frame > 0 && !source_.frame) {
+      notes.push_back(
+          fmt::format("{} is read at its last frame, number {}; the key frame names another",
+                      component.array().label(), *frame));
+    }
     for (int axis = 0; axis < 3; ++axis) note_coordinates(component, axis, source_, grid_, notes);
   }
   if (!attributes_.corner || source_.endpoint) {

@@ -115,6 +115,12 @@ bool has_rows_after(const Path& table, Index step) {
   return contents.has_later_rows || contents.was_cut_short;
 }
 
+bool has_rows_before(const Path& table, Index step) {
+  if (!std::filesystem::is_regular_file(table)) return false;
+  TableReader rows(table);
+  return rows.next(step - 1) && rows.step() < step;
+}
+
 void remove_rows_after(const Path& table, Index step, Log& log) {
   const TableContents contents = contents_of(table, step, step);
   tidy(table, contents, contents.columns, log);

@@ -61,6 +61,8 @@ class Table {
 /// Returns whether the table has rows after `step`, counting a partial row from a killed run.
 /// Throws BadInput, with the line number, if any part of the table cannot be read.
 bool has_rows_after(const Path& table, Index step);
+/// Returns whether the table exists, and begins before `step`.
+bool has_rows_before(const Path& table, Index step);
 /// Removes the rows after `step`. If the table cannot be read, it throws BadInput and leaves the
 /// file unchanged.
 void remove_rows_after(const Path& table, Index step, Log& log);

@@ -3,8 +3,12 @@
 #include "solver/deck/stage_formulas.hpp"
 
 #include "solver/deck/amplitudes.hpp"
+#include "solver/problem/coefficients.hpp"
 
 namespace whorl::deck {
+
+static_assert(most_coefficients + 50 < most_uniforms, "a stage adds coefficients of its own");
+
 namespace {
 
 using formula::Bank;

@@ -8,6 +8,8 @@
 #include "core/error.hpp"
 #include "formula/explicit_rate.hpp"
 #include "formula/identities.hpp"
+#include "formula/sources.hpp"
+#include "solver/problem/coefficients.hpp"
 
 namespace whorl {
 namespace {
@@ -75,6 +77,13 @@ DeckEquations::DeckEquations(formula::System system, const Grid& grid, bool is_c
         formula::most_fields_in_sweep);
   }
   plan_pressure();
+
+  std::vector<Symbol> in_update;
+  for (const Rate& rate : rates_) {
+    std::ranges::copy(rate.slope, std::back_inserter(in_update));
+    in_update.insert(in_update.end(), {rate.exact.first, rate.exact.second});
+  }
+  check_coefficients(system_.graph, sweeps_, in_update);
 }
 
 /// Keeps the plan if it is the first, or has fewer transforms. Returns whether it was kept.
@@ -82,8 +91,8 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
   formula::Graph& graph = system_.graph;
   std::vector<Rate> rates;
   std::vector<formula::Wanted> wanted;
-  std::vector<Terms>
-      from_deck;  // the explicit terms that the built-in limits on the step do not know
+  // The explicit terms that the built-in limits on the step do not know.
+  std::vector<Terms> from_deck;
   for (const Equation& equation : system_.equations) {
     std::vector<Terms> slope = terms_of_each(graph, equation.rate, equation.size(), rewrites);
     std::vector<Terms> terms = terms_of_each(graph, equation.terms, equation.size(), rewrites);
@@ -91,6 +100,9 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
     const formula::LinearPart added = take_linear_part(mode_, equation, terms);
     rates.push_back({{own.first + added.first, own.second + added.second}, added, {}, {}});
     std::ranges::copy(equation.is_built_in ? terms : slope, std::back_inserter(from_deck));
+    rates.back().has_source =
+        std::ranges::any_of(equation.is_built_in ? terms : slope,
+                            [&](const Terms& sum) { return formula::has_source(graph, sum); });
 
     for (int i = 0; i < equation.size(); ++i) {
       std::ranges::copy(terms[i], std::back_inserter(slope[i]));
@@ -119,6 +131,9 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
     rates[field].exchange =
         system_.equations[field].is_built_in ? sweeps->results[2 * field + 1] : rates[field].slope;
   }
+  Terms all;
+  for (const Terms& sum : from_deck) std::ranges::copy(sum, std::back_inserter(all));
+  of_time_ = formula::functions_of_time(graph, all);
   rates_ = rates;
   sweeps_ = *sweeps;
   return true;
@@ -131,6 +146,30 @@ void DeckEquations::plan_pressure() {
     const auto other = plan_sweeps(system_, mode_, {wanted}, formula::Graph::zero, rewrites);
     if (other && (!pressure_ || other->transforms() < pressure_->transforms())) pressure_ = other;
   }
+}
+
+std::vector<std::function<double(double)>> DeckEquations::functions_of_time(
+    const Grid& grid) const {
+  // These shares of the box are irrational, so that they are no nodes of a wave.
+  const std::array<Vec3<double>, 3> places{{{1 / pi, std::sqrt(0.5), std::sqrt(0.03)},
+                                            {std::sqrt(0.6), 0.3 / pi, std::sqrt(0.2)},
+                                            {std::sqrt(0.3), std::sqrt(0.15), 2.7 / pi}}};
+  std::vector<std::function<double(double)>> functions;
+  for (const Node node : of_time_) {
+    for (const Vec3<double> place :
+         std::span(places).first(system_.graph.is_uniform(node) ? 1 : 3)) {
+      functions.emplace_back([this, node, place, grid](double time) {
+        const double value = system_.graph.evaluate({&node, 1}, [&](formula::Variable variable) {
+          const auto [kind, i] = variable;
+          if (kind == formula::Variable::Kind::parameter) return system_.parameters[i].value;
+          if (kind == formula::Variable::Kind::time) return time;
+          return grid.n[i] > 1 ? place[i] * grid.length[i] : 0;
+        })[0];
+        return std::isfinite(value) ? value : 0;
+      });
+    }
+  }
+  return functions;
 }
 
 Array<Complex<double>, 2> DeckEquations::decay_at(int field, Vec3<double> k) const {

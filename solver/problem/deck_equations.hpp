@@ -2,6 +2,8 @@
 // such a deck the built-in fields are formulas too, so that all fields share their transforms.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 
 #include "core/grid.hpp"
@@ -22,6 +24,7 @@ class DeckEquations {
     /// The share of `slope` whose work counts as an exchange. For a built-in field, the work of
     /// the rest is that of its [terms], because its advection does none.
     std::vector<formula::Symbol> exchange;
+    bool has_source = false;
   };
 
   /// Throws BadInput if the equations are beyond a limit.
@@ -41,6 +44,13 @@ class DeckEquations {
   /// The sweeps whose one result is the pressure. There are none without a solenoidal velocity.
   const std::optional<formula::Sweeps>& pressure() const { return pressure_; }
 
+  /// Whether an explicit term of the deck's remains when all fields are zero, in one field's rate
+  /// or in any.
+  bool has_source(int field) const { return rates_[field].has_source; }
+  bool has_source() const { return std::ranges::any_of(rates_, &Rate::has_source); }
+  /// The functions of time in those terms. One that varies in space too is listed for a few points.
+  std::vector<std::function<double(double time)>> functions_of_time(const Grid& grid) const;
+
   /// Returns the two factors of a field's exact part at a wavevector, with their signs changed. A
   /// real part is then a decay rate, and an imaginary part a frequency.
   Array<Complex<double>, 2> decay_at(int field, Vec3<double> k) const;
@@ -59,6 +69,7 @@ class DeckEquations {
   bool is_custom_;
   formula::ModeSymbols mode_;
   std::vector<Rate> rates_;
+  std::vector<formula::Node> of_time_;
   formula::Sweeps sweeps_;
   std::optional<formula::Sweeps> pressure_;
 };

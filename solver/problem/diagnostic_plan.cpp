@@ -2,8 +2,10 @@
 #include "solver/problem/diagnostic_plan.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/error.hpp"
+#include "solver/problem/coefficients.hpp"
 
 namespace whorl {
 namespace {
@@ -46,6 +48,7 @@ DiagnosticPlan::DiagnosticPlan(formula::System system, std::vector<Diagnostic> d
     if (diagnostics_[number].kind == Diagnostic::Kind::shell_transfer) {
       room_ = room_ | room_for_shell_transfer(grid, equations);
     } else if (const std::optional<Group> alone = plan_group({number})) {
+      check_coefficients(system_.graph, alone->sweeps, alone->members.front().modes);
       room_ = room_ | singles.emplace_back(*alone).room;
     } else {
       throw BadInput("a formula needs more than {} fields in real space at once",
@@ -55,16 +58,41 @@ DiagnosticPlan::DiagnosticPlan(formula::System system, std::vector<Diagnostic> d
   for (const Group& alone : singles) add_to_a_group(alone);
 }
 
-/// It joins the group with which it shares the most transforms. A sample is always taken alone.
-void DiagnosticPlan::add_to_a_group(const Group& alone) {
-  const auto is_sample = [&](const Group& group) {
-    return diagnostics_[group.members.front().diagnostic].kind == Diagnostic::Kind::sample;
+/// Returns the few groups that have the most subexpressions in common with a diagnostic. Planning
+/// it together with every group would take too long. A sample is always taken alone.
+auto DiagnosticPlan::likely_partners(const Group& alone) -> std::vector<Group*> {
+  constexpr std::size_t most = 2;
+  const auto parts_of = [&](const Group& group) {
+    std::vector<formula::Node> roots;
+    for (const Member& member : group.members) {
+      const Diagnostic& diagnostic = diagnostics_[member.diagnostic];
+      if (diagnostic.kind == Diagnostic::Kind::sample || group.transforms == 0) continue;
+      roots.insert(roots.end(), diagnostic.of.begin(), diagnostic.of.end());
+      roots.insert(roots.end(), diagnostic.with.begin(), diagnostic.with.end());
+    }
+    return system_.graph.reachable(roots);
   };
+  const std::vector<formula::Node> own = parts_of(alone);
+  std::multimap<std::size_t, Group*, std::greater<>> by_likeness;
+  for (Group& group : groups_) {
+    std::vector<formula::Node> common;
+    std::ranges::set_intersection(own, parts_of(group), std::back_inserter(common));
+    if (!common.empty()) by_likeness.emplace(common.size(), &group);
+  }
+  std::vector<Group*> partners;
+  for (const auto& [likeness, group] : by_likeness) {
+    if (partners.size() < most) partners.push_back(group);
+  }
+  return partners;
+}
+
+/// It joins the group with which it shares the most transforms.
+void DiagnosticPlan::add_to_a_group(const Group& alone) {
   Group* chosen = nullptr;
   Group best = alone;
   int most_shared = 0;
-  for (Group& group : groups_) {
-    if (is_sample(alone) || is_sample(group)) continue;
+  for (Group* const partner : likely_partners(alone)) {
+    const Group& group = *partner;
     std::vector<int> numbers;
     for (const Member& member : group.members) numbers.push_back(member.diagnostic);
     numbers.push_back(alone.members.front().diagnostic);
@@ -72,7 +100,7 @@ void DiagnosticPlan::add_to_a_group(const Group& alone) {
     if (!joint || growth(joint->room) > 0) continue;
     if (const int shared = group.transforms + alone.transforms - joint->transforms;
         shared > most_shared) {
-      chosen = &group;
+      chosen = partner;
       best = *joint;
       most_shared = shared;
     }

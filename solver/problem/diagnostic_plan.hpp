@@ -107,6 +107,7 @@ class DiagnosticPlan {
                  const formula::RealFields& way) const;
   /// Estimates how much `wanted` would add to `room_`, in units of a spectral field.
   double growth(const Room& wanted) const;
+  std::vector<Group*> likely_partners(const Group& alone);
   void add_to_a_group(const Group& alone);
 
   formula::System system_;

@@ -257,6 +257,16 @@ def check_small_scales(_reader):
     assert transfer[0, 1] > 0.01
 
 
+@check_of("particles.md")
+def check_particles(_reader):
+    """In a fluid at rest, the drops approach their terminal velocity for five response times."""
+    whorl("run", "part.toml", "grid.n=8", "physics.viscosity=1", "time.end=1", "time.dt=0.05")
+    assert table("particles/drops", "runs/part")["settling_speed"][-1] == pytest.approx(
+        0.1 * (1 - np.exp(-5))
+    )
+    assert len(list(Path("runs/part/particles/tracers").glob("*.h5"))) == 11
+
+
 @check_of("analysing.md")
 def check_analysing(_reader):
     run, analysis = "runs/taylor-green", "runs/taylor-green/analysis"

@@ -91,6 +91,10 @@ def test_a_restart_may_add_a_diagnostic_and_its_definitions_but_not_redefine_one
     assert list(speed["step"]) == [2, 4]
     assert speed["mean"] == pytest.approx(2 * series()["kinetic_energy"][[2, 4]], rel=1e-13)
 
+    whorl("restart", RUN, "time.steps=6", "diagnostics.speed=")
+    again = "diagnostics.speed={every=1,of='ux'}"
+    assert "an earlier diagnostic" in refusal("restart", RUN, "time.steps=8", again)
+
 
 def test_overwriting_removes_the_old_tables_and_no_file_of_the_users():
     whorl("run", "a.toml", "time.steps=1")

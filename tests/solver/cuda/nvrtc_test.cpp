@@ -323,6 +323,29 @@ TEST_P(Nvrtc, CompilesEveryKindOfDiagnosticWithoutAnyOfItsText) {
   EXPECT_THAT(compile_all(), IsSupersetOf({"binned_kernel.cu", "for_each_kernel.cu"}));
 }
 
+TEST_P(Nvrtc, CompilesTheKernelsOfParticles) {
+  const Layout layout = make_layout(problem.grid, {}, 0, GetParam(), 1 << 20);
+  const auto solver = make_solver(recorder, Communicator::self(), problem, layout);
+  recorder.forget();
+  for (const int width : {2, 4, 6}) {
+    // One particle keeps the extent of every loop the same, as it is on a GPU.
+    ParticleSet set(recorder, Communicator::self(), problem.grid, layout,
+                    {.name = "p", .count = 1, .spline_width = width}, false);
+    set.predict(0.1);
+    solver->diagnostics().interpolate_velocity(std::array{&set.interpolator()});
+    const Point* const fluid = set.interpolator().finish();
+    set.release(fluid);
+    set.correct(fluid);
+    set.statistics(fluid);
+  }
+  recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<SortByRank>{}));
+  for (const char* functor : {"DivideBySpline", "SortByPlane", "AddSplineShares", "CollectCopies",
+                              "PredictPositions", "CorrectPositions", "SumPowers"}) {
+    EXPECT_THAT(planned(), HasSubstr(functor));
+  }
+  EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu", "sum_kernel.cu"}));
+}
+
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {
   make_textbook(recorder, problem, make_layout(problem.grid, {}, 0, GetParam(), 1))->bench_field();
   EXPECT_THAT(planned(), AllOf(HasSubstr("FillBenchModes"), HasSubstr("FingerprintBenchModes")));
