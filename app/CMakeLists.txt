@@ -40,7 +40,7 @@ target_link_libraries(whorl_app PUBLIC whorl_fields)
 add_executable(whorl
   cli/analyse.cpp cli/bench.cpp cli/bench_report.cpp cli/check.cpp cli/command_line.cpp
   cli/compare.cpp cli/equation_report.cpp cli/info.cpp cli/init.cpp cli/installation.cpp
-  cli/keys.cpp cli/main.cpp cli/regress.cpp cli/run.cpp cli/signals.cpp)
+  cli/keys.cpp cli/main.cpp cli/regress.cpp cli/run.cpp cli/schema.cpp cli/signals.cpp)
 target_link_libraries(whorl PRIVATE whorl_app CLI11::CLI11 Threads::Threads)
 file(RELATIVE_PATH data_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/whorl)
 target_compile_definitions(whorl PRIVATE WHORL_DATA_FROM_PROGRAM="${data_from_program}")

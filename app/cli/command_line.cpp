@@ -29,9 +29,7 @@ class CommandLine {
     add_regress();
     add_bench();
     add_info();
-    add("keys", "List every key of the deck", [&] {
-      return list_keys(job_, keys_);
-    }).add_flag("--markdown", keys_.markdown, "As a page of the manual");
+    add_keys();
   }
 
   Exit execute(int argc, char** argv) {
@@ -182,6 +180,14 @@ class CommandLine {
                             [&] { return info(job_, info_); });
     command.add_option("file", info_.file, "A checkpoint, a snapshot or a slice")
         ->type_name("FILE");
+  }
+
+  void add_keys() {
+    CLI::App& command =
+        add("keys", "List every key of the deck", [&] { return list_keys(job_, keys_); });
+    auto* markdown = command.add_flag("--markdown", keys_.markdown, "As a page of the manual");
+    command.add_flag("--schema", keys_.schema, "As a JSON Schema, for an editor")
+        ->excludes(markdown);
   }
 
   Job& job_;

@@ -70,6 +70,7 @@ Exit info(Job& job, const InfoOptions& options);
 
 struct KeysOptions {
   bool markdown = false;
+  bool schema = false;
 };
 Exit list_keys(Job& job, const KeysOptions& options);
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/schema.hpp"
 #include "app/settings/settings.hpp"
 
 namespace whorl {
@@ -86,9 +87,24 @@ void print_list(Log& log) {
   }
 }
 
+void print_schema(Log& log) {
+  std::map<std::string, std::string> descriptions;
+  for (const Listing& listing : listings()) {
+    const Declaration& key = listing.declaration;
+    std::string& text = descriptions[key.key()];
+    text += fmt::format("{}{}\n({}; {}{})", text.empty() ? "" : "\n\n", key.meaning, values_of(key),
+                        default_of(key), conditions_of(listing));
+  }
+  log.line("{}", deck_schema(descriptions));
+}
+
 }  // namespace
 
 Exit list_keys(Job& job, const KeysOptions& options) {
+  if (options.schema) {
+    print_schema(job.log);
+    return Exit::done;
+  }
   options.markdown ? print_page(job.log) : print_list(job.log);
   job.log.line(
       "\nAny number may be a formula in quotes, such as \"1/1600\", and may use [parameters].");

@@ -117,14 +117,18 @@ std::string Reading::full_deck() const { return text_of_deck(*this, true); }
 std::string Reading::evaluated_deck() const { return text_of_deck(*this, false); }
 
 void Bounds::above(double bound) const {
+  declaration_->form.above = bound;
   require(fmt::format("above {}", bound), std::nextafter(bound, unbounded), unbounded);
 }
 
 void Bounds::at_least(double least) const {
+  declaration_->form.least = least;
   require(fmt::format("at least {}", least), least, unbounded);
 }
 
 void Bounds::between(double least, double most) const {
+  declaration_->form.least = least;
+  declaration_->form.most = most;
   require(fmt::format("from {} to {}", least, most), least, most);
 }
 
@@ -168,10 +172,10 @@ void Section::blame(const std::string& name, const std::string& message) const {
   reading_->blame(table_ + "." + name, message);
 }
 
-Declaration& Section::declare(const std::string& name, const std::string& type,
+Declaration& Section::declare(const std::string& name, const std::string& type, ValueForm form,
                               const std::string& meaning) const {
-  Declaration& declaration =
-      reading_->declarations.emplace_back(Declaration{table_, name, type, meaning});
+  Declaration& declaration = reading_->declarations.emplace_back(
+      Declaration{table_, name, type, meaning, std::move(form)});
   declaration.condition = condition_;
   return declaration;
 }

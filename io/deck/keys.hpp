@@ -12,6 +12,7 @@
 
 #include "io/deck/codecs.hpp"
 #include "io/deck/deck.hpp"
+#include "io/deck/value_form.hpp"
 
 namespace whorl {
 
@@ -26,6 +27,7 @@ struct Condition {
 struct Declaration {
   std::string table, name;
   std::string type, meaning;
+  ValueForm form;
   std::string range{};
   bool required = false;
   Condition condition{};
@@ -151,7 +153,7 @@ class Section {
   template <class T, class C = Codec<T>>
   Bounds required(T& target, const std::string& name, const std::string& meaning,
                   const C& codec = {}) const {
-    Declaration& declaration = declare(name, codec.type(), meaning);
+    Declaration& declaration = declare(name, codec.type(), form_of(codec), meaning);
     declaration.required = true;
     read(declaration, target, codec);
     return {*reading_, declaration};
@@ -161,7 +163,7 @@ class Section {
   template <class T, class C = Codec<T>>
   Bounds optional(T& target, const std::string& name, const std::string& meaning,
                   const C& codec = {}) const {
-    Declaration& declaration = declare(name, codec.type(), meaning);
+    Declaration& declaration = declare(name, codec.type(), form_of(codec), meaning);
     declaration.value = codec.write(target);
     read(declaration, target, codec);
     return {*reading_, declaration};
@@ -176,7 +178,7 @@ class Section {
   template <class T, class C>
   Bounds if_given(std::optional<T>& target, const std::string& name, const std::string& meaning,
                   const C& codec) const {
-    Declaration& declaration = declare(name, codec.type(), meaning);
+    Declaration& declaration = declare(name, codec.type(), form_of(codec), meaning);
     if (T value{}; read(declaration, value, codec)) target = value;
     return {*reading_, declaration};
   }
@@ -184,7 +186,7 @@ class Section {
   /// This overload is for a `target` whose initial value is a marker that means "not given".
   template <class T>
   Bounds if_given(T& target, const std::string& name, const std::string& meaning) const {
-    Declaration& declaration = declare(name, Codec<T>::type(), meaning);
+    Declaration& declaration = declare(name, Codec<T>::type(), form_of(Codec<T>{}), meaning);
     read(declaration, target, Codec<T>{});
     return {*reading_, declaration};
   }
@@ -212,7 +214,7 @@ class Section {
   const Entry* find(const std::string& name) const {
     return reading_->deck.find(table_ + "." + name);
   }
-  Declaration& declare(const std::string& name, const std::string& type,
+  Declaration& declare(const std::string& name, const std::string& type, ValueForm form,
                        const std::string& meaning) const;
   void reject(Declaration& declaration, const Mismatch& mismatch) const;
 
