@@ -250,7 +250,8 @@ class Planner {
     for (const int member : basis->members) {
       sweep.inputs.push_back(with_means(candidates[member].modes));
     }
-    if (sweep.inputs.empty()) sweep.inputs.push_back(state_.front());
+    // A deck with a mistake may have no field at all.
+    if (sweep.inputs.empty()) sweep.inputs.push_back(state_.empty() ? Symbol{} : state_.front());
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       Symbol value;
       for (const auto [member, weight] : basis->shares[i]) {
