@@ -67,11 +67,11 @@ def measure_calls() -> None:
 
 
 def measure_shared_modes() -> None:
-    with start(64) as sim:
-        plain = min(seconds_of(sim.step) for _ in range(20))
-        modes = sim.modes("u")
-        shared = min(seconds_of(sim.step) for _ in range(20))
+    with start(64) as sim, start(64) as twin:
+        modes = twin.modes("u")
+        rounds = [(seconds_of(sim.step), seconds_of(twin.step)) for _ in range(50)]
         del modes
+    plain, shared = map(min, zip(*rounds, strict=True))
     print(f"a step on 64^3: {1e3 * plain:.2f} ms, and {1e3 * shared:.2f} ms with shared modes")
 
 

@@ -45,7 +45,7 @@ void shut_down() {
 
 std::set<std::string> names_in_environment() {
   std::set<std::string> names;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (const char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
     names.insert(text.substr(0, text.find('=')));
   }

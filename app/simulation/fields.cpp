@@ -122,8 +122,9 @@ PointValues Simulation::get(const std::string& name, bool gather) {
     const std::size_t n_built_in = fields.size();
     for (const auto& [word, meaning] : settings().vocabulary.names) {
       const auto* definition = std::get_if<formula::Definition>(&meaning);
-      if (definition != nullptr && definition->key == "define." + word)
+      if (definition != nullptr && definition->key == "define." + word) {
         fields.push_back({word, {}});
+      }
     }
     const std::size_t place = find_field(fields, name, "get");
     // A solver for a deck's equations has room for the pressure only if an output needs it.

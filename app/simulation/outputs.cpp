@@ -187,8 +187,9 @@ void Outputs::write_checkpoint() {
 
   integrator_.series();  // throws, so that a field that has blown up never replaces a good one
   // The deck can make the fields of step 0 again, but those of a later step would be lost.
-  if (last_checkpoint_ == header.step && has_new_fields_ && header.step > 0)
+  if (last_checkpoint_ == header.step && has_new_fields_ && header.step > 0) {
     keep_unperturbed_checkpoint();
+  }
   const Path path = directory_.checkpoint(header.step);
   const WriteTimes times = whorl::write_checkpoint(
       job_.ranks, path, header, integrator_.stored_fields(), integrator_.particles().rows());

@@ -9,6 +9,7 @@ import harness
 import samples
 import whorl
 from simulations import DECK, START, U, device, has_gpu, in_memory, projected, workspace  # noqa: F401
+from whorl.simulation.arrays import GpuModes
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*under-resolved")
 NOISE = np.random.default_rng(1).normal(size=U.shape)
@@ -129,6 +130,16 @@ def test_modes_keep_their_memory_for_as_long_as_they_live():
     gc.collect()
     with in_memory({"initial.dye.value": "5"}):  # which would be given the same memory
         assert np.array_equal(modes, kept)
+
+
+def test_the_wrapper_of_a_gpus_modes_passes_memory_on_through_dlpack():
+    with in_memory() as sim:
+        modes = sim.modes("u")
+        wrapper = GpuModes(sim._session.modes("u")[0], modes.shape, modes.dtype)
+        assert np.from_dlpack(wrapper).ctypes.data == modes.ctypes.data
+        assert "dltensor" in repr(wrapper.__dlpack__(stream=1))  # as a GPU's library asks for it
+        with pytest.raises(whorl.InputError, match="numpy cannot use"):
+            np.asarray(wrapper)
 
 
 @pytest.mark.parametrize("dealias", ["cube", "phase-shift"])

@@ -62,13 +62,13 @@ void StateMemory::for_each_mode(const std::function<void(Index, Vec3<int>)>& vis
 }
 
 double StateMemory::checksum(Range components) {
-  const Buffer<double> sums(backend_, components.count);
+  if (!sums_) sums_.emplace(backend_, n_components_);
   for (int i = 0; i < components.count; ++i) {
     const auto* words = reinterpret_cast<const Hash*>(bytes({components.first + i, 1}).data());
-    word_loops_.run(LoopKernel(Checksum{words, words_in(component_bytes_)}), sums.data() + i);
+    word_loops_.run(LoopKernel(Checksum{words, words_in(component_bytes_)}), sums_->data() + i);
   }
   double total = 0;
-  for (const double sum : sums.download()) total = 2 * total + sum;
+  for (const double sum : sums_->download(0, components.count)) total = 2 * total + sum;
   return total;
 }
 

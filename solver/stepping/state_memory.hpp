@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -48,6 +49,7 @@ class StateMemory {
   std::unique_ptr<ModeStore> fields_;
   std::byte* start_ = nullptr;
   LoopCache word_loops_;
+  std::optional<Buffer<double>> sums_;  ///< made by the first checksum
 };
 
 }  // namespace whorl

@@ -9,7 +9,9 @@
 #include <fstream>
 #include <map>
 
+#include "app/simulation/formula_cache.hpp"
 #include "io/field_file/comparison.hpp"
+#include "solver/planning/footprint.hpp"
 
 namespace whorl {
 namespace {
@@ -243,6 +245,24 @@ TEST_P(Library, RunsInsideASharedObject) {
 }
 
 /// The groups take different steps, so any call on the whole world would hang.
+TEST_P(Library, AFormulaIsRefusedIfItNeedsMoreMemoryThanIsLeft) {
+  Job job{self, {}, Log(true, true)};
+  const Settings settings = read_settings(load_deck(self, deck("forced", "forced")));
+  Launch launch = plan_launch(job, settings);
+  const host::ThreadScope threads(launch.threads.count);
+  const Integrator integrator(job, settings, launch);
+  FormulaCache formulas;
+  const auto needs_memory = [&](const std::string& text) {
+    return formulas.prepare(self, text, settings, launch, integrator).has_own_memory;
+  };
+
+  const std::string wide = "norm(grad(u)) * norm(grad(lap(u))) * norm(grad(lap(lap(u))))";
+  EXPECT_TRUE(needs_memory(wide));
+  launch.available = footprint(settings.problem, launch.ranks, launch.device.is_gpu());
+  EXPECT_FALSE(needs_memory("dot(u, u)"));
+  EXPECT_THAT([&] { needs_memory("2 * " + wide); }, ThrowsMessage<Error>(HasSubstr("in parts")));
+}
+
 TEST_P(LibraryOnThreeRanks, GroupsOfASplitCommunicatorRunIndependently) {
   ASSERT_EQ(world.size(), 3);
   const bool is_alone = world.rank() == 0;

@@ -70,7 +70,8 @@ def split_components(
             + f"not {array.shape}"
         )
     if array.shape != local:
-        array = array[..., *block]
+        z, y, x = block
+        array = array[..., z, y, x]
     if count == 2:
         array = np.stack([array.real, array.imag])
-    return np.require(array, np.float64, "CA")
+    return np.require(array, np.float64, ["C", "A"])
