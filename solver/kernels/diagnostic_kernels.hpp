@@ -65,7 +65,8 @@ struct SumByPlane : RealChunk<Real> {
     if (!this->holds(cell)) return {};
     const double f = this->fields.at(0, this->index(cell.column, cell.row));
     if (!has_value(f)) return {};
-    const int level = pick(axis, this->indices(cell));
+    const Vec3<int> at = this->indices(cell);
+    const int level = axis == 0 ? at[0] : axis == 1 ? at[1] : at[2];
     const double d = f - centres[level];
     return {level, {d, d * d, 1}};
   }

@@ -101,7 +101,7 @@ Spectrum read_modes(const ModeStore& store, const Communicator& ranks, Range com
   return u;
 }
 
-Simulation::Simulation(Backend& backend, const Problem& problem, const Sharing& sharing)
+TestSimulation::TestSimulation(Backend& backend, const Problem& problem, const Sharing& sharing)
     : problem_(problem),
       ranks_(sharing.ranks),
       solver_(make_solver(backend, ranks_, problem,
@@ -109,14 +109,14 @@ Simulation::Simulation(Backend& backend, const Problem& problem, const Sharing& 
                                       problem.precision, sharing.chunk_points),
                           sharing.transport.value_or(usual_transport(backend)))) {}
 
-void Simulation::set_fields(const FieldSet& fields) {
+void TestSimulation::set_fields(const FieldSet& fields) {
   std::size_t next = 0;
   for (const FieldDescription& field : describe_equations(problem_).fields) {
     write_modes(solver_->state(), fields.at(next++), {field.first_component, field.size()});
   }
 }
 
-FieldSet Simulation::fields() const {
+FieldSet TestSimulation::fields() const {
   FieldSet all;
   for (const FieldDescription& field : describe_equations(problem_).fields) {
     all.push_back(read_modes(solver_->state(), ranks_, {field.first_component, field.size()}));
@@ -124,7 +124,7 @@ FieldSet Simulation::fields() const {
   return all;
 }
 
-Truncated Simulation::add_samples(const std::function<double(int, std::array<int, 3>)>& value) {
+Truncated TestSimulation::add_samples(const std::function<double(int, std::array<int, 3>)>& value) {
   const auto source = [&](int component) -> PointSource {
     return [&, component](Range z, Range y, std::span<double> values) {
       auto next = values.begin();
@@ -138,7 +138,7 @@ Truncated Simulation::add_samples(const std::function<double(int, std::array<int
   return solver_->add_samples(0, std::array{source(0), source(1), source(2)});
 }  // NOLINT(*NewDeleteLeaks): the analyser misses the destructors of the array's elements
 
-double Simulation::advance(double time, int steps) {
+double TestSimulation::advance(double time, int steps) {
   double dissipated = 0;
   for (int i = 0; i < steps; ++i) {
     const Step step = solver_->step(time / steps, {.step = i});
@@ -148,7 +148,7 @@ double Simulation::advance(double time, int steps) {
   return dissipated;
 }
 
-double Simulation::mean(const std::string& name) const {
+double TestSimulation::mean(const std::string& name) const {
   const std::vector<std::string> names = describe_equations(problem_).mean_names;
   return solver_->means(0).named.at(std::ranges::find(names, name) - names.begin());
 }

@@ -71,9 +71,9 @@ struct Sharing {
   std::optional<Transport> transport{};  ///< if not the usual one
 };
 
-class Simulation {
+class TestSimulation {
  public:
-  Simulation(Backend& backend, const Problem& problem, const Sharing& sharing = {});
+  TestSimulation(Backend& backend, const Problem& problem, const Sharing& sharing = {});
 
   Solver* operator->() const { return solver_.get(); }
 

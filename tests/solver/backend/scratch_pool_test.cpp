@@ -25,7 +25,7 @@ using SolverScratch = MachineTest<>;
 
 TEST_P(SolverScratch, IsZeroWhenLentAndKeepsAStepFromOverwritingIt) {
   const Problem problem{uneven_box({12, 10, 11}), NavierStokes{{.viscosity = 0.02}}};
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(random_flow(problem.grid));
   flow.advance(0.01, 1);
   const Spectrum before = flow.get();

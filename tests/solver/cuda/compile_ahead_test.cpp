@@ -90,7 +90,7 @@ Problem with_a_scalar() {
 
 std::set<std::string> files_on(TransformPath path) {
   Announced backend(path);
-  const Simulation flow(backend, with_a_scalar());
+  const TestSimulation flow(backend, with_a_scalar());
   EXPECT_EQ(backend.announcements(), 1);
   return backend.files();
 }
@@ -109,7 +109,7 @@ TEST(CompileAhead, ASolverAnnouncesThePathThatItTakesAndItsReferenceAllAtOnce) {
 
 TEST(CompileAhead, NoPlaceholderIsKeptByTheStepTheSamplingOrTheDiagnostics) {
   const auto results_on = [](Backend& backend) {
-    Simulation flow(backend, with_a_scalar());
+    TestSimulation flow(backend, with_a_scalar());
     flow.add_samples([](int component, std::array<int, 3> i) {
       return uniform(hash_of(component, i[0], i[1], i[2]));
     });

@@ -27,7 +27,7 @@ struct Outcome {
 /// long one would magnify the round-off.
 Outcome one_step(Backend& backend, const Problem& problem, const FieldSet& start,
                  const Sharing& sharing = {}) {
-  Simulation flow(backend, problem, sharing);
+  TestSimulation flow(backend, problem, sharing);
   flow.set_fields(start);
   const Step step = flow->adaptive_step([](double rate) { return 1 / (10 + rate); });
   return {step.dt, step.budgets.at(0).dissipated, flow.fields()};

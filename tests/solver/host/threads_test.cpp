@@ -146,7 +146,7 @@ std::vector<std::vector<double>> results_with(int threads, int planes_in_chunk) 
   const host::ThreadScope scope(threads);
   const auto backend = host::make_backend();
   const Problem problem{uneven_box({12, 10, 36}), NavierStokes{}};
-  Simulation flow(*backend, problem, {.chunk_points = Index{12} * 10 * planes_in_chunk});
+  TestSimulation flow(*backend, problem, {.chunk_points = Index{12} * 10 * planes_in_chunk});
   EXPECT_EQ(flow->state().layout().chunk_planes, planes_in_chunk);
   const Truncated energy = flow.add_samples([](int component, std::array<int, 3> i) {
     return uniform(hash_of(component, i[0], i[1], i[2]));

@@ -63,7 +63,7 @@ TEST_P(Convolution, AStepEqualsOneBuiltOnTheDirectSumOverTriads) {
   const Spectrum expected = direct_step(problem, start, dt);
   ASSERT_GT(relative_error(decayed(problem, start, dt), expected), 0.05);
 
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(start);
   flow->step(dt);
   EXPECT_LT(relative_error(flow.get(), expected), c.precision == Precision::float64 ? 1e-14 : 1e-6);
@@ -77,7 +77,7 @@ using Advection = MachineTest<>;
 TEST_P(Advection, TheTextbookSolverAgreesWithThePrunedOne) {
   const Problem problem{uneven_box({32, 18, 15}, Truncation::sphere), fluid};
   const Spectrum start = random_flow(problem.grid);
-  Simulation pruned(backend(), problem);
+  TestSimulation pruned(backend(), problem);
   const auto textbook = make_textbook(backend(), problem, pruned->state().layout());
   pruned.set(start);
   write_modes(*textbook, start);
@@ -91,12 +91,12 @@ TEST_P(Advection, TheTextbookSolverAgreesWithThePrunedOne) {
 
 TEST_P(Advection, ChunksWithTheLastPartlyFilledGiveTheSameAsOneChunk) {
   const Problem problem{uneven_box({12, 10, 11}), fluid};
-  Simulation whole(backend(), problem);
-  Simulation chunked(backend(), problem, {.chunk_points = Index{12} * 10 * 4});
+  TestSimulation whole(backend(), problem);
+  TestSimulation chunked(backend(), problem, {.chunk_points = Index{12} * 10 * 4});
   ASSERT_EQ(whole->state().layout().chunk_planes, 11);
   ASSERT_EQ(chunked->state().layout().chunk_planes, 4);
 
-  for (Simulation* flow : {&whole, &chunked}) {
+  for (TestSimulation* flow : {&whole, &chunked}) {
     flow->set(random_flow(problem.grid));
     flow->advance(2 * dt, 2);
   }

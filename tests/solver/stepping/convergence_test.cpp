@@ -32,7 +32,7 @@ class Convergence : public MachineTest<Case> {
   static constexpr double leeway = 0.15;
   static constexpr Damping damped{.viscosity = 0.02, .hyperviscosity = 1e-3, .drag = 0.1};
 
-  Simulation simulation(const Damping& damping) const {
+  TestSimulation simulation(const Damping& damping) const {
     return {backend(), {grid, NavierStokes{damping}, GetParam().scheme}};
   }
 
@@ -42,7 +42,7 @@ class Convergence : public MachineTest<Case> {
 };
 
 TEST_P(Convergence, TheFieldConvergesAtTheSchemesOrder) {
-  Simulation flow = simulation(damped);
+  TestSimulation flow = simulation(damped);
   const auto solution = [&](int count) {
     flow.set(start);
     flow.advance(duration, count);
@@ -55,7 +55,7 @@ TEST_P(Convergence, TheFieldConvergesAtTheSchemesOrder) {
 }
 
 TEST_P(Convergence, InviscidEnergyAndHelicityAreConservedToTheSchemesOrder) {
-  Simulation flow = simulation({});
+  TestSimulation flow = simulation({});
   for (const char* invariant : {"kinetic_energy", "helicity"}) {
     const auto drift = [&](int count) {
       flow.set(start);
@@ -68,7 +68,7 @@ TEST_P(Convergence, InviscidEnergyAndHelicityAreConservedToTheSchemesOrder) {
 }
 
 TEST_P(Convergence, TheEnergyLostEqualsTheEnergyDissipatedToTheSchemesOrder) {
-  Simulation flow = simulation(damped);
+  TestSimulation flow = simulation(damped);
   const auto residual = [&](int count) {
     flow.set(start);
     const double dissipated = flow.advance(duration, count);

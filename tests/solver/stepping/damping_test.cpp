@@ -23,7 +23,7 @@ TEST_P(Decay, EachModeDecaysAtTheSumOfItsViscousHyperviscousAndDragRates) {
                         .drag_order = 1};
   const Problem problem{grid, NavierStokes{damping}};
   const Spectrum jets = random_jets(grid);
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(jets);
 
   const double drag = loss_rate({grid, NavierStokes{{.drag = 0.7, .drag_order = 1}}}, jets);
@@ -39,7 +39,7 @@ TEST_P(Decay, TheMeanStaysAsItStartsEvenUnderDrag) {
   Spectrum start = random_flow(problem.grid);
   const Amplitude mean{0.3, -0.2, 0.1};
   start[{0, 0, 0}] = mean;
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(start);
   flow.advance(0.5, 10);
   EXPECT_EQ(flow.get().at({0, 0, 0}), mean);
@@ -51,7 +51,7 @@ TEST_P(Decay, AStepFarLongerThanTheDecayTimesNeitherOverflowsNorDividesZeroByZer
   for (const Scheme scheme : {Scheme::rk4, Scheme::rk3, Scheme::etdrk4}) {
     const Problem problem{uneven_box({12, 10, 11}), NavierStokes{stiff}, scheme};
     const Spectrum start = random_flow(problem.grid);
-    Simulation flow(backend(), problem);
+    TestSimulation flow(backend(), problem);
     flow.set(start);
     EXPECT_TRUE(flow->step(0.1).finite);
     EXPECT_LT(relative_error(flow.get(), direct_step(problem, start, 0.1)), 1e-14);
@@ -67,7 +67,7 @@ TEST_P(Decay, AutoTakesRk4UpToTheLimitOfStiffnessAndEtdrk4BeyondIt) {
     fastest = std::max(fastest, decay_rate(automatic, mode.first, 1));
   }
 
-  Simulation flow(backend(), automatic);
+  TestSimulation flow(backend(), automatic);
   flow.set_fields(random_fields(automatic));
   for (const auto& [stiffness, scheme] :
        {std::pair(1.499, Scheme::rk4), std::pair(1.501, Scheme::etdrk4),
@@ -86,7 +86,7 @@ TEST_P(Decay, Etdrk4BooksAllThatAFreeDecayLosesAtAnyStiffness) {
                                 Damping{.hyperviscosity = 1, .hyperviscosity_order = 16}}) {
     const Problem problem{uneven_box({12, 10, 11}), NavierStokes{damping}, Scheme::etdrk4};
     const Spectrum jets = random_jets(problem.grid);
-    Simulation flow(backend(), problem);
+    TestSimulation flow(backend(), problem);
     flow.set(jets);
     EXPECT_NEAR(flow.advance(0.1, 1) / (energy(jets) - energy(decayed(problem, jets, 0.1))), 1,
                 1e-13);
@@ -98,7 +98,7 @@ TEST_P(Decay, SinglePrecisionKeepsRatesAndSumsInDouble) {
   const Grid grid{{12, 10, 11}, {0.005, 0.007, 0.004}};
   const Problem problem{grid, NavierStokes{{.hyperviscosity = 1e-55, .hyperviscosity_order = 8}},
                         Scheme::rk4, Precision::float32};
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(random_flow(grid));
   const Spectrum rounded = flow.get();
   EXPECT_NEAR(flow.mean("kinetic_energy") / energy(rounded), 1, 1e-13);

@@ -133,7 +133,7 @@ using EquationSets = MachineTest<Case>;
 TEST_P(EquationSets, AStepEqualsOneBuiltOnTheDirectSumOverTriadsAndKeepsTheMeans) {
   constexpr double dt = 0.05;
   const Problem problem = GetParam().problem();
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set_fields(random_fields(problem));
   const FieldSet start = flow.fields();
   const Instant now{.step = 3};
@@ -197,7 +197,7 @@ using SignalRate = MachineTest<Case>;
 TEST_P(SignalRate, CountsTheFlowTheAlfvenWaveAndTheWhistler) {
   const Problem problem = GetParam().problem();
   const FieldSet start = random_fields(problem);
-  Simulation flow(backend(), problem, {.chunk_points = Index{12} * 10 * 4});
+  TestSimulation flow(backend(), problem, {.chunk_points = Index{12} * 10 * 4});
   flow.set_fields(start);
   const double dt = flow->adaptive_step([](double rate) { return 1 / rate; }).dt;
   EXPECT_NEAR(dt * magnetic_signal_rate(problem, start), 1, 1e-14);

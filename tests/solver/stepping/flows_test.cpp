@@ -43,7 +43,7 @@ using Flows = MachineTest<>;
 /// Its vorticity is k u, so u x curl u vanishes, and it decays as exp(-nu k^2 t).
 TEST_P(Flows, AnAbcFlowDecaysAtTheExactRate) {
   const Spectrum start = spectrum_of(Abc{{1, 0.7, 0.4}, 2});
-  Simulation flow(backend(), {{{12, 10, 11}}, NavierStokes{{.viscosity = 0.1}}});
+  TestSimulation flow(backend(), {{{12, 10, 11}}, NavierStokes{{.viscosity = 0.1}}});
   flow.set(start);
   flow.advance(1, 20);
 
@@ -61,7 +61,7 @@ TEST_P(Flows, TaylorGreenAtReynolds1600MatchesThePublishedEnergyAndEnstrophy) {
                                              {0.5, 0.124763794961, 0.384195461625},
                                              {0.75, 0.124641933178, 0.396655227257},
                                              {1, 0.124515267367, 0.415054960369}}};
-  Simulation flow(backend(), {{{64, 64, 64}}, NavierStokes{{.viscosity = 1.0 / 1600}}});
+  TestSimulation flow(backend(), {{{64, 64, 64}}, NavierStokes{{.viscosity = 1.0 / 1600}}});
   flow.set(spectrum_of(TaylorGreen{}));
   for (const auto& [time, kinetic_energy, enstrophy] : published) {
     flow.advance(0.25, 10);

@@ -26,8 +26,8 @@ class ForcedState : public MachineTest<Case> {
   static constexpr double power = 1;
   static constexpr NavierStokes fluid{{.viscosity = 0.05}};
 
-  Simulation spoiled_simulation() const {
-    Simulation flow(backend(), problem);
+  TestSimulation spoiled_simulation() const {
+    TestSimulation flow(backend(), problem);
     FieldSet fields = random_fields(problem);
     std::vector<Force> forces;
     for (int f = 0; f < std::ssize(fields); ++f) {
@@ -67,7 +67,7 @@ class ForcedState : public MachineTest<Case> {
 };
 
 TEST_P(ForcedState, AStepRemovesADivergenceAndAPartThatIsNotHermitian) {
-  Simulation flow = spoiled_simulation();
+  TestSimulation flow = spoiled_simulation();
   ASSERT_TRUE(std::ranges::none_of(flow.fields(), is_hermitian));
   ASSERT_GT(gradient_part(flow.fields()), 0.1);
 
@@ -79,7 +79,7 @@ TEST_P(ForcedState, AStepRemovesADivergenceAndAPartThatIsNotHermitian) {
 using LongForcedRun = ForcedState;
 
 TEST_P(LongForcedRun, StaysHermitianAndFreeOfDivergenceForHundredsOfTurnoverTimes) {
-  Simulation flow = spoiled_simulation();
+  TestSimulation flow = spoiled_simulation();
   Instant now;
   double worst = 0;
   double injected = 0;

@@ -49,7 +49,7 @@ void expect_padding_to_stay_zero(const Problem& problem, bool fuses) {
 
   const Index size = stored_components(problem) * table.field_size();
   Watcher backend(size * sizeof(Complex<double>), fuses);
-  Simulation flow(backend, problem);
+  TestSimulation flow(backend, problem);
   ASSERT_EQ(backend.watched().size(), 1) << "the registers";
   const auto* values = reinterpret_cast<const Complex<double>*>(backend.watched().front().get());
   const auto nonzero = [&](bool among_modes) {

@@ -55,7 +55,7 @@ TEST(PhaseShifts, AStepHasTheAliasesOfItsOwnShiftsAndOfNoOthers) {
   const Problem problem = problem_with(Truncation::phase_shift);
   const FieldSet start = random_fields(problem);
   const auto backend = host::make_backend();
-  Simulation flow(*backend, problem);
+  TestSimulation flow(*backend, problem);
   flow.set_fields(start);
   flow->step(dt, {.step = step});
   const auto error_with = [&](const StageShifts& shifts) {
@@ -75,7 +75,7 @@ TEST(PhaseShifts, AStepHasTheAliasesOfItsOwnShiftsAndOfNoOthers) {
 TEST(PhaseShifts, AreRefusedWithRk3) {
   const auto backend = host::make_backend();
   EXPECT_THAT(
-      [&] { Simulation(*backend, problem_with(Truncation::phase_shift, Scheme::rk3)); },
+      [&] { TestSimulation(*backend, problem_with(Truncation::phase_shift, Scheme::rk3)); },
       testing::ThrowsMessage<BadInput>(testing::HasSubstr("rk3 cannot be used with phase-shift")));
 }
 
@@ -90,8 +90,8 @@ class AliasingError : public testing::TestWithParam<Scheme> {
   double order_with(const Rule& dt_of) const {
     const auto backend = host::make_backend();
     const Problem problem = problem_with(Truncation::phase_shift, GetParam());
-    Simulation shifted(*backend, problem);
-    Simulation exact(*backend, problem_with(Truncation::phase_shift_exact, GetParam()));
+    TestSimulation shifted(*backend, problem);
+    TestSimulation exact(*backend, problem_with(Truncation::phase_shift_exact, GetParam()));
     const auto error = [&](int fineness) {
       shifted.set(random_flow(problem.grid));
       exact.set(random_flow(problem.grid));

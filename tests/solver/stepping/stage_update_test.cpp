@@ -9,7 +9,7 @@ namespace {
 void expect_the_same_either_way(const Problem& problem) {
   const auto evolve = [&](bool fuses) {
     const auto backend = host::make_backend({.fuses = fuses});
-    Simulation flow(*backend, problem);
+    TestSimulation flow(*backend, problem);
     flow.set_fields(random_fields(problem));
     const double dissipated = flow.advance(0.02, 2);
     return std::pair(flow.fields(), dissipated);
@@ -50,7 +50,7 @@ TEST(RanksStageUpdate, AllTakeSeparatePassesIfOneMust_cpu) {
   const Problem problem{uneven_box({12, 22, 9}), NavierStokes{{.viscosity = 0.05}}};
   const auto evolve = [&](bool fuses, const Sharing& sharing) {
     const auto backend = host::make_backend({.fuses = fuses});
-    Simulation flow(*backend, problem, sharing);
+    TestSimulation flow(*backend, problem, sharing);
     flow.set(random_flow(problem.grid));
     flow.advance(0.02, 2);
     return flow.get();

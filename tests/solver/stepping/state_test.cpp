@@ -23,7 +23,7 @@ class State : public MachineTest<> {
 };
 
 TEST_P(State, SamplesAreTruncatedAndAddedToWhatIsThere) {
-  Simulation flow(backend(), problem, {.chunk_points = Index{12} * 10 * 4});
+  TestSimulation flow(backend(), problem, {.chunk_points = Index{12} * 10 * 4});
   const Spectrum before = random_flow(grid, 2);
   flow.set(before);
   const Truncated energies = flow.add_samples(
@@ -38,7 +38,7 @@ TEST_P(State, SamplesAreTruncatedAndAddedToWhatIsThere) {
 TEST_P(State, ConstrainingLeavesTheRetainedRealSolenoidalPart) {
   const Spectrum kept = truncated(grid, wide);
   const Spectrum expected = projected(grid, kept);
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(with_imaginary_part(grid, wide));
   const std::vector<double> removed = flow->constrain();
 
@@ -50,7 +50,7 @@ TEST_P(State, ConstrainingLeavesTheRetainedRealSolenoidalPart) {
 
 TEST_P(State, AStepRemovesAPartThatIsNotHermitian) {
   const Spectrum real = random_flow(grid);
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(with_imaginary_part(grid, real));
   ASSERT_FALSE(is_hermitian(flow.get()));
   flow->step(0.1);
@@ -71,7 +71,7 @@ TEST_P(State, SumsOverModesEqualMeansOverRealSpace) {
     });
     return sum / (12 * 10 * 11);
   };
-  Simulation flow(backend(), problem);
+  TestSimulation flow(backend(), problem);
   flow.set(u);
 
   const double enstrophy = mean_product(vorticity, vorticity) / 2;
@@ -85,7 +85,7 @@ INSTANTIATE_TEST_SUITE_P(, State, testing::ValuesIn(machines), testing::PrintToS
 
 TEST(Samples, GoToTheComponentThatIsNamed) {
   const auto backend = host::make_backend();
-  Simulation flow(*backend, {uneven_box({6, 5, 4}), NavierStokes{}});
+  TestSimulation flow(*backend, {uneven_box({6, 5, 4}), NavierStokes{}});
   const PointSource two = [](Range /*z*/, Range /*y*/, std::span<double> values) {
     std::ranges::fill(values, 2);
   };

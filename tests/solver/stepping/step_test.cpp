@@ -28,7 +28,7 @@ using Steps = MachineTest<>;
 
 TEST_P(Steps, AnAdaptiveStepIsTheFixedStepThatItsRuleMakesOfTheCrossingRate) {
   const Grid grid = uneven_box({12, 10, 11});
-  Simulation flow(backend(), {grid, fluid}, {.chunk_points = Index{12} * 10 * 4});
+  TestSimulation flow(backend(), {grid, fluid}, {.chunk_points = Index{12} * 10 * 4});
   // Each flow is weaker than the last, so that a peak left over from before would show.
   for (const unsigned seed : {1U, 2U, 4U}) {
     const Spectrum start = added({}, 1.0 / seed, random_flow(grid, seed));
@@ -46,7 +46,7 @@ TEST_P(Steps, AnAdaptiveStepIsTheFixedStepThatItsRuleMakesOfTheCrossingRate) {
 TEST_P(Steps, TheCrossingRateLeavesOutAnAxisThatRetainsOnlyTheMean) {
   const Grid grid = uneven_box({12, 10, 3});
   const Spectrum start = random_flow(grid);
-  Simulation flow(backend(), {grid, fluid});
+  TestSimulation flow(backend(), {grid, fluid});
   flow.set(start);
   EXPECT_NEAR(flow->adaptive_step(reciprocal).dt * crossing_rate(grid, start, 2), 1, 1e-14);
 }
@@ -55,7 +55,7 @@ TEST_P(Steps, AFieldThatIsNotFiniteIsReported) {
   using Limits = std::numeric_limits<double>;
   const Grid grid = uneven_box({12, 10, 11});
   const Spectrum sound = random_flow(grid);
-  Simulation flow(backend(), {grid, fluid});
+  TestSimulation flow(backend(), {grid, fluid});
   // The last is finite, but its square is not.
   for (const double poison : {Limits::quiet_NaN(), Limits::infinity(), 1e200}) {
     Spectrum spoiled = sound;

@@ -52,11 +52,12 @@ TEST_P(Lengths, AStepAgreesWithOneRankOfTheCpu) {
 
   Problem problem{grid, NavierStokes{{.viscosity = 1e-4}}};
   const auto cpu = host::make_backend();
-  Simulation expected(*cpu, problem);
+  TestSimulation expected(*cpu, problem);
   problem.precision = c.precision;
-  Simulation actual(backend(), problem, {world, choose_ranks(grid, world.size(), world.size())});
+  TestSimulation actual(backend(), problem,
+                        {world, choose_ranks(grid, world.size(), world.size())});
 
-  const auto step = [start = random_flow(grid)](Simulation& flow) {
+  const auto step = [start = random_flow(grid)](TestSimulation& flow) {
     flow.set(start);
     return flow->adaptive_step([](double rate) { return 1 / rate; }).dt;
   };

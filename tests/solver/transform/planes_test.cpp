@@ -26,11 +26,11 @@ class Planes : public BackendTest {
   void expect_the_step_of_the_cpu(const Problem& problem) const {
     const Communicator world = Communicator::world();
     const auto cpu = host::make_backend();
-    Simulation expected(*cpu, problem);
-    Simulation actual(backend(), problem, {world, {world.size(), 1}, plane_case_chunk_points});
+    TestSimulation expected(*cpu, problem);
+    TestSimulation actual(backend(), problem, {world, {world.size(), 1}, plane_case_chunk_points});
     actual->profile().set_sampling(true);
 
-    const auto step = [start = random_flow(problem.grid)](Simulation& flow) {
+    const auto step = [start = random_flow(problem.grid)](TestSimulation& flow) {
       flow.set(start);
       return flow->adaptive_step([](double rate) { return 1 / rate; }).dt;
     };

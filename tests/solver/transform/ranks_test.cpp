@@ -45,7 +45,7 @@ struct Outcome {
   std::vector<double> numbers;
 };
 
-Outcome run(Simulation& flow) {
+Outcome run(TestSimulation& flow) {
   Outcome outcome;
   const auto note = [&](const std::vector<double>& values) {
     outcome.numbers.insert(outcome.numbers.end(), values.begin(), values.end());
@@ -65,7 +65,7 @@ Outcome run(Simulation& flow) {
   return outcome;
 }
 
-bool notices_a_nan_on_one_rank(Simulation& flow) {
+bool notices_a_nan_on_one_rank(TestSimulation& flow) {
   flow.set({{ModeNumbers{5, 2, 0}, Amplitude{std::numeric_limits<double>::quiet_NaN()}}});
   return !flow->step(0.01).finite;
 }
@@ -76,7 +76,7 @@ TEST_P(Ranks, EveryArrangementAgreesWithOneRank) {
   const Case& c = GetParam();
   const Problem problem{uneven_box(c.n, c.truncation), NavierStokes{{.viscosity = 0.02}}, c.scheme};
   const auto cpu = host::make_backend();
-  Simulation alone(*cpu, problem);
+  TestSimulation alone(*cpu, problem);
   const Outcome expected = run(alone);
 
   const Communicator world = Communicator::world();
@@ -86,7 +86,7 @@ TEST_P(Ranks, EveryArrangementAgreesWithOneRank) {
     SCOPED_TRACE(fmt::format("on {} x {} ranks", p, q));
     check_ranks(problem.grid, {p, q}, world.size());
     const Index three_planes = Index{3} * c.n[0] * ceil_div(c.n[1], q);
-    Simulation shared(backend(), problem, {world, {p, q}, three_planes});
+    TestSimulation shared(backend(), problem, {world, {p, q}, three_planes});
 
     const Outcome actual = run(shared);
     EXPECT_LT(relative_error(actual.start, expected.start), 1e-12);
@@ -108,11 +108,11 @@ TEST_P(Ranks, NoTransportAndNoSizeOfMessageChangesABit) {
                 : world.size() % 2 == 0 && world.size() > 2 ? 2
                                                             : 1;
   Sharing sharing{world, {world.size() / q, q}, 1};
-  Simulation usual(backend(), problem, sharing);
+  TestSimulation usual(backend(), problem, sharing);
   const Outcome expected = run(usual);
   for (const Transport& transport : transports) {
     sharing.transport = transport;
-    Simulation other(backend(), problem, sharing);
+    TestSimulation other(backend(), problem, sharing);
     const Outcome actual = run(other);
     EXPECT_EQ(actual.end, expected.end);
     EXPECT_EQ(actual.numbers, expected.numbers);
@@ -130,12 +130,12 @@ TEST_P(RanksOutsideTheSphere, HaveNoModesAndStillTakeTheirPart) {
   if (world.size() != 4 && world.size() != 6) GTEST_SKIP() << "it needs four or six ranks";
   const Problem problem{uneven_box(c.n, c.truncation), NavierStokes{{.viscosity = 0.02}}, c.scheme};
   const auto cpu = host::make_backend();
-  Simulation alone(*cpu, problem);
-  Simulation shared(backend(), problem, {world, {2, world.size() / 2}, 1});
+  TestSimulation alone(*cpu, problem);
+  TestSimulation shared(backend(), problem, {world, {2, world.size() / 2}, 1});
   const StoredModes stored(problem.grid, shared->state().layout());
   EXPECT_EQ(stored.field_size() == 0, world.rank() == world.size() - 1);
 
-  const auto run_with_spectra = [](Simulation& flow) {
+  const auto run_with_spectra = [](TestSimulation& flow) {
     Outcome outcome = run(flow);
     for (const std::vector<double>& values : flow->diagnostics().spectra(0).values) {
       outcome.numbers.insert(outcome.numbers.end(), values.begin(), values.end());

@@ -156,7 +156,7 @@ class DeferringBackend final : public OutOfReach {
 std::pair<FieldSet, std::vector<std::vector<double>>> after_a_step(Backend& backend,
                                                                    const Problem& problem,
                                                                    const Sharing& sharing) {
-  Simulation flow(backend, problem, sharing);
+  TestSimulation flow(backend, problem, sharing);
   flow.set_fields(random_fields(problem));
   flow.add_samples([](int component, std::array<int, 3> i) {
     return uniform(hash_of(component, i[0], i[1], i[2]));
