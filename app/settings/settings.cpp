@@ -98,6 +98,14 @@ void note_undamped_mean_flow(Reading& reading, const Settings& settings) {
   std::visit(note, settings.problem.equations);
 }
 
+void note_unreleased_particles(Reading& reading, const Settings& settings) {
+  for (const ParticleSettings& set : settings.output.particles) {
+    if (!set.release || !settings.time.end || *set.release <= *settings.time.end) continue;
+    reading.notices.push_back(fmt::format(
+        "particles.{}.release is after time.end, so they will not appear in this run", set.name));
+  }
+}
+
 Settings read_all(Reading& reading) {
   Settings settings;
   Problem& problem = settings.problem;
@@ -131,6 +139,7 @@ Settings read_all(Reading& reading) {
     reading.blame("run.wall_limit",
                   "run.wall_limit needs checkpoints, and output.checkpoints.keep = 0 writes none");
   }
+  note_unreleased_particles(reading, settings);
   note_unused_names(reading);
   return settings;
 }

@@ -14,6 +14,15 @@
 namespace whorl {
 namespace {
 
+/// Word processors and web pages write a minus sign that is not a hyphen.
+std::string with_plain_minus(std::string text) {
+  constexpr std::string_view minus_sign = "\u2212";
+  for (auto at = text.find(minus_sign); at != std::string::npos; at = text.find(minus_sign, at)) {
+    text.replace(at, minus_sign.size(), "-");
+  }
+  return text;
+}
+
 /// A line in cells, without the empty ones at its end.
 struct SplitLine {
   char separator;
@@ -33,7 +42,9 @@ struct SplitLine {
 
   /// A row with a mistake in it must not pass for a title, or it would be dropped silently.
   bool looks_like_a_row() const {
-    const auto begins_like_a_number = [](const std::string& cell) {
+    const auto begins_like_a_number = [this](const std::string& cell) {
+      const bool is_spreadsheet_error = cell.starts_with('#') && !csv::is_comment(cell);
+      if (is_spreadsheet_error || (!cell.empty() && csv::number_in(cell, separator))) return true;
       const std::size_t first = cell.find_first_not_of("+-.");
       return first != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[first]));
     };
@@ -60,20 +71,44 @@ std::optional<std::size_t> column_of(char axis, const std::vector<std::string>& 
   return near.size() == 1 ? std::optional(near.front()) : std::nullopt;
 }
 
-/// Returns the columns that a line names, if it names x and y and has a heading for each cell of
-/// the first row.
-std::optional<PositionColumns> columns_named_by(const std::string& title, const SplitLine& row) {
-  if (std::ranges::count(title, '"') % 2 == 1) return std::nullopt;
+std::vector<std::string> headings_in(const std::string& title) {
+  if (std::ranges::count(title, '"') % 2 == 1) return {};
   std::vector<std::string> headings = SplitLine(title).cells;
   std::erase_if(headings, [](const std::string& cell) {
     return cell.starts_with('(') || cell.starts_with('[');  // a unit after a space
   });
+  return headings;
+}
+
+/// Throws BadInput if the line above a row, such as "id,x,z", says that its cells are not x, y and
+/// z in that order.
+void check_order_of_columns(const std::string& title, const SplitLine& row) {
+  const std::vector<std::string> headings = headings_in(title);
+  const bool names_only_x_and_y =
+      headings.size() == 2 && column_of('x', headings) && column_of('y', headings);
+  bool is_in_order = !names_only_x_and_y;
+  for (std::size_t axis = 0; axis < 3 && headings.size() == row.cells.size(); ++axis) {
+    is_in_order = is_in_order && column_of("xyz"[axis], headings).value_or(axis) == axis;
+  }
+  if (is_in_order) return;
+  throw BadInput(R"(the headings "{:.60}" do not say which of the row's {} are x, y and z)", title,
+                 counted(std::ssize(row.cells), "cell"));
+}
+
+/// Returns the columns that a line names, if it names x and y and has a heading for each cell of
+/// the first row.
+std::optional<PositionColumns> columns_named_by(const std::string& title, const SplitLine& row) {
+  const std::vector<std::string> headings = headings_in(title);
   const PositionColumns columns{
       headings.size(),
       {column_of('x', headings), column_of('y', headings), column_of('z', headings)}};
   const auto& [x, y, z] = columns.of_axis.items;
   const bool is_prose = csv::separator_of(title) == ' ' && headings.size() != row.cells.size();
   if (!x || !y || x == y || is_prose) return std::nullopt;
+  if (std::ranges::count(headings, headings[*x]) > 1) {
+    throw BadInput(R"(several columns are headed "{:.40}"; give each particle a row)",
+                   headings[*x]);
+  }
   return columns;
 }
 
@@ -84,15 +119,18 @@ class PositionTable {
   /// Returns the point in a line, unless that is blank, a comment or a title.
   std::optional<Vec3<double>> read(const std::string& line) {
     const std::string_view text = trimmed(line);
+    if (text.starts_with("```")) return std::nullopt;  // the table was copied from Markdown
     if (csv::is_comment(text) || text.starts_with('%')) return title(text.substr(1));
     const SplitLine row(std::string_view(line).substr(0, line.find(" #")));
     if (row.cells.empty()) return std::nullopt;
     if (!columns_ && !row.looks_like_a_row() && !follows_headings(row)) return title(text);
+    is_past_titles_ = is_past_titles_ || row.number(1) || follows_headings(row);
     if (!columns_) columns_ = columns_for(row);
     return point_in(row, *columns_);
   }
 
-  bool has_rows() const { return has_rows_; }
+  /// Returns whether the last line was clearly a row, even if a faulty one.
+  bool is_past_titles() const { return is_past_titles_; }
 
  private:
   std::nullopt_t title(std::string_view text) {
@@ -123,6 +161,7 @@ class PositionTable {
       if (named->of_axis[2] || is_plane_) return *named;
       throw BadInput("the headings name x and y, but no z");
     }
+    if (!titles_.empty()) check_order_of_columns(titles_.front(), row);
     if (row.cells.size() == 3) return {3, {0, 1, 2}};
     if (row.cells.size() == 2 && is_plane_) return {2, {0, 1, std::nullopt}};
     throw BadInput(
@@ -146,12 +185,11 @@ class PositionTable {
       }
       point[axis] = *number;
     }
-    has_rows_ = true;
     return point;
   }
 
   bool is_plane_;
-  bool has_rows_ = false;
+  bool is_past_titles_ = false;
   std::vector<std::string> titles_;  ///< the nearest to the first row comes first
   std::optional<PositionColumns> columns_;
 };
@@ -163,17 +201,21 @@ void read_position_table(const Path& path, bool is_plane,
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   csv::LineReader reader(path);
   PositionTable table(is_plane);
+  bool is_text = true;
   try {
     while (reader.next()) {
       std::string_view text = reader.line().text;
       if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-      if (text.find('\0') != std::string_view::npos) throw BadInput("this is not UTF-8 text");
-      const std::optional<Vec3<double>> point = table.read(with_plain_spaces(text));
+      is_text = text.find('\0') == std::string_view::npos;
+      if (!is_text) throw BadInput("this is not UTF-8 text");
+      const std::optional<Vec3<double>> point =
+          table.read(with_plain_minus(with_plain_spaces(text)));
       if (point && !take(*point)) return;
     }
   } catch (const BadInput& error) {
-    throw BadInput("{}:{}: {}{}", path.string(), reader.line().number, error.what(),
-                   table.has_rows() ? "" : "; if the line is a title, begin it with #");
+    throw BadInput(
+        "{}:{}: {}{}", path.string(), reader.line().number, error.what(),
+        table.is_past_titles() || !is_text ? "" : "; if the line is a title, begin it with #");
   }
 }
 

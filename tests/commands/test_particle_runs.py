@@ -128,6 +128,12 @@ def test_the_index_lists_every_file_and_overwriting_removes_only_what_whorl_wrot
     assert [path.name for path in RUN.glob("particles/**/*.*")] == ["notes.txt"]
 
 
+def test_a_release_after_the_end_is_noted():
+    for end, is_noted in {1: True, 2: False}.items():
+        report = whorl("check", "a.toml", "particles.p={count=1,release=2}", f"time.end={end}")
+        assert ("release is after time.end" in report.stdout + report.stderr) == is_noted
+
+
 def test_an_analysis_leaves_the_particles_out():
     whorl("run", "a.toml", "time.steps=2")
     whorl("analyse", RUN)
@@ -141,6 +147,7 @@ TABLES = {
     "numpy": "# z y x\n-2.25 1 0.5\n3 20 1e-3\n6 5 4\n9.5 8 7\n",
     "spreadsheet": "\ufeffSeeds;;;\r\nName;Z (m);Y (m);X (m);\r\na;-2,25;1;0,5;\r\n"
     'b;3;20;0,001;\r\n;;;;\r\n"c; d";6;5;4;\r\ne;9,5;8;7;\r\n',
+    "pasted": "```csv\n0.5,1,\u22122.25\n1e\u22123,20,3\n4,5,6\n7,8,9.5\n```\n",
     "pandas": ",x,y,z,v_x\n0,0.5,1,-2.25,9\n1,1e-3,20,3,9\n2,4,5,6,9\n3,7,8,9.5,9\n",
 }
 
@@ -173,6 +180,12 @@ def test_a_bad_row_is_named():
         "1,2,3\n4,5,6,7\n": "p.csv:2: the row has 4 cells",
         "l,2,3\n4,5,6\n": "p.csv:1: x must be a number",
         "x,y,z\n1,nan,3\n": "p.csv:2: y must be a number",
+        "nan,nan,nan\n4,5,6\n": "p.csv:1: x must be a number",
+        "x;y;z\n#REF!;#REF!;#REF!\n4;5;6\n": "p.csv:2: x must be a number",
+        "id,x,y,z\na,NA,NA,NA\nb,4,5,6\n": "p.csv:2: x must be a number",
+        "id,x,z\n1,2,3\n": 'the headings "id,x,z" do not say which',
+        '"x" "y"\n"1" 2 3\n': "which of the row's 3 cells are x, y and z",  # R numbers its rows
+        "x,y,z,x,y,z\n1,2,3,4,5,6\n": 'several columns are headed "x"',
         "1,2\n": "a position has 3",
         "id,x,y\n1,2,3\n": "but no z",
         "x,y,z\n": "has no row",
@@ -180,6 +193,11 @@ def test_a_bad_row_is_named():
     for text, complaint in mistakes.items():
         Path("p.csv").write_text(text)
         assert complaint in refusal("run", "a.toml", "particles.p.positions=p.csv"), text
+    for text, may_be_a_title in {"2 seeds\n1 2 3\n": True, "x,y,z\n,2,3\n": False}.items():
+        Path("p.csv").write_text(text)
+        assert (
+            "is a title" in refusal("check", "a.toml", "particles.p.positions=p.csv")
+        ) == may_be_a_title
     np.save("p.npy", [[1, 2, 3], [4, np.inf, 6]])
     assert "y of position 1" in refusal("check", "a.toml", "particles.p.positions=p.npy")
     np.save("p.npy", np.ones((4, 5)))
