@@ -87,6 +87,30 @@ nb::tuple list_modes(Session& session) {
   return nb::make_tuple(to_numpy(std::move(list.wavevectors), shape, nb::dtype<double>()), weights);
 }
 
+nb::object positions(Session& session, const std::string& name, bool gather) {
+  auto points = ask(session, [&](Simulation& s) { return s.positions(name, gather); });
+  const Shape shape{points.size(), 3};
+  return to_numpy(std::move(points), shape, nb::dtype<double>());
+}
+
+void set_positions(
+    Session& session, const std::string& name,
+    const nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>& values) {
+  const std::span points(reinterpret_cast<const Vec3<double>*>(values.data()), values.shape(0));
+  session.use([&](Simulation& simulation) { simulation.set_positions(name, points); });
+}
+
+nb::dict particle_sets(Session& session) {
+  const auto laws =
+      ask(session, [](const Simulation& s) { return s.settings().problem.particles; });
+  nb::dict sets;
+  for (const ParticleLaw& law : laws) {
+    const Range own = ask(session, [&](Simulation& s) { return s.particle_share(law.name); });
+    sets[law.name.c_str()] = nb::make_tuple(law.count, own.first, own.end());
+  }
+  return sets;
+}
+
 /// Returns all that stays the same for as long as a simulation lives.
 nb::dict describe(Session& session) {
   Problem problem;
@@ -201,6 +225,9 @@ void define_session(nb::module_& module) {
              const std::span all(values.data(), values.size());
              session.use([&](Simulation& simulation) { simulation.set(name, all); });
            })
+      .def("particle_sets", particle_sets)
+      .def("positions", positions)
+      .def("set_positions", set_positions)
       .def("modes", modes)
       .def("list_modes", list_modes)
       .def("describe", describe)

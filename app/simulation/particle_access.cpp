@@ -65,6 +65,13 @@ void Simulation::set_positions(const std::string& name, std::span<const Vec3<dou
         ++number;
       }
     });
+    // The starting points move too, so that the jump does not count as displacement.
+    const std::vector<Point> before = set.arrays().at("position").download();
+    std::vector<Point> start = set.arrays().at("start").download();
+    for (std::size_t i = 0; i < start.size(); ++i) {
+      if (positions[i] != before[i]) start[i] = positions[i] + (start[i] - before[i]);
+    }
+    set.arrays().at("start").upload(start);
     set.arrays().at("position").upload(positions);
     integrator.particles().note_jump();
     integrator.add_to_history("a program moved particles." + name);

@@ -94,9 +94,16 @@ void Particles::step(double dt) {
   release_those_due();
 }
 
+/// Sets that have yet to take a step are released again, to start with the new fluid velocity.
 void Particles::note_jump() {
   fluid_.clear();
-  locate(released(), &ParticleSet::forget_history);
+  Numbers fresh;
+  Numbers under_way;
+  for (const std::size_t number : released()) {
+    (release_times_[number] == clock_.time() ? fresh : under_way).push_back(number);
+  }
+  locate(fresh, &ParticleSet::release);
+  locate(under_way, &ParticleSet::forget_history);
 }
 
 void Particles::release_those_due() {

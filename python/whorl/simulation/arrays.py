@@ -75,3 +75,20 @@ def split_components(
     if count == 2:
         array = np.stack([array.real, array.imag])
     return np.require(array, np.float64, ["C", "A"])
+
+
+def own_positions(name: str, values: ArrayLike, count: int, own: slice) -> NDArray[np.float64]:
+    """Returns the rows `own` of a set of `count` positions, given those rows or all."""
+    if np.ma.is_masked(values):
+        raise InputError(f"particles.{name} needs every position, but some are masked")
+    array = np.asarray(values)
+    if array.dtype.kind not in "iuf":
+        raise InputError(f"particles.{name} needs an array of real numbers, not of {array.dtype}")
+    local, whole = (own.stop - own.start, 3), (count, 3)
+    if array.shape not in (local, whole):
+        raise InputError(
+            f"particles.{name} needs an array of shape {local}, as [particle][x, y, z], "
+            + ("" if local == whole else f"or {whole} for the whole set, ")
+            + f"not {array.shape}"
+        )
+    return np.require(array if array.shape == local else array[own], np.float64, ["C", "A"])

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from whorl.deck import Deck
-from whorl.simulation.arrays import join_components, shared_array, split_components
+from whorl.simulation.arrays import join_components, own_positions, shared_array, split_components
 from whorl.simulation.errors import InputError
 from whorl.simulation.keys import Overrides, assignments, checked_text, deck_text, path_text
 from whorl.simulation.progress import ProgressBar, is_watched
@@ -160,6 +160,35 @@ class Simulation:
                 raise InputError(f"there is no field {name!r} to set; choose from {self.fields}")
             components = split_components(name, values, self._sizes[name], self.shape, self.block)
         self._session.set(name, components)
+
+    @property
+    def particles(self) -> dict[str, slice]:
+        """The sets of particles by name, each with the rows that this rank keeps."""
+        return {name: slice(*own) for name, (_, *own) in self._session.particle_sets().items()}
+
+    def positions(self, name: str, *, gather: bool = False) -> NDArray[np.float64]:
+        """Returns a copy of the positions of a set, as [particle][x, y, z], not wrapped.
+
+        Each rank gets the rows `particles[name]`, or with `gather` the whole set.
+        """
+        with on_all_ranks(self._session, "get positions"):
+            checked_text(name)
+        return self._session.positions(name, bool(gather))
+
+    def set_positions(self, name: str, values: ArrayLike) -> None:
+        """Moves the particles of a set. The jump does not count towards their displacement.
+
+        `values` has the shape that `positions` gives, with or without `gather`. Another shape, or
+        a value that is not finite, raises InputError and changes nothing.
+        """
+        with on_all_ranks(self._session, "set positions"):
+            sets = self._session.particle_sets()
+            if name not in sets:
+                advice = f"choose from {tuple(sets)}" if sets else "[particles.NAME] adds some"
+                raise InputError(f"there are no particles {name!r}; {advice}")
+            count, *own = sets[name]
+            points = own_positions(name, values, count, slice(*own))
+        self._session.set_positions(name, points)
 
     def modes(self, name: str) -> Any:  # noqa: ANN401
         """Returns this rank's Fourier coefficients of one of `fields`, without a copy.
