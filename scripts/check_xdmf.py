@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Reads snapshots.xdmf and slices.xdmf through VTK, and compares them with an exact solution.
+"""Reads the XDMF of snapshots, slices and particles by VTK, and compares it with an exact solution.
 
 It needs VTK's Python module, and tries each XDMF reader that this has: PyPI's `vtk` has the one of
 XDMF 2, and conda-forge's also that of XDMF 3. ParaView offers both. The second cannot join
@@ -24,6 +24,7 @@ LENGTH = np.array([6.0, 5.0, 4.0])
 VISCOSITY = 0.1
 TIMES = [0, 0.25, 0.5]
 SLICE_AT = 1.3
+TRACERS = np.array([[0.3, 1.1, 2.9], [5.5, 0.2, 1.0], [-1, 7, 2], [2, 3, 0.5]])
 TOLERANCE = 1e-5
 READERS = {"vtkIOXdmf2": "vtkXdmfReader", "vtkIOXdmf3": "vtkXdmf3Reader"}
 
@@ -33,6 +34,7 @@ CASES = [
     *(((16, 12, 10), "slices", axis) for axis in range(3)),
     ((16, 12, 1), "snapshots", None),
     ((16, 12, 1), "slices", 2),
+    ((32, 48, 32), "particles", None),
 ]
 
 
@@ -66,6 +68,12 @@ class Wave:
             fields |= {f"u{axis}": u[:, i], f"vorticity_{axis}": vorticity[:, i]}
         return fields
 
+    def tracers(self, time: float) -> Reals:
+        """The phase is constant along a path, so a tracer goes straight on at a decaying speed."""
+        rate = VISCOSITY * (self.k @ self.k)
+        moved: Reals = TRACERS + self.fields(TRACERS, 0)["u"] * (1 - np.exp(-rate * time)) / rate
+        return moved
+
 
 def grid_points(n: tuple[int, int, int], axis: int | None) -> Reals:
     lines = [np.arange(size) * side / size for size, side in zip(n, LENGTH, strict=True)]
@@ -83,7 +91,8 @@ def differ(found: Reals | list[float], expected: Reals | list[float]) -> bool:
     return not (same_shape and np.allclose(found, expected, rtol=0, atol=TOLERANCE))
 
 
-def faults(reader_type: type[Any], path: Path, wave: Wave, expected: Reals) -> Iterator[str]:
+def faults(reader_type: type[Any], path: Path, wave: Wave, grid: Reals | None) -> Iterator[str]:
+    """`grid` is the points of a field, or None for the tracers."""
     pipeline = importlib.import_module("vtkmodules.vtkCommonExecutionModel")
     to_numpy = importlib.import_module("vtkmodules.util.numpy_support").vtk_to_numpy
     reader = reader_type()
@@ -100,12 +109,21 @@ def faults(reader_type: type[Any], path: Path, wave: Wave, expected: Reals) -> I
         while data.IsA("vtkMultiBlockDataSet"):
             data = data.GetBlock(0)
         points = np.array([data.GetPoint(i) for i in range(data.GetNumberOfPoints())])
+        expected = wave.tracers(time) if grid is None else grid
         if len(points) == 0 or differ(in_order(points), in_order(expected)):
             yield f"t = {time}: wrong points, {len(points)} within {data.GetBounds()}"
             continue
-        for name, values in wave.fields(points, time).items():
+        fields = wave.fields(points, time)
+        if grid is None:
+            fields = {"velocity": fields["u"]} | {n: fields[n] for n in ("vorticity", "dye")}
+        for name, values in fields.items():
             array = data.GetPointData().GetArray(name)
-            if array is None and values.ndim == 2 and reader.IsA("vtkXdmf3Reader"):
+            if (
+                array is None
+                and grid is not None
+                and values.ndim == 2
+                and reader.IsA("vtkXdmf3Reader")
+            ):
                 continue
             if array is None or differ(to_numpy(array), values):
                 yield f"t = {time}: {name} is {'missing' if array is None else 'wrong'}"
@@ -133,13 +151,20 @@ def main() -> int:
         overrides = [f"grid.n={list(n)}", f"output.{output}.every={TIMES[1]}"]
         if axis is not None:
             overrides += [f"output.slices.axis={'xyz'[axis]}", f"output.slices.at={SLICE_AT}"]
+        if is_particles := output == "particles":
+            keys = f"positions={TRACERS.tolist()}, every={TIMES[1]}, interpolation='quintic'"
+            overrides[1:] = [f"particles.p={{{keys}, sample=['vorticity', 'dye']}}", "time.dt=1/64"]
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "wave.toml").write_text(wave.deck())
             command = [str(binary), "run", "wave.toml", *overrides]
             subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-            path = Path(folder, "runs/wave", f"{output}.xdmf")
+            path = Path(
+                folder, "runs/wave", "particles/p.xdmf" if is_particles else f"{output}.xdmf"
+            )
             for reader in readers:
-                found = list(faults(reader, path, wave, grid_points(n, axis)))
+                found = list(
+                    faults(reader, path, wave, None if is_particles else grid_points(n, axis))
+                )
                 across = "" if axis is None else f" across {'xyz'[axis]}"
                 print(f"{reader.__name__}: {output}{across} of {n}: {'; '.join(found) or 'right'}")
                 failed |= bool(found)

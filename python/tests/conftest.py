@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import whorl
-from samples import DIAGNOSTICS, simulate
+from samples import DIAGNOSTICS, PARTICLES, simulate
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +16,12 @@ def run(tmp_path_factory):
 def measured(tmp_path_factory):
     """A run of the sample flow with a diagnostic of each kind, which no test may change."""
     return simulate(tmp_path_factory.mktemp("shared") / "measured", *DIAGNOSTICS)
+
+
+@pytest.fixture(scope="session")
+def seeded(tmp_path_factory):
+    """A run of the sample flow with several sets of particles, which no test may change."""
+    return simulate(tmp_path_factory.mktemp("shared") / "seeded", *PARTICLES)
 
 
 @pytest.fixture

@@ -68,6 +68,15 @@ DIAGNOSTICS = [
     "output.snapshots.fields=[u,dye,square,flux,pairs,wave]",
     "output.slices.fields=[dye,square,flux,pairs,wave]",
 ]
+#: Overrides that add sets with samples, with a later release, without files, and not yet released.
+PARTICLES = [
+    'define={pairs = "outer(u, u)", wave = "dye * exp(i * x)"}',
+    'particles.tracers={count = 200, every = "2 steps"}',
+    "particles.tracers.sample=[dye,pairs,wave,acceleration]",
+    'particles.drops={count = 50, every = "2 steps", response_time = 0.1, release = 0.125}',
+    'particles.pairs={count = 20, pair_separation = 0.1, statistics.every = "1 step"}',
+    "particles.late={count = 1, every = 1, release = 5}",
+]
 
 
 def flow(x, y, z):

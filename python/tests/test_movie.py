@@ -3,21 +3,13 @@
 import shutil
 
 import h5py
-import imageio_ffmpeg
 import numpy as np
 import pytest
 from matplotlib import colormaps
 
+from pages import SMALL, frames_of
 from samples import restart, simulate
 from whorl.plot.command import main
-
-SMALL = ("--fps", "5", "--size", "2.41", "1.81")  # H.264 does not allow these odd numbers of pixels
-
-
-def frames_of(path):
-    details, *frames = imageio_ffmpeg.read_frames(str(path), output_params=["-r", "5"])
-    width, height = details["size"]
-    return details, [np.frombuffer(f, np.uint8).reshape(height, width, 3) / 255 for f in frames]
 
 
 def shown_fraction(frame):

@@ -216,9 +216,12 @@ def test_a_mistake_gives_one_line_and_no_file(
     assert not list(tmp_path.iterdir())
 
 
-def test_the_commands_in_the_manual_write_the_files_that_they_name(measured, tmp_path, monkeypatch):
+def test_the_commands_in_the_manual_write_the_files_that_they_name(
+    measured, seeded, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(measured.path, "runs/forced")
+    shutil.copytree(seeded.path, "runs/cloud")
     shutil.copy("runs/forced/diagnostics/joint.csv", "runs/forced/diagnostics/teardrop.csv")
     (tmp_path / "published.txt").write_text("0.1 8\n0.2 5\n")
     page = (harness.ROOT / "docs/plotting.md").read_text()

@@ -10,6 +10,7 @@ from whorl.averages import average_pdf, time_average
 from whorl.checkpoints import read_checkpoint
 from whorl.deck import Deck
 from whorl.errors import FormatError, MissingOutputError, NotARunError, WhorlError
+from whorl.lagrangian import lagrangian_autocorrelation, lagrangian_structure_functions
 from whorl.run import Run, load
 from whorl.simulation import BlowUpError, InputError, Simulation, SimulationWarning, SolverError
 from whorl.snapshots import open_snapshot
@@ -32,6 +33,8 @@ __all__ = [
     "WhorlError",
     "average_pdf",
     "average_with_error",
+    "lagrangian_autocorrelation",
+    "lagrangian_structure_functions",
     "load",
     "open_snapshot",
     "read_checkpoint",

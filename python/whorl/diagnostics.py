@@ -13,7 +13,7 @@ import xarray as xr
 from whorl.bins import BIN_DIMENSIONS
 from whorl.blocks import without_unfinished_block
 from whorl.deck import Deck
-from whorl.errors import FormatError, MissingOutputError
+from whorl.errors import FormatError, MissingNameError
 from whorl.tables import to_dataset
 from whorl.truncation import RetainedModes
 
@@ -27,13 +27,6 @@ _LAYOUTS = [
     *(("profile", [axis], ["mean", "std"]) for axis in "xyz"),
     ("statistics", [], ["mean", "std", "min", "max", "skewness", "flatness"]),
 ]
-
-
-class _MissingDiagnosticError(MissingOutputError, KeyError):
-    """Is a KeyError too, as users of a mapping expect."""
-
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 class Diagnostics(Mapping[str, xr.Dataset]):
@@ -87,9 +80,9 @@ class Diagnostics(Mapping[str, xr.Dataset]):
         if not rows.empty:
             return rows.copy()
         if name in self or name in self._deck.get("diagnostics", {}):
-            raise _MissingDiagnosticError(f"{self._run} has no rows of the diagnostic {name} yet")
+            raise MissingNameError(f"{self._run} has no rows of the diagnostic {name} yet")
         others = f"it has {', '.join(self)}" if self else "[diagnostics.NAME] in a deck adds one"
-        raise _MissingDiagnosticError(f"{self._run} has no diagnostic {name!r}; {others}")
+        raise MissingNameError(f"{self._run} has no diagnostic {name!r}; {others}")
 
     def _path(self, name: str) -> Path:
         return self._run / "diagnostics" / f"{name}.csv"

@@ -15,3 +15,10 @@ class MissingOutputError(WhorlError):
 
 class FormatError(WhorlError):
     """The file is damaged, of another kind, or newer than this package."""
+
+
+class MissingNameError(MissingOutputError, KeyError):
+    """A run has no diagnostic or particles of a name. Users of a mapping expect a KeyError."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])

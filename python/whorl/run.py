@@ -16,6 +16,7 @@ from whorl.deck import Deck, read_deck
 from whorl.diagnostics import Diagnostics
 from whorl.errors import MissingOutputError, NotARunError
 from whorl.files import Stamp, files_by_step, stamp
+from whorl.particles import Particles
 from whorl.snapshots import open_sequences
 from whorl.table_file import TableFile, read_table
 from whorl.tables import TABLES, to_dataset
@@ -46,6 +47,7 @@ class Run:
         """The names of the outputs that have a file."""
         tables = [name for name in TABLES if (self.path / f"{name}.csv").is_file()]
         tables += ["diagnostics"] * any(self.path.glob("diagnostics/*.csv"))
+        tables += ["particles"] * any(self.path.glob("particles/*.csv"))
         folders = (*_SEQUENCES, "checkpoints")
         return tables + [name for name in folders if files_by_step(self.path / name)]
 
@@ -88,6 +90,11 @@ class Run:
     def diagnostics(self) -> Diagnostics:
         """The deck's [diagnostics], as a mapping from each name to a Dataset."""
         return Diagnostics(self.path, self.deck, self._read_rows)
+
+    @property
+    def particles(self) -> Particles:
+        """The deck's [particles], as a mapping from each name to a Dataset of trajectories."""
+        return Particles(self.path, self.deck, self._read_rows)
 
     @property
     def snapshots(self) -> xr.Dataset:

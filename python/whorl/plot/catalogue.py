@@ -4,6 +4,7 @@ from functools import partial
 
 from whorl.plot import history, spectra
 from whorl.plot.diagnostics import diagnostic
+from whorl.plot.dispersion import dispersion
 from whorl.plot.panel import Content, Panel
 from whorl.plot.pdfs import pdfs
 from whorl.plot.picture import picture
@@ -17,6 +18,7 @@ BUILT_IN: dict[str, Panel] = {
     "flux": spectra.flux,
     "resolution": history.small_scales,
     "pdfs": pdfs,
+    "dispersion": dispersion,
     "slice": picture,
 }
 

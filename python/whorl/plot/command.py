@@ -40,10 +40,12 @@ def _figure(arguments: argparse.Namespace) -> str:
     runs = [load(path) for path in arguments.runs]
     references = [_reference(*words) for words in arguments.reference]
     window = (arguments.time,) * 2 if arguments.time is not None else arguments.average
+    layer = {"particles": arguments.particles, "thickness": arguments.thickness}
     if arguments.panel is None:
         options = arguments.field, arguments.slope, arguments.model, arguments.limits
         output = _output(arguments, "summary.png")
-        draw_content(Content(subjects_of(runs, window), references, *options)).savefig(output)
+        content = Content(subjects_of(runs, window), references, *options, **layer)
+        draw_content(content).savefig(output)
         return f"the page is {output}"
 
     chosen = {
@@ -56,6 +58,7 @@ def _figure(arguments: argparse.Namespace) -> str:
         slopes=arguments.slope,
         references=references,
         **chosen,
+        **layer,
     )
     output = _output(arguments, f"{arguments.panel}.pdf")
     save_panel(figure, output)
@@ -71,7 +74,8 @@ def _output(arguments: argparse.Namespace, default_name: str) -> Path:
 
 def _movie(arguments: argparse.Namespace) -> str:
     (subject,) = subjects_of([load(arguments.runs[0])], None)
-    chosen = {key: getattr(arguments, key) for key in ("field", "limits", "during", "fps", "size")}
+    keys = "field", "limits", "during", "fps", "size", "particles", "thickness"
+    chosen = {key: getattr(arguments, key) for key in keys}
     options = MovieOptions(**{key: value for key, value in chosen.items() if value is not None})
     count = write_movie(subject, arguments.movie, options)
     return f"the movie is {arguments.movie} ({count} frame{'s' * (count != 1)})"

@@ -4,7 +4,7 @@ import math
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from tqdm import tqdm
 from whorl.errors import MissingOutputError
 from whorl.plot import picture
 from whorl.plot.page import STYLE
+from whorl.plot.particles import layer_of
 from whorl.plot.picture import Limits
 from whorl.plot.planes import (
     best_field,
@@ -51,6 +52,8 @@ class MovieOptions:
     during: Window | None = None
     fps: float = 15
     size: tuple[float, float] = (6.4, 5.2)  # in inches
+    particles: Sequence[str] = ()  # the sets to draw over the slices
+    thickness: float | None = None  # of the layer whose particles are drawn
 
 
 def write_movie(subject: Subject, path: Path, options: MovieOptions) -> int:
@@ -101,6 +104,7 @@ class _Frames:
 
     def __init__(self, subject: Subject, options: MovieOptions) -> None:
         self.subject = subject
+        self.layer = layer_of(subject, options.particles, options.thickness)
         start, end = options.during or (-math.inf, math.inf)
         slack = 1e-12 * max(abs(start), abs(end)) if math.isfinite(end - start) else 0
         places = [
@@ -156,7 +160,32 @@ class _Frames:
                 stacklevel=2,
             )
         self.places = kept
+        self._keep_those_with_particles()
         return picture.centred_if_signed((low, high)) if low < high else (low - 1, high + 1)
+
+    def _keep_those_with_particles(self) -> None:
+        """Drops the slices at whose times a set that has been released was not written."""
+        if not self.layer.sets:
+            return
+        planes = [sequence.isel(time=index) for sequence, index in self.places]
+        names = " and ".join(self.layer.sets)
+        if all(self.layer.absent_at(plane) for plane in planes):
+            raise MissingOutputError(
+                f"no slice of {self.subject.label} in that time has a file of the particles "
+                f"{names}; give their cadences and output.slices.every times in common"
+            )
+        kept = [
+            place
+            for place, plane in zip(self.places, planes, strict=True)
+            if not self.layer.are_missing_from(plane)
+        ]
+        if len(kept) < len(planes):
+            warnings.warn(
+                f"{len(planes) - len(kept)} of {len(planes)} slices have no file of the particles "
+                f"{names}, and are left out",
+                stacklevel=3,
+            )
+        self.places = kept
 
     def each(self, activity: str) -> Iterator[xr.DataArray]:
         """Reads the field of each frame in turn, with a progress bar."""
@@ -182,3 +211,6 @@ def _show(figure: Figure, frames: _Frames, values: xr.DataArray, limits: Limits)
         axes.set_autoscale_on(False)
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
+    for dots in list(axes.collections):
+        dots.remove()
+    frames.layer.draw(axes, values)

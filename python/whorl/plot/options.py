@@ -34,6 +34,8 @@ def _check_values(arguments: argparse.Namespace) -> None:
         raise ValueError("--limits must be two finite numbers, the lower one first")
     if arguments.size and not all(1 <= side <= _LARGEST_SIZE for side in arguments.size):
         raise ValueError(f"--size is in inches, from 1 to {_LARGEST_SIZE}")
+    if arguments.thickness is not None and not arguments.thickness > 0:
+        raise ValueError("--thickness must be positive")
     if arguments.fps is not None and not 0.1 <= arguments.fps <= 100:
         raise ValueError("--fps must be from 0.1 to 100")
 
@@ -42,6 +44,8 @@ def _check_combination(arguments: argparse.Namespace) -> None:
     given = {name for name, value in vars(arguments).items() if value not in (None, [])}
     if not arguments.runs:
         raise ValueError("name a run's directory, before any --reference")
+    if "thickness" in given and "particles" not in given:
+        raise ValueError("--thickness needs --particles")
     if arguments.movie:
         if len(arguments.runs) > 1:
             raise ValueError("a movie shows one run")
@@ -59,8 +63,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="whorl-plot",
         usage="%(prog)s RUN [RUN ...] [options]",
-        description="Draws energy, dissipation, the budget, spectra, fluxes, PDFs, a slice and "
-        "the diagnostics on one page, or one of them for a paper, or a movie of the slices. "
+        description="Draws energy, dissipation, the budget, spectra, fluxes, PDFs, a slice, the "
+        "dispersion of particles and the diagnostics on one page, or one of them for a paper, or "
+        "a movie of the slices. "
         "Spectra, fluxes, PDFs and diagnostics are by default averaged over the second half of a "
         "forced run, and otherwise taken at the peak of dissipation, or at the end if it has none.",
     )
@@ -113,6 +118,19 @@ def _add_slices(group: argparse._ArgumentGroup) -> None:
         nargs=2,
         metavar=("LOW", "HIGH"),
         help="the ends of the colour scale, of a slice or of a diagnostic's map",
+    )
+    group.add_argument(
+        "--particles",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="draw this set over the slice, and only such sets as dispersion; may be repeated",
+    )
+    group.add_argument(
+        "--thickness",
+        type=float,
+        metavar="LENGTH",
+        help="of the layer around the slice whose particles are drawn; by default 1/16 of the box",
     )
     group.add_argument(
         "--during", type=float, nargs=2, metavar=("START", "END"), help="the times of a movie"

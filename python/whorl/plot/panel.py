@@ -39,6 +39,8 @@ class Content:
     limits: tuple[float, float] | None = None  # of the colour scale of a slice or a map
     column: str | None = None  # what a diagnostic shows in place of its mean
     is_one_panel: bool = False
+    particles: Sequence[str] = ()  # the sets to draw over the slice, and in the panel dispersion
+    thickness: float | None = None  # of the layer of particles that the slice shows
     missing: dict[str, list[str]] = field(default_factory=dict)  # the runs that lack each output
     taken: set[str] = field(default_factory=set)  # the options that a panel has used
 
@@ -64,6 +66,8 @@ class Content:
             "spectra": (self.reference_spectra, f"a --reference with a spectrum needs {spectrum}"),
             "limits": (self.limits, "--limits needs a slice, or the panel of a diagnostic's map"),
             "column": (self.column, "--column needs a diagnostic of statistics or a profile"),
+            "particles": (self.particles, "--particles needs a slice or the panel dispersion"),
+            "thickness": (self.thickness, "--thickness needs a slice"),
         }
         if self.is_one_panel:  # the page has a footnote instead, on the outputs that are missing
             needs["field"] = self.picture, "--field needs the panel slice"

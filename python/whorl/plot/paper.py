@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from whorl.errors import MissingOutputError
 from whorl.plot import history
 from whorl.plot.catalogue import BUILT_IN, diagnostic_panels
+from whorl.plot.dispersion import dispersion
 from whorl.plot.page import subjects_of
 from whorl.plot.panel import Content, Panel, tidy_logarithms
 from whorl.plot.reference import Reference, ReferenceSpectrum
@@ -36,6 +37,8 @@ def draw_panel(
     slopes: Sequence[str | float] | None = None,
     model: str | None = None,
     references: Sequence[Reference | ReferenceSpectrum] = (),
+    particles: str | Sequence[str] = (),
+    thickness: float | None = None,
 ) -> Figure:
     """Draws a built-in panel or a diagnostic, as `whorl-plot --panel` does with these options.
 
@@ -45,7 +48,16 @@ def draw_panel(
     subjects = subjects_of([runs] if isinstance(runs, Run) else runs, window)
     exponents = None if slopes is None else list(map(str, slopes))
     content = Content(
-        subjects, references, field, exponents, model, limits, column, is_one_panel=True
+        subjects,
+        references,
+        field,
+        exponents,
+        model,
+        limits,
+        column,
+        is_one_panel=True,
+        particles=[particles] if isinstance(particles, str) else particles,
+        thickness=thickness,
     )
     panel = _find(content, name)
     with matplotlib.rc_context(fname=_STYLE):
@@ -54,6 +66,8 @@ def draw_panel(
         if not panel(axes, content):
             keys = " or ".join(f"output.{output}.every" for output in content.missing)
             why = f"set {keys}" if keys else "its values are zero, undefined or not yet written"
+            if panel is dispersion and not any(s.deck.get("particles") for s in subjects):
+                why = "[particles.NAME] in a deck adds particles"
             raise MissingOutputError(f"the panel {name} has nothing to draw; {why}")
         content.check_options_were_used()
         tidy_logarithms(axes)

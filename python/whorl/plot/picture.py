@@ -4,7 +4,9 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
+from whorl.errors import MissingOutputError
 from whorl.plot.panel import Content, add_colour_bar
+from whorl.plot.particles import layer_of
 from whorl.plot.planes import best_field, field_on, plane_sequences, without_absent_fields
 from whorl.plot.subject import Subject
 
@@ -17,9 +19,20 @@ def picture(axes: Axes, content: Content) -> bool:
     if not found:
         return False
     subject, plane = found[0]
+    layer = layer_of(
+        subject,
+        content.take("particles", content.particles),
+        content.take("thickness", content.thickness),
+    )
     name = content.take("field", content.picture) or best_field(subject, plane)
     values, label = field_on(plane, name)
     limits = content.take("limits", content.limits)
+    if absent := layer.absent_at(plane):
+        raise MissingOutputError(
+            f"the particles {absent[0]} have no file at t = {float(values['time']):.6g}, the time "
+            f"of the slice; choose another --time, or give particles.{absent[0]}.every and "
+            "output.slices.every times in common"
+        )
     axes.set_title(title_of(subject, values, label))
     if 1 in values.shape:
         draw_line(axes, subject, values, name)
@@ -27,6 +40,8 @@ def picture(axes: Axes, content: Content) -> bool:
         return values.size > 1
     limits = limits or centred_if_signed(usual_range(values))
     draw_plane(axes, values, plane.attrs["length"], limits, label * content.is_one_panel)
+    axes.set_autoscale_on(False)
+    layer.draw(axes, values)
     return True
 
 
