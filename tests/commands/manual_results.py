@@ -345,6 +345,29 @@ def check_simulation(reader):
     assert found["subgrid_loss"] == pytest.approx(1 / 8 - unsplit["kinetic_energy"], rel=0.01)
 
 
+@check_of("dispersion.md")
+def check_dispersion(reader):
+    found, run = reader.variables, Path("runs/dispersion")
+    assert_is_picture(run / "summary.png")
+    assert_is_picture("dispersion.png")
+
+    def read(path):
+        with h5py.File(path) as file:
+            return file["velocity"][()]
+
+    v = np.array([read(path) for path in sorted(run.glob("particles/tracers/*.h5"))])
+    # Over the first interval, the mean velocity along a path is nearly the mean of its ends.
+    assert found["ballistic"] == pytest.approx(3 * np.mean((v[0] + v[1]) ** 2) / 4, rel=0.01)
+    v -= v.mean(axis=(0, 1))
+    covariance = 3 * np.array([np.mean(v[lag:] * v[: len(v) - lag]) for lag in range(121)])
+    assert found["variance"] == pytest.approx(covariance[0], rel=1e-12)
+    diffusivity = 0.1 * np.sum(covariance[1:] + covariance[:-1]) / 2
+    assert found["variance"] * found["integral_time"] == pytest.approx(diffusivity, rel=1e-9)
+    assert found["diffusive"] == pytest.approx(2 * diffusivity, rel=0.3)
+    clusterings = found["clusterings"]
+    assert clusterings[1] > 1.3 * max(clusterings[stokes] for stokes in (0, 0.1, 0.3, 3, 10))
+
+
 @check_of("clusters.md")
 def check_clusters(reader):
     assert_checkpoint_size(reader.printed, 4096)

@@ -38,6 +38,8 @@ SMALL_WHORL = f"""#!/usr/bin/env bash
 case "$*" in
   restart* | run*--from*) set -- "$@" grid.n=20 ;;
   run*orszag*) set -- "$@" 'grid.n=[16,16,1]' ;;
+  run*dispersion*) set -- "$@" grid.n=16 parameters.{{nu=0.05,steady=2}} time.end=27 \\
+    particles.{{tracers,pairs}}.count=500 particles.stokes_{{01,03,1,3,10}}.count=4000 ;;
   run* | bench*) set -- "$@" grid.n=16 ;;
   regress*) set -- regress regression/cases "${{@:2}}" run.device=cpu ;;
 esac
