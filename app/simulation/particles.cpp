@@ -88,13 +88,34 @@ void Particles::restore(std::size_t number, const StoredSet& stored, const Saved
 void Particles::step(double dt) {
   fluid_.clear();
   const Numbers moving = released();
-  for (const std::size_t number : moving) sets_[number].predict(dt);
+  for (const std::size_t number : moving) {
+    warn_of_fast_settling(number, dt);
+    sets_[number].predict(dt);
+  }
   interpolate(moving, &ParticleSet::correct);
   fluid_.clear();  // those were the velocities at the predicted positions
   release_those_due();
 }
 
 /// Sets that have yet to take a step are released again, to start with the new fluid velocity.
+/// The CFL condition bounds what the flow moves a particle in a step, but not what gravity does.
+void Particles::warn_of_fast_settling(std::size_t number, double dt) {
+  constexpr double most_cells = 2;
+  const ParticleLaw& law = sets_[number].law();
+  const double falling_time =
+      std::min(law.response_time, clock_.time() - release_times_[number].value());
+  const Vec3<double> per_length = settings_.problem.grid.inverse_spacing();
+  double cells = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    cells += std::abs(law.gravity[axis]) * falling_time * dt * per_length[axis];
+  }
+  if (cells <= most_cells || !have_warned_.insert(number).second) return;
+  job_.log.line(
+      "warning: in step {}, particles.{} fall through about {:.2g} cells, and miss the eddies in "
+      "between; shorten the step with time.max_dt or time.dt",
+      clock_.step(), law.name, cells);
+}
+
 void Particles::note_jump() {
   fluid_.clear();
   Numbers fresh;

@@ -62,6 +62,7 @@ class Particles {
   void place(std::size_t number);
   void restore(std::size_t number, const StoredSet& stored, const SavedParticles& saved);
   void release_those_due();
+  void warn_of_fast_settling(std::size_t number, double dt);
   Numbers released() const;
   /// Interpolates the velocity for sets whose interpolators have begun, and passes it to `use`.
   void interpolate(const Numbers& numbers, void (ParticleSet::*use)(const Point*));
@@ -75,6 +76,7 @@ class Particles {
   std::deque<ParticleSet> sets_;
   std::vector<std::optional<double>> release_times_;
   std::set<std::size_t> newest_;  ///< the sets that the last step has released
+  std::set<std::size_t> have_warned_;
   /// The fluid's velocity at the present positions, for the sets whose interpolators hold that.
   std::map<std::size_t, const Point*> fluid_;
 };

@@ -60,7 +60,8 @@ inline void replace_if(unsigned wanted, float& value, float other) {
 }
 
 /// Reads an entry of 16 bytes from a table that the running kernel does not write. The compiler may
-/// then read it once, however often it is asked for.
+/// then read it once, however often it is asked for. It may also read it ahead of any condition
+/// that is not a constant, so the table must exist whenever the call is compiled in.
 template <class Entry>
 Entry look_up(const Entry* address) {
   unsigned long long words[2];

@@ -106,10 +106,11 @@ struct ModeMap {
   }
 
   /// These two find a mode by its numbers, which must be among this rank's mx, my and mz. For
-  /// `index_of` the mode must also be retained.
+  /// `index_of` the mode must also be retained. Only these may be called on a map whose layout is
+  /// no constant, such as that of a force, because they do not begin with `look_up`.
   bool retains_mode(Vec3<int> m) const {
     if (!layout.is_ragged()) return true;
-    return m[0] - layout.mx.first < look_up(rows + m[1]).length && has(line_through(m), m[2]);
+    return m[0] - layout.mx.first < rows[m[1]].length && has(line_through(m), m[2]);
   }
   Index index_of(Vec3<int> m) const {
     return layout.is_ragged() ? index(line_through(m), m[2]) : layout.mode_index(m);
@@ -117,9 +118,7 @@ struct ModeMap {
 
  private:
   static constexpr Line line_of(Cell cell) { return {cell.column, 0, cell.row}; }
-  Line line_through(Vec3<int> m) const {
-    return {look_up(rows + m[1]).first + m[0] - layout.mx.first, 0, 0};
-  }
+  Line line_through(Vec3<int> m) const { return {rows[m[1]].first + m[0] - layout.mx.first, 0, 0}; }
 };
 
 }  // namespace whorl

@@ -107,6 +107,12 @@ def test_a_restart_may_change_how_particles_move_but_never_mixes_two_sets():
     assert table("particles/tracers", "other")["age"][0] == 0
 
 
+def test_particles_that_fall_through_many_cells_in_a_step_earn_one_warning():
+    assert "warning" not in whorl("run", "a.toml", "particles.heavy.gravity=[0,0,-1]").stdout
+    log = whorl("run", "a.toml", "particles.heavy.gravity=[0,0,-1000]", "--overwrite").stdout
+    assert log.count("particles.heavy fall through") == 1
+
+
 def test_a_damaged_array_of_particles_is_found():
     whorl("run", "a.toml", "time.steps=2")
     with h5py.File(checkpoints()[-1], "r+") as file:
