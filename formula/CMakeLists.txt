@@ -11,7 +11,7 @@ target_link_libraries(whorl_planner PUBLIC whorl_formula)
 add_library(whorl_language STATIC
   algebra.cpp complex.cpp definitions.cpp dependencies.cpp functions.cpp language_names.cpp
   mistake.cpp parser.cpp printer.cpp real_functions.cpp spectral.cpp symmetry.cpp translator.cpp)
-target_link_libraries(whorl_language PUBLIC whorl_formula PRIVATE taocpp::pegtl)
+target_link_libraries(whorl_language PUBLIC whorl_formula PRIVATE Boost::headers)
 target_compile_options(whorl_language PRIVATE ${WHORL_OPTIMISE_LIGHTLY} -ffp-contract=off)
 
 # A fused multiply-add would make an initial field depend on the processor.

@@ -1,7 +1,14 @@
-// States the grammar of formulas for the PEGTL library, and explains text that does not follow it.
+// States the grammar of formulas for Boost.Spirit X3, and explains text that does not follow it.
 #include "formula/parser.hpp"
 
-#include <tao/pegtl.hpp>
+#include <boost/spirit/home/x3/auxiliary.hpp>
+#include <boost/spirit/home/x3/char.hpp>
+#include <boost/spirit/home/x3/core.hpp>
+#include <boost/spirit/home/x3/directive/raw.hpp>
+#include <boost/spirit/home/x3/directive/with.hpp>
+#include <boost/spirit/home/x3/nonterminal.hpp>
+#include <boost/spirit/home/x3/operator.hpp>
+#include <boost/spirit/home/x3/string.hpp>
 
 #include <array>
 #include <cctype>
@@ -13,71 +20,6 @@
 namespace whorl::formula {
 namespace {
 namespace grammar {
-
-namespace peg = tao::pegtl;
-using peg::digit, peg::identifier, peg::one, peg::opt, peg::plus, peg::seq, peg::sor, peg::star;
-
-// These rules match no text. The first four throw, so the parser never goes back over an operand.
-struct NoOperand : peg::success {};
-struct NoOperator : peg::success {};
-struct NoColon : peg::success {};
-struct NoBackQuote : peg::success {};
-struct Descend : peg::success {};
-struct Ascend : peg::success {};
-
-/// White space, with the kinds that come along when text is pasted from a page or a paper.
-struct Gap
-    : star<
-          sor<peg::range<1, 13>, one<' '>, peg::utf8::range<0x2000, 0x200b>,
-              peg::utf8::one<0x85, 0xa0, 0x2028, 0x2029, 0x202f, 0x205f, 0x2060, 0x3000, 0xfeff>>> {
-};
-template <char C>
-struct Mark : seq<one<C>, Gap> {};
-template <class Rule>
-struct Nested : seq<Descend, Rule, Ascend> {};
-
-struct Formula;
-struct Signed;
-
-struct Mantissa : sor<seq<plus<digit>, opt<one<'.'>, star<digit>>>, seq<one<'.'>, plus<digit>>> {};
-struct Numeral : seq<Mantissa, opt<one<'e', 'E'>, opt<one<'+', '-'>>, plus<digit>>> {};
-struct Name : identifier {};
-struct QuotedName : plus<peg::not_one<'`'>> {};
-struct Quotation : seq<one<'`'>, sor<seq<QuotedName, one<'`'>>, NoBackQuote>> {};
-
-struct Closing : sor<one<')'>, NoOperator> {};
-struct Group : seq<Mark<'('>, Nested<Formula>, Closing> {};
-struct Callee : seq<identifier, peg::at<Gap, one<'('>>> {};
-struct Argument : Nested<Formula> {};
-struct Call
-    : seq<Callee, Gap, Mark<'('>, sor<peg::at<one<')'>>, peg::list<Argument, Mark<','>>>, Closing> {
-};
-
-struct Member : identifier {};
-struct Operand
-    : seq<sor<Numeral, Call, Name, Quotation, Group, NoOperand>, Gap, star<one<'.'>, Member, Gap>> {
-};
-
-template <class Symbol, class Right>
-struct Infix : seq<Symbol, Gap, Right> {};
-template <class Symbol, class Term>
-struct LeftToRight : seq<Term, star<Infix<Symbol, Term>>> {};
-
-// The operators, from the one that binds most tightly. So -a^b^c is -(a^(b^c)).
-struct Power : seq<Operand, opt<Infix<one<'^'>, Nested<Signed>>>> {};
-struct Negation : seq<Mark<'-'>, Nested<Signed>> {};
-struct Signed : sor<Negation, seq<Mark<'+'>, Nested<Signed>>, Power> {};
-struct Product : LeftToRight<one<'*', '/'>, Signed> {};
-struct Sum : LeftToRight<one<'+', '-'>, Product> {};
-struct Comparison : LeftToRight<sor<seq<one<'<', '>', '=', '!'>, one<'='>>, one<'<', '>'>>, Sum> {};
-struct Conjunction : LeftToRight<peg::two<'&'>, Comparison> {};
-struct Disjunction : LeftToRight<peg::two<'|'>, Conjunction> {};
-/// A chain a ? b : c ? d : e is a loop, so a function may have any number of pieces.
-struct Question : Mark<'?'> {};
-struct Formula
-    : seq<Disjunction, star<Question, Nested<Formula>, sor<Mark<':'>, NoColon>, Disjunction>> {};
-
-struct Whole : seq<Gap, Formula, sor<peg::eof, NoOperator>> {};
 
 /// Returns advice on a symbol that the language lacks, if `rest` begins with one.
 const char* advice_on(std::string_view rest) {
@@ -101,7 +43,7 @@ const char* advice_on(std::string_view rest) {
   return nullptr;
 }
 
-/// Collects the items as their rules match. Each `take` is the action of one rule.
+/// Collects the items as their rules match. Each public function is the action of one rule.
 class TreeBuilder {
  public:
   using Text = std::string_view;
@@ -110,46 +52,42 @@ class TreeBuilder {
 
   Tree tree() { return std::move(tree_); }
 
-  void take(Numeral /*rule*/, Text match) {
+  void numeral(Text match) {
     std::istringstream stream{std::string(match)};
     stream.imbue(std::locale::classic());
     tree_.push_back(item(Item::Kind::number, match, 0));
     if (!(stream >> tree_.back().number)) fail(match, "this number is too large");
   }
-  void take(Name /*rule*/, Text match) { tree_.push_back(item(Item::Kind::name, match, 0)); }
-  void take(QuotedName /*rule*/, Text match) {
-    tree_.push_back(item(Item::Kind::quoted_name, match, 0));
-  }
-  void take(Member /*rule*/, Text match) { tree_.push_back(item(Item::Kind::member, match, 1)); }
+  void name(Text match) { tree_.push_back(item(Item::Kind::name, match, 0)); }
+  void quoted_name(Text match) { tree_.push_back(item(Item::Kind::quoted_name, match, 0)); }
+  void member(Text match) { tree_.push_back(item(Item::Kind::member, match, 1)); }
 
-  void take(Callee /*rule*/, Text match) { calls_.push_back(item(Item::Kind::call, match, 0)); }
-  void take(Argument /*rule*/, Text /*match*/) { ++calls_.back().n_operands; }
-  void take(Call /*rule*/, Text /*match*/) { move_last(calls_); }
+  void callee(Text match) { calls_.push_back(item(Item::Kind::call, match, 0)); }
+  void argument(Text /*match*/) { ++calls_.back().n_operands; }
+  void call(Text /*match*/) { move_last(calls_); }
 
-  void take(Negation /*rule*/, Text match) {
-    tree_.push_back(item(Item::Kind::operation, match.substr(0, 1), 1));
-  }
-  template <class Symbol, class Right>
-  void take(Infix<Symbol, Right> /*rule*/, Text match) {
+  void negation(Text match) { tree_.push_back(item(Item::Kind::operation, match.substr(0, 1), 1)); }
+  void infix(Text match) {
     const Text symbol = match.substr(0, match.find_first_not_of("=&|", 1));
     tree_.push_back(item(Item::Kind::operation, symbol, 2));
   }
-  void take(Question /*rule*/, Text match) {
+  void question(Text match) {
     choices_.push_back(item(Item::Kind::operation, match.substr(0, 1), 3));
   }
-  void take(Formula /*rule*/, Text match) {
+  void formula(Text match) {
     while (!choices_.empty() && choices_.back().offset > offset_of(match)) move_last(choices_);
   }
 
-  void take(Descend /*rule*/, Text match) {
+  void descend(Text match) {
     if (++depth_ <= limits::depth) return;
     throw Mistake("a formula can have up to {} levels of parentheses, signs and exponents",
                   limits::depth)
         .at(offset_of(match));
   }
-  void take(Ascend /*rule*/, Text /*match*/) { --depth_; }
+  void ascend(Text /*match*/) { --depth_; }
 
-  void take(NoOperand /*rule*/, Text match) const {
+  // The rules of these match no text. They throw, so the parser never goes back over an operand.
+  void no_operand(Text match) const {
     const std::size_t offset = offset_of(match);
     if (offset > 0 && text_.substr(offset - 1).starts_with("**")) {
       fail(text_.substr(offset - 1), "write a power with ^, as in x^2");
@@ -158,7 +96,7 @@ class TreeBuilder {
     refuse_symbol(match);
     fail(match, "a number, a name or ( should be here");
   }
-  void take(NoOperator /*rule*/, Text match) const {
+  void no_operator(Text match) const {
     if (offset_of(match) == text_.size()) fail(match, "a ) is missing");
     refuse_symbol(match);
     const auto next = static_cast<unsigned char>(text_[offset_of(match)]);
@@ -170,13 +108,11 @@ class TreeBuilder {
     }
     fail(match, "an operator is missing; write a product with *, as in 2 * x");
   }
-  void take(NoColon /*rule*/, Text match) const {
+  void no_colon(Text match) const {
     refuse_symbol(match);
     fail(match, "a : is missing; a choice is written as condition ? a : b");
   }
-  void take(NoBackQuote /*rule*/, Text match) const {
-    fail(match, "a name and a closing ` should follow");
-  }
+  void no_back_quote(Text match) const { fail(match, "a name and a closing ` should follow"); }
 
  private:
   std::size_t offset_of(Text match) const { return match.data() - text_.data(); }
@@ -200,16 +136,79 @@ class TreeBuilder {
   int depth_ = 0;
 };
 
-template <class Rule>
-struct Action : peg::nothing<Rule> {};
+namespace x3 = boost::spirit::x3;
+using x3::char_, x3::eps, x3::lit;
+using Build = TreeBuilder;
 
-template <class Rule>
-  requires requires(TreeBuilder builder) { builder.take(Rule{}, ""); }
-struct Action<Rule> {
-  static void apply(const auto& input, TreeBuilder& builder) {
-    builder.take(Rule{}, input.string_view());
-  }
-};
+/// Returns a rule that matches as `rule` does, and then passes the text to the builder's action.
+template <auto Action>
+auto then(const auto& rule) {
+  return x3::raw[rule][([](const auto& context) {
+    const auto& match = x3::_attr(context);
+    (x3::get<TreeBuilder>(context).*Action)({match.begin(), match.end()});
+  })];
+}
+
+/// White space, with the kinds that come along when text is pasted from a page or a paper.
+const x3::rule<struct Gap> gap;
+const auto gap_def =
+    *(char_('\x01', '\r') | ' ' | "\u0085" | "\u00a0" | "\u2000" | "\u2001" | "\u2002" | "\u2003" |
+      "\u2004" | "\u2005" | "\u2006" | "\u2007" | "\u2008" | "\u2009" | "\u200a" | "\u200b" |
+      "\u2028" | "\u2029" | "\u202f" | "\u205f" | "\u2060" | "\u3000" | "\ufeff");
+
+auto mark(char symbol) { return lit(symbol) >> gap; }
+auto nested(const auto& rule) {
+  return then<&Build::descend>(eps) >> rule >> then<&Build::ascend>(eps);
+}
+auto infix(const auto& symbol, const auto& right) {
+  return then<&Build::infix>(symbol >> gap >> right);
+}
+auto left_to_right(const auto& symbol, const auto& term) { return term >> *infix(symbol, term); }
+
+const x3::rule<struct Formula> formula;
+const x3::rule<struct Operand> operand;
+const x3::rule<struct Signed> signed_power;
+const x3::rule<struct Sum> sum;
+const x3::rule<struct Disjunction> disjunction;
+
+const auto digit = char_('0', '9');
+const auto letter = char_('a', 'z') | char_('A', 'Z') | '_';
+const auto identifier = letter >> *(letter | digit);
+const auto mantissa = (+digit >> -('.' >> *digit)) | ('.' >> +digit);
+const auto numeral =
+    then<&Build::numeral>(mantissa >> -((lit('e') | 'E') >> -(lit('+') | '-') >> +digit));
+const auto name = then<&Build::name>(identifier);
+const auto quoted_name = then<&Build::quoted_name>(+~lit('`'));
+const auto quotation = '`' >> ((quoted_name >> '`') | then<&Build::no_back_quote>(eps));
+
+const auto closing = ')' | then<&Build::no_operator>(eps);
+const auto group = mark('(') >> nested(formula) >> closing;
+const auto callee = then<&Build::callee>(identifier >> &(gap >> '('));
+const auto arguments = &lit(')') | (then<&Build::argument>(nested(formula)) % mark(','));
+const auto call = then<&Build::call>(callee >> gap >> mark('(') >> arguments >> closing);
+
+const auto value = numeral | call | name | quotation | group | then<&Build::no_operand>(eps);
+const auto operand_def = value >> gap >> *('.' >> then<&Build::member>(identifier) >> gap);
+
+// The operators, from the one that binds most tightly. So -a^b^c is -(a^(b^c)).
+const auto power = operand >> -infix('^', nested(signed_power));
+const auto negation = then<&Build::negation>(mark('-') >> nested(signed_power));
+const auto signed_power_def = negation | (mark('+') >> nested(signed_power)) | power;
+const auto product = left_to_right(lit('*') | '/', signed_power);
+const auto sum_def = left_to_right(lit('+') | '-', product);
+const auto comparison = left_to_right(lit("<=") | ">=" | "==" | "!=" | '<' | '>', sum);
+const auto conjunction = left_to_right(lit("&&"), comparison);
+const auto disjunction_def = left_to_right(lit("||"), conjunction);
+
+/// A chain a ? b : c ? d : e is a loop, so a function may have any number of pieces.
+const auto question = then<&Build::question>(mark('?'));
+const auto colon = mark(':') | then<&Build::no_colon>(eps);
+const auto formula_def =
+    then<&Build::formula>(disjunction >> *(question >> nested(formula) >> colon >> disjunction));
+
+const auto whole = gap >> formula >> (x3::eoi | then<&Build::no_operator>(eps));
+
+BOOST_SPIRIT_DEFINE(gap, formula, operand, signed_power, sum, disjunction)
 
 }  // namespace grammar
 }  // namespace
@@ -219,8 +218,8 @@ Tree parse(std::string_view text) {
     throw Mistake("a formula can have up to {} characters", limits::length);
   }
   grammar::TreeBuilder builder(text);
-  tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy> input(text.data(), text.size(), "");
-  tao::pegtl::parse<grammar::Whole, grammar::Action>(input, builder);
+  namespace x3 = boost::spirit::x3;
+  x3::parse(text.begin(), text.end(), x3::with<grammar::TreeBuilder>(builder)[grammar::whole]);
   return builder.tree();
 }
 

@@ -13,7 +13,7 @@ unset PYTHONDONTWRITEBYTECODE
 
 # The Debian packages of each script. .ci/run installs them all at once.
 build_packages=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev
-  libfftw3-dev libtomlplusplus-dev libcli11-dev libfmt-dev tao-pegtl-dev libgtest-dev libgmock-dev
+  libfftw3-dev libtomlplusplus-dev libcli11-dev libfmt-dev libboost-dev libgtest-dev libgmock-dev
   libmuparser-dev)
 # Earlier versions of clang-tidy run every check over all of the standard library too.
 lint_packages=(clang-format-19 clang-tidy-22)
