@@ -6,6 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 set -a
 source scripts/mpi.env
 set +a
+source scripts/environment.sh
 
 # Python compiles a module when it is first imported, and may keep the result. That is quicker than
 # letting pip compile every module that it installs.
@@ -41,6 +42,7 @@ stage() {
 install_packages() {
   local needs=$1 package missing=() as_root=()
   shift
+  [[ -z $conda_prefix ]] || return 0  # environment.yml has brought them
   if ! command -v apt-get >/dev/null; then
     printf 'There is no apt here, so nothing is installed. This step needs:\n  %s\n' "$needs"
     return

@@ -25,6 +25,7 @@ SCRIPTED = {
     "scripts/build": "scripts/test",
     "scripts/test": ".ci/run",
     "scripts/demo": ".ci/run",
+    "scripts/conda": "scripts/test-conda",
     "cmake --install": "scripts/test-install",
     "cpack --config": "scripts/test-install",
     "pip install": "scripts/test-install",
