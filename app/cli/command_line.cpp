@@ -69,17 +69,24 @@ class CommandLine {
     add_overrides(command, deck.overrides);
   }
 
+  /// Keeps an empty argument, which later versions of CLI11 would store as a missing one.
+  static CLI::Option* add_optional_text(CLI::App& command, const std::string& name,
+                                        std::optional<std::string>& text, const std::string& help) {
+    return command.add_option_function<std::string>(
+        name, [&text](const std::string& given) { text = given; }, help);
+  }
+
   static void add_from(CLI::App& command, std::optional<std::string>& from) {
-    command
-        .add_option("--from", from,
-                    "On the first start, take the fields and the time from another run")
+    add_optional_text(command, "--from", from,
+                      "On the first start, take the fields and the time from another run")
         ->type_name("DIR|FILE");
   }
 
   void add_init() {
     CLI::App& command = add("init", "Copy an example deck here, or list the examples",
                             [&] { return init(job_, init_); });
-    command.add_option("name", init_.name, "An example, such as taylor-green")->type_name("NAME");
+    add_optional_text(command, "name", init_.name, "An example, such as taylor-green")
+        ->type_name("NAME");
   }
 
   void add_run() {
@@ -131,7 +138,8 @@ class CommandLine {
                     "Keys of kind = file, such as b.axes=zyxc; without a. or b., for each file "
                     "that is not whorl's")
         ->type_name("KEY=VALUE");
-    command.add_option("--field", compare_.field, "Compare only this field, such as u or theta")
+    add_optional_text(command, "--field", compare_.field,
+                      "Compare only this field, such as u or theta")
         ->type_name("NAME");
     command.add_option(
         "--rtol", compare_.rtol,

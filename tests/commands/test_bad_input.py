@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import DECK, RUN, checkpoint_steps, refusal, series, whorl
+from harness import DECK, RUN, checkpoint_steps, checkpoints, refusal, series, whorl
 
 
 def test_mistakes_in_a_deck_are_reported_once_by_many_ranks():
@@ -13,6 +13,13 @@ def test_mistakes_in_a_deck_are_reported_once_by_many_ranks():
     message = refusal("run", "a.toml", ranks=3)
     assert "a.toml:7: unknown key physics.viscocity; did you mean physics.viscosity?" in message
     assert "a.toml:18: time.steps must be at least 0, not -12" in message
+
+
+def test_an_empty_argument_is_not_taken_for_a_missing_one():
+    assert "cannot go on from" in refusal("run", "a.toml", "--from", "")
+    whorl("run", "a.toml", "time.steps=0")
+    (start,) = checkpoints()
+    assert "name one that both have" in refusal("compare", start, start, "--field", "")
 
 
 @pytest.mark.parametrize(
