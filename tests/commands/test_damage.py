@@ -156,7 +156,7 @@ def test_a_disk_that_fills_up_within_the_header_is_one_clear_failure_too(free_kb
 def test_a_read_only_directory_is_one_clear_failure():
     run = '"$WHORL" run a.toml output.directory=disk --resume'
     result = with_small_disk(
-        f"{run}; mount -o remount,ro disk; {run} time.steps=20; echo status $?"
+        f"{run}; mount -o remount,bind,ro disk; {run} time.steps=20; echo status $?"
     )
     assert "status 1" in result.stdout
     assert result.stderr.count("\n") == 1

@@ -12,8 +12,9 @@ from recorded import files, frames, steps_of, written
 
 SMALL = ("grid.n=[8,7,5]", "time.dt=0.01", "output.series.every=100 steps")
 LARGE = "fields=[u,vorticity]"
-# Under so small a limit Open MPI has no shared memory, and its ranks talk through TCP.
-LOOPBACK = {"OMPI_MCA_btl_tcp_if_include": "lo"}
+# Under so small a limit Open MPI has no shared memory, and its ranks talk through TCP. If it
+# tried, Open MPI 5 would print a warning that can run into whorl's message.
+LOOPBACK = {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
 
 
 def limited(size, *arguments, ranks=1, stdout=subprocess.PIPE):
