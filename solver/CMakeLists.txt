@@ -32,6 +32,8 @@ target_link_libraries(whorl_problem PUBLIC whorl_planner whorl_physics)
 add_library(whorl_particles STATIC
   particles/interpolator.cpp particles/particle_set.cpp particles/step_weights.cpp)
 target_link_libraries(whorl_particles PUBLIC whorl_backend)
+# GCC 15 raises it wrongly, where std::optional::emplace destroys a value that was never there.
+target_compile_options(whorl_particles PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 add_library(whorl_diagnostics STATIC
   diagnostics/context.cpp diagnostics/diagnostics.cpp diagnostics/distributions.cpp
