@@ -123,9 +123,9 @@ void AnalysisDeck::inherit_outputs(const Deck& newest) {
     if (output.empty() || output == key || output == "output.checkpoints") continue;
     if (!named.empty() && !named.contains(output)) continue;
     const std::string name = key.substr(output.size() + 1);
-    if (name != "every" && name != "times" && name != "start" && name != "stop") {
-      inherit(defaults_, key, entry.value);
-    } else if (named.empty() && read_word(entry.value) == "never") {
+    const bool is_of_schedule =
+        name == "every" || name == "times" || name == "start" || name == "stop";
+    if (!is_of_schedule || (named.empty() && read_word(entry.value) == "never")) {
       inherit(defaults_, key, entry.value);
     } else {
       inherit(defaults_, output, {});  // a table without a schedule turns its output on

@@ -113,8 +113,9 @@ class ParticleReader {
     }
     settings.positions = random;
     settings.origin = fmt::format("{} at random, with seed {}", law.count, random.seed);
-    if (law.has_pairs)
+    if (law.has_pairs) {
       settings.origin += fmt::format(", in pairs {} apart", *random.pair_separation);
+    }
 
     const bool is_plane = grid_.n[2] == 1;
     std::optional<std::variant<PointList, Path>> given;
@@ -159,8 +160,9 @@ class ParticleReader {
         "how often particles/NAME.csv gets a row; without this table, with every file of the "
         "particles, or else every 10 steps",
         {Cadence::Unit::steps, 10});
-    if (!has_own_times && settings.trajectories.is_on())
+    if (!has_own_times && settings.trajectories.is_on()) {
       settings.statistics = settings.trajectories;
+    }
 
     std::optional<std::vector<std::string>> names;
     section_.if_given(names, "sample",

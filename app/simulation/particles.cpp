@@ -59,8 +59,9 @@ void Particles::place(std::size_t number) {
     set.arrays().at("position").upload(points, rows.first - set.share().first);
   };
   const auto& positions = settings_.output.particles[number].positions;
-  if (const auto* file = std::get_if<PositionFile>(&positions))
+  if (const auto* file = std::get_if<PositionFile>(&positions)) {
     return file->read(set.share(), upload);
+  }
   for_each_piece(set.share(), 3, [&](Range rows, std::span<double> /*room*/) {
     if (const auto* listed = std::get_if<std::vector<Point>>(&positions)) {
       return upload(rows, std::span(*listed).subspan(rows.first, rows.count));

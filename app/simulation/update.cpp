@@ -28,8 +28,9 @@ void check_directory_for(const Job& job, const UpdatedSettings& wanted,
                          const RunDirectory& directory, Index step) {
   wanted.check_tables_keep_meaning(job, directory, step);
   job.ranks.on_root([&] {
-    for (const std::string& name : wanted.settings.output.own_tables())
+    for (const std::string& name : wanted.settings.output.own_tables()) {
       directory.check_writable(name);
+    }
   });
 }
 
@@ -41,8 +42,9 @@ void SimulationState::update(const std::vector<std::string>& overrides) {
   if (wanted.changes.empty()) return;
   const SavedParticles sets{integrator().header().particles};
   count_particles(job_, wanted.settings, sets);
-  if (directory() != nullptr)
+  if (directory() != nullptr) {
     check_sets_go_on(job_, wanted.settings, sets, *directory(), clock().step());
+  }
   const Problem& problem = wanted.settings.problem;
   check_room_for(problem, launch_.value(), *integrator().engine().memory,
                  job_.ranks.any(edits().is_shared()));

@@ -17,7 +17,7 @@ namespace {
 /// Returns the one dataset of positions, or else one for each coordinate.
 std::vector<std::string> position_datasets(const Path& path) {
   const hdf5::File file = hdf5::File::open_to_read(path);
-  const std::vector<std::string> names = file.datasets();
+  std::vector<std::string> names = file.datasets();
   const auto has = [&](const char* name) { return std::ranges::count(names, name) > 0; };
   for (const char* name : {"position", "positions"}) {
     if (has(name)) return {name};
@@ -72,8 +72,9 @@ class PositionArrays {
       for (int axis = 0; axis < n_axes_; ++axis) {
         StoredArray& array = *arrays_[arrays_.size() > 1 ? axis : 0];
         std::vector<Range> block{piece};
-        if (arrays_.size() == 1)
+        if (arrays_.size() == 1) {
           block.insert(has_axis_last_ ? block.end() : block.begin(), {axis, 1});
+        }
         array.require_stored(block);
         array.read(block, values);
         for (int i = 0; i < piece.count; ++i) {

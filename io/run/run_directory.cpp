@@ -225,8 +225,9 @@ bool RunDirectory::holds_run() const {
 
 void RunDirectory::check_writable() const {
   check_could_be_folder(path_);
-  for (const std::string& sequence : with_checkpoints(snapshot_sequences()))
+  for (const std::string& sequence : with_checkpoints(snapshot_sequences())) {
     check_could_be_folder(path_ / sequence);
+  }
   for (const TextFile& file : text_files()) file.check_writable();
 }
 
@@ -250,8 +251,9 @@ void RunDirectory::TextFile::check_writable() const {
 
 void RunDirectory::check_spared(const Path& input) const {
   check_not_among(own_files(), input);
-  for (const std::string& sequence : snapshot_sequences())
+  for (const std::string& sequence : snapshot_sequences()) {
     check_not_among(files_of(sequence), input);
+  }
 }
 
 void RunDirectory::check_spared(const Path& input, Index step) const {

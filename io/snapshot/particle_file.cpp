@@ -67,8 +67,9 @@ std::optional<ParticleFileContents> read_particle_contents(const Path& path) {
   if (positions.size() != 2) throw Failure("its positions are not a table");
   for (const std::string& name : file.datasets()) {
     const std::vector<hsize_t> shape = file.dataset(name).extent();
-    if (!shape.empty() && shape[0] == positions[0])
+    if (!shape.empty() && shape[0] == positions[0]) {
       contents.shapes[name].assign(shape.begin(), shape.end());
+    }
   }
   return contents;
 }

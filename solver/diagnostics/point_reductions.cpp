@@ -36,8 +36,8 @@ class RangeFinder {
 
   /// Collective. The ends are undefined if the field has no value anywhere.
   EqualBins bins() const {
-    const auto [least, most] = (binning_.range ? *binning_.range : extremes()).items;
-    return {binning_.count, least, most, binning_.count / (most - least)};
+    const Array<double, 2> ends = binning_.range ? *binning_.range : extremes();
+    return {binning_.count, ends[0], ends[1], binning_.count / (ends[1] - ends[0])};
   }
 
  private:

@@ -17,8 +17,9 @@ ParticleSet::ParticleSet(Backend& backend, const Communicator& ranks, const Grid
       law_(std::move(law)),
       loops_(backend),
       interpolator_(backend, ranks, layout, {grid.n, grid.length, law_.spline_width}, is_staged) {
-  for (const std::string& name : particle_arrays(law_))
+  for (const std::string& name : particle_arrays(law_)) {
     arrays_.try_emplace(name, backend, share_.count);
+  }
 }
 
 Point* ParticleSet::array(const std::string& name) const {

@@ -15,8 +15,10 @@ inline void check_coefficients(formula::Graph& graph, const formula::Sweeps& swe
                                const std::vector<formula::Symbol>& in_modes) {
   const auto check = [&](const std::vector<formula::Node>& roots) {
     const auto is_uniform = [&](formula::Node node) { return graph.is_uniform(node); };
-    if (std::ranges::count_if(graph.reachable(roots, is_uniform), is_uniform) <= most_coefficients)
+    if (std::ranges::count_if(graph.reachable(roots, is_uniform), is_uniform) <=
+        most_coefficients) {
       return;
+    }
     throw BadInput("the formulas have more than {} different coefficients", most_coefficients);
   };
   std::vector<formula::Node> parts;

@@ -25,8 +25,9 @@ class ToRealRows final : public RealPass {
 
   ToRealRows(Backend& backend, const RowsToReal& rows)
       : rows_(rows), fft_(rows.length), tiles_(backend, fft_.tile_size()) {
-    for (int position = 0; const int x : fft_.order_at_bottom())
+    for (int position = 0; const int x : fft_.order_at_bottom()) {
       element_of_x_[x] = places_[position++];
+    }
   }
 
   void run(void* points) override {
