@@ -54,7 +54,7 @@ class SpectralDiagnostics final : public Diagnostics {
 
   void interpolate_velocity(std::span<Interpolator* const> interpolators) override {
     std::map<int, std::vector<Interpolator*>> by_width;
-    for (Interpolator* one : interpolators) by_width[one->width()].push_back(one);
+    for (auto* one : interpolators) by_width[one->width()].push_back(one);
     for (const auto& [width, sharing] : by_width) {
       context_.splines().run(
           {{0, std::nullopt, 0}, {1, std::nullopt, 1}, {2, std::nullopt, 2}},

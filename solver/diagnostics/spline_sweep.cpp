@@ -49,7 +49,7 @@ void SplineSweep<Real>::run(const Sources& sources,
   };
   space_.sweep(sources, coefficients, chunk_.data(), {0, workspace_.layout.n[2]},
                [&](const RealChunk<Real>& chunk) {
-                 for (Interpolator* interpolator : interpolators) interpolator->add(chunk);
+                 for (auto* interpolator : interpolators) interpolator->add(chunk);
                });
 }
 

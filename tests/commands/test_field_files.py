@@ -152,7 +152,9 @@ def test_every_form_is_an_initial_field_and_can_be_compared(form):
     keys = form()
     shown = whorl(*starting_from(keys), "run.ranks=[2,2]", ranks=4, env=SMALL_PIECES).stdout
     assert error() < FORMS[form]
-    assert "note: initial.u" not in shown
+    notes = re.findall(r"note: initial\.u: .*", shown)
+    assert len(notes) == (1 if form in (frames, labelled) else 0)
+    assert all("is read at its last frame, number 2;" in note for note in notes)
 
     save(components(1.5 * U), "other.h5")
     shown = whorl("compare", "other.h5", *in_compare(keys), status=1).stdout

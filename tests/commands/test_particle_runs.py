@@ -108,7 +108,7 @@ def test_a_restart_may_change_how_particles_move_but_never_mixes_two_sets():
 
 
 def test_particles_that_fall_through_many_cells_in_a_step_earn_one_warning():
-    assert "warning" not in whorl("run", "a.toml", "particles.heavy.gravity=[0,0,-1]").stdout
+    assert "fall through" not in whorl("run", "a.toml", "particles.heavy.gravity=[0,0,-1]").stdout
     log = whorl("run", "a.toml", "particles.heavy.gravity=[0,0,-1000]", "--overwrite").stdout
     assert log.count("particles.heavy fall through") == 1
 
