@@ -148,6 +148,8 @@ void Session::advance(const std::function<void(Simulation&, const StopSource&)>&
   use_files([&](Simulation& simulation) {
     interruption_ = nullptr;
     action(simulation, {[&] { return poll(on_progress); }, "an interrupt"});
+    // Left to Python, a signal during the last steps would interrupt only the rank that got it.
+    if (ranks().size() > 1 && !interruption_ && !is_exiting()) call_python(on_progress);
     interruption = std::exchange(interruption_, nullptr);
     is_any_interrupted = ranks().any(interruption != nullptr);
   });
@@ -162,6 +164,12 @@ StopRequest Session::poll(const nb::object& on_progress) {
   note_position();
   if (is_exiting()) return StopRequest::pause;
   if (since_poll_.seconds() < seconds_between_polls) return StopRequest::none;
+  call_python(on_progress);
+  return interruption_ ? StopRequest::pause : StopRequest::none;
+}
+
+/// Runs the signal handlers and the callbacks, and keeps what they raise as the interruption.
+void Session::call_python(const nb::object& on_progress) {
   const nb::gil_scoped_acquire gil;
   try {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
@@ -171,7 +179,6 @@ StopRequest Session::poll(const nb::object& on_progress) {
     interruption_ = std::current_exception();
   }
   since_poll_ = {};
-  return interruption_ ? StopRequest::pause : StopRequest::none;
 }
 
 void Session::note_position() {

@@ -52,6 +52,7 @@ class Session {
 
  private:
   void locked(const std::function<void()>& action);
+  void call_python(const nanobind::object& on_progress);
   void note_position();
   StopRequest poll(const nanobind::object& on_progress);
   void pass_on_log();

@@ -98,8 +98,8 @@ void describe_restart_source(Log& log, const RestartSource& restart_source) {
            stored.step, stored.time);
   for (const Change& change : restart_source.unsaved) {
     log.line(
-        "note: an edit of deck.toml or an earlier launch changed {}, but no sound checkpoint holds "
-        "that; it is undone unless given as KEY=VALUE",
+        "warning: an edit of deck.toml or an earlier launch changed {}, but no sound checkpoint "
+        "holds that; it is undone unless given as KEY=VALUE",
         describe(change));
   }
 }

@@ -4,13 +4,23 @@
 #include "core/text.hpp"
 
 namespace whorl {
+namespace {
+
+/// The options that all ranks must agree on, because they decide which collective calls follow.
+std::string describe(const SimulationOptions& options) {
+  return fmt::format("{}{}{}{}", options.write_files ? "" : " without writing files",
+                     options.overwrite ? " --overwrite" : "", options.resume ? " --resume" : "",
+                     options.from ? " --from " + *options.from : "");
+}
+
+}  // namespace
 
 Simulation::Simulation(const Communicator& ranks, const DeckSource& deck,
                        const SimulationOptions& options)
     : state_(std::make_unique<SimulationState>(ranks, options, [&](Job& job) {
         require_same_call(ranks,
-                          fmt::format("run {} {} {}", deck.path, fmt::join(deck.overrides, " "),
-                                      deck.text.value_or("")));
+                          fmt::format("run {}{} {} {}", deck.path, describe(options),
+                                      fmt::join(deck.overrides, " "), deck.text.value_or("")));
         return plan_run(job, deck, options);
       })) {}
 
@@ -18,8 +28,8 @@ Simulation Simulation::restart(const Communicator& ranks, const Path& source,
                                const std::vector<std::string>& overrides,
                                const SimulationOptions& options) {
   return Simulation(std::make_unique<SimulationState>(ranks, options, [&](Job& job) {
-    require_same_call(ranks,
-                      fmt::format("restart {} {}", source.string(), fmt::join(overrides, " ")));
+    require_same_call(ranks, fmt::format("restart {}{} {}", source.string(), describe(options),
+                                         fmt::join(overrides, " ")));
     return plan_restart(job, source, overrides, options);
   }));
 }

@@ -184,6 +184,8 @@ Integrator& SimulationState::integrator() {
 
 double SimulationState::take_step() {
   select_gpu();  // a caller's StopSource may have used another
+  // What the caller has set before the first step is the initial condition, which no kill may lose.
+  if (clock().step() == 0) write_checkpoint();
   // The very first step on a GPU is not sampled, because it also loads the kernels.
   const bool sampled =
       !launch_.value().device.is_gpu() || timings_.step_count % gpu_sampling_period == 1;

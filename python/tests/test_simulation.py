@@ -200,11 +200,30 @@ def test_a_blow_up_is_an_error_after_a_warning_and_keeps_the_last_checkpoint():
 
 def test_a_change_of_directory_is_refused_until_it_is_undone(monkeypatch, tmp_path):
     with whorl.Simulation(DECK) as sim:
+        sim.step()
         monkeypatch.chdir("runs")
-        with pytest.raises(whorl.InputError, match="change back"):
-            sim.step()
+        for call in (sim.step, sim.checkpoint, sim.close):
+            with pytest.raises(whorl.InputError, match="change back"):
+                call()
         monkeypatch.chdir(tmp_path)
         sim.step()
+    assert harness.checkpoint_steps("runs/simulation") == [0, 2]
+
+
+def test_a_restart_keeps_a_set_initial_field_and_warns_of_a_lost_update():
+    sim = whorl.Simulation(DECK)
+    sim.set("u", 2 * U)
+    sim.step(2)
+    expected = sim.get("u")
+    sim.update({"physics.viscosity": 0.5})
+    sim.close(checkpoint=False)
+
+    with pytest.warns(whorl.SimulationWarning, match="physics.viscosity.* it is undone"):
+        again = whorl.Simulation.restart("runs/simulation")
+    with again:
+        assert again.steps == 0
+        again.step(2)
+        assert np.array_equal(again.get("u"), expected)
 
 
 def test_ctrl_c_stops_at_a_whole_step_while_another_thread_runs(capsys):

@@ -27,6 +27,8 @@ ON_RANKS = """
             (lambda: sim.step(2 if last else 1), "rank 2 to take 2 steps"),
             (lambda: sim.step(0.5 if last else 1), r"an integer.*rank 2"),
             (lambda: sim.series if last else sim.run(until=1), "rank 2 to measure the series"),
+            (lambda: sim.checkpoint() if last else sim.step(), "rank 2 to write a checkpoint"),
+            (lambda: whorl.Simulation(DECK, comm=world, write=not last), "without writing files"),
         ]:
             with pytest.raises(whorl.InputError, match=message):
                 call()
@@ -75,13 +77,15 @@ def test_ranks_share_the_fields_the_errors_and_an_interrupt():
             assert harness.relative_error(np.load(f"rank{rank}.npy"), sim.get("u")) < 1e-13
 
 
-def test_an_exception_on_one_rank_ends_the_job():
-    script = """
+@pytest.mark.parametrize("exception", ["ValueError", "SystemExit"])
+def test_an_exception_on_one_rank_ends_the_job(exception):
+    script = f"""
         import whorl
         from simulations import DECK
 
-        with whorl.Simulation(DECK, {"run.ranks": [2, 1]}) as sim:
-            assert sim.block[0].start == 0, "the second rank fails"
+        with whorl.Simulation(DECK, ["run.ranks=[2, 1]"]) as sim:
+            if sim.block[0].start > 0:
+                raise {exception}("the second rank fails")
             sim.step()
     """
     assert "the second rank fails" in run_script(script, ranks=2, status=1).stderr

@@ -41,6 +41,11 @@ def on_all_ranks(session: "Session", call: str) -> Iterator[None]:
         session.agree(call, "")
 
 
+def exit_without_waiting() -> None:
+    """Lets this rank exit without waiting for the others, so that mpirun ends the job."""
+    atexit.register(_solver().shut_down, True)
+
+
 @functools.cache
 def _solver() -> ModuleType:
     try:

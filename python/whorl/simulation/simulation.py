@@ -16,7 +16,7 @@ from whorl.simulation.arrays import join_components, own_positions, shared_array
 from whorl.simulation.errors import InputError
 from whorl.simulation.keys import Overrides, assignments, checked_text, deck_text, path_text
 from whorl.simulation.progress import ProgressBar, is_watched
-from whorl.simulation.session import Communicator, on_all_ranks, open_session
+from whorl.simulation.session import Communicator, exit_without_waiting, on_all_ranks, open_session
 
 if TYPE_CHECKING:
     from whorl._solver import Session
@@ -236,6 +236,7 @@ class Simulation:
 
     def checkpoint(self) -> Path:
         """Writes a checkpoint, unless the present state has one, and returns its path."""
+        self._session.agree("write a checkpoint", "")
         return Path(self._session.checkpoint())
 
     @property
@@ -265,21 +266,30 @@ class Simulation:
         return Deck(tomllib.loads(self._session.deck()))
 
     def close(self, *, checkpoint: bool = True) -> None:
-        """Frees the memory and unlocks the directory, after a checkpoint if the run keeps any."""
+        """Frees the memory and unlocks the directory, after a checkpoint if the run keeps any.
+
+        If the checkpoint is refused with an InputError, the simulation stays open.
+        """
         try:
             if checkpoint and self._session.is_open:
                 self._session.agree("close the simulation", "")
                 if self._session.can_checkpoint():
                     self._session.checkpoint()
-        finally:
+        except InputError:
+            raise
+        except BaseException:
             self._session.close()
+            raise
+        self._session.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, SystemExit) and error.code:
+            exit_without_waiting()
         # An exception may have struck one rank alone, or come halfway through the user's changes.
-        self.close(checkpoint=kind is None)
+        self.close(checkpoint=error is None)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
