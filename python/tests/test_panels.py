@@ -69,6 +69,21 @@ def test_the_curves_are_those_of_the_initial_flow(measured):
     assert scales == ["log", "linear", "linear"]
 
 
+@pytest.mark.parametrize(
+    ("times", "expected", "label"),
+    [
+        ([0, 0.25], 2, "t = 0.25"),
+        ([0, 0.1875, 0.25], (1.125 + 2) / 2, "mean over t = 0.188 to 0.25"),
+    ],
+)
+def test_a_default_window_takes_nothing_from_an_output_before_it(tmp_path, times, expected, label):
+    run = simulate(tmp_path / "a", "forcing.u.kind=abc", "diagnostics.s={of='ux',every=1}")
+    replace_rows(run, "s", times, k=[0, 1], density=np.array(times)[:, None] ** 2 * 32)
+    figure = draw_panel(run, "s")
+    assert figure.get_label() == f"s, {label}"
+    assert curves(figure.axes[0], "_curve")[0][1, 1] == pytest.approx(expected)
+
+
 def test_a_pdf_with_tails_is_logarithmic_down_to_one_point_in_a_bin(measured_copy):
     x = np.linspace(-9, 9, 37)
     replace_rows(

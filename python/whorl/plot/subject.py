@@ -181,12 +181,19 @@ class Subject:
         return self._window is not None
 
     def window_in(self, data: xr.Dataset) -> Window:
-        """Clips the window to an output's times. A single time moves to the nearest output."""
+        """Clips the window to an output's times. A single time moves to the nearest output.
+
+        A default window shrinks to the outputs inside it, so that no earlier one enters the mean.
+        """
         time = data["time"].values
         window = self.window
         if self._window is None and window[0] == np.inf and self.deck.get("forcing"):
             window = (time[0] + time[-1]) / 2, time[-1]  # there is no series, as in an analysis
         start, end = np.clip(window, time[0], time[-1]).tolist()
+        if self._window is None:
+            round_off = 1e-9 * (end - start)
+            inside = time[(time >= start - round_off) & (time <= end + round_off)]
+            start, end = inside[[0, -1]].tolist() if inside.size else (end, end)
         if start == end:
             start = end = float(time[np.abs(time - start).argmin()])
         return start, end
