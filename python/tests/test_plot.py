@@ -8,6 +8,8 @@ import h5py
 import numpy as np
 import pytest
 
+import harness
+import whorl
 from pages import curves, panels
 from samples import examples, restart, simulate
 from whorl.plot.command import main
@@ -163,6 +165,17 @@ def test_a_forced_run_is_not_averaged_across_a_change_of_grid(tmp_path):
     run = simulate(tmp_path / "a", "forcing.u.kind=abc", "time.steps=12")
     restart(run, "grid.n=24", "time.steps=16")
     assert "t = 0.875 to 1" in panels(draw_page([run]))["Spectra"].get_title("left")
+
+
+def test_an_analysis_of_snapshots_is_averaged_if_its_force_is_stochastic(tmp_path):
+    force = "forcing.u={kind='stochastic',power=0.1,band=[1,3]}"
+    run = simulate(tmp_path / "a", force, "output.checkpoints.keep=0")
+    harness.whorl("analyse", run.path)
+    analysis = whorl.load(run.path / "analysis")
+    assert analysis.series["injection"].isnull().all()
+    assert "mean over t = 0.125 to 0.25" in panels(draw_page([analysis]))["Spectra"].get_title(
+        "left"
+    )
 
 
 def test_a_slice_that_has_overflowed_is_drawn_on_the_scale_of_the_rest(copy):

@@ -159,13 +159,25 @@ class Subject:
             time = self.series["time"].values
         except MissingOutputError:
             return np.inf, np.inf
-        gains = [f.column(gain) for f in self.fields for gain in ("injected", "injection")]
-        if any(np.nan_to_num(self.series[gain]).any() for gain in gains if gain in self.series):
+        if self._is_forced():
             return max((time[0] + time[-1]) / 2, self._last_change_of_shells()), time[-1]
         loss = sum(self.series[f.column("dissipation")].values for f in self.fields if f.is_u_or_b)
         peak = int(np.argmax(np.nan_to_num(loss)))
         moment = time[peak if peak > 0 else -1]
         return moment, moment
+
+    def _is_forced(self) -> bool:
+        """Returns whether a force has done work, or may have where the series does not tell.
+
+        An analysis of snapshots leaves the injection by a stochastic force empty.
+        """
+        rates, totals = (
+            [self.series[f.column(gain)] for f in self.fields if f.column(gain) in self.series]
+            for gain in ("injection", "injected")
+        )
+        if any(np.nan_to_num(gain).any() for gain in (*rates, *totals)):
+            return True
+        return bool(self.deck.get("forcing")) and any(rate.isnull().any() for rate in rates)
 
     def _last_change_of_shells(self) -> float:
         """Returns when the number of shells last changed. An average should not span that time."""
