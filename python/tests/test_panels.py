@@ -136,6 +136,14 @@ def test_a_formula_without_values_has_no_panel(measured_copy):
         draw_panel(measured_copy, "variance")
 
 
+def test_a_pdf_that_cannot_be_averaged_costs_the_page_only_its_panel(tmp_path):
+    keys = "every='1 step',kind='pdf',of='dye + t'"
+    run = simulate(tmp_path / "a", f"diagnostics={{one={{{keys},bins=1}},two={{{keys},bins=2}}}}")
+    with pytest.warns(UserWarning, match="the panel one is left out: a PDF with a single bin"):
+        page = draw_page([run], window=(0, 1))
+    assert {"one", "two", "Energy"} & set(panels(page)) == {"two", "Energy"}
+
+
 def test_runs_are_overlaid_and_their_names_stay_text(measured, measured_copy):
     other = whorl.load(measured_copy.path.rename(measured_copy.path.with_name("$\\frac$")))
     figure = draw_panel([measured, other], "along_x")

@@ -13,6 +13,10 @@ from whorl.window import Reals
 BIN_DIMENSIONS = {"value": "bin", "with_value": "with_bin", "given": "bin"}
 
 
+class MovingBinError(ValueError):
+    """A PDF has one bin and no fixed range, so its centres do not tell the width of the bin."""
+
+
 def binned_axes(data: xr.Dataset | xr.DataArray) -> list[str]:
     """Returns the coordinates of a diagnostic's bins, or nothing for any other data."""
     return [
@@ -49,7 +53,7 @@ def _rebin(centres: Reals, values: Reals, is_density: bool) -> tuple[Reals, Real
     lowest, highest = centres[times, 0], centres[times, counts[times] - 1]
     widths = (highest - lowest) / np.maximum(counts[times] - 1, 1)
     if is_density and (counts[times] == 1).any():
-        raise ValueError("a PDF with a single bin that moves cannot be averaged; use more bins")
+        raise MovingBinError("a PDF with a single bin that moves cannot be averaged; use more bins")
     edges = np.linspace((lowest - widths / 2).min(), (highest + widths / 2).max(), counts.max() + 1)
     result = np.full((len(values), len(edges) - 1, *values.shape[2:]), np.nan)
     for time, low, width in zip(times, lowest - widths / 2, widths, strict=True):

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from whorl.bins import MovingBinError
 from whorl.errors import FormatError, MissingOutputError
 from whorl.plot.catalogue import BUILT_IN, diagnostic_panels
 from whorl.plot.panel import Content, plain, tidy_logarithms
@@ -58,9 +60,14 @@ def draw_content(content: Content) -> Figure:
     """Draws the built-in panels, and then one for each diagnostic."""
     with matplotlib.rc_context(fname=STYLE):
         figure = Figure(layout="constrained", dpi=130)
-        for panel in (*BUILT_IN.values(), *diagnostic_panels(content).values()):
+        for name, panel in (*BUILT_IN.items(), *diagnostic_panels(content).items()):
             axes = figure.add_subplot()
-            if panel(axes, content):
+            try:
+                is_drawn = panel(axes, content)
+            except MovingBinError as error:
+                warnings.warn(f"the panel {name} is left out: {error}", stacklevel=2)
+                is_drawn = False
+            if is_drawn:
                 tidy_logarithms(axes)
             else:
                 axes.remove()
