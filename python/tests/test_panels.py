@@ -51,17 +51,17 @@ def test_a_panel_is_a_column_wide_with_embedded_fonts(measured_copy, capsys):
 
 
 def test_the_curves_are_those_of_the_initial_flow(measured):
-    def curve(name, **options):
-        [found] = curves(axes_of(measured, name, window=START, **options), "_curve")
+    def curve(name, window=START, **options):
+        [found] = curves(axes_of(measured, name, window=window, **options), "_curve")
         return found
 
-    assert curve("moments")[1, 0] == pytest.approx(2)
-    assert curve("moments", column="flatness")[1, 0] == pytest.approx(1.5)
+    assert curve("moments", None)[1, 0] == pytest.approx(2)
+    assert curve("moments", None, column="flatness")[1, 0] == pytest.approx(1.5)
     x, mean = curve("along_x")
     np.testing.assert_allclose(mean, np.sin(np.pi * x / 3) / 4, atol=1e-14)
     assert np.nansum(curve("variance")[1]) * np.pi / 3 == pytest.approx(1 / 4)
     assert np.nansum(curve("opposed")[1]) * np.pi / 3 == pytest.approx(-21 / 64)
-    assert curve("kinetic_energy")[1, 0] == pytest.approx(21 / 64)
+    assert curve("kinetic_energy", None)[1, 0] == pytest.approx(21 / 64)
     value, density = curve("pdf")
     assert np.nansum(density) * (value[1] - value[0]) == pytest.approx(1)
     np.testing.assert_allclose(curve("given")[1], [2, 2, 2, 2, np.nan, np.nan])
@@ -213,6 +213,9 @@ def test_references_are_drawn_in_the_units_of_each_panel(tmp_path):
         ("--panel spectra --slope 1/0", "a slope is a number"),
         ("--panel variance --model pope", "--model needs"),
         ("--panel energy --field dye", "--field needs"),
+        ("--panel Re_lambda --average 0 1", "--time or --average needs"),
+        ("--panel energy --time 0", "--time or --average needs"),
+        ("--panel moments --average 0 1", "--time or --average needs"),
         ("--panel pdf --column std", "--column needs"),
         ("--panel moments --column median", "no column median, only mean, std"),
         ("--panel joint --limits -1e-3 1", "must be above 0"),

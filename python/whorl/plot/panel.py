@@ -75,6 +75,10 @@ class Content:
                 self.reference_histories,
                 "a --reference over time needs the panel of its energy or dissipation",
             )
+            needs["window"] = (
+                all(s.has_chosen_window and not s.has_used_window for s in self.subjects),
+                "--time or --average needs a panel of one time or window, such as spectra",
+            )
         for option, (value, need) in needs.items():
             if value and option not in self.taken:
                 raise ValueError(f"{need}, and none is drawn")

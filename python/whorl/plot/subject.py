@@ -49,6 +49,7 @@ class Subject:
         self.index = index
         self.is_alone = count == 1
         self._window = window
+        self.has_used_window = False  # whether a panel has asked for the user's choice
 
     @cached_property
     def series(self) -> xr.Dataset:
@@ -154,6 +155,7 @@ class Subject:
         end if there is no peak.
         """
         if self._window is not None:
+            self.has_used_window = True
             return self._window
         try:
             time = self.series["time"].values
