@@ -1,6 +1,7 @@
 """Reads each kind of diagnostic, definitions and analyses, and averages them over time."""
 
 import os
+import shutil
 
 import numpy as np
 import pytest
@@ -67,6 +68,7 @@ def test_a_missing_diagnostic_is_a_key_error_that_names_the_others(run, measured
 
 @pytest.mark.parametrize("name", ["along_x", "variance", "pdf", "joint", "given", "shells"])
 def test_a_half_written_time_is_left_out(measured_copy, name):
+    shutil.rmtree(measured_copy.path / "checkpoints")  # a run writes them only after whole times
     path = measured_copy.path / f"diagnostics/{name}.csv"
     lines = path.read_text().splitlines(keepends=True)
     path.write_text("".join(lines[:-1]))

@@ -1,4 +1,5 @@
 import csv
+import shutil
 
 import numpy as np
 import pytest
@@ -47,6 +48,7 @@ def test_the_tables_describe_the_initial_flow(run):
 @pytest.mark.parametrize("name", AXES)
 @pytest.mark.filterwarnings("ignore:the last line of")
 def test_a_table_cut_anywhere_gives_its_whole_times_only(copy, name):
+    shutil.rmtree(copy.path / "checkpoints")  # a run writes them only after whole times
     path = copy.path / f"{name}.csv"
     text = path.read_bytes()
     ends = np.cumsum([len(line) for line in text.splitlines(keepends=True)])
@@ -75,7 +77,7 @@ def test_a_table_cut_anywhere_gives_its_whole_times_only(copy, name):
     ],
 )
 def test_a_lone_time_is_told_from_a_lone_time_less_a_row(tmp_path, grid):
-    run = simulate(tmp_path / "run", *grid, "time.steps=1")
+    run = simulate(tmp_path / "run", *grid, "time.steps=1", "output.checkpoints.keep=0")
     for name in ("spectra", "structure_functions"):
         path = run.path / f"{name}.csv"
         lines = [line for line in path.read_text().splitlines(True) if not line.startswith("1,")]
@@ -103,7 +105,37 @@ def test_a_restart_may_change_the_rows_of_a_time(copy):
     assert copy.probes["ux"].notnull()[2:].values.tolist() == [[1, 1, 0], [1, 0, 1]]
 
 
+def test_a_time_that_is_known_to_be_whole_stays_when_the_deck_asks_for_more_rows(tmp_path):
+    names = ("spectra", "profiles", "pdfs")
+    keys = [f"output.{name}.times=[0.25]" for name in names]
+    run = simulate(tmp_path / "a", *keys, "diagnostics.s={kind='spectrum',of='u',times=[0.25]}")
+
+    def sizes(of):
+        return [len(of.table(name)) for name in names] + [len(of.diagnostics.table("s"))]
+
+    expected = sizes(run)
+    restart(run, "grid.n=24", "output.pdfs.bins=64", "time.steps=6")
+    assert sizes(run) == expected
+
+    keys += ["diagnostics.s.times=[0.25]"]
+    harness.whorl("analyse", run.path, *keys, "output.pdfs.bins=32")
+    analysis = whorl.load(run.path / "analysis")
+    assert sizes(analysis) == expected
+    log = analysis.path / "log.txt"
+    log.write_text(log.read_text().partition("\nanalysed ")[0])
+    with pytest.raises(whorl.MissingOutputError):
+        analysis.table("spectra")
+
+
+def test_a_time_whose_last_line_is_cut_is_left_out_despite_a_checkpoint(copy):
+    path = copy.path / "spectra.csv"
+    text = path.read_text()
+    path.write_text(text[: text.rindex("\n4,") + 3])
+    assert list(copy.spectra["step"]) == [0, 2]
+
+
 def test_the_last_time_stays_when_a_restart_has_only_changed_the_deck(copy):
+    shutil.rmtree(copy.path / "checkpoints")
     deck = copy.path / "deck.toml"
     deck.write_text(deck.read_text().replace("bins = 32", "bins = 64"))
     assert copy.deck["output"]["pdfs"]["bins"] == 64

@@ -1,23 +1,45 @@
 """Tells whether a table holds all the rows of its last time, which a live run may be writing."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from whorl.deck import Deck
+from whorl.files import files_by_step
 from whorl.truncation import RetainedModes
+
+_MARK_OF_ANALYSIS = b"\n# These outputs are those of an analysis.\n"  # in deck.toml
+_END_OF_ANALYSIS = b"\nanalysed "  # in log.txt
+
+
+def last_complete_step(run: Path) -> float:
+    """Returns the step up to which all blocks are known to be written, whatever the deck says now.
+
+    That is the step of the newest checkpoint, or infinity for an analysis that has finished.
+    """
+    if checkpoints := files_by_step(run / "checkpoints"):
+        return max(checkpoints)
+    with suppress(OSError):
+        is_analysis = _MARK_OF_ANALYSIS in (run / "deck.toml").read_bytes()
+        if is_analysis and _END_OF_ANALYSIS in (run / "log.txt").read_bytes():
+            return math.inf
+    return -math.inf
 
 
 def without_unfinished_block(
-    rows: pd.DataFrame, is_complete: Callable[[pd.DataFrame], bool]
+    rows: pd.DataFrame, complete_step: float, is_complete: Callable[[pd.DataFrame], bool]
 ) -> pd.DataFrame:
     """Drops the last block, which is the rows of the last time, if it is not completely written.
 
-    A block is complete if `is_complete` says so, or if it has as many rows as the block before it.
-    The second case covers a restart that has changed the deck but has written no block yet.
+    A block is complete if its step is at most `complete_step`, if `is_complete` says so, or if it
+    has as many rows as the block before it. The last case covers a restart that has changed the
+    deck but has written no block yet.
     """
-    if rows.empty:
+    if rows.empty or rows["step"].iloc[-1] <= complete_step:
         return rows
     _, sizes = np.unique(rows["step"], return_counts=True)
     is_like_previous = len(sizes) > 1 and sizes[-1] == sizes[-2]

@@ -32,10 +32,12 @@ _LAYOUTS = [
 class Diagnostics(Mapping[str, xr.Dataset]):
     """The diagnostics of a run, by name. Each is read from disk when it is looked up."""
 
-    def __init__(self, run: Path, deck: Deck, read_rows: Callable[[Path], pd.DataFrame]) -> None:
+    def __init__(
+        self, run: Path, deck: Deck, read_blocks: Callable[[Path], tuple[pd.DataFrame, float]]
+    ) -> None:
         self._run = run
         self._deck = deck
-        self._read_rows = read_rows
+        self._read_blocks = read_blocks
 
     def __repr__(self) -> str:
         return f"<whorl.Diagnostics: {', '.join(self) or 'none'}>"
@@ -70,13 +72,13 @@ class Diagnostics(Mapping[str, xr.Dataset]):
 
     def table(self, name: str) -> pd.DataFrame:
         """Returns the rows and columns of the file, without a half-written last time."""
-        rows = self._read_rows(self._path(name)) if name in self else pd.DataFrame()
+        rows, step = self._read_blocks(self._path(name)) if name in self else (pd.DataFrame(), 0)
         if not rows.empty:
             kind, axes = self._layout(name, rows)
             # If the deck no longer tells, only a block that is shorter than all others is suspect.
             sizes = rows.groupby("step").size()
             size = self._size(name, kind, axes) or min(sizes.iloc[:-1], default=0)
-            rows = without_unfinished_block(rows, lambda block: len(block) >= size)
+            rows = without_unfinished_block(rows, step, lambda block: len(block) >= size)
         if not rows.empty:
             return rows.copy()
         if name in self or name in self._deck.get("diagnostics", {}):

@@ -1,5 +1,6 @@
 """Gives access to the outputs in a run's directory."""
 
+import math
 import time
 import warnings
 from collections.abc import Iterable, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from whorl.blocks import has_all_rows, without_unfinished_block
+from whorl.blocks import has_all_rows, last_complete_step, without_unfinished_block
 from whorl.checkpoints import read_checkpoint
 from whorl.complex_fields import with_complex_fields
 from whorl.deck import Deck, read_deck
@@ -89,7 +90,7 @@ class Run:
     @property
     def diagnostics(self) -> Diagnostics:
         """The deck's [diagnostics], as a mapping from each name to a Dataset."""
-        return Diagnostics(self.path, self.deck, self._read_rows)
+        return Diagnostics(self.path, self.deck, self._read_blocks)
 
     @property
     def particles(self) -> Particles:
@@ -110,8 +111,10 @@ class Run:
         """Returns a table's rows and columns as in its file, without a half-written last time."""
         if name not in TABLES:
             raise ValueError(f"there is no table {name!r}; the tables are {', '.join(TABLES)}")
-        rows = self._read_rows(self.path / f"{name}.csv")
-        rows = without_unfinished_block(rows, lambda block: has_all_rows(block, name, self.deck))
+        rows, complete_step = self._read_blocks(self.path / f"{name}.csv")
+        rows = without_unfinished_block(
+            rows, complete_step, lambda block: has_all_rows(block, name, self.deck)
+        )
         if rows.empty:
             raise self._missing(name)
         return rows.copy()
@@ -141,21 +144,30 @@ class Run:
         return read_checkpoint(paths[max(paths) if step is None else step], n, fields)
 
     def _read_rows(self, path: Path) -> pd.DataFrame:
+        return self._read_file(path).rows
+
+    def _read_blocks(self, path: Path) -> tuple[pd.DataFrame, float]:
+        """Returns a table's rows, and the step up to which its blocks are known to be complete."""
+        step = last_complete_step(self.path)  # first, as a live run may go on while it is read
+        found = self._read_file(path)
+        return found.rows, -math.inf if found.is_cut else step
+
+    def _read_file(self, path: Path) -> TableFile:
         """Returns the whole lines of a table, which are none if there is no such file."""
         try:
             now = stamp(path)
             if path not in self._rows or self._rows[path][0] != now:
                 self._rows[path] = now, read_table(path)
         except FileNotFoundError:
-            return pd.DataFrame()
+            return TableFile(pd.DataFrame())
         found = self._rows[path][1]
         if found.unfinished_step is not None and self._is_written(path, found.unfinished_step):
             warnings.warn(
                 f"the last line of {path} has no line end, so it may be cut short and is left out; "
                 "if it is whole, add one",
-                stacklevel=3,
+                stacklevel=4,
             )
-        return found.rows
+        return found
 
     def _is_written(self, table: Path, step: int) -> bool:
         """Returns whether the rows of this step are no longer being written.

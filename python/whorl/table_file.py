@@ -26,6 +26,7 @@ class TableFile:
     #: The step of the last line, if that line has all its cells but was dropped because it has no
     #: line end.
     unfinished_step: int | None = None
+    is_cut: bool = False  # whether any part of a line was dropped from the end of a plain table
 
 
 class _BadLineError(ValueError):
@@ -70,7 +71,7 @@ def _read_plain(content: bytes) -> TableFile | None:
     except ValueError:
         return None  # the slower reader names the line
     is_sound = (rows["step"] % 1 == 0).all() and rows["time"].notna().all()
-    return TableFile(rows, step) if is_sound else None
+    return TableFile(rows, step, bool(unfinished)) if is_sound else None
 
 
 def _read_resaved(lines: list[str]) -> pd.DataFrame:
