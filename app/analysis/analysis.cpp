@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "app/analysis/analysis_plan.hpp"
 #include "app/simulation/outputs.hpp"
@@ -58,6 +59,9 @@ class Analysis {
         if (!try_to_load(planned)) continue;
         if (n_analysed_++ == 0) open_directory();
         meter_->outputs.record_if(is_due);
+        for (const Schedule& schedule : schedules_of(*planned.settings)) {
+          if (is_due(schedule)) written_.insert(schedule.table);
+        }
         report_progress(planned, stopwatch.seconds());
       }
       last_ = now;
@@ -171,11 +175,15 @@ class Analysis {
       if (schedule.times.empty() ? schedule.start > last_.time : schedule.is_due(last_, end)) {
         job_.log.line("note: {} asks for times after the last stored one, t = {:.6g}",
                       schedule.table, last_.time);
+      } else if (!written_.contains(schedule.table)) {
+        job_.log.line("note: {} is not written, as no stored time lies between its start and stop",
+                      schedule.table);
       }
     }
+    meter_->outputs.sync();
+    // The Python package takes this line to mean that the tables are complete.
     job_.log.line("analysed {}; the files are in {}", counted(n_analysed_, "stored time"),
                   plan_.lock->directory().path().string());
-    meter_->outputs.sync();
   }
 
   std::vector<Index> distinct_steps() const {
@@ -191,6 +199,7 @@ class Analysis {
   std::unique_ptr<Meter> meter_;
   Moment last_{-1, std::numeric_limits<double>::lowest()};  ///< the last stored time dealt with
   Index n_analysed_ = 0;
+  std::set<std::string> written_;  ///< the tables of the outputs that have been due
 };
 
 }  // namespace

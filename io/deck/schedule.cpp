@@ -100,6 +100,14 @@ bool Schedule::is_due_at_launch(const Moment& now) const {
          every.multiples_in(now.time) == -every.multiples_in(-now.time);
 }
 
+bool Schedule::is_due_in_analysis(const Moment& before, const Moment& now) const {
+  if (!times.empty()) return is_due(before, now);
+  if (is_due_at_end(now)) return true;
+  // Stored times may be far apart. One that has reached a later multiple stands for that instead.
+  const std::optional<Multiples> window = multiples();
+  return window && every.multiples_in(now.time) == window->last && is_due(before, now);
+}
+
 Schedule read_schedule(const Section& section, const std::string& prefix,
                        const std::string& meaning, Cadence usual) {
   const auto key = [&](const char* name) { return prefix.empty() ? name : prefix + "." + name; };

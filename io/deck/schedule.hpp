@@ -40,10 +40,9 @@ struct Schedule {
   /// Returns whether the output is written at a run's last step, even if that has not made it due.
   bool is_due_at_end(const Moment& now) const { return every.is_on() && is_in_window(now); }
   /// Returns whether an analysis writes the output for the stored time `now`, which follows the
-  /// stored time `before`. Any cadence then stands for all the stored times in the window.
-  bool is_due_in_analysis(const Moment& before, const Moment& now) const {
-    return times.empty() ? is_due_at_end(now) : is_due(before, now);
-  }
+  /// stored time `before`. Any cadence then stands for all the stored times in the window, and for
+  /// the one after `stop` at which a run would have written the window's last multiple.
+  bool is_due_in_analysis(const Moment& before, const Moment& now) const;
 
   /// Returns the multiples that lie in the window, if `every` is a span of simulation time.
   std::optional<Multiples> multiples() const;

@@ -104,6 +104,19 @@ def test_a_deck_of_outputs_alone_chooses_the_outputs_and_their_times():
     assert steps_of("profiles", ANALYSIS) == [2]
 
 
+def test_a_window_ends_with_the_record_that_the_run_wrote_after_its_stop():
+    keys = ("output.snapshots.every=0.25", "output.statistics={every=0.25,start=0.25,stop=0.75}")
+    whorl("run", "a.toml", "grid.n=8", "time.dt=0.04", "time.steps=25", *keys)
+    whorl("analyse", RUN, RUN / "deck.toml")
+    assert steps_of("statistics", ANALYSIS) == steps_of("statistics") == [7, 13, 19]
+
+    keys = ("output.statistics={every=0.1,stop=0.4}", "output.pdfs={start=0.3,stop=0.4}")
+    log = whorl("analyse", RUN, *keys, "--overwrite").stdout
+    assert steps_of("statistics", ANALYSIS) == [0, 7]
+    assert "output.pdfs is not written, as no stored time lies between its start and stop" in log
+    assert log.count("is not written") == 1
+
+
 def test_an_analysis_replaces_only_an_analysis_and_only_if_told_to():
     whorl("run", "a.toml", "grid.n=8", "time.steps=1")
     whorl("analyse", RUN)
