@@ -124,7 +124,7 @@ class DiagnosticReader {
         .optional(in_pdf, "bins", "how many equal bins")
         .between(1, most_bins);
     only_for({Kind::joint_pdf}, "joint-pdf")
-        .optional(joint, "bins", "how many equal bins", JointBinsCodec{})
+        .optional(joint, "bins", "how many equal bins of each formula", JointBinsCodec{})
         .between(1, most_joint_bins);
     only_for({Kind::conditional}, "conditional")
         .optional(in_conditional, "bins", "how many equal bins of given")

@@ -69,3 +69,9 @@ def test_a_key_has_its_meaning_and_its_choices(validator):
     scheme = validator.schema["properties"]["time"]["properties"]["scheme"]
     assert 'default "auto"' in scheme["description"]
     assert '"enum": ["auto", "rk4", "rk3", "etdrk4"]' in json.dumps(scheme)
+
+
+def test_the_bins_of_each_kind_have_their_own_default_and_limit(validator):
+    text = json.dumps(validator.schema["properties"]["diagnostics"])
+    assert "from 1 to 16384; default 256; with kind = pdf)" in text
+    assert "for with]; from 1 to 1024; default 64; with kind = joint-pdf)" in text
