@@ -216,6 +216,19 @@ void read_diagnostic(Reading& reading, const Section& section, const std::string
   }
 }
 
+/// The Python package gives a sequence these coordinates, and joins NAME_re and NAME_im as NAME.
+void check_coordinates(Reading& reading, const std::string& key,
+                       const std::vector<std::string>& datasets) {
+  const auto has = [&](const std::string& name) { return std::ranges::count(datasets, name) > 0; };
+  for (const std::string name : {"time", "step", "x", "y", "z"}) {
+    if (has(name) || (has(name + "_re") && has(name + "_im"))) {
+      reading.blame(key, fmt::format("{} cannot hold a field called {}, as that is the name of a "
+                                     "coordinate; rename the definition",
+                                     key, name));
+    }
+  }
+}
+
 void find_definitions(Reading& reading, const Problem& problem, DiagnosticFormulas& formulas,
                       SequenceSettings& sequence) {
   const std::string key = "output." + sequence.name + ".fields";
@@ -238,6 +251,7 @@ void find_definitions(Reading& reading, const Problem& problem, DiagnosticFormul
     sequence.definitions.push_back(
         {formulas.add({.kind = Kind::sample, .of = value->real_components()}), components});
   }
+  if (!sequence.definitions.empty()) check_coordinates(reading, key, datasets);
 }
 
 }  // namespace

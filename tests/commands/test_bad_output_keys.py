@@ -69,6 +69,16 @@ def test_a_scalar_cannot_take_a_name_that_an_output_uses():
     assert "cannot be called dye:" not in message
 
 
+@pytest.mark.parametrize("output", ["snapshots", "slices"])
+def test_a_definition_in_a_sequence_cannot_take_the_name_of_a_coordinate(output):
+    keys = ("run", "a.toml", "time.steps=0", f"output.{output}={{every=1,fields=['time','step']}}")
+    message = refusal(*keys, "define={time='ux',step='ux + i * uy'}")
+    for name in ("time", "step"):
+        assert f"output.{output}.fields cannot hold a field called {name}," in message
+    whorl(*keys, "define={time='u',step='2 * u'}")
+    assert {"time_x", "step_z"} <= set(arrays(files(output)[0]))
+
+
 def test_scalars_with_names_close_to_those_of_columns_keep_their_own():
     names = ["k", "r", "modes", "dt", "skewness", "drag", "cross", "Q", "c", "c_energy", "c_min"]
     names += ["c_increment", "longitudinal", "cx", "cy", "cz"]
