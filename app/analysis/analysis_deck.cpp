@@ -30,16 +30,20 @@ std::string output_of(const std::string& key) {
   return key.substr(0, key.find('.', key.find('.') + 1));
 }
 
-/// Returns the outputs that the overrides ask for, and do not just turn off.
-std::set<std::string> outputs_named_by(const std::vector<std::string>& overrides) {
-  std::set<std::string> named;
-  const Deck command_line("", "", overrides);
-  for (const auto& [key, entry] : command_line.entries()) {
-    const bool is_parent = command_line.has_keys_in(key);
-    if (!is_parent && read_word(entry.value) != "never") named.insert(output_of(key));
-  }
-  named.erase("");
-  return named;
+/// Returns the outputs that have a table or a key among `entries`.
+std::set<std::string> outputs_in(const Entries& entries) {
+  std::set<std::string> outputs;
+  for (const auto& [key, entry] : entries) outputs.insert(output_of(key));
+  outputs.erase("");
+  return outputs;
+}
+
+/// Returns whether the overrides ask for some output, and do not just turn outputs off.
+bool asks_for_an_output(const Deck& command_line) {
+  return std::ranges::any_of(command_line.entries(), [&](const auto& entry) {
+    return !output_of(entry.first).empty() && !command_line.has_keys_in(entry.first) &&
+           read_word(entry.second.value) != "never";
+  });
 }
 
 /// An arrangement that was stored for another number of ranks is no reason to refuse.
@@ -112,20 +116,22 @@ AnalysisDeck::AnalysisDeck(const Communicator& ranks, const AnalysisSource& sour
   }
 }
 
-/// If the user names no output, the run's own are all kept. Otherwise only the keys of those that
-/// the overrides name are. The run's schedules are dropped, since they were meant for its steps.
+/// If the user asks for no output, the run's own are all kept. Otherwise only the keys of those
+/// that the overrides name, and the user's deck does not, are kept. The run's schedules are
+/// dropped, since they were meant for its steps.
 void AnalysisDeck::inherit_outputs(const Deck& newest) {
-  const auto is_output = [](const auto& entry) { return !output_of(entry.first).empty(); };
-  if (std::ranges::any_of(own_, is_output)) return;
-  const std::set<std::string> named = outputs_named_by(overrides_);
+  const Deck command_line("", "", overrides_);
+  const std::set<std::string> named = outputs_in(command_line.entries());
+  const std::set<std::string> own = outputs_in(own_);
+  const bool keeps_all = own.empty() && !asks_for_an_output(command_line);
   for (const auto& [key, entry] : newest.entries()) {
     const std::string output = output_of(key);
     if (output.empty() || output == key || output == "output.checkpoints") continue;
-    if (!named.empty() && !named.contains(output)) continue;
+    if (!keeps_all && (!named.contains(output) || own.contains(output))) continue;
     const std::string name = key.substr(output.size() + 1);
     const bool is_of_schedule =
         name == "every" || name == "times" || name == "start" || name == "stop";
-    if (!is_of_schedule || (named.empty() && read_word(entry.value) == "never")) {
+    if (!is_of_schedule || (keeps_all && read_word(entry.value) == "never")) {
       inherit(defaults_, key, entry.value);
     } else {
       inherit(defaults_, output, {});  // a table without a schedule turns its output on

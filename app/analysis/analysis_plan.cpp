@@ -98,12 +98,37 @@ void require_files(const AnalysisPlan& plan) {
       last.reason);
 }
 
+/// Returns whether `path` is `folder` or lies in it, once links are followed. Neither need exist.
+bool lies_in(const Path& path, const Path& folder) {
+  const auto resolved = [](const Path& given) {
+    std::error_code unknown;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(given, unknown), unknown);
+  };
+  const Path inner = resolved(path);
+  const Path outer = resolved(folder);
+  return !outer.empty() && std::ranges::mismatch(outer, inner).in1 == outer.end();
+}
+
+/// An analysis never changes its source, so it stays out of the folders that the run writes to.
+void require_outside_source(const Path& directory, const AnalysisSource& source) {
+  if (!run_directory(source.home).holds_run()) return;
+  for (const char* name : {"checkpoints", "snapshots", "slices", "diagnostics", "particles"}) {
+    if (lies_in(directory, source.home / name)) {
+      throw BadInput(
+          "an analysis cannot write to {}, as that is where {} keeps its {}; choose another "
+          "output.directory",
+          directory.string(), source.home.string(), name);
+    }
+  }
+}
+
 /// Only an earlier analysis may be replaced, and never a run, least of all the source.
 void lock_directory(Job& job, const AnalysisOptions& options, AnalysisPlan& plan) {
   const Settings& settings = *plan.files.back().settings;
   const RunDirectory directory = run_directory(settings.output.directory);
   const std::string name = directory.path().string();
   job.ranks.on_root([&] {
+    require_outside_source(directory.path(), plan.source);
     if (!directory.holds_run()) return;
     const bool is_analysis =
         directory.checkpoints().empty() && std::filesystem::exists(directory.deck()) &&

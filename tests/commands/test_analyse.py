@@ -133,6 +133,25 @@ def test_an_analysis_replaces_only_an_analysis_and_only_if_told_to():
     assert "name a run or a file of fields first" in refusal("analyse", "a.toml")
 
 
+def test_an_override_turns_a_diagnostic_of_the_run_off_or_on_beside_other_outputs():
+    whorl("run", "a.toml", "grid.n=8", "time.steps=1", "diagnostics.d={of='ux^2',every='1 step'}")
+    Path("b.toml").write_text("output.spectra = {}")
+    for spectra in ("output.spectra={}", "b.toml"):
+        whorl("analyse", RUN, spectra, "diagnostics.d.every=never", "--overwrite")
+        assert sorted(path.stem for path in ANALYSIS.rglob("*.csv")) == ["series", "spectra"]
+    whorl("analyse", RUN, "b.toml", "diagnostics.d.every=1", "--overwrite")
+    assert table("diagnostics/d", ANALYSIS)["mean"][-1] == table("diagnostics/d")["mean"][-1]
+
+
+def test_an_analysis_stays_out_of_the_folders_of_its_source():
+    whorl("run", "a.toml", "grid.n=8", "time.steps=1")
+    for folder in ("checkpoints", "snapshots/", "slices", "new/../diagnostics", "particles/a"):
+        assert "keeps its" in refusal("analyse", RUN, f"output.directory={RUN}/{folder}")
+    Path("link").symlink_to(RUN / "checkpoints")
+    assert "keeps its checkpoints" in refusal("analyse", checkpoints()[-1], "output.directory=link")
+    whorl("analyse", RUN, f"output.directory={RUN}/checkpoints-again")
+
+
 def test_another_programs_files_are_read_with_the_keys_of_a_file():
     x, y, z = angles([12, 10, 8])
     u = np.array([np.sin(2 * z), 3 * np.cos(x), 0 * x])
