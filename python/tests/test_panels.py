@@ -51,22 +51,37 @@ def test_a_panel_is_a_column_wide_with_embedded_fonts(measured_copy, capsys):
 
 
 def test_the_curves_are_those_of_the_initial_flow(measured):
-    def curve(name, **options):
-        [found] = curves(axes_of(measured, name, window=START, **options), "_curve")
+    def curve(name, window=START, **options):
+        [found] = curves(axes_of(measured, name, window=window, **options), "_curve")
         return found
 
-    assert curve("moments")[1, 0] == pytest.approx(2)
-    assert curve("moments", column="flatness")[1, 0] == pytest.approx(1.5)
+    assert curve("moments", None)[1, 0] == pytest.approx(2)
+    assert curve("moments", None, column="flatness")[1, 0] == pytest.approx(1.5)
     x, mean = curve("along_x")
     np.testing.assert_allclose(mean, np.sin(np.pi * x / 3) / 4, atol=1e-14)
     assert np.nansum(curve("variance")[1]) * np.pi / 3 == pytest.approx(1 / 4)
     assert np.nansum(curve("opposed")[1]) * np.pi / 3 == pytest.approx(-21 / 64)
-    assert curve("kinetic_energy")[1, 0] == pytest.approx(21 / 64)
+    assert curve("kinetic_energy", None)[1, 0] == pytest.approx(21 / 64)
     value, density = curve("pdf")
     assert np.nansum(density) * (value[1] - value[0]) == pytest.approx(1)
     np.testing.assert_allclose(curve("given")[1], [2, 2, 2, 2, np.nan, np.nan])
     scales = [axes_of(measured, name).get_yscale() for name in ("variance", "opposed", "pdf")]
     assert scales == ["log", "linear", "linear"]
+
+
+@pytest.mark.parametrize(
+    ("times", "expected", "label"),
+    [
+        ([0, 0.25], 2, "t = 0.25"),
+        ([0, 0.1875, 0.25], (1.125 + 2) / 2, "mean over t = 0.188 to 0.25"),
+    ],
+)
+def test_a_default_window_takes_nothing_from_an_output_before_it(tmp_path, times, expected, label):
+    run = simulate(tmp_path / "a", "forcing.u.kind=abc", "diagnostics.s={of='ux',every=1}")
+    replace_rows(run, "s", times, k=[0, 1], density=np.array(times)[:, None] ** 2 * 32)
+    figure = draw_panel(run, "s")
+    assert figure.get_label() == f"s, {label}"
+    assert curves(figure.axes[0], "_curve")[0][1, 1] == pytest.approx(expected)
 
 
 def test_a_pdf_with_tails_is_logarithmic_down_to_one_point_in_a_bin(measured_copy):
@@ -119,6 +134,14 @@ def test_a_formula_without_values_has_no_panel(measured_copy):
     replace_rows(measured_copy, "variance", [0], k=k, density=np.nan)
     with pytest.raises(whorl.MissingOutputError, match="nothing to draw"):
         draw_panel(measured_copy, "variance")
+
+
+def test_a_pdf_that_cannot_be_averaged_costs_the_page_only_its_panel(tmp_path):
+    keys = "every='1 step',kind='pdf',of='dye + t'"
+    run = simulate(tmp_path / "a", f"diagnostics={{one={{{keys},bins=1}},two={{{keys},bins=2}}}}")
+    with pytest.warns(UserWarning, match="the panel one is left out: a PDF with a single bin"):
+        page = draw_page([run], window=(0, 1))
+    assert {"one", "two", "Energy"} & set(panels(page)) == {"two", "Energy"}
 
 
 def test_runs_are_overlaid_and_their_names_stay_text(measured, measured_copy):
@@ -190,6 +213,9 @@ def test_references_are_drawn_in_the_units_of_each_panel(tmp_path):
         ("--panel spectra --slope 1/0", "a slope is a number"),
         ("--panel variance --model pope", "--model needs"),
         ("--panel energy --field dye", "--field needs"),
+        ("--panel Re_lambda --average 0 1", "--time or --average needs"),
+        ("--panel energy --time 0", "--time or --average needs"),
+        ("--panel moments --average 0 1", "--time or --average needs"),
         ("--panel pdf --column std", "--column needs"),
         ("--panel moments --column median", "no column median, only mean, std"),
         ("--panel joint --limits -1e-3 1", "must be above 0"),

@@ -104,6 +104,19 @@ def test_a_deck_of_outputs_alone_chooses_the_outputs_and_their_times():
     assert steps_of("profiles", ANALYSIS) == [2]
 
 
+def test_a_window_ends_with_the_record_that_the_run_wrote_after_its_stop():
+    keys = ("output.snapshots.every=0.25", "output.statistics={every=0.25,start=0.25,stop=0.75}")
+    whorl("run", "a.toml", "grid.n=8", "time.dt=0.04", "time.steps=25", *keys)
+    whorl("analyse", RUN, RUN / "deck.toml")
+    assert steps_of("statistics", ANALYSIS) == steps_of("statistics") == [7, 13, 19]
+
+    keys = ("output.statistics={every=0.1,stop=0.4}", "output.pdfs={start=0.3,stop=0.4}")
+    log = whorl("analyse", RUN, *keys, "--overwrite").stdout
+    assert steps_of("statistics", ANALYSIS) == [0, 7]
+    assert "output.pdfs is not written, as no stored time lies between its start and stop" in log
+    assert log.count("is not written") == 1
+
+
 def test_an_analysis_replaces_only_an_analysis_and_only_if_told_to():
     whorl("run", "a.toml", "grid.n=8", "time.steps=1")
     whorl("analyse", RUN)
@@ -118,6 +131,25 @@ def test_an_analysis_replaces_only_an_analysis_and_only_if_told_to():
     for override, complaint in mistakes.items():
         assert complaint in refusal("analyse", RUN, override, "--overwrite")
     assert "name a run or a file of fields first" in refusal("analyse", "a.toml")
+
+
+def test_an_override_turns_a_diagnostic_of_the_run_off_or_on_beside_other_outputs():
+    whorl("run", "a.toml", "grid.n=8", "time.steps=1", "diagnostics.d={of='ux^2',every='1 step'}")
+    Path("b.toml").write_text("output.spectra = {}")
+    for spectra in ("output.spectra={}", "b.toml"):
+        whorl("analyse", RUN, spectra, "diagnostics.d.every=never", "--overwrite")
+        assert sorted(path.stem for path in ANALYSIS.rglob("*.csv")) == ["series", "spectra"]
+    whorl("analyse", RUN, "b.toml", "diagnostics.d.every=1", "--overwrite")
+    assert table("diagnostics/d", ANALYSIS)["mean"][-1] == table("diagnostics/d")["mean"][-1]
+
+
+def test_an_analysis_stays_out_of_the_folders_of_its_source():
+    whorl("run", "a.toml", "grid.n=8", "time.steps=1")
+    for folder in ("checkpoints", "snapshots/", "slices", "new/../diagnostics", "particles/a"):
+        assert "keeps its" in refusal("analyse", RUN, f"output.directory={RUN}/{folder}")
+    Path("link").symlink_to(RUN / "checkpoints")
+    assert "keeps its checkpoints" in refusal("analyse", checkpoints()[-1], "output.directory=link")
+    whorl("analyse", RUN, f"output.directory={RUN}/checkpoints-again")
 
 
 def test_another_programs_files_are_read_with_the_keys_of_a_file():

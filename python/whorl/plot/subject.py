@@ -49,6 +49,7 @@ class Subject:
         self.index = index
         self.is_alone = count == 1
         self._window = window
+        self.has_used_window = False  # whether a panel has asked for the user's choice
 
     @cached_property
     def series(self) -> xr.Dataset:
@@ -154,18 +155,31 @@ class Subject:
         end if there is no peak.
         """
         if self._window is not None:
+            self.has_used_window = True
             return self._window
         try:
             time = self.series["time"].values
         except MissingOutputError:
             return np.inf, np.inf
-        gains = [f.column(gain) for f in self.fields for gain in ("injected", "injection")]
-        if any(np.nan_to_num(self.series[gain]).any() for gain in gains if gain in self.series):
+        if self._is_forced():
             return max((time[0] + time[-1]) / 2, self._last_change_of_shells()), time[-1]
         loss = sum(self.series[f.column("dissipation")].values for f in self.fields if f.is_u_or_b)
         peak = int(np.argmax(np.nan_to_num(loss)))
         moment = time[peak if peak > 0 else -1]
         return moment, moment
+
+    def _is_forced(self) -> bool:
+        """Returns whether a force has done work, or may have where the series does not tell.
+
+        An analysis of snapshots leaves the injection by a stochastic force empty.
+        """
+        rates, totals = (
+            [self.series[f.column(gain)] for f in self.fields if f.column(gain) in self.series]
+            for gain in ("injection", "injected")
+        )
+        if any(np.nan_to_num(gain).any() for gain in (*rates, *totals)):
+            return True
+        return bool(self.deck.get("forcing")) and any(rate.isnull().any() for rate in rates)
 
     def _last_change_of_shells(self) -> float:
         """Returns when the number of shells last changed. An average should not span that time."""
@@ -181,12 +195,19 @@ class Subject:
         return self._window is not None
 
     def window_in(self, data: xr.Dataset) -> Window:
-        """Clips the window to an output's times. A single time moves to the nearest output."""
+        """Clips the window to an output's times. A single time moves to the nearest output.
+
+        A default window shrinks to the outputs inside it, so that no earlier one enters the mean.
+        """
         time = data["time"].values
         window = self.window
         if self._window is None and window[0] == np.inf and self.deck.get("forcing"):
             window = (time[0] + time[-1]) / 2, time[-1]  # there is no series, as in an analysis
         start, end = np.clip(window, time[0], time[-1]).tolist()
+        if self._window is None:
+            round_off = 1e-9 * (end - start)
+            inside = time[(time >= start - round_off) & (time <= end + round_off)]
+            start, end = inside[[0, -1]].tolist() if inside.size else (end, end)
         if start == end:
             start = end = float(time[np.abs(time - start).argmin()])
         return start, end
