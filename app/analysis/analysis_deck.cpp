@@ -104,13 +104,13 @@ AnalysisDeck::AnalysisDeck(const Communicator& ranks, const AnalysisSource& sour
   }
   inherit(defaults_, "output.directory", {(source.home / "analysis").lexically_normal().string()});
   inherit(defaults_, "output.checkpoints.keep", {Index{0}});
-  inherit_outputs(newest);
+  inherit_outputs(newest, command_line);
   for (const auto& [key, entry] : newest.entries()) {
     if (key == "run.wall_limit" || (key == "run.ranks" && !suits_ranks(entry.value, ranks))) {
       continue;
     }
     // The outputs may use names that the decks of earlier files lack.
-    if (is_within(key, "run") || is_within(key, "define") || is_within(key, "parameters")) {
+    if (is_within_any(key, {"run", "define", "parameters"})) {
       inherit(defaults_, key, entry.value);
     }
   }
@@ -119,8 +119,7 @@ AnalysisDeck::AnalysisDeck(const Communicator& ranks, const AnalysisSource& sour
 /// If the user asks for no output, the run's own are all kept. Otherwise only the keys of those
 /// that the overrides name, and the user's deck does not, are kept. The run's schedules are
 /// dropped, since they were meant for its steps.
-void AnalysisDeck::inherit_outputs(const Deck& newest) {
-  const Deck command_line("", "", overrides_);
+void AnalysisDeck::inherit_outputs(const Deck& newest, const Deck& command_line) {
   const std::set<std::string> named = outputs_in(command_line.entries());
   const std::set<std::string> own = outputs_in(own_);
   const bool keeps_all = own.empty() && !asks_for_an_output(command_line);
@@ -152,10 +151,8 @@ Settings AnalysisDeck::settings_for(const StoredFile& file) const {
   Entries stored;
   const Deck deck(file.deck, file.path.string());
   for (const auto& [key, entry] : deck.entries()) {
-    const auto is_under = [&](const char* table) { return is_within(key, table); };
-    const bool is_dropped = std::ranges::any_of(
-        std::array{"initial", "perturb", "time", "output", "diagnostics", "particles", "run"},
-        is_under);
+    const bool is_dropped = is_within_any(
+        key, {"initial", "perturb", "time", "output", "diagnostics", "particles", "run"});
     // The scheme decides how much memory the solver takes, and the run may have had none to spare.
     if (!is_dropped || key == "run.precision" || key == "time.scheme") {
       inherit(stored, key, entry.value);

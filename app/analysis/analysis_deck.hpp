@@ -27,7 +27,7 @@ class AnalysisDeck {
   const std::vector<std::string>& overrides() const { return overrides_; }
 
  private:
-  void inherit_outputs(const Deck& newest);
+  void inherit_outputs(const Deck& newest, const Deck& command_line);
   Entries on_top_of(Entries stored) const;
 
   std::string name_;

@@ -21,11 +21,9 @@ Grid note_changes(const StoredFile& file, Settings& settings) {
   }
   for (const Change& change :
        changes_between(Deck(stored.evaluated_deck, ""), Deck(settings.evaluated_deck, ""))) {
-    const auto is_under = [&](const char* table) { return is_within(change.key, table); };
-    if (std::ranges::any_of(
-            std::array{"grid", "physics", "scalars", "fields", "terms", "forcing", "run.precision"},
-            is_under) ||
-        (change.before != "unset" && (is_under("parameters") || is_under("define")))) {
+    if (is_within_any(change.key, {"grid", "physics", "scalars", "fields", "terms", "forcing",
+                                   "run.precision"}) ||
+        (change.before != "unset" && is_within_any(change.key, {"parameters", "define"}))) {
       settings.notices.push_back("the analysis differs from the run in " + describe(change));
     }
   }

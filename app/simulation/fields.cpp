@@ -46,7 +46,7 @@ void combine(const Communicator& ranks, std::span<std::byte> array) {
 PointValues collect(const Communicator& ranks, const std::vector<std::string>& components,
                     const Window& window, Precision precision, bool gather,
                     const std::function<void(const PointSink&)>& sample) {
-  const Index width = with_real(precision, [](auto real) { return Index{sizeof(real)}; });
+  const auto width = static_cast<Index>(real_bytes(precision));
   PointValues values{components, window, precision, {}};
   try {
     ranks.together([&] { values.bytes.resize(components.size() * points_in(window) * width); });

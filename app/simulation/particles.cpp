@@ -98,7 +98,6 @@ void Particles::step(double dt) {
   release_those_due();
 }
 
-/// Sets that have yet to take a step are released again, to start with the new fluid velocity.
 /// The CFL condition bounds what the flow moves a particle in a step, but not what gravity does.
 void Particles::warn_of_fast_settling(std::size_t number, double dt) {
   constexpr double most_cells = 2;
@@ -117,6 +116,7 @@ void Particles::warn_of_fast_settling(std::size_t number, double dt) {
       clock_.step(), law.name, cells);
 }
 
+/// Sets that have yet to take a step are released again, to start with the new fluid velocity.
 void Particles::note_jump() {
   fluid_.clear();
   Numbers fresh;

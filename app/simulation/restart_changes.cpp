@@ -264,10 +264,10 @@ std::vector<Change> DeckChanges::solution_changes() const {
     }
     const bool is_output_of_set =
         is_within(key, "particles") && (is_key_of_schedule(key) || key.ends_with(".sample"));
-    if (is_within(key, "output") || is_within(key, "diagnostics") || is_output_of_set) {
+    if (is_within_any(key, {"output", "diagnostics"}) || is_output_of_set) {
       return !lands_elsewhere || !is_key_of_schedule(key);
     }
-    if (is_within(key, "parameters") || is_within(key, "define")) {
+    if (is_within_any(key, {"parameters", "define"})) {
       return !names_in_solution.contains(key.substr(key.find('.') + 1));
     }
     return key == "time.end" || key == "time.steps" ||

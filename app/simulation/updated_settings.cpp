@@ -5,10 +5,6 @@
 namespace whorl {
 namespace {
 
-bool is_within_any(const std::string& key, std::initializer_list<const char*> tables) {
-  return std::ranges::any_of(tables, [&](const char* table) { return is_within(key, table); });
-}
-
 void check_may_change(const std::string& key) {
   if (key != "run.wall_limit" &&
       is_within_any(key, {"grid", "run", "time.start", "output.directory"})) {

@@ -67,6 +67,10 @@ bool is_within(std::string_view key, std::string_view table) {
   return key.starts_with(table) && (key.size() == table.size() || key[table.size()] == '.');
 }
 
+bool is_within_any(std::string_view key, std::initializer_list<std::string_view> tables) {
+  return std::ranges::any_of(tables, [&](std::string_view table) { return is_within(key, table); });
+}
+
 bool is_position(std::string_view part) {
   return !part.empty() && part.size() < 6 && (part == "0" || part.front() != '0') &&
          part.find_first_not_of("0123456789") == std::string_view::npos;

@@ -66,6 +66,7 @@ std::vector<Change> changes_between(const Deck& before, const Deck& after);
 
 /// Returns whether `key` is `table` itself, or lies under it.
 bool is_within(std::string_view key, std::string_view table);
+bool is_within_any(std::string_view key, std::initializer_list<std::string_view> tables);
 
 /// Returns whether `part` of a dotted key is an index into a list of tables, like the 0 in
 /// initial.u.0.

@@ -24,8 +24,12 @@ def time_average(data: Data, start: float | None = None, end: float | None = Non
     A diagnostic with bins is first put on common bins, whose centres are the result's dimensions.
     A conditional mean weights each time by its count.
     """
-    is_conditional = "given" in binned_axes(data)
-    data, window = over_time(data, start, end)
+    record, window = over_time(data, start, end)
+    return mean_over(record, window, is_conditional="given" in binned_axes(data))
+
+
+def mean_over(data: Data, window: TimeWindow, *, is_conditional: bool) -> Data:
+    """Averages what `over_time` has returned."""
 
     def average(array: xr.DataArray) -> xr.DataArray:
         if "time" not in array.dims:

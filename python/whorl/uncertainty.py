@@ -18,7 +18,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from whorl.averages import Data, over_time, time_average
+from whorl.averages import Data, mean_over, over_time
 from whorl.bins import binned_axes
 from whorl.window import VALUES_AT_ONCE, Reals, TimeWindow
 
@@ -46,14 +46,15 @@ def average_with_error(
     The data should be statistically steady from `start` to `end`. Unless `warn` is false, there is
     a warning if the record is too short to tell the error. All of the window is loaded.
     """
-    mean = time_average(data, start, end)
+    is_conditional = "given" in binned_axes(data)
     record, window = over_time(data, start, end)
+    mean = mean_over(record, window, is_conditional=is_conditional)
     if isinstance(record, xr.DataArray):
         found = _estimate(record, window)
         parts = [found.sel(part=part, drop=True) for part in Average._fields[1:]]
         samples = {record.name or "the data": parts[-1]}
     else:
-        if "given" in binned_axes(data):
+        if is_conditional:
             # To first order, this is how each time moves the ratio of the two averages.
             record["mean"] = (record["mean"] - mean["mean"] * record["count"]) / mean["count"]
         varying = record[[name for name in record if "time" in record[name].dims]]

@@ -6,10 +6,6 @@
 namespace whorl {
 namespace {
 
-Index bytes_per_mode(Precision precision) {
-  return with_real(precision, []<class Real>(Real) { return Index{sizeof(Complex<Real>)}; });
-}
-
 Index words_in(Index bytes) { return bytes / Index{sizeof(Hash)}; }
 
 Extent rows_of_words(Index bytes) {
@@ -23,7 +19,7 @@ StateMemory::StateMemory(Backend& backend, const Problem& problem, const Layout&
     : backend_(backend),
       modes_(backend, problem.grid, layout),
       n_components_(stored_components(problem)),
-      component_bytes_(modes_.field_size() * bytes_per_mode(problem.precision)),
+      component_bytes_(modes_.field_size() * 2 * static_cast<Index>(real_bytes(problem.precision))),
       word_loops_(backend, rows_of_words(component_bytes_)) {
   with_real(problem.precision, [&]<class Real>(Real) {
     fields_ = std::make_unique<SpectralFields<Real>>(backend, modes_, n_components_);

@@ -39,12 +39,11 @@ def _figure(arguments: argparse.Namespace) -> str:
     """Saves the page or one panel, and returns the line that says so."""
     runs = [load(path) for path in arguments.runs]
     references = [_reference(*words) for words in arguments.reference]
-    window = (arguments.time,) * 2 if arguments.time is not None else arguments.average
     layer = {"particles": arguments.particles, "thickness": arguments.thickness}
     if arguments.panel is None:
         options = arguments.field, arguments.slope, arguments.model, arguments.limits
         output = _output(arguments, "summary.png")
-        content = Content(subjects_of(runs, window), references, *options, **layer)
+        content = Content(subjects_of(runs, arguments.window), references, *options, **layer)
         draw_content(content).savefig(output)
         return f"the page is {output}"
 
@@ -54,7 +53,7 @@ def _figure(arguments: argparse.Namespace) -> str:
     figure = draw_panel(
         runs,
         arguments.panel,
-        window=window,
+        window=arguments.window,
         slopes=arguments.slope,
         references=references,
         **chosen,

@@ -17,6 +17,7 @@ _LIKE_AN_OPTION = re.compile(r"-[\d.]+([eE][-+]?|/)\d+")
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     arguments = _parser().parse_args([" " * bool(_LIKE_AN_OPTION.fullmatch(w)) + w for w in words])
+    arguments.window = (arguments.time,) * 2 if arguments.time is not None else arguments.average
     _check_values(arguments)
     _check_combination(arguments)
     if arguments.slope is not None:
@@ -25,8 +26,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def _check_values(arguments: argparse.Namespace) -> None:
-    window = (arguments.time,) * 2 if arguments.time is not None else arguments.average
-    if window and not window[0] <= window[1]:
+    if arguments.window and not arguments.window[0] <= arguments.window[1]:
         raise ValueError("times must be numbers, and --average must not run backwards")
     if arguments.during and not arguments.during[0] <= arguments.during[1]:
         raise ValueError("times must be numbers, and --during must not run backwards")
