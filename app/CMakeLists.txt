@@ -19,8 +19,8 @@ add_library(whorl_app STATIC
   settings/equation_names.cpp settings/equation_settings.cpp settings/field_names.cpp
   settings/field_settings.cpp settings/force_size.cpp settings/output_settings.cpp
   settings/parameters.cpp settings/particle_settings.cpp settings/physics_settings.cpp
-  settings/settings.cpp settings/tables.cpp settings/time_settings.cpp
-  time/clock.cpp time/force_limit.cpp time/stiff_step_limit.cpp
+  settings/settings.cpp settings/shear_settings.cpp settings/tables.cpp settings/time_settings.cpp
+  time/clock.cpp time/force_limit.cpp time/shear_cycle.cpp time/stiff_step_limit.cpp
   simulation/blow_up_monitor.cpp simulation/diagnostic_tables.cpp simulation/energy_budget.cpp
   simulation/field_edits.cpp simulation/fields.cpp simulation/finished_run.cpp
   simulation/formula_cache.cpp simulation/integrator.cpp simulation/launch.cpp

@@ -1,6 +1,8 @@
 // Computes the wavenumbers and spacings of a grid.
 #include "core/grid.hpp"
 
+#include <cmath>
+
 namespace whorl {
 
 Vec3<double> Grid::k_unit() const {
@@ -13,6 +15,24 @@ Vec3<double> Grid::inverse_spacing() const {
     if (cut()[axis] > 0) result[axis] = n[axis] / length[axis];
   }
   return result;
+}
+
+Vec3<double> Grid::cells_per_length() const {
+  Vec3<double> result = inverse_spacing();
+  result[2] += largest_strain() * result[0];
+  return result;
+}
+
+/// A strain s lengthens no wavevector by more than the factor s / 2 + sqrt(1 + s^2 / 4), nor beyond
+/// the corner of the box of modes.
+double Grid::largest_k2() const {
+  const double upright = retained().bound_on_k2(k_unit());
+  if (!is_sheared()) return upright;
+  const double strain = largest_strain();
+  Vec3<double> corner{};
+  for (int axis = 0; axis < 3; ++axis) corner[axis] = cut()[axis] * k_unit()[axis];
+  corner[2] += strain * corner[0];
+  return lesser(dot(corner, corner), upright * power(strain / 2 + std::hypot(1, strain / 2), 2));
 }
 
 double Grid::k_max() const {

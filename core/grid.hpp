@@ -14,6 +14,13 @@ struct Grid {
   Vec3<int> n{1, 1, 1};
   Vec3<double> length{2 * pi, 2 * pi, 2 * pi};
   Truncation truncation = Truncation::cube;
+  /// S in a mean flow S z e_x. The box moves with that flow, and so leans over along x. Its strain
+  /// is the distance by which its top has moved past its bottom, over its height.
+  double shear = 0;
+
+  bool is_sheared() const { return shear != 0; }
+  /// The strain at which a sheared box is remapped: it then leans over by half its length.
+  double largest_strain() const { return is_sheared() ? length[0] / (2 * length[2]) : 0; }
 
   Index points() const { return static_cast<Index>(n[0]) * n[1] * n[2]; }
 
@@ -31,6 +38,9 @@ struct Grid {
   /// 1/dx on each active axis, and 0 on the others. An axis is active if it retains a mode other
   /// than the mean.
   Vec3<double> inverse_spacing() const;
+  /// The most cells that are crossed in a unit length along each axis. That is `inverse_spacing`,
+  /// except that in a sheared box a path along z also crosses the cells along x.
+  Vec3<double> cells_per_length() const;
 
   /// The cut-off wavenumber: the largest retained k on each active axis, minimised over those axes.
   /// It is 0 if no axis is active.
@@ -40,8 +50,8 @@ struct Grid {
   /// active.
   double shell_width() const;
 
-  /// An upper bound on |k|^2 of the retained modes.
-  double largest_k2() const { return retained().bound_on_k2(k_unit()); }
+  /// An upper bound on |k|^2 of the retained modes, at any strain.
+  double largest_k2() const;
 };
 
 /// Whether two boxes have the same side lengths, up to round-off.

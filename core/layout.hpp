@@ -99,6 +99,9 @@ struct Layout {
   int chunk_planes;  ///< z planes that pass through real space together
   int batch_planes;  ///< z planes in one transpose among the p ranks; whole chunks
   int line_group;    ///< lines along z that a ragged layout interleaves; 0 if it is not ragged
+  /// 1 if the wavevectors turn under a mean shear. It is here so that a GPU compiles no code for
+  /// shear into the kernels of other runs.
+  int is_sheared = 0;
 
   constexpr bool is_ragged() const { return line_group > 0; }
 

@@ -28,6 +28,8 @@ struct FieldDescription {
   bool is_vector() const { return size() == 3; }
   /// The components of a complex field are its real and its imaginary part.
   bool is_complex() const { return size() == 2; }
+  /// Whether a mean shear does work on the field. It only carries the others along.
+  bool feels_shear() const { return is_vector() && !is_from_deck; }
   /// The prefix of the columns in which the velocity has one too.
   std::string full_prefix() const { return is_velocity ? "kinetic_" : prefix; }
   /// The name of the field's energy among the box means.

@@ -111,6 +111,7 @@ class Analysis {
     std::optional<Checkpoint> checkpoint;
     if (planned.file && planned.file->snapshot) {
       state.fields = fields_of_snapshot(planned.file->path, meter_->integrator.equations());
+      state.strain = planned.file->snapshot->strain.value_or(0);
     } else if (planned.file) {
       state.checkpoint =
           &checkpoint.emplace(Checkpoint::open_sound(job_.ranks, planned.file->path));

@@ -176,7 +176,7 @@ class Bench {
   /// Returns a step that is stable, but long enough for a fault in the nonlinear term to show.
   std::optional<double> choose_dt() const {
     if (settings_.time.dt || problem_.deck) return settings_.time.dt;
-    const Resolution<double> grid{problem_.grid.inverse_spacing(), problem_.grid.largest_k2()};
+    const Resolution<double> grid{problem_.grid.cells_per_length(), problem_.grid.largest_k2()};
     const auto rate_of = [&]<class Set>(const Set& set) {
       Array<double, Set::n_inputs> point{};
       std::ranges::fill(point, 1);

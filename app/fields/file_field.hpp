@@ -27,4 +27,8 @@ std::vector<std::string> check_file(const FileField& term, const Grid& grid,
 void suggest_other_axes(Log& log, const FileField& term, const Grid& grid,
                         const std::vector<std::string>& components, const std::string& table);
 
+/// Throws BadInput if whorl wrote the file for a box with another strain. Its field would not fit
+/// this box's periodic images.
+void check_strain(const FileField& term, double strain);
+
 }  // namespace whorl

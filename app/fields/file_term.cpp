@@ -9,6 +9,7 @@
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/field_file/file_format.hpp"
 #include "io/field_file/real_field.hpp"
+#include "io/snapshot/snapshot.hpp"
 #include "solver/initial/resampler.hpp"
 
 namespace whorl {
@@ -91,6 +92,7 @@ void translate(const Target& target, const RealField& field, int direction) {
     for (int axis = 0; axis < 3; ++axis) {
       angle[axis] = -2 * pi * direction * component.points(axis).shift / field.n()[axis];
     }
+    angle[0] -= target.solver.strain() * target.grid.length[2] / target.grid.length[0] * angle[2];
   }
   if (std::ranges::count(angles, Vec3<double>{}) == std::ssize(angles)) return;
   target.edit([&](Vec3<int> m, Vec3Hat<double>& value) {
@@ -106,6 +108,11 @@ Truncated add_real_field(const Target& target, const FileField& term) {
   target.ranks.together(
       [&] { field.emplace(open_real_field(term, target.grid, target.components)); });
   target.ranks.on_root([&] { field->verify(); });
+  if (target.solver.strain() != 0 && field->n() != target.grid.n) {
+    throw BadInput(
+        "{} is not on the run's grid, and cannot be resampled while the sheared box leans over",
+        term.files());
+  }
   ReadAhead reader;
   std::string fault;
   std::vector<PointSource> sources;
@@ -161,6 +168,19 @@ std::vector<std::string> check_file(const FileField& term, const Grid& grid,
   }
 }
 
+void check_strain(const FileField& term, double strain) {
+  for (const Path& path : term.paths) {
+    if (!is_written_by_whorl(path)) continue;
+    const double own = is_checkpoint(path) ? Checkpoint(path).header().strain()
+                                           : read_snapshot_header(path).value().strain.value_or(0);
+    if (std::abs(own - strain) <= 1e-9) continue;
+    throw BadInput(
+        "{} is of a box that leans over by a strain of {:.6g}, where this run's has {:.6g}; take "
+        "a file with the same strain, or go on from a checkpoint with `whorl restart`",
+        path.string(), own, strain);
+  }
+}
+
 void suggest_other_axes(Log& log, const FileField& term, const Grid& grid,
                         const std::vector<std::string>& components, const std::string& table) {
   if (format_of(term) == FileFormat::checkpoint) return;
@@ -179,6 +199,7 @@ Truncated add_term(const Target& target, const FileField& term) {
     target.ranks.together([&] {
       is_spectral = format_of(term) == FileFormat::checkpoint;
       if (is_spectral) check_checkpoint(term.paths.front(), target.components);
+      check_strain(term, target.solver.strain());
     });
     return is_spectral ? add_checkpoint(target, term) : add_real_field(target, term);
   } catch (const Error& error) {

@@ -68,7 +68,7 @@ double project(const Target& target) {
   double removed = 0;
   target.edit([&](Vec3<int> m, Vec3Hat<double>& value) {
     const Vec3Hat<double> before = value;
-    value = solenoidal(make_mode<double>(m, k_unit), before);
+    value = solenoidal(make_mode<double>(m, k_unit, target.solver.strain()), before);
     removed += inner(before - value, before - value) * multiplicity(m) / 2;
   });
   return target.ranks.sum(removed);
@@ -77,13 +77,14 @@ double project(const Target& target) {
 }  // namespace
 
 std::vector<Path> checked_input_files(const Problem& problem, const InitialFields& initial,
-                                      const Checkpoint* checkpoint) {
+                                      const Checkpoint* checkpoint, double strain) {
   std::vector<Path> paths;
   for (const FieldDescription& field : describe_equations(problem).fields) {
     if (stores(checkpoint, field)) continue;
     for (const InitialTerm& term : terms_of(initial, field)) {
       if (const auto* file = std::get_if<FileField>(&term)) {
         check_file(*file, problem.grid, field.components);
+        check_strain(*file, strain);
         paths.insert(paths.end(), file->paths.begin(), file->paths.end());
       } else if (const auto* random = std::get_if<RandomField>(&term);
                  random != nullptr && random->spectrum && random->spectrum->is_file) {

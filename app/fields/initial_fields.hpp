@@ -11,9 +11,9 @@
 namespace whorl {
 
 /// Returns the files that `set_initial_fields` would read terms from. Throws BadInput if one of
-/// them does not hold what the deck describes.
+/// them does not hold what the deck describes, for a box with this strain.
 std::vector<Path> checked_input_files(const Problem& problem, const InitialFields& initial,
-                                      const Checkpoint* checkpoint);
+                                      const Checkpoint* checkpoint, double strain = 0);
 
 /// Takes each field from `checkpoint` if that is given and has it, and otherwise adds up its terms.
 /// Logs what truncation and projection have removed. Collective. Throws BadInput if a field is not

@@ -230,6 +230,7 @@ void define_session(nb::module_& module) {
       .def("set_positions", set_positions)
       .def("modes", modes)
       .def("list_modes", list_modes)
+      .def("strain", [](Session& session) { return ask(session, &Simulation::strain); })
       .def("describe", describe)
       .def("series", series)
       .def("deck",

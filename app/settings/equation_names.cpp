@@ -87,8 +87,9 @@ void EquationNames::add_constants(const WrittenEquations& written) {
   const Grid& grid = vocabulary_.grid;
   for (int axis = 0; axis < 3; ++axis) {
     vocabulary_.names[fmt::format("physics.per_d{}", "xyz"[axis])] =
-        formula::Constant{grid.inverse_spacing()[axis]};
+        formula::Constant{grid.cells_per_length()[axis]};
   }
+  add_coefficient("physics.shear", grid.shear);
   vocabulary_.names["physics.largest_k2"] = formula::Constant{grid.largest_k2()};
 }
 
@@ -109,8 +110,9 @@ void EquationNames::add_quantities(const WrittenEquations& written, const std::s
     add_built_in("dissipation", "viscosity * abs2(grad(u) + transpose(grad(u))) / 2");
   }
   if (u->kind == formula::FieldKind::solenoidal && !force.empty()) {
-    add_built_in("pressure", fmt::format("inv_lap(div({})) - filter({}, k^2 > 0)", force,
-                                         written.magnetic_pressure));
+    const char* of_shear = vocabulary_.grid.is_sheared() ? " - 2 * shear * ddx(u.z)" : "";
+    add_built_in("pressure", fmt::format("inv_lap(div({}){}) - filter({}, k^2 > 0)", force,
+                                         of_shear, written.magnetic_pressure));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "app/settings/equation_settings.hpp"
 #include "app/settings/field_names.hpp"
 #include "app/settings/setting_codecs.hpp"
+#include "app/settings/shear_settings.hpp"
 
 namespace whorl {
 namespace {
@@ -65,10 +66,15 @@ void read_physics(Reading& reading, Settings& settings) {
       .if_given(damping_of(problem.equations).hyperdiffusivity, "hyperdiffusivity",
                 "takes the place of hyperviscosity for scalars")
       .at_least(0);
+  physics.only_if(!settings.is_custom, "equations", "equations other than custom")
+      .if_given(
+          problem.grid.shear, "shear",
+          "S in a mean flow S z along x, from which the fields are departures; 0 if not given");
   std::optional<std::string> speed;
   physics.if_given(speed, "speed", "that of further signals, such as sound, for the CFL condition",
                    FormulaText{});
   read_scalars(reading, problem.scalars);
+  check_suits_shear(reading, problem);
   read_equations(reading, settings, speed);
 }
 

@@ -89,9 +89,10 @@ void BlowUpMonitor::after_step(const Step& step) {
     const Budget& budget = step.budgets[i];
     // A deck's linear terms can make a field grow, which counts as a negative dissipation.
     const double growth = std::max(-budget.dissipated, 0.0);
-    const double given = budget.injected + budget.exchanged + budget.term_work + growth;
+    const double given =
+        budget.injected + budget.exchanged + budget.term_work + budget.produced + growth;
     const double before = energies_before_ ? (*energies_before_)[i] : energies_[i].expected;
-    const double predicted = before + given - (budget.dissipated + growth);
+    const double predicted = before + given - (budget.dissipated + growth + budget.remap_loss);
     const double after = energies_before_ ? energies[i] : predicted;
 
     FieldEnergy& record = energies_[i];

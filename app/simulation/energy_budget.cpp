@@ -9,12 +9,15 @@ EnergyBudget::EnergyBudget(const Problem& problem)
     : equations_(describe_equations(problem)),
       regime_(problem),
       k_max_(problem.grid.k_max()),
+      is_sheared_(problem.grid.is_sheared()),
       numbers_{{"cfl", std::nan("")}} {
   for (const FieldDescription& field : equations_.fields) {
     for (const char* name : {"dissipated", "injected", "exchanged", "white_injection"}) {
       numbers_[field.prefix + name] = 0;
     }
     if (field.has_terms) numbers_[field.prefix + "term_work"] = 0;
+    if (is_sheared_) numbers_[field.prefix + "remap_loss"] = 0;
+    if (is_sheared_ && field.feels_shear()) numbers_[field.prefix + "produced"] = 0;
   }
 }
 
@@ -28,6 +31,9 @@ void EnergyBudget::add_step(const Step& step, double signal_rate) {
     numbers_[prefix + "exchanged"] += budget.exchanged;
     numbers_[prefix + "white_injection"] = budget.kicked / step.dt;
     if (equations_.fields[i].has_terms) numbers_[prefix + "term_work"] += budget.term_work;
+    if (!is_sheared_) continue;
+    numbers_[prefix + "remap_loss"] += budget.remap_loss;
+    if (equations_.fields[i].feels_shear()) numbers_[prefix + "produced"] += budget.produced;
   }
 }
 
@@ -54,6 +60,11 @@ void EnergyBudget::report(const Means& means, Columns& row) const {
       row.add(prefix + "term_power", means.balances[i].term_power);
       add_integral("term_work");
     }
+    if (numbers_.contains(prefix + "produced")) {
+      row.add(prefix + "production", means.balances[i].production);
+      add_integral("produced");
+    }
+    if (numbers_.contains(prefix + "remap_loss")) add_integral("remap_loss");
     if (means.balances.size() == 1 && !equations_.fields[i].is_from_deck) continue;
     row.add(prefix + "exchange", means.balances[i].exchange);
     add_integral("exchanged");
@@ -86,8 +97,9 @@ void EnergyBudget::restore(const std::map<std::string, double>& carried) {
     if (carried.contains(name)) value = carried.at(name);
   }
   for (const FieldDescription& field : equations_.fields) {
-    // These stay in the budget, even after a restart without the perturbation or the terms.
-    for (const char* name : {"perturbed", "term_work"}) {
+    // These stay in the budget, even after a restart without the perturbation, the terms or the
+    // shear.
+    for (const char* name : {"perturbed", "term_work", "produced", "remap_loss"}) {
       const auto found = carried.find(field.prefix + name);
       if (found != carried.end()) numbers_.insert(*found);
     }

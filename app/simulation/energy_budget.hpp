@@ -38,6 +38,7 @@ class EnergyBudget {
   EquationDescription equations_;
   Regime regime_;
   double k_max_;
+  bool is_sheared_;
   double mean_flow_energy_ = 0;
   /// By column: the running integrals, the CFL number, and the power of the white forces.
   std::map<std::string, double> numbers_;

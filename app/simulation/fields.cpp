@@ -112,6 +112,12 @@ Window Simulation::block() {
   return window;
 }
 
+double Simulation::strain() {
+  double strain = 0;
+  state_->attempt([&] { strain = state_->integrator().strain(); });
+  return strain;
+}
+
 PointValues Simulation::get(const std::string& name, bool gather) {
   const Problem& problem = settings().problem;
   const Window box = whole_box(problem.grid);
@@ -201,14 +207,12 @@ ModeList Simulation::list_modes() {
   state_->attempt([&] {
     const StateMemory& memory = *state_->integrator().engine().memory;
     const Grid& grid = settings().problem.grid;
-    const Vec3<double> k_unit = grid.k_unit();
     const Index size = memory.modes().field_size();
     list = {memory.shape(), std::vector<double>(3 * size), std::vector<double>(size)};
-    std::fill_n(list.wavevectors.begin(), size, (grid.cut()[0] + 1) * k_unit[0]);
+    std::fill_n(list.wavevectors.begin(), size, (grid.cut()[0] + 1) * grid.k_unit()[0]);
     memory.for_each_mode([&](Index place, Vec3<int> m) {
-      for (int axis = 0; axis < 3; ++axis) {
-        list.wavevectors[axis * size + place] = m[axis] * k_unit[axis];
-      }
+      const Vec3<double> k = memory.modes().map().mode_at<double>(m).k;
+      for (int axis = 0; axis < 3; ++axis) list.wavevectors[axis * size + place] = k[axis];
       list.weights[place] = multiplicity(m);
     });
   });

@@ -72,11 +72,13 @@ void Integrator::start(const Continuation& from) {
   history_ = from.history;
   if (checkpoint != nullptr) restore(checkpoint->header());
   if (from.time) clock_.land_on(*from.time);
+  const auto carried =
+      checkpoint != nullptr ? checkpoint->header().carried : std::map<std::string, double>{};
+  shear_.restore(clock_.time(), carried);
+  follow_shear();
   set_initial_fields(job_, settings_.problem, settings_.initial, checkpoint, *engine_.solver);
   if (from.adds_perturbations) add_perturbations();
-  begin(SavedForces(checkpoint),
-        checkpoint != nullptr ? checkpoint->header().carried : std::map<std::string, double>{},
-        from.is_unchanged);
+  begin(SavedForces(checkpoint), carried, from.is_unchanged);
   particles_.start(SavedParticles::in(checkpoint), from.is_unchanged,
                    from.time && checkpoint != nullptr ? *from.time - checkpoint->header().time : 0);
 }
@@ -95,6 +97,8 @@ Handover Integrator::hand_over(bool with_modes) {
 void Integrator::take_over(const Handover& from, bool is_unchanged) {
   history_ = from.header.history;
   restore(from.header);
+  shear_.restore(clock_.time(), from.header.carried);
+  follow_shear();
   if (from.modes) {
     engine_.backend->copy(from.modes->data(), engine_.memory->bytes({0, 1}).data(),
                           from.modes->size());
@@ -109,6 +113,18 @@ void Integrator::restore(const CheckpointHeader& header) {
   energy_budget_.restore(header.carried);
   stiff_limit_.restore(header.carried);
   is_stiff_ = header.carried_or_zero("is_stiff") != 0;
+}
+
+/// Gives the solver the present strain, and the clock the next remap.
+void Integrator::follow_shear() {
+  engine_.solver->set_strain(shear_.strain(clock_.time()));
+  clock_.set_remap(shear_.next_remap());
+}
+
+void Integrator::remap(Step& step) {
+  const std::vector<double> losses = engine_.solver->remap();
+  for (std::size_t i = 0; i < losses.size(); ++i) step.budgets[i].remap_loss = losses[i];
+  shear_.count_remap();
 }
 
 /// Sets the forces and the monitors, once the fields and the clock are ready.
@@ -149,6 +165,9 @@ void Integrator::load(Job& job, const StoredState& stored) {
     clock_.jump_to(stored.step, stored.time);
     energy_budget_.forget_history(kicked_fields(equations_, settings_.forces));
   }
+  shear_.start(clock_.time(),
+               checkpoint != nullptr ? checkpoint->header().strain() : stored.strain);
+  solver.set_strain(shear_.strain(clock_.time()));
   // Only a checkpoint whose modes all fit is copied. Any other field is added to the state.
   if (checkpoint == nullptr || !problem.grid.retains_all_of(checkpoint->header().grid)) {
     for (int i = 0; i < std::ssize(equations_.components); ++i) fill(solver.state(), i, 0);
@@ -244,12 +263,14 @@ double Integrator::choose_dt(double signal_rate) {
 void Integrator::step() {
   series_.reset();
   double signal_rate = 0;
-  const Step step = engine_.solver->adaptive_step(
+  Step step = engine_.solver->adaptive_step(
       [&](double rate) { return choose_dt(signal_rate = rate); }, now());
   if (!step.finite) {
     throw clock_.blow_up(Clock::When::in_step, "the fields are no longer finite");
   }
   clock_.advance(step.dt);
+  if (clock_.is_remap_due()) remap(step);
+  follow_shear();
   energy_budget_.add_step(step, signal_rate);
   is_stiff_ = is_stiff_ || step.scheme == Scheme::etdrk4;
   stiffness_warnings_.after_step(step, now());
@@ -268,6 +289,7 @@ const Columns& Integrator::series() {
   }
   series_.emplace().add("dt", clock_.dt());
   energy_budget_.report(means, *series_);
+  if (settings_.problem.grid.is_sheared()) series_->add("strain", strain());
   blow_up_monitor_.inspect(means.balances);
   return *series_;
 }
@@ -283,6 +305,7 @@ CheckpointHeader Integrator::header() const {
   header.permanent = settings_.output.keep == OutputSettings::keep_all;
   header.particles = particles_.headers();
   clock_.save(header);
+  shear_.save(clock_.time(), header.carried);
   energy_budget_.save(header.carried);
   blow_up_monitor_.save(header.carried);
   stiff_limit_.save(header.carried);

@@ -13,6 +13,7 @@
 #include "app/simulation/particles.hpp"
 #include "app/simulation/stiffness_warnings.hpp"
 #include "app/time/force_limit.hpp"
+#include "app/time/shear_cycle.hpp"
 #include "app/time/source_limit.hpp"
 #include "app/time/stiff_step_limit.hpp"
 #include "io/checkpoint/checkpoint.hpp"
@@ -34,6 +35,7 @@ struct StoredState {
   InitialFields fields;
   Index step;
   double time;
+  double strain = 0;  ///< of a sheared box, if there is no checkpoint
 };
 
 /// What one Integrator passes to the next when keys change: a checkpoint in memory.
@@ -94,6 +96,7 @@ class Integrator {
 
   const EquationDescription& equations() const { return equations_; }
   const Clock& clock() const { return clock_; }
+  double strain() const { return engine_.solver->strain(); }
   const Engine& engine() const { return engine_; }
   CheckpointHeader header() const;
   /// What a checkpoint must hold.
@@ -104,6 +107,8 @@ class Integrator {
   void restore(const CheckpointHeader& header);
   void begin(const SavedForces& saved, const std::map<std::string, double>& carried,
              bool is_unchanged);
+  void follow_shear();
+  void remap(Step& step);
   void add_perturbations();
   void note_mean_flow(const std::vector<double>& mean_energies);
   double choose_dt(double signal_rate);
@@ -114,6 +119,7 @@ class Integrator {
   Engine engine_;
   std::unique_ptr<FormulaDiagnostics> formulas_;
   Clock clock_;
+  ShearCycle shear_{settings_.problem.grid};
   Particles particles_{job_, settings_, engine_, clock_};
   EnergyBudget energy_budget_;
   BlowUpMonitor blow_up_monitor_{job_.log, settings_.problem, equations_, clock_, *engine_.solver};

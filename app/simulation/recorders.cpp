@@ -50,11 +50,13 @@ class SequenceRecorder final : public Recorder {
         header_(sequence.header(settings.problem)) {
     header_.version = version;
     header_.deck = settings.full_deck;
+    if (settings.problem.grid.is_sheared()) header_.strain = 0;
   }
 
   void write() override {
     header_.step = integrator_.clock().step();
     header_.time = integrator_.clock().time();
+    if (header_.strain) header_.strain = integrator_.strain();
     const Stopwatch stopwatch;
     const Path path = files_.free_path(header_.step);
     write_snapshot(job_.ranks, path, header_, [&](const PointSink& sink) {

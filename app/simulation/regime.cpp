@@ -15,6 +15,7 @@ double undefined_if_zero(double diffusivity) {
 
 Regime::Regime(const Problem& problem)
     : k_max_(problem.grid.k_max()),
+      shear_(std::abs(problem.grid.shear)),
       viscosity_(undefined_if_zero(describe_equations(problem).damping.viscosity)) {
   const auto adopt = [&]<class Set>(const Set& set) {
     if constexpr (std::derived_from<Set, NavierStokes>) {
@@ -34,6 +35,10 @@ void Regime::report(double energy, Columns& row) const {
   const double speed = std::sqrt(2 * energy / 3);
   const double length = row["integral_scale"];
   const double dissipation = row["dissipation"];
+  if (shear_ > 0) {
+    row.add("shear_parameter", shear_ * 2 * energy / dissipation);
+    row.add("corrsin_scale", std::sqrt(dissipation / power(shear_, 3)));
+  }
   if (coriolis_ > 0) {
     row.add("rossby", speed / (coriolis_ * length));
     row.add("zeman_scale", std::sqrt(dissipation / power(coriolis_, 3)));

@@ -29,6 +29,7 @@ class Regime {
   void add_smallest_scale(const std::string& prefix, double scale, Columns& row) const;
 
   double k_max_;
+  double shear_;               ///< |S|
   double coriolis_ = 0;        ///< 2 |Omega|
   double stratification_ = 0;  ///< N^2
   double viscosity_;

@@ -4,6 +4,7 @@
 
 #include "app/simulation/perturbation.hpp"
 #include "app/simulation/restart_source.hpp"
+#include "app/time/shear_cycle.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
 #include "io/table/table.hpp"
@@ -53,6 +54,7 @@ void check_may_go_on(const RestartSource& restart_source, const Settings& settin
         fmt::join(stored.grid.length, " x "), restart_source.checkpoint.path().string(),
         fmt::join(problem.grid.length, " x "));
   }
+  check_strain_suits(problem.grid, stored.strain());
   if (!restart_source.in_place) return check_end_is_ahead(settings.time, restart_source);
   const std::string lost =
       restart_source.new_time ? "setting the time with time.start" : lossy_change(stored, problem);

@@ -112,12 +112,14 @@ void describe_changes(Log& log, const RestartSource& restart_source) {
 std::vector<Path> input_files(const Job& job, const Settings& settings,
                               const RestartSource* restart_source) {
   const Checkpoint* checkpoint = restart_source != nullptr ? &restart_source->checkpoint : nullptr;
+  const double strain = checkpoint != nullptr ? checkpoint->header().strain() : 0;
   std::vector<Path> paths;
   job.ranks.on_root([&] {
-    paths = checked_input_files(settings.problem, settings.initial, checkpoint);
+    paths = checked_input_files(settings.problem, settings.initial, checkpoint, strain);
     if (restart_source != nullptr && !restart_source->perturbation.empty()) {
-      std::ranges::copy(checked_input_files(settings.problem, settings.perturbations, nullptr),
-                        std::back_inserter(paths));
+      std::ranges::copy(
+          checked_input_files(settings.problem, settings.perturbations, nullptr, strain),
+          std::back_inserter(paths));
     }
     std::ranges::copy(
         checked_force_files(settings.problem, settings.forces, SavedForces(checkpoint)),

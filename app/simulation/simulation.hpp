@@ -88,6 +88,8 @@ class Simulation {
   /// The number of steps since the very beginning, including those before any restart.
   Index steps() const;
   double time() const;
+  /// By which a sheared box leans over; 0 without shear.
+  double strain();
   bool is_finished() const;
   /// Whether a step or an output has failed, so that the fields cannot be used.
   bool has_failed() const;

@@ -95,8 +95,8 @@ BlowUp Clock::blow_up(When when, const std::string& sign) const {
                               : "try a smaller time.dt, or let the step adapt with time.cfl=0.5");
 }
 
-/// The targets are the end, the times that `align` gives, and the multiples of the forces'
-/// intervals.
+/// The targets are the end, the times that `align` gives, the multiples of the forces'
+/// intervals, and the remaps.
 double Clock::fit_to_targets(double dt) const {
   double gap = never;
   double least = 0;
@@ -109,6 +109,10 @@ double Clock::fit_to_targets(double dt) const {
   }
   if (const auto next = next_listed(slack(dt)); next != listed_.end()) {
     gap = std::min(gap, until(*next));
+    least = std::max(least, slack(dt));
+  }
+  if (remap_ && until(*remap_) > slack(dt)) {
+    gap = std::min(gap, until(*remap_));
     least = std::max(least, slack(dt));
   }
   // Two equal steps are better than a full one and a tiny one, whose dt every output would report.
@@ -125,6 +129,7 @@ void Clock::advance(double dt) {
   const double sum = time_ + increment;
   time_residue_ = increment - (sum - time_);
   time_ = sum;
+  if (remap_ && std::abs(until(*remap_)) <= slack(dt)) land_on(*remap_);
   for (const Multiples& multiples : periods_) {
     const double nearest = multiple(multiples, 0);
     if (std::abs(until(nearest)) <= slack(dt)) land_on(nearest);

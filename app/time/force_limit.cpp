@@ -48,7 +48,7 @@ double impulse(const ForceStrength& strength, double time, double dt) {
 
 ForceLimit::ForceLimit(std::vector<ForceStrength> strengths, const Grid& grid, double cfl)
     : strengths_(std::move(strengths)),
-      cells_per_length_(dot(grid.inverse_spacing(), Vec3<double>{1, 1, 1})),
+      cells_per_length_(dot(grid.cells_per_length(), Vec3<double>{1, 1, 1})),
       cfl_(cfl) {}
 
 double ForceLimit::cells_crossed(double time, double dt) const {

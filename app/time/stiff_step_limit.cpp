@@ -38,7 +38,7 @@ void StiffStepLimit::begin_relaxation(double time, const Columns& row,
     };
     const double energy = row[fields_[i].energy_name()] - mean_energies[i];
     const double loss = column("dissipation") + column("drag") - column("injection") -
-                        column("exchange") - column("term_power");
+                        column("exchange") - column("term_power") - column("production");
     if (energy > 0) relaxation_rate_ = std::max(relaxation_rate_, loss / (2 * energy));
   }
   relaxation_rate_ = std::min(relaxation_rate_, fastest_decay_);

@@ -49,6 +49,8 @@ struct CheckpointHeader {
   double carried_or_zero(const std::string& name) const {
     return carried.contains(name) ? carried.at(name) : 0;
   }
+  /// The strain of a sheared box. The wavevector of a mode is then (kx, ky, kz - strain kx).
+  double strain() const { return carried_or_zero("strain"); }
 };
 
 /// One component that goes into a checkpoint.

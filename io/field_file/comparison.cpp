@@ -101,6 +101,11 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
   const CheckpointHeader& first = a.header();
   const CheckpointHeader& second = b.header();
   require_same_box(first.grid.length, second.grid.length);
+  if (std::abs(first.strain() - second.strain()) > 1e-9) {
+    throw BadInput(
+        "their boxes lean over by different strains, {:.9g} and {:.9g}; compare snapshots instead",
+        first.strain(), second.strain());
+  }
   Vec3<int> n{};
   Vec3<int> cut{};
   for (int axis = 0; axis < 3; ++axis) {

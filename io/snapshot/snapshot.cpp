@@ -31,6 +31,7 @@ std::vector<double> describe_snapshot(const hdf5::File& file, const SnapshotHead
   file.set("n", n);
   file.set("first", first);
   file.set("length", header.length);
+  if (header.strain) file.set("strain", *header.strain);
   file.create_text("deck", header.deck);
 
   std::vector<hdf5::Dataset> scales;
@@ -156,6 +157,7 @@ SnapshotHeader read_header(const hdf5::File& file, bool is_slice) {
   header.time = file.number<double>("time");
   header.n = convert<int>(file.numbers<Index, 3>("n"));
   header.length = file.numbers<double, 3>("length");
+  if (file.has_attribute("strain")) header.strain = file.number<double>("strain");
   header.deck = file.dataset("deck").contents();
   return header;
 }

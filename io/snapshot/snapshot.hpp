@@ -26,6 +26,9 @@ struct SnapshotHeader {
   Precision precision;
   std::vector<std::string> components;
   std::string deck;
+  /// Under a mean shear, f(x + strain Lz, y, z + Lz) = f(x, y, z). The grid is upright all the
+  /// same.
+  std::optional<double> strain{};
 
   double coordinate(int axis, int i) const { return i * length[axis] / n[axis]; }
   Vec3<int> shape() const { return {window[0].count, window[1].count, window[2].count}; }

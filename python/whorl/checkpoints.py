@@ -31,17 +31,22 @@ def read_checkpoint(
     with open_hdf5(Path(path), "whorl-checkpoint") as file:
         attributes = describe(file)
         sizes = _grid(n, attributes["n"])
+        carried = dict(file["carried"].attrs)
+        strain = float(carried.get("strain", 0))
+        slide = strain * attributes["length"][2] / attributes["length"][0]
         values = {}
         for name in _components(fields, list(file["spectral"])):
             stored = file["spectral"][name]
             modes = stored[()]
             if _checksum(modes) != int(stored.attrs["checksum"]) % 2**64:
                 raise FormatError(f"{path} is damaged: {name} does not match its checksum")
-            values[name] = (("z", "y", "x"), _to_points(modes, sizes))
+            values[name] = (("z", "y", "x"), _to_points(modes, sizes, slide))
 
     coords = {name: attributes.pop(name) for name in ("time", "step")}
     for axis, size, length in zip("xyz", sizes, attributes["length"], strict=True):
         coords[axis] = np.arange(size) * length / size
+    if "strain" in carried:
+        coords["strain"] = strain
     return with_complex_fields(xr.Dataset(values, coords, attributes | {"n": sizes}))
 
 
@@ -80,8 +85,11 @@ def _checksum(modes: NDArray[Any]) -> int:
     return total % 2**64
 
 
-def _to_points(modes: NDArray[Any], n: list[int]) -> NDArray[Any]:
-    """Transforms to real space one axis at a time, so lines of zeros are never transformed."""
+def _to_points(modes: NDArray[Any], n: list[int], slide: float) -> NDArray[Any]:
+    """Transforms to real space one axis at a time, so lines of zeros are never transformed.
+
+    The top of a sheared box has moved past its bottom by `slide` times its length.
+    """
     values = modes[:, :, : (n[0] + 1) // 2]
     for axis, size in ((0, n[2]), (1, n[1])):
         cut = min(values.shape[axis] // 2, (size - 1) // 2)
@@ -90,4 +98,7 @@ def _to_points(modes: NDArray[Any], n: list[int]) -> NDArray[Any]:
         padded = np.zeros((size, *lines.shape[1:]), lines.dtype)
         padded[kept] = lines[kept]
         values = np.moveaxis(np.fft.ifft(padded, axis=0, norm="forward"), 0, axis)
+    if slide != 0:
+        turns = slide * np.arange(n[2])[:, None, None] / n[2] * np.arange(values.shape[2])
+        values *= np.exp(-2j * np.pi * turns)
     return np.fft.irfft(values, n[0], norm="forward").astype(modes.real.dtype, copy=False)

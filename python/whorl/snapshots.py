@@ -18,6 +18,7 @@ from whorl.lazy import LazyComplexDataset, LazyDataset, StoredFile
 
 _FORMATS = ("whorl-snapshot", "whorl-slice")
 _AXES = ("z", "y", "x")
+_PER_FILE = ("time", "step", "strain")
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,11 @@ def _join(headers: Sequence[_Header]) -> xr.Dataset:
             "step": ("time", [header.attributes["step"] for header in headers]),
             **dict(zip(_AXES, newest.points, strict=True)),
         },
-        attrs={
-            key: value for key, value in newest.attributes.items() if key not in ("time", "step")
-        },
+        attrs={key: value for key, value in newest.attributes.items() if key not in _PER_FILE},
     )
+    if any("strain" in header.attributes for header in headers):
+        strains = [header.attributes.get("strain", 0.0) for header in headers]
+        dataset = dataset.assign_coords(strain=("time", strains))
     if newest.attributes["format"] != "whorl-slice":
         return dataset
     # Drop the slice's normal axis. In a 2D flow z also has one point, so among the axes with one

@@ -21,6 +21,10 @@ class ModeTable {
   const StoredModes& stored() const { return stored_; }
   const Layout& layout() const { return map_.layout; }
   const ModeMap& map() const { return map_; }
+  /// Whether the box is sheared must be settled before any kernel that uses wavevectors is planned.
+  void set_sheared(bool is_sheared) { map_.layout.is_sheared = is_sheared ? 1 : 0; }
+  /// Kernels that are made from `map()` after this have the new wavevectors.
+  void set_strain(double strain) { map_.strain = strain; }
   /// The extent of a loop over one field, which includes cells that are not retained.
   Extent extent() const { return extent_of(stored_); }
   /// The elements of one spectral field.

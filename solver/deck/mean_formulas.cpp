@@ -63,7 +63,8 @@ ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int
       sums.end(),
       {inner(f, force_on(mode, equation)), exchange, gradient, is_in_tail(mode, grid) * gradient,
        0.5 * square * of_reals(Op::sqrt, mode.inverse_k2()),
-       equation.terms.empty() ? 0 : inner(f, rate.slope) - exchange - decay_by_terms});
+       equation.terms.empty() ? 0 : inner(f, rate.slope) - exchange - decay_by_terms,
+       inner(f, rate.of_shear)});
   if (is_own_velocity) {
     sums.insert(sums.end(),
                 {inner(vorticity, curl_of(mode, rate.slope)), 2 * inner(vorticity, rate.slope)});

@@ -48,8 +48,12 @@ void ModeStrips<Real>::evaluate() {
     const int row = host_.wavenumber_rows.at(axis);
     for (int i = 0; row >= 0 && i < count_; ++i) rows_[row][i] = numbers_[i][axis] * unit[axis];
   }
+  const int row_of_kz = operands_.strain != 0 ? host_.wavenumber_rows[2] : -1;
+  for (int i = 0; row_of_kz >= 0 && i < count_; ++i) {
+    rows_[row_of_kz][i] = operands_.template mode_at<double>(numbers_[i]).k[2];
+  }
   for (int i = 0; host_.wavenumber_rows.back() >= 0 && i < count_; ++i) {
-    rows_[host_.wavenumber_rows.back()][i] = make_mode<double>(numbers_[i], unit).k2;
+    rows_[host_.wavenumber_rows.back()][i] = operands_.template mode_at<double>(numbers_[i]).k2;
   }
   for (int i = 0; cached_ != nullptr && operands_.is_shifted() && i < count_; ++i) {
     factors_[i] = operands_.product_factor(numbers_[i]);
@@ -151,7 +155,7 @@ void ModeStrips<Real>::by_shell(const BinnedKernel& kernel, Cell end, Arrays<dou
     for (int i = 0; i < strips.count_; ++i) {
       const Vec3<int> m = strips.numbers_[i];
       const int shell =
-          strips.operands_.shells.of(sqrt(make_mode<double>(m, strips.operands_.k_unit).k2));
+          strips.operands_.shells.of(sqrt(strips.operands_.template mode_at<double>(m).k2));
       for (int number = 0; number < kernel.n_values(); ++number) {
         totals.at(number, shell) += multiplicity(m) * strips.result(strips.first_sum() + number)[i];
       }

@@ -58,7 +58,7 @@ bool is_always_finite(const Graph& graph, Node result) {
 /// to compare. A sample of such a kernel forms plain products instead, whatever its inputs are.
 std::vector<Node> testable(Graph& graph, std::vector<Node> products, int n_inputs) {
   if (are_plain_products(graph, products)) return products;
-  const Node is_sample = graph.variable(formula::Variable::Kind::of_stage);
+  const Node is_sample = graph.variable(formula::Variable::Kind::of_stage, is_sample_value);
   const auto input = [&](int i) {
     return graph.variable(formula::Variable::Kind::input, i % n_inputs);
   };
@@ -68,6 +68,25 @@ std::vector<Node> testable(Graph& graph, std::vector<Node> products, int n_input
         graph.apply(Op::select, is_sample, graph.multiply(first, input(i + 1)), products[i]);
   }
   return products;
+}
+
+/// The products are formed on the grid of the box, but a formula means the laboratory's x. In a
+/// sheared box that is x + strain z, taken back into the box.
+std::vector<Node> in_laboratory(Graph& graph, const Grid& grid, std::vector<Node> formulas) {
+  if (!grid.is_sheared()) return formulas;
+  using Kind = formula::Variable::Kind;
+  const Node x = graph.variable(Kind::coordinate, 0);
+  const Node length = graph.number(grid.length[0]);
+  const Node moved = graph.add(x, graph.multiply(graph.variable(Kind::of_stage, strain_value),
+                                                 graph.variable(Kind::coordinate, 2)));
+  const Node nearest = graph.apply(Op::rint, graph.divide(moved, length));
+  const Node centred = graph.subtract(moved, graph.multiply(nearest, length));
+  const Node is_negative = graph.apply(Op::less, centred, Graph::zero);
+  const Node inside = graph.add(centred, graph.multiply(is_negative, length));
+  return graph.replaced(formulas, [&](Node node) -> std::optional<Node> {
+    if (!graph.depends(node, formula::on_x)) return node;
+    return node == x ? std::optional(inside) : std::nullopt;
+  });
 }
 
 /// Fills the arguments that are the same for every strip. A strip starts with the first of the rows
@@ -177,8 +196,10 @@ PointProgram<Real>::PointProgram(Backend& backend, const formula::System& system
       !is_always_finite(graph, signal_rate) || graph.depends(signal_rate, formula::on_position);
   std::string source;
   const std::string code =
-      add_program(graph, testable(graph, sweep.products, n_inputs_), products, source);
-  const std::string signal_code = add_program(graph, {signal_rate}, signal, source);
+      add_program(graph, in_laboratory(graph, grid, testable(graph, sweep.products, n_inputs_)),
+                  products, source);
+  const std::string signal_code =
+      add_program(graph, in_laboratory(graph, grid, {signal_rate}), signal, source);
   generated_ = std::make_shared<Generated>(Generated{
       fmt::format("whorl::DeckProducts<{}, {}, {}>", code, signal_code, type_name_of<Real>), source,
       on_host_});

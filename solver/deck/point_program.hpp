@@ -26,6 +26,9 @@ struct HostPointProgram {
   bool needs_place = false;
 };
 
+/// The variables of the kind `of_stage` in a program for points.
+enum PointValue { is_sample_value, strain_value };
+
 template <class Real>
 class PointProgram {
  public:

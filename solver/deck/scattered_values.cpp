@@ -8,11 +8,17 @@ std::vector<std::vector<double>> ScatteredValues::evaluate(
     const formula::System& system, const std::vector<formula::Node>& expressions,
     const Moment& moment) const {
   using Kind = formula::Variable::Kind;
+  // Each image of a sheared box has moved along x past the one below it.
+  const auto image_in_box = [&](Vec3<double> x) {
+    x[0] -= strain * length[2] * std::floor(x[2] / length[2]);
+    for (int axis = 0; axis < 3; ++axis)
+      x[axis] -= length[axis] * std::floor(x[axis] / length[axis]);
+    return x;
+  };
   const auto value_at = [&](formula::Variable variable, std::size_t point) {
     if (variable.kind == Kind::input) return inputs.at(variable.index)[point];
     if (variable.kind != Kind::coordinate) return moment.value_of(system, variable);
-    const double x = positions[point][variable.index];
-    return x - length[variable.index] * std::floor(x / length[variable.index]);
+    return image_in_box(positions[point])[variable.index];
   };
 
   const formula::Program program = compile(system.graph, expressions);

@@ -10,6 +10,7 @@ namespace whorl::deck {
 struct ScatteredValues {
   std::vector<Vec3<double>> positions;  ///< which need not be inside the box
   Vec3<double> length;                  ///< of the box
+  double strain;                        ///< by which it leans over
   std::map<int, std::vector<double>> inputs{};
 
   /// Returns the expressions as [expression][point].

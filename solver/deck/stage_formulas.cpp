@@ -2,6 +2,7 @@
 // kernels/etdrk4.hpp give the formulas of the schemes.
 #include "solver/deck/stage_formulas.hpp"
 
+#include "physics/shear.hpp"
 #include "solver/deck/amplitudes.hpp"
 #include "solver/problem/coefficients.hpp"
 
@@ -15,8 +16,9 @@ using formula::Bank;
 using formula::Symbol;
 using Symbols = std::vector<Symbol>;
 
-/// The numbers of the variables of a stage. Those from `further` on depend on the scheme.
-enum StageValue { zero, step, further };
+/// The numbers of the variables of a stage. Times are in steps. Those from `further` on depend on
+/// the scheme.
+enum StageValue { zero, step, time_of_input, next_offset, is_last, further };
 
 /// A new value is `state` u + `carry` c + `slope` N.
 struct Mixture {
@@ -36,23 +38,30 @@ struct StageRule {
   /// the integral of its square is [0] |u|^2 + [1] u.N + [2] |N|^2 + [3] |result|^2.
   Array<Symbol, 2> in_integral;
   Array<Symbol, 4> in_square;
+
+  /// A mean shear changes the rate during a step. The rule then holds for the rate that the mode
+  /// has this long after the stage's input, and the slope must make up the difference.
+  Symbol time_of_rate{};
+  Symbol time_of_rate_of_result{};
 };
 
 class Rules {
  public:
-  Rules(const formula::ModeSymbols& mode, std::span<const double> known)
-      : mode_(mode), known_(known) {}
+  Rules(const DeckEquations& equations, std::span<const double> known)
+      : equations_(equations), mode_(equations.mode()), known_(known) {}
 
   Symbol value(int number) const {
-    if (number >= further && !known_.empty()) return mode_(mode_.graph().number(known_[number]));
+    if (number > step && !known_.empty()) return mode_(mode_.graph().number(known_[number]));
     return mode_(mode_.graph().variable(formula::Variable::Kind::of_stage, number));
   }
+
+  Symbol time_to_result() const { return value(next_offset) * dt_; }
 
   /// The variables are those of a Stage, in the order of `stage_values`.
   StageRule runge_kutta(const Symbol& decay) const {
     const auto given = [&](int number) { return value(further + number); };
-    const Symbol until_now = exp(-decay * (given(6) * dt_));
-    const Symbol until_next = exp(-decay * (given(7) * dt_));
+    const Symbol until_now = exp(-mean_rate(decay, -given(6) * dt_) * (given(6) * dt_));
+    const Symbol until_next = exp(-mean_rate(decay, time_to_result()) * time_to_result());
     const auto mixture = [&](int first) {
       return Mixture{until_next * until_now * given(first), until_next * given(first + 1),
                      until_next * (given(first + 2) * dt_)};
@@ -60,13 +69,17 @@ class Rules {
     return {mixture(3),
             mixture(0),
             std::nullopt,
-            {given(8) * dt_, 0},
-            {given(9) * dt_, 0, 0, given(10) * dt_}};
+            {given(7) * dt_, 0},
+            {given(8) * dt_, 0, 0, given(9) * dt_},
+            0,
+            time_to_result()};
   }
 
   /// The variables say which of the four stages it is. The budget's quadrature heeds only the real
   /// part of the rate. For a pure oscillation it is Simpson's rule.
-  StageRule etdrk4(const Symbol& decay) const {
+  StageRule etdrk4(const Symbol& present_decay) const {
+    const Symbol time_of_rate = time_of_fastest_decay(present_decay);
+    const Symbol decay = equations_.after(time_of_rate, present_decay);
     const Array<Symbol, 4> is{value(further), value(further + 1), value(further + 2),
                               value(further + 3)};
     const EtdFactors<Symbol> f = etd_factors(decay * dt_);
@@ -77,7 +90,9 @@ class Rules {
         {is[1] * f.decay(), is[1] * f.f1() + is[2], dt_ * (is[0] + 2 * (is[1] + is[2]) * f.f2())},
         Mixture{f.decay(), f.q() * (f.half_decay() - 1), 0},
         {},
-        {}};
+        {},
+        time_of_rate,
+        time_of_rate};
 
     const EtdFactors<Symbol> damped = etd_factors(real(decay) * dt_);
     const EtdQuadrature<Symbol> quadrature{damped};
@@ -99,6 +114,24 @@ class Rules {
   }
 
  private:
+  /// The mean of a rate between the stage's input and some `time` later.
+  Symbol mean_rate(const Symbol& rate, const Symbol& time) const {
+    if (!equations_.is_sheared()) return rate;
+    return 0.5 * (equations_.after(gauss_node(0) * time, rate) +
+                  equations_.after(gauss_node(1) * time, rate));
+  }
+
+  /// The time from the stage's input to that end of the step at which a mode decays faster.
+  Symbol time_of_fastest_decay(const Symbol& rate) const {
+    if (!equations_.is_sheared()) return 0;
+    const Symbol start = -value(time_of_input) * dt_;
+    const Symbol end = start + dt_;
+    return select(
+        of_reals(formula::Op::less, equations_.after(start, rate), equations_.after(end, rate)),
+        end, start);
+  }
+
+  const DeckEquations& equations_;
   const formula::ModeSymbols& mode_;
   std::span<const double> known_;
   Symbol dt_ = value(step);
@@ -109,9 +142,11 @@ class FieldStage {
  public:
   FieldStage(const DeckEquations& equations, int field, bool is_etdrk4,
              std::span<const double> known)
-      : mode_(equations.mode()),
+      : equations_(equations),
+        mode_(equations.mode()),
         equation_(equations.system().equations[field]),
-        amplitudes_(equations, field) {
+        amplitudes_(equations, field),
+        rules_(equations, known) {
     const DeckEquations::Rate& rate = equations.rates()[field];
     const Symbols u = amplitudes_.of(Bank::state);
     const Symbols c = amplitudes_.of(Bank::carry);
@@ -119,16 +154,17 @@ class FieldStage {
     const Symbols force = amplitudes_.of(force_on(mode_, equation_));
     const Symbols slope = amplitudes_.of(rate.slope);
     const Symbols exchange = amplitudes_.of(rate.exchange);
-    const Rules rules(mode_, known);
+    const Symbols of_shear = amplitudes_.of(rate.of_shear);
 
     // Amplitudes with one rate have the same weights in the budget, so their products are summed
     // first.
     for (int first = 0, end = 0; first < amplitudes_.size(); first = end) {
       const Symbol decay = amplitudes_.decay(first);
-      const StageRule rule = is_etdrk4 ? rules.etdrk4(decay) : rules.runge_kutta(decay);
+      const StageRule rule = is_etdrk4 ? rules_.etdrk4(decay) : rules_.runge_kutta(decay);
       Array<Symbol, 4> squares{};
+      Symbol with_input;  // the sum of integral conj(input)
       for (; end < amplitudes_.size() && amplitudes_.decay(end) == decay; ++end) {
-        const Symbol n = slope[end] + force[end];
+        const Symbol n = slope[end] + force[end] + of_shear[end] + excess(rule, decay) * input[end];
         const Symbol& result = result_.emplace_back(rule.result.of(u[end], c[end], n));
         carry_.push_back(rule.carry.of(u[end], c[end], n));
         if (rule.state) state_.push_back(rule.state->of(u[end], c[end], n));
@@ -137,25 +173,39 @@ class FieldStage {
         const Symbol integral = rule.in_integral[0] * input[end] + rule.in_integral[1] * n;
         injected += inner(integral, force[end]);
         exchanged += inner(integral, exchange[end]);
+        produced += inner(integral, of_shear[end]);
+        with_input += integral * conj(input[end]);
         of_terms += inner(integral, slope[end] - exchange[end]);
       }
-      Symbol square;
-      for (int i = 0; i < 4; ++i) square += rule.in_square[i] * squares[i];
-      const Symbol by_terms = real(amplitudes_.decay_by_terms(first));
+      const auto loss_at = [&](const Symbol& share) {
+        return loss(rule, real(share), squares) - inner(with_input, excess(rule, share));
+      };
+      const Symbol by_terms = amplitudes_.decay_by_terms(first);
       // The last term lets a result that is not finite show in the sum, even where nothing decays.
-      dissipated += (real(decay) - by_terms) * square + rules.value(zero) * squares[3];
-      of_terms = of_terms - by_terms * square;
+      dissipated += loss_at(decay - by_terms) + rules_.value(zero) * squares[3];
+      of_terms = of_terms - loss_at(by_terms);
     }
-    for (Symbol* sum : {&dissipated, &injected, &exchanged, &of_terms}) {
+    for (Symbol* sum : {&dissipated, &injected, &exchanged, &produced, &of_terms}) {
       *sum = amplitudes_.weight() * *sum;
     }
   }
 
   /// The projection keeps round-off from building up in the divergence, where nothing removes it.
+  /// Under a mean shear, the results within a step have a divergence that belongs to the scheme, so
+  /// only the last is projected.
   Symbols result() const {
-    const Symbols components = amplitudes_.components(result_);
-    return equation_.kind == formula::FieldKind::solenoidal ? mode_.solenoidal(components)
-                                                            : components;
+    Symbols components = amplitudes_.components(result_);
+    if (equation_.kind != formula::FieldKind::solenoidal) return components;
+    if (!equations_.is_sheared()) return mode_.solenoidal(components);
+
+    const auto later = [&](const Symbol& of_k) {
+      return equations_.after(rules_.time_to_result(), of_k);
+    };
+    Symbol along;
+    for (int axis = 0; axis < 3; ++axis) along += later(mode_.k(axis)) * components[axis];
+    along = rules_.value(is_last) * later(mode_.inverse_k2()) * along;
+    for (int axis = 0; axis < 3; ++axis) components[axis] += -along * later(mode_.k(axis));
+    return components;
   }
 
   void add_writes(std::vector<ModeFormulas::Write>& writes) const {
@@ -169,20 +219,37 @@ class FieldStage {
     add(Bank::fields, result());
   }
 
-  Symbol dissipated, injected, exchanged, of_terms;
+  Symbol dissipated, injected, exchanged, produced, of_terms;
 
  private:
+  /// By how much the rate for which a rule holds exceeds the present one.
+  Symbol excess(const StageRule& rule, const Symbol& rate) const {
+    const Symbol assumed = equations_.after(rule.time_of_rate, rate);
+    return assumed == rate ? 0 : assumed - rate;
+  }
+
+  /// The stage's part in the integral of a real rate times the square of some amplitudes.
+  Symbol loss(const StageRule& rule, const Symbol& rate, const Array<Symbol, 4>& squares) const {
+    Symbol square;
+    for (int i = 0; i < 3; ++i) square += rule.in_square[i] * squares[i];
+    return equations_.after(rule.time_of_rate, rate) * square +
+           equations_.after(rule.time_of_rate_of_result, rate) * (rule.in_square[3] * squares[3]);
+  }
+
+  const DeckEquations& equations_;
   const formula::ModeSymbols& mode_;
   const formula::Equation& equation_;
   Amplitudes amplitudes_;
+  Rules rules_;
   Symbols result_, carry_, state_;
 };
 
-/// Returns the inputs of the last sweep for other values of the fields.
-Symbols inputs_for(const DeckEquations& equations, const Symbols& fields) {
+/// Returns the inputs of the last sweep for the values that the fields have some `time` later.
+Symbols inputs_for(const DeckEquations& equations, const Symbols& fields, const Symbol& time) {
   formula::Graph& graph = equations.mode().graph();
   Symbols inputs;
-  for (const Symbol& input : equations.sweeps().all.back().inputs) {
+  for (const Symbol& present : equations.sweeps().all.back().inputs) {
+    const Symbol input = equations.after(time, present);
     const auto parts =
         graph.replaced(input.parts(graph), [&](formula::Node node) -> std::optional<formula::Node> {
           if (!graph.depends(node, formula::on_fields)) return node;
@@ -217,35 +284,33 @@ ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4,
     const FieldStage stage(equations, field++, is_etdrk4, known);
     stage.add_writes(formulas.writes);
     std::ranges::copy(stage.result(), std::back_inserter(results));
-    formulas.sums.insert(formulas.sums.end(), {stage.dissipated, stage.injected, stage.exchanged});
+    formulas.sums.insert(formulas.sums.end(),
+                         {stage.dissipated, stage.injected, stage.exchanged, stage.produced});
     if (!equation.terms.empty()) of_terms.push_back(stage.of_terms);
   }
   std::ranges::copy(of_terms, std::back_inserter(formulas.sums));
   // The self-test of a fused update compares its outputs, so it has at least one.
-  formulas.outputs =
-      gives_next_inputs(equations) ? inputs_for(equations, results) : Symbols{results.front()};
+  formulas.outputs = gives_next_inputs(equations)
+                         ? inputs_for(equations, results, Rules(equations, known).time_to_result())
+                         : Symbols{results.front()};
   formulas.n_products = static_cast<int>(equations.sweeps().all.back().products.size());
   formulas.n_components = static_cast<int>(results.size());
   return formulas;
 }
 
 std::vector<double> stage_values(const AnyStage& stage, double dt) {
+  const auto shared = [&](const auto& any) {
+    return std::vector<double>{0, dt, any.time, any.next_offset, any.is_last() ? 1.0 : 0.0};
+  };
+  std::vector<double> values = std::visit(shared, stage);
   if (const auto* rk = std::get_if<Stage>(&stage)) {
-    return {0,
-            dt,
-            rk->carry.state,
-            rk->carry.carry,
-            rk->carry.slope,
-            rk->result.state,
-            rk->result.carry,
-            rk->result.slope,
-            rk->state_offset,
-            rk->next_offset,
-            rk->budget.input,
-            rk->budget.state,
-            rk->budget.result};
+    values.insert(values.end(),
+                  {rk->carry.state, rk->carry.carry, rk->carry.slope, rk->result.state,
+                   rk->result.carry, rk->result.slope, rk->state_offset, rk->budget.input,
+                   rk->budget.state, rk->budget.result});
+    return values;
   }
-  std::vector<double> values{0, dt, 0, 0, 0, 0};
+  values.resize(further + etdrk4_stages.size());
   values.at(further + std::get<EtdStage>(stage).number - 1) = 1;
   return values;
 }

@@ -89,6 +89,12 @@ Complex<Real>* SweepRunner<Real>::modes_of(const Input& input, Fields<Real> fiel
 }
 
 template <class Real>
+void SweepRunner<Real>::set_time(double time) {
+  moment_ = {time, std::vector<double>(sweeps_.n_means), std::vector<double>(strain_value + 1)};
+  moment_.of_stage[strain_value] = resources_.workspace.modes.map().strain;
+}
+
+template <class Real>
 void SweepRunner<Real>::prepare(Fields<Real> fields, double time) {
   set_time(time);
   for (std::size_t i = 0; i < programs_.size(); ++i) {

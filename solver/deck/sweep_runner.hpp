@@ -47,7 +47,7 @@ class SweepRunner {
   /// Does all that comes before the last sweep, for these fields at this time. Collective.
   void prepare(Fields<Real> fields, double time);
   /// This will do instead, for results that use no mean and no stored product.
-  void set_time(double time) { moment_ = {time, std::vector<double>(sweeps_.n_means)}; }
+  void set_time(double time);
 
   /// What a kernel over modes needs, to evaluate the results of the sweeps.
   const Moment& moment() const { return moment_; }

@@ -88,7 +88,8 @@ template <class Real>
 std::vector<std::vector<double>> FormulaGroup<Real>::at_particles(int place, ParticleSet& set) {
   const DiagnosticPlan::Member& member = group_.members[place];
   const auto modes_of = [&](int number) { return sweeps_.last_input(number, context_.state); };
-  deck::ScatteredValues values{set.arrays().at("position").download(), context_.grid.length};
+  deck::ScatteredValues values{set.arrays().at("position").download(), context_.grid.length,
+                               context_.modes.map().strain};
   for (std::size_t first = 0; first < member.real_fields.size(); first += 3) {
     const auto three = std::span(member.real_fields).subspan(first);
     typename SplineSweep<Real>::Sources sources;
@@ -117,7 +118,9 @@ Columns FormulaGroup<Real>::spectrum(int member) {
                     .add(by_shell_.at(member).by_shell(operands, sweeps_.moment()))
                     .totals(context_.ranks);
   std::vector<double>& densities = sums[0];
-  while (sums[1][densities.size() - 1] == 0) densities.pop_back();
+  while (sums[1][densities.size() - 1] == 0 && !context_.grid.is_sheared()) {
+    densities.pop_back();
+  }
   for (double& density : densities) density /= operands.shells.width;
   return {{"k", "density"}, {multiples(densities.size(), operands.shells.width), densities}};
 }

@@ -10,6 +10,7 @@
 
 #include "solver/backend/loop_cache.hpp"
 #include "solver/kernels/real_space_kernels.hpp"
+#include "solver/transform/plane_slider.hpp"
 #include "solver/transform/workspace.hpp"
 
 namespace whorl {
@@ -21,6 +22,10 @@ inline constexpr int most_real_fields = 11;
 /// must be no finer than the original. On a CPU a chunk is one plane. The order of the diagnostics'
 /// sums then owes nothing to the run's own chunks, whose size may depend on the threads.
 Layout diagnostic_layout(Layout layout, Vec3<int> n, bool on_gpu);
+
+/// Under a mean shear, fields can be had on the laboratory's upright grid, or on the grid of the
+/// sheared box, on which they are periodic.
+enum class Frame { laboratory, box };
 
 template <class Real>
 class RealSpace {
@@ -55,7 +60,7 @@ class RealSpace {
   void sweep(const std::vector<Source>& sources, Range planes, const Visit& visit);
   /// The same, for a chunk in the caller's memory. Its fields are `field_stride()` apart.
   void sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of, Real* points,
-             Range planes, const Visit& visit);
+             Range planes, const Visit& visit, Frame frame = Frame::laboratory);
   Index field_stride() const;
 
  private:
@@ -70,6 +75,7 @@ class RealSpace {
   Layout layout_;
   TransposePlan yx_plan_ = plan_yx_transpose(layout_, 1);
   LoopCache loops_{workspace_.backend, chunk_extent()};
+  PlaneSlider<Real> slider_{workspace_.backend, workspace_.modes, layout_.n[2]};
 
   std::unique_ptr<InversePass> inverse_z_, inverse_y_;
   std::unique_ptr<RealPass> inverse_x_;  ///< null on a rank that has no points of a coarse grid

@@ -36,8 +36,9 @@ class Spectra {
     }
     table_.add("modes", modes_);
 
-    // The bins may reach beyond the last mode of a sphere.
-    while (modes_.back() == 0) modes_.pop_back();
+    // The bins may reach beyond the last mode of a sphere. Under shear they stay, so that every
+    // time has the same shells.
+    while (modes_.back() == 0 && !context_.grid.is_sheared()) modes_.pop_back();
     for (Spectrum& column : table_.values) column.resize(modes_.size());
     return table_;
   }
@@ -58,7 +59,8 @@ class Spectra {
       for (int field = 0; field < part.n_fields; ++field, sum += n_balance) {
         injection_.push_back(sum[0]);
         exchange_.push_back(sum[1]);
-        term_power_.push_back(sum[n_balance - 1]);
+        term_power_.push_back(sum[5]);
+        production_.push_back(sum[6]);
         deck_gains_.push_back({sum[1]});
       }
       if (part.n_fields > 0) deck_gains_.back().insert(deck_gains_.back().end(), sum, totals.end());
@@ -106,6 +108,9 @@ class Spectra {
       add_density(prefix + "conversion", conversion(number, gains[0]));
     }
     if (field.has_terms) add_density(prefix + "term_power", term_power(number, gains[0]));
+    if (context_.grid.is_sheared() && field.feels_shear()) {
+      add_density(prefix + "production", production_[number]);
+    }
     add_density(prefix + "injection", injection_[number]);
     add_density(prefix + "energy_perp", energy(field, {1, 1, 0})[0]);
     add_density(prefix + "energy_z", energy(field, {0, 0, 1})[0]);
@@ -143,7 +148,7 @@ class Spectra {
   Shells shells_{context_.grid.shell_width()};
   int bins_ = shells_.of(std::sqrt(context_.grid.largest_k2())) + 2;
   /// Sums by shell: a spectrum for each named mean, and each field's injection and exchange.
-  Totals means_, injection_, exchange_, term_power_;
+  Totals means_, injection_, exchange_, term_power_, production_;
   /// For a field of the deck's: what it gains from all of its rate that is not integrated exactly.
   std::vector<Totals> deck_gains_;
   Spectrum modes_;  ///< the number of modes in each shell

@@ -6,6 +6,7 @@
 
 #include "solver/host/parallel.hpp"
 #include "solver/transform/pipeline.hpp"
+#include "solver/transform/plane_slider.hpp"
 
 namespace whorl {
 namespace {
@@ -92,6 +93,7 @@ Truncated add_sampled(Workspace<Real>& workspace, std::span<const PointSource> s
   };
   backend.compile_ahead(make_pipeline);
   Pipeline<Real> pipeline = make_pipeline();
+  PlaneSlider<Real> slider(backend, modes, layout.n[2]);
 
   Truncated energy;
   for (int component = 0; component < std::ssize(sources); ++component) {
@@ -103,6 +105,7 @@ Truncated add_sampled(Workspace<Real>& workspace, std::span<const PointSource> s
       });
     });
     energy.sampled += squares.total() / (2 * box_points);
+    slider.from_laboratory(pipeline.dense_products()[0]);
     const Fields<Real> term = pipeline.forward_z();
     add->run(LoopKernel(AddModes<Real>{modes.map(), term[0], fields[component]}), retained.data());
     energy.retained += retained.download().front();

@@ -49,8 +49,8 @@ struct ModeAccess {
   Hats<Real, Code::n_outputs> outputs{};
   Array<double, Code::n_sums> sums{};
 
-  double wavenumber(int axis) const { return m[axis] * operands.k_unit[axis]; }
-  double k_squared() const { return make_mode<double>(m, operands.k_unit).k2; }
+  double wavenumber(int axis) const { return operands.template mode_at<double>(m).k[axis]; }
+  double k_squared() const { return operands.template mode_at<double>(m).k2; }
   double uniform(int number) const { return operands.uniforms[number]; }
 
   Complex<double> read(int bank, int component) const {

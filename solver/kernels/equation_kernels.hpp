@@ -22,7 +22,7 @@ struct LoadDerived : ModeMap {
     for (int field = 0; field < Set::n_components; ++field) {
       values[field] = load_if(has(line, mz), [&] { return state[field] + index(line, mz); });
     }
-    return pick(which, equations.derived(make_mode<Real>(numbers(line, mz), k_unit), values));
+    return pick(which, equations.derived(mode_at<Real>(numbers(line, mz)), values));
   }
 
   void prefetch(Line line, int i, int count) const {

@@ -25,8 +25,9 @@ namespace whorl {
 ///     3       c               carry + 2 f_2 n_3
 ///     4                                                       u_next
 struct EtdStage {
-  int number;   ///< from 1 to 4
-  double time;  ///< of its input, in steps
+  int number;              ///< from 1 to 4
+  double time;             ///< of its input, in steps
+  double next_offset = 0;  ///< from then to the time of its result
 
   constexpr bool is_last() const { return number == 4; }
   constexpr bool is_in_place() const { return is_last(); }

@@ -21,7 +21,7 @@ struct Constrain : ModeMap {
 };
 
 /// The number of members of a Balance (stepping/solver.hpp).
-inline constexpr Index n_balance = 6;
+inline constexpr Index n_balance = 7;
 
 /// Sums the means that the set names, and then the members of each field's Balance. Without
 /// products the exchange lacks the nonlinear term.
@@ -60,9 +60,13 @@ struct SumMeans : RightHandSide<Set, Real> {
     Array<double, n_balance * Base::n_fields> balances{};
     for (int field = 0; field < Base::n_fields; ++field) {
       const double gradient = k.k2 * squares[field];
-      const Array<double, n_balance> balance{slope.injection[field], slope.exchange[field],
-                                             gradient, is_in_tail(cell) ? gradient : 0,
-                                             k.k2 > 0 ? squares[field] / (2 * sqrt(k.k2)) : 0};
+      const Array<double, n_balance> balance{slope.injection[field],
+                                             slope.exchange[field],
+                                             gradient,
+                                             is_in_tail(cell) ? gradient : 0,
+                                             k.k2 > 0 ? squares[field] / (2 * sqrt(k.k2)) : 0,
+                                             0,
+                                             slope.production[field]};
       for (int i = 0; i < n_balance; ++i) balances[n_balance * field + i] = balance[i];
     }
     return this->weight(cell) * join(this->equations.integrands(k, values), balances);

@@ -9,10 +9,11 @@
 
 namespace whorl {
 
+/// Returns the mode with the numbers m, in a box that leans over by `strain`.
 template <class Number>
-constexpr Mode<Number> make_mode(Vec3<int> m, const Vec3<double>& k_unit) {
-  const Vec3<Wide<Number>> k{counting_from<Number>(m[0]) * k_unit[0], m[1] * k_unit[1],
-                             m[2] * k_unit[2]};
+constexpr Mode<Number> make_mode(Vec3<int> m, const Vec3<double>& k_unit, double strain = 0) {
+  Vec3<Wide<Number>> k{counting_from<Number>(m[0]) * k_unit[0], m[1] * k_unit[1], m[2] * k_unit[2]};
+  if (strain != 0) k[2] = k[2] - strain * k[0];
   return {convert<Number>(k), dot(k, k)};
 }
 
@@ -42,6 +43,7 @@ struct ModeMap {
   /// The tables of a ragged layout. `rows` is indexed by my, which may be negative.
   const RaggedLine* lines = nullptr;
   const RaggedRow* rows = nullptr;
+  double strain = 0;  ///< of a sheared box, at the time of the fields that the kernel reads
 
   bool retains(Cell cell) const {
     if (layout.is_ragged()) return has(line_of(cell), layout.mz.mode(cell.plane));
@@ -56,9 +58,15 @@ struct ModeMap {
 
   Vec3<int> numbers(Cell cell) const { return numbers(line_of(cell), layout.mz.mode(cell.plane)); }
 
+  /// Returns a mode with its wavevector in the laboratory's frame. In a sheared box that may be
+  /// asked for another time, by which the strain has grown by `further`.
   template <class Number>
-  Mode<Number> mode(Cell cell) const {
-    return make_mode<Number>(numbers(cell), k_unit);
+  Mode<Number> mode(Cell cell, double further = 0) const {
+    return mode_at<Number>(numbers(cell), further);
+  }
+  template <class Number>
+  Mode<Number> mode_at(Vec3<int> m, double further = 0) const {
+    return make_mode<Number>(m, k_unit, layout.is_sheared ? strain + further : 0);
   }
 
   /// Returns a mode's weight in a sum over all modes. It is 2 for mx > 0, because the conjugate

@@ -2,6 +2,7 @@
 // derive other fields from them.
 #pragma once
 
+#include "physics/shear.hpp"
 #include "solver/kernels/index_maps.hpp"
 #include "solver/kernels/modes.hpp"
 
@@ -73,6 +74,7 @@ template <class Set, class Real>
 struct FindPressure : ModeMap {
   Set equations;
   Fields<Real> state, products, result;
+  MeanShear shear;
 
   constexpr void operator()(Cell cell) const {
     if (!retains(cell)) return;
@@ -82,6 +84,9 @@ struct FindPressure : ModeMap {
                                                     products.template load<Set::n_products>(i)) -
                                      result.at(0, i)
                                : Complex<Real>{};
+    if (!layout.is_sheared) return;
+    const Vec3Hat<Real> u_hat = state.from(velocity_offset<Set>).template load<3>(i);
+    result.at(0, i) = result.at(0, i) + shear.pressure(k, u_hat);
   }
 };
 

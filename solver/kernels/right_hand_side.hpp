@@ -2,6 +2,7 @@
 // an equation set of its own.
 #pragma once
 
+#include "physics/shear.hpp"
 #include "solver/kernels/modes.hpp"
 
 namespace whorl {
@@ -40,6 +41,26 @@ constexpr Values constrained(const Mode<Real>& mode, Values values) {
   return values;
 }
 
+/// Returns the terms that a mean shear adds to a set's rates. Every vector but the velocity is
+/// stretched like a magnetic field, and scalars are only carried along.
+template <class Set, int F = 0, int First = 0, class Real, class Values>
+constexpr Values shear_terms(const MeanShear& shear, const Mode<Real>& mode, const Values& values) {
+  if constexpr (F == Set::fields.size()) {
+    return {};
+  } else {
+    // NOLINTNEXTLINE(misc-const-correctness): it changes for a vector
+    Values terms = shear_terms<Set, F + 1, First + Set::fields[F].components>(shear, mode, values);
+    if constexpr (Set::fields[F].components == 3) {
+      constexpr bool is_velocity = Set::fields[F].is_velocity();
+      const Vec3Hat<Real> v_hat{values[First], values[First + 1], values[First + 2]};
+      const Vec3Hat<Real> term =
+          is_velocity ? shear.on_velocity(mode, v_hat) : shear.on_magnetic_field(v_hat);
+      for (int axis = 0; axis < 3; ++axis) terms[First + axis] = term[axis];
+    }
+    return terms;
+  }
+}
+
 /// The sum of the forces on each component, stored for a box of modes about the origin.
 template <class Real>
 struct ForceTable {
@@ -70,22 +91,24 @@ struct RightHandSide : ModeMap {
 
   Set equations;
   Terms<Real> terms;
+  MeanShear shear{};
 
   template <class Number>
   struct Slope {
     Hats<Number, Set::n_components> total;
-    /// The rates at which each field gains energy from the forces, and from other fields.
-    Array<Wide<Number>, n_fields> injection, exchange;
+    /// The rates at which each field gains energy from the forces, from other fields, and from the
+    /// mean shear.
+    Array<Wide<Number>, n_fields> injection, exchange, production;
   };
 
   /// Whether the slope or its work at this mode depends on the input, and not just on the products.
   bool needs_input(Cell cell) const {
-    return Set::exchanges_nonlinearly || equations.has_linear_terms() ||
+    return Set::exchanges_nonlinearly || equations.has_linear_terms() || layout.is_sheared ||
            terms.forces.contains(numbers(cell));
   }
 
-  /// Returns the slope, which is the sum of the nonlinear, linear and forcing terms, and the work
-  /// that these terms do on `input`.
+  /// Returns the slope, which is the sum of the nonlinear, linear, shear and forcing terms, and the
+  /// work that these terms do on `input`.
   template <class Number>
   Slope<Number> slope(Cell cell, const Hats<Number, Set::n_components>& input,
                       const Hats<Number, Set::n_components>& nonlinear) const {
@@ -101,7 +124,13 @@ struct RightHandSide : ModeMap {
                       const Hats<Number, Set::n_components>& nonlinear,
                       const WorkedOn& worked_on) const {
     const Mode<Number> k = mode<Number>(cell);
-    if (all_equal(k.k2, Wide<Number>{0})) return {};
+    const auto sheared =
+        layout.is_sheared ? shear_terms<Set>(shear, k, input) : Hats<Number, Set::n_components>{};
+    if constexpr (!HasLanes<Number>) {
+      // Nothing acts on a mean, except that the shear stretches a mean magnetic field.
+      if (k.k2 == 0 && !layout.is_sheared) return {};
+      if (k.k2 == 0) return {sheared, {}, {}, inner_by_field<Set>(worked_on(sheared), sheared)};
+    }
 
     Hats<Number, Set::n_components> linear{};
     if (equations.has_linear_terms()) {
@@ -111,7 +140,8 @@ struct RightHandSide : ModeMap {
         linear = equations.driven_by(load_modes<Number, 3>(terms.velocity, index(cell)));
       }
     }
-    Slope<Number> slope{nonlinear + linear, {}, {}};
+    Slope<Number> slope{nonlinear + linear, {}, {}, {}};
+    if (layout.is_sheared) slope.total = slope.total + sheared;
 
     if constexpr (!HasLanes<Number>) {
       if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
@@ -126,6 +156,7 @@ struct RightHandSide : ModeMap {
     } else {
       slope.exchange = inner_by_field<Set>(worked_on(slope.total), linear);
     }
+    if (layout.is_sheared) slope.production = inner_by_field<Set>(worked_on(slope.total), sheared);
     return slope;
   }
 

@@ -63,12 +63,21 @@ Array<Rate, N> decay_factors(const Array<Rate, N>& rates, double time) {
   return factors;
 }
 
+/// The mean decay rate of each component from the state's time to the stage's, and from then to the
+/// next stage's. The two differ only under a mean shear.
+template <class Rate, int N>
+struct StageRates {
+  Array<Rate, N> until_now;
+  Array<Rate, N> until_next = until_now;
+  bool are_steady = true;
+};
+
 /// Takes one mode through a stage. Constructing it starts the loads of the state and the carry,
 /// which a GPU then overlaps with the computation of the slope.
 template <class Real, int N, class Number = Real>
 struct StageAtMode {
   using Values = Array<Complex<Number>, N>;
-  using Rates = Array<Wide<Number>, N>;
+  using Rates = StageRates<Wide<Number>, N>;
 
   const Stage& stage;
   const Registers<Real>& registers;
@@ -82,10 +91,10 @@ struct StageAtMode {
   template <class Finish>
   Values advance(double dt, const Values& slope, const Rates& rates, const Finish& finish) const {
     using Exact = Complex<Wide<Number>>;
-    const Rates state_decay = decay_factors(rates, stage.state_offset * dt);
-    const Rates next_decay = stage.next_offset == stage.state_offset
-                                 ? state_decay
-                                 : decay_factors(rates, stage.next_offset * dt);
+    const auto state_decay = decay_factors(rates.until_now, stage.state_offset * dt);
+    const auto next_decay = rates.are_steady && stage.next_offset == stage.state_offset
+                                ? state_decay
+                                : decay_factors(rates.until_next, stage.next_offset * dt);
     const auto combine = [&](const StageWeights& weights) {
       Values combined{};
       WHORL_UNROLLED

@@ -76,7 +76,7 @@ struct TextbookUpdate : FullModeMap {
     const StageAtMode<Real, 3> here{rk, registers, full_index(cell)};
     const double rate = damping.rate(mode_at(cell).k2);
     registers.result.store(here.index,
-                           here.advance(dt, slope(cell, product_hat), {rate, rate, rate},
+                           here.advance(dt, slope(cell, product_hat), {{rate, rate, rate}},
                                         [](const Vec3Hat<Real>& result) { return result; }));
   }
 

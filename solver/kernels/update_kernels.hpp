@@ -9,12 +9,12 @@
 
 namespace whorl {
 
-/// The number of sums that an Update makes for each field: the energy dissipated, injected and
-/// exchanged.
-inline constexpr Index n_budget = 3;
+/// The number of sums that an Update makes for each field: the energy dissipated, injected,
+/// exchanged, and produced by a mean shear.
+inline constexpr Index n_budget = 4;
 
 /// Updates the modes at the end of a stage, which is a Stage or an EtdStage. For each field it sums
-/// the stage's part of the energy dissipated, injected and exchanged. An infinite or NaN mode in
+/// the stage's part of the energy budget. An infinite or NaN mode in
 /// the result makes the dissipation non-finite, even with a weight of 0, which is how a step
 /// detects it.
 template <class Set, class Real, class StageType>
@@ -25,6 +25,8 @@ struct Update : RightHandSide<Set, Real> {
   using Sums = SumsOf<Real>;
   template <class Number>
   using ValuesOf = Hats<Number, Set::n_components>;
+  template <class Number>
+  using ByField = Array<Wide<Number>, Base::n_fields>;
 
   Registers<Real> registers;
   StageType stage;
@@ -51,27 +53,38 @@ struct Update : RightHandSide<Set, Real> {
 
     const Mode<Number> k = this->template mode<Number>(cell);
     const auto slope = this->slope(cell, input, this->equations.nonlinear(k, products_hat));
-    const auto decay = decay_rates(k);
-    Array<Wide<Number>, Set::n_components> rates{};
-    for_each_field<Set>([&](int field, int first, int count) {
-      for (int c = first; c < first + count; ++c) rates[c] = decay[field];
+    const ByField<Number> decay = decay_rates(k);
+    StageRates<Wide<Number>, Set::n_components> rates{by_component(decay)};
+    ByField<Number> decay_of_result = decay;
+    if (this->layout.is_sheared) {
+      rates = {by_component(mean_decay_rates<Number>(cell, -rk.state_offset)),
+               by_component(mean_decay_rates<Number>(cell, rk.next_offset)), false};
+      decay_of_result = decay_rates(mode_of_result<Number>(cell));
+    }
+    const Values result = here.advance(dt, slope.total, rates, [&](const Values& values) {
+      return finished<Number>(cell, values);
     });
-    const Values result = here.advance(dt, slope.total, rates,
-                                       [&](const Values& values) { return finished(k, values); });
 
-    const auto squares = rk.budget.state * inner_by_field<Set>(here.state, here.state) +
-                         rk.budget.result * inner_by_field<Set>(result, result);
+    const auto of_state = rk.budget.state * inner_by_field<Set>(here.state, here.state);
+    const auto of_result = rk.budget.result * inner_by_field<Set>(result, result);
     const Wide<Number> span = this->template weight<Number>(cell) * dt;
     for (int field = 0; field < Base::n_fields; ++field) {
-      sums[n_budget * field] += span * decay[field] * squares[field];
+      sums[n_budget * field] +=
+          span * (decay[field] * of_state[field] + decay_of_result[field] * of_result[field]);
       sums[n_budget * field + 1] += span * rk.budget.input * slope.injection[field];
       sums[n_budget * field + 2] += span * rk.budget.input * slope.exchange[field];
+      if (!this->layout.is_sheared) continue;
+      sums[n_budget * field + 3] += span * rk.budget.input * slope.production[field];
     }
     return result;
   }
 
   /// Advances a retained mode by an ETDRK4 stage. Returns the stage's result, and adds the mode's
   /// part of the budget to `sums`.
+  ///
+  /// The scheme needs a decay rate that is steady during the step. Under a mean shear it takes the
+  /// fastest rate of the step, and the slope gives back the `excess` of decay. That is less than
+  /// the whole decay, so it is stable however stiff the mode.
   template <class Number>
   ValuesOf<Number> advance(const EtdStage& etd, Cell cell,
                            const Hats<Number, Set::n_products>& products_hat,
@@ -82,24 +95,40 @@ struct Update : RightHandSide<Set, Real> {
     const Values input = must_load_input(cell) ? load_input<Number>(cell) : here.state;
 
     const Mode<Number> k = this->template mode<Number>(cell);
-    const auto decay = decay_rates(k);
+    ByField<Number> decay = decay_rates(k);
+    Values excess{};
+    if (this->layout.is_sheared) {
+      const ByField<Number> fastest = fastest_decay_rates<Number>(cell);
+      const auto too_fast_by = convert<Number>(by_component(fastest - decay));
+      for (int c = 0; c < Set::n_components; ++c) excess[c] = too_fast_by[c] * input[c];
+      decay = fastest;
+    }
     Array<EtdFactors<Exact>, Base::n_fields> factors;
     for (int field = 0; field < Base::n_fields; ++field) {
       const bool repeats = field > 0 && all_equal(decay[field], decay[field - 1]);
       factors[field] = repeats ? factors[field - 1] : etd_factors(decay[field] * dt);
     }
+    const auto with_excess = [&](const Values& rest) {
+      return this->layout.is_sheared ? rest + excess : rest;
+    };
+    const auto in_mean = [&](const Values& rest) {
+      return part_in_mean(etd, factors, input, with_excess(rest));
+    };
     const auto slope =
-        this->slope(cell, input, this->equations.nonlinear(k, products_hat),
-                    [&](const Values& total) { return part_in_mean(etd, factors, input, total); });
+        this->slope(cell, input, this->equations.nonlinear(k, products_hat), in_mean);
+    const Values total = with_excess(slope.total);
 
     // The first stage reads the state as its input, and the others' inputs are earlier results.
-    Array<Exact, Base::n_fields> dissipated{};
-    if (etd.number == 1) dissipated = first_dissipation(factors, here.state, slope.total);
+    ByField<Number> dissipated{};
+    if (etd.number == 1) dissipated = first_dissipation(factors, here.state, total);
+    if (this->layout.is_sheared) {
+      dissipated = dissipated - dt * inner_by_field<Set>(in_mean(slope.total), excess);
+    }
     for_each_field<Set>([&](int field, int first, int count) {
-      here.advance(first, count, factors[field], dt, slope.total);
+      here.advance(first, count, factors[field], dt, total);
     });
     here.store();
-    const Values result = finished(k, here.result);
+    const Values result = finished<Number>(cell, here.result);
 
     const auto squares = inner_by_field<Set>(result, result);
     const Exact modes = this->template weight<Number>(cell);
@@ -109,11 +138,52 @@ struct Update : RightHandSide<Set, Real> {
           modes * (dissipated[field] + factors[field].z * weight * squares[field]);
       sums[n_budget * field + 1] += modes * dt * slope.injection[field];
       sums[n_budget * field + 2] += modes * dt * slope.exchange[field];
+      sums[n_budget * field + 3] += modes * dt * slope.production[field];
     }
     return result;
   }
 
+  /// Returns a mode as it is at the time of the stage's result.
+  template <class Number>
+  Mode<Number> mode_of_result(Cell cell) const {
+    return mode_after<Number>(cell, stage.next_offset);
+  }
+
  private:
+  /// Returns a mode as it is some share of a step after the stage's input.
+  template <class Number>
+  Mode<Number> mode_after(Cell cell, double steps) const {
+    return this->template mode<Number>(cell, this->shear.rate * steps * dt);
+  }
+
+  /// Returns the mean decay rates between the time of the stage's input and `steps` later.
+  template <class Number>
+  ByField<Number> mean_decay_rates(Cell cell, double steps) const {
+    if (steps == 0) return {};
+    return 0.5 * (decay_rates(mode_after<Number>(cell, gauss_node(0) * steps)) +
+                  decay_rates(mode_after<Number>(cell, gauss_node(1) * steps)));
+  }
+
+  /// Returns the faster of the decay rates at the start and at the end of the step.
+  template <class Number>
+  ByField<Number> fastest_decay_rates(Cell cell) const {
+    ByField<Number> rates = decay_rates(mode_after<Number>(cell, -stage.time));
+    const ByField<Number> at_end = decay_rates(mode_after<Number>(cell, 1 - stage.time));
+    for (int i = 0; i < Base::n_fields; ++i) {
+      rates[i] = if_less(rates[i], at_end[i], [&] { return at_end[i]; }, [&] { return rates[i]; });
+    }
+    return rates;
+  }
+
+  template <class Rate>
+  static Array<Rate, Set::n_components> by_component(const Array<Rate, Base::n_fields>& by_field) {
+    Array<Rate, Set::n_components> rates{};
+    for_each_field<Set>([&](int field, int first, int count) {
+      for (int c = first; c < first + count; ++c) rates[c] = by_field[field];
+    });
+    return rates;
+  }
+
   /// The input is what the stage's products were formed from. It need not be loaded if it is the
   /// state, or if the slope does not use it.
   bool must_load_input(Cell cell) const {
@@ -138,8 +208,8 @@ struct Update : RightHandSide<Set, Real> {
   /// Projects the result of a step's last stage onto divergence-free fields. Otherwise round-off
   /// errors would accumulate in the divergence, where nothing removes them.
   template <class Number>
-  ValuesOf<Number> finished(const Mode<Number>& k, const ValuesOf<Number>& result) const {
-    return stage.is_last() ? constrained<Set>(k, result) : result;
+  ValuesOf<Number> finished(Cell cell, const ValuesOf<Number>& result) const {
+    return stage.is_last() ? constrained<Set>(mode_of_result<Number>(cell), result) : result;
   }
 
   /// Returns an ETDRK4 stage's contribution to the time average of the fields over the step.
@@ -210,8 +280,8 @@ struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
       store_modes(this->registers.result, this->index(cell), result);
     }
     if constexpr (n_inputs > Set::n_components) {
-      return on_next_grid(
-          cell, join(result, this->equations.derived(this->template mode<Number>(cell), result)));
+      const Mode<Number> k = this->template mode_of_result<Number>(cell);
+      return on_next_grid(cell, join(result, this->equations.derived(k, result)));
     } else {
       return on_next_grid(cell, result);
     }

@@ -16,16 +16,19 @@ struct Offsets {
 };
 
 template <class Real, class Set>
-void add_part(const Set& set, const ModeMap& modes, Offsets first, double points_per_wave,
+void add_part(const Set& set, const ModeMap& modes, Offsets first, const Grid& grid,
               Model<Real>& model) {
-  const auto right_hand_side = [=](const Terms<Real>& all) {
+  const double points_per_wave = grid.retained().points_per_wave();
+  const MeanShear shear{grid.shear};
+  const auto right_hand_side = [=, &modes](const Terms<Real>& all) {
     ForceTable<Real> forces = all.forces;
     if (forces.values.data != nullptr) forces.values = forces.values.from(first.component);
     return RightHandSide<Set, Real>{
         modes,
         set,
         {all.input.from(first.component), all.input.from(first.velocity),
-         all.products.from(first.product), forces}};
+         all.products.from(first.product), forces},
+        shear};
   };
   const auto update = [=]<class StageType>(const Terms<Real>& terms, const Registers<Real>& all,
                                            const StageType& stage, double dt) {
@@ -52,7 +55,7 @@ void add_part(const Set& set, const ModeMap& modes, Offsets first, double points
              },
              any);
        },
-       [=](Fields<Real> state) {
+       [=, &modes](Fields<Real> state) {
          return LoopKernel(Constrain<Set, Real>{modes, state.from(first.component)});
        }});
   model.mean_parts.push_back(
@@ -69,7 +72,7 @@ void add_part(const Set& set, const ModeMap& modes, Offsets first, double points
 template <class Real, class Set>
   requires EquationSet<Set, Real>
 Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& modes) {
-  const auto inputs = [=](Fields<Real> state, int input, GridShift<Real> shift) {
+  const auto inputs = [=, &modes](Fields<Real> state, int input, GridShift<Real> shift) {
     constexpr int n_derived = Set::n_inputs - Set::n_components;
     if constexpr (n_derived > 0) {
       if (input >= Set::n_components && input < Set::n_inputs) {
@@ -79,19 +82,19 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
     return load_field(modes, state[input < Set::n_components ? input : input - n_derived], shift);
   };
   const Grid& grid = problem.grid;
-  const double points_per_wave = grid.retained().points_per_wave();
-  const Resolution<Real> resolution{convert<Real>(grid.inverse_spacing()),
+  const Resolution<Real> resolution{convert<Real>(grid.cells_per_length()),
                                     static_cast<Real>(grid.largest_k2())};
   Model<Real> model;
-  add_part(set, modes, {0, 0, 0, velocity_offset<Set>}, points_per_wave, model);
+  add_part(set, modes, {0, 0, 0, velocity_offset<Set>}, grid, model);
   model.means_need_products = Set::exchanges_nonlinearly;
   model.fields_with_advection_in_exchange = Set::exchanges_nonlinearly ? Set::fields.size() : 0;
   model.built_in = {
       inputs,
       PointKernel(Products<Set, Real>{set, resolution, static_cast<int>(problem.scalars.size())}),
       PointKernel(PlainProducts<IsotropicStress<Set>, Real>{}),
-      [=](Fields<Real> state, Fields<Real> products, Fields<Real> result) {
-        return LoopKernel(FindPressure<Set, Real>{modes, set, state, products, result});
+      [=, &modes](Fields<Real> state, Fields<Real> products, Fields<Real> result) {
+        return LoopKernel(
+            FindPressure<Set, Real>{modes, set, state, products, result, {grid.shear}});
       }};
 
   Offsets next{Set::fields.size(), Set::n_components, Set::n_products, velocity_offset<Set>};
@@ -99,7 +102,7 @@ Model<Real> model_of(const Set& set, const Problem& problem, const ModeMap& mode
     PassiveScalar scalar = named.scalar;
     scalar.damping = set.damping;
     model.has_driven_scalars |= scalar.has_linear_terms();
-    add_part(scalar, modes, next, points_per_wave, model);
+    add_part(scalar, modes, next, grid, model);
     next = {next.field + 1, next.component + 1, next.product + PassiveScalar::n_products,
             next.velocity};
   }

@@ -78,8 +78,11 @@ struct Model {
       find_pressure{};
 };
 
-/// The model of the built-in set and the passive scalars.
+/// The model of the built-in set and the passive scalars. It reads `modes` whenever it makes a
+/// kernel, because the strain of a sheared box changes, so `modes` must outlive it.
 template <class Real>
 Model<Real> make_model(const Problem& problem, const ModeMap& modes);
+template <class Real>
+Model<Real> make_model(const Problem& problem, const ModeMap&& modes) = delete;
 
 }  // namespace whorl

@@ -33,7 +33,9 @@ DecayRates::DecayRates(const Problem& problem)
       deck_(problem.deck),
       edge_(edge_wavevectors(problem.grid)),
       least_k2_(power(problem.grid.shell_width(), 2)),
-      largest_k2_(problem.grid.retained().largest_k2(problem.grid.k_unit())) {
+      largest_k2_(problem.grid.is_sheared()
+                      ? problem.grid.largest_k2()
+                      : problem.grid.retained().largest_k2(problem.grid.k_unit())) {
   for (NamedScalar& named : scalars_) named.scalar.damping = damping_of(equations_);
   const auto n_fields = static_cast<int>(describe_equations(problem).fields.size());
   for (int field = 0; field < n_fields; ++field) {

@@ -60,6 +60,7 @@ std::vector<Vec3<double>> edge_wavevectors(const Grid& grid) {
     for (int axis = 0; axis < 3; ++axis) {
       k[axis] = signs[axis] * std::floor(grid.cut()[axis] / length) * grid.k_unit()[axis];
     }
+    k[2] += signs[2] * grid.largest_strain() * std::abs(k[0]);
     if (dot(k, k) > 0 && std::ranges::count(all, k) == 0) all.push_back(k);
   }
   return all;
@@ -68,6 +69,7 @@ std::vector<Vec3<double>> edge_wavevectors(const Grid& grid) {
 DeckEquations::DeckEquations(formula::System system, const Grid& grid, bool is_custom)
     : system_(std::move(system)),
       is_custom_(is_custom),
+      shear_(grid.shear),
       mode_(system_.graph, {grid.cut()[0] > 0, grid.cut()[1] > 0, grid.cut()[2] > 0}) {
   // Among equally cheap plans the one with divergences wins, because they conserve a mean exactly.
   const bool has_rewritten_plan = plan_rates(grid, true);
@@ -77,6 +79,7 @@ DeckEquations::DeckEquations(formula::System system, const Grid& grid, bool is_c
         formula::most_fields_in_sweep);
   }
   plan_pressure();
+  add_shear_terms();
 
   std::vector<Symbol> in_update;
   for (const Rate& rate : rates_) {
@@ -137,6 +140,39 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
   rates_ = rates;
   sweeps_ = *sweeps;
   return true;
+}
+
+/// A deck's own field is only carried along by the mean flow. If it is solenoidal, that advection
+/// is projected, which leaves the term that keeps the field across the turning wavevector.
+void DeckEquations::add_shear_terms() {
+  for (std::size_t field = 0; field < rates_.size(); ++field) {
+    const Equation& equation = system_.equations[field];
+    Rate& rate = rates_[field];
+    rate.of_shear.resize(equation.size());
+    if (!is_sheared() || equation.size() != 3) continue;
+    if (rate.exact.first != rate.exact.second) {
+      throw BadInput(
+          "physics.shear cannot be used with the term grad(div({0})) in the rate of {0}, because "
+          "that part of the rate is integrated exactly along a wavevector that the shear turns",
+          equation.name);
+    }
+    if (equation.kind != FieldKind::solenoidal) continue;
+
+    const Symbol lifted = shear_ * mode_.value(formula::Bank::fields, equation.first_component + 2);
+    if (equation.is_built_in && !equation.is_velocity()) {
+      rate.of_shear[0] = lifted;
+      continue;
+    }
+    const Symbol along_k = (equation.is_velocity() ? 2 : 1) * mode_.k(0) * mode_.inverse_k2();
+    for (int axis = 0; axis < 3; ++axis) rate.of_shear[axis] = along_k * mode_.k(axis) * lifted;
+    if (equation.is_velocity()) rate.of_shear[0] += (mode_.is_mean() - 1) * lifted;
+  }
+}
+
+Symbol DeckEquations::after(const Symbol& time, const Symbol& expression) const {
+  if (!is_sheared() || time.is_zero()) return expression;
+  const Vec3<Symbol> k{mode_.k(0), mode_.k(1), mode_.k(2) - shear_ * time * mode_.k(0)};
+  return mode_.at(expression, k, dot(k, k));
 }
 
 void DeckEquations::plan_pressure() {

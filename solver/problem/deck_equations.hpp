@@ -25,6 +25,8 @@ class DeckEquations {
     /// the rest is that of its [terms], because its advection does none.
     std::vector<formula::Symbol> exchange;
     bool has_source = false;
+    /// What a mean shear adds to `slope`, as physics/shear.hpp does for a built-in set.
+    std::vector<formula::Symbol> of_shear{};
   };
 
   /// Throws BadInput if the equations are beyond a limit.
@@ -37,6 +39,13 @@ class DeckEquations {
   bool is_custom() const { return is_custom_; }
   /// Arithmetic with these adds nodes to the graph, but never changes one.
   const formula::ModeSymbols& mode() const { return mode_; }
+
+  /// The rate S of the mean shear, and whether there is one.
+  double shear() const { return shear_; }
+  bool is_sheared() const { return shear_ != 0; }
+  /// Returns an expression for the wavevector that the mean shear has made of the mode's, some
+  /// `time` later.
+  formula::Symbol after(const formula::Symbol& time, const formula::Symbol& expression) const;
 
   const std::vector<Rate>& rates() const { return rates_; }
   /// Their `at_points` is the signal rate, which includes the rate of the explicit terms.
@@ -62,11 +71,13 @@ class DeckEquations {
  private:
   bool plan_rates(const Grid& grid, bool rewrites);
   void plan_pressure();
+  void add_shear_terms();
   /// The viscosity, if the velocity's exact part is that of one and nothing else, and otherwise 0.
   double viscosity(int field) const;
 
   formula::System system_;
   bool is_custom_;
+  double shear_;
   formula::ModeSymbols mode_;
   std::vector<Rate> rates_;
   std::vector<formula::Node> of_time_;

@@ -39,6 +39,7 @@ inline EquationDescription describe_equations(const Problem& problem) {
                                         ? with_scalars({"custom"}, problem.scalars)
                                         : describe_equations(problem.equations, problem.scalars);
   if (problem.deck) problem.deck->describe(description, problem.needs_pressure);
+  description.wave_frequency = std::max(description.wave_frequency, fabs(problem.grid.shear));
   return description;
 }
 

@@ -78,8 +78,10 @@ inline constexpr std::array<Stage, 3> rk3_stages{
     low_storage_stage(-153.0 / 128, 8.0 / 15, 8.0 / 15, 3.0 / 4, 1)};
 
 /// The ETDRK4 scheme of Cox and Matthews (2002). Its coefficients depend on the mode, so they are
-/// in solver/kernels/etdrk4.hpp with their formulas. Each entry here is a stage's number and time.
-inline constexpr std::array<EtdStage, 4> etdrk4_stages{{{1, 0}, {2, 0.5}, {3, 0.5}, {4, 1}}};
+/// in solver/kernels/etdrk4.hpp with their formulas. Each entry here is a stage's number, its time,
+/// and the time from there to the next stage.
+inline constexpr std::array<EtdStage, 4> etdrk4_stages{
+    {{1, 0, 0.5}, {2, 0.5, 0}, {3, 0.5, 0.5}, {4, 1, 0}}};
 
 /// Calls `visit` with the span of a scheme's stages. For `auto` they are those of `rk4`.
 template <class Visit>

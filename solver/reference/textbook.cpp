@@ -147,7 +147,8 @@ class FullArraySolver final : public Textbook {
 
 bool suits_textbook(const Problem& problem) {
   const auto* flow = std::get_if<NavierStokes>(&problem.equations);
-  return flow != nullptr && !flow->has_linear_terms() && problem.scalars.empty() && !problem.deck;
+  return flow != nullptr && !flow->has_linear_terms() && problem.scalars.empty() && !problem.deck &&
+         !problem.grid.is_sheared();
 }
 
 Vec3<int> textbook_grid(const Grid& grid) {

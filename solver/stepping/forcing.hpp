@@ -31,6 +31,8 @@ class Forcing {
   const std::vector<ForceReport>& reports() const { return reports_; }
   ModeStore& tables() { return tables_; }
 
+  void set_strain(double strain) { modes_.set_strain(strain); }
+
   /// The sum of the forces between steps.
   ForceTable<Real> now(Fields<Real> state, double time);
 

@@ -12,6 +12,7 @@
 #include "solver/initial/random_field.hpp"
 #include "solver/initial/sampling.hpp"
 #include "solver/kernels/mean_kernels.hpp"
+#include "solver/kernels/shear_kernels.hpp"
 #include "solver/model/model.hpp"
 #include "solver/problem/decay_rates.hpp"
 #include "solver/stepping/forcing.hpp"
@@ -52,6 +53,9 @@ class SpectralSolver final : public Solver {
     for (const Part& part : model_.parts) loops_.plan(part.constrain({}));
     loops_.plan(energy_kernel(equations_.fields.front()));
     mirror_loop_.plan(hermitian_kernel(fields()));
+    const auto shear_until = [this](double elapsed) {
+      set_strain(strain_at_start_ + grid_.shear * elapsed);
+    };
     const auto plan_transforms = [&] {
       stepper_.reset();
       pipeline_ = deck_model_
@@ -59,7 +63,7 @@ class SpectralSolver final : public Solver {
                       : &built_in_pipeline_.emplace(workspace_, profile_, model_.built_in->inputs,
                                                     model_.built_in->products, shifts_.get());
       stepper_.emplace(SolverParts<Real>{ranks_, equations_, decay_, model_, workspace_, *pipeline_,
-                                         loops_, profile_, fields(), shifts_.get()},
+                                         loops_, profile_, fields(), shifts_.get(), shear_until},
                        problem.scheme, grid_.truncation);
     };
     backend.compile_ahead(plan_transforms);
@@ -117,6 +121,30 @@ class SpectralSolver final : public Solver {
     return *diagnostics_;
   }
 
+  double strain() const override { return modes_.map().strain; }
+
+  void set_strain(double strain) override {
+    memory_->modes().set_strain(strain);
+    if (forcing_) forcing_->set_strain(strain);
+  }
+
+  std::vector<double> remap() override {
+    const int direction = grid_.shear > 0 ? 1 : -1;
+    const ScratchComponents spare = scratch_.borrow(1);
+    Complex<Real>* const copy = fields()[spare.first()];
+    std::vector<double> losses;
+    for (const FieldDescription& field : equations_.fields) {
+      double& loss = losses.emplace_back();
+      for (int i = field.first_component; i < field.first_component + field.size(); ++i) {
+        backend_.copy(fields()[i], copy, fields().stride * sizeof(Complex<Real>));
+        loss +=
+            sum_over_box(LoopKernel(Remap<Real>{modes_.map(), copy, fields()[i], direction}))[0];
+      }
+    }
+    set_strain(strain() - 2 * direction * grid_.largest_strain());
+    return losses;
+  }
+
   Means means(double time) override {
     const Terms<Real> terms = terms_at(time);
     Means means;
@@ -125,7 +153,7 @@ class SpectralSolver final : public Solver {
       means.named.insert(means.named.end(), sums.begin(), sums.begin() + part.n_means);
       for (Index field = 0; field < part.n_fields; ++field) {
         const double* const sum = &sums[part.n_means + n_balance * field];
-        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4], sum[5]});
+        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6]});
       }
     }
     return means;
@@ -164,6 +192,7 @@ class SpectralSolver final : public Solver {
 
   Step advance(const StepRule& rule, bool needs_rate, Instant now) override {
     const ScratchComponents registers = scratch_.borrow_all();
+    strain_at_start_ = strain();
     const Step step = stepper_->step(rule, needs_rate, now, forcing_ ? &*forcing_ : nullptr);
     profile_.time(Phase::update, [&] { make_hermitian(fields()); });
     time_ = now.time + step.dt;
@@ -244,6 +273,7 @@ class SpectralSolver final : public Solver {
   std::optional<Pipeline<Real>> built_in_pipeline_;
   Pipeline<Real>* pipeline_ = nullptr;  ///< the one that forms the model's products
   double time_ = 0;                     ///< of the state, as far as the caller has said
+  double strain_at_start_ = 0;          ///< of the present step
   std::optional<Stepper<Real>> stepper_;
   std::optional<Forcing<Real>> forcing_;
   std::unique_ptr<Diagnostics> diagnostics_;
@@ -260,6 +290,7 @@ std::unique_ptr<Solver> make_solver(Backend& backend, const Communicator& ranks,
                    name_of(problem.grid.truncation));
   }
   if (!memory) memory = std::make_shared<StateMemory>(backend, problem, layout);
+  memory->modes().set_sheared(problem.grid.is_sheared());
   return with_real(problem.precision, [&]<class Real>(Real) -> std::unique_ptr<Solver> {
     return std::make_unique<SpectralSolver<Real>>(backend, ranks, problem, memory, transport);
   });

@@ -29,6 +29,7 @@ struct Balance {
   double tail_gradient;  ///< the part of `gradient` from modes beyond 0.8 of the cut-off
   double energy_over_k;  ///< the integral of E(k) / k
   double term_power;     ///< the power of a deck's [terms]
+  double production;     ///< the power gained from a mean shear
 };
 
 struct Means {
@@ -73,6 +74,14 @@ class Solver {
   }
   /// Takes one step, whose dt `rule` chooses from the signal rate of the present state.
   Step adaptive_step(const StepRule& rule, Instant now = {}) { return advance(rule, true, now); }
+
+  /// The strain of a sheared box, which is 0 at first, and which every step adds to. Setting it
+  /// gives the modes other wavevectors, and leaves their values as they are.
+  virtual double strain() const = 0;
+  virtual void set_strain(double strain) = 0;
+  /// Renumbers the modes of a box that has reached its largest strain, so that it leans as far the
+  /// other way. Returns the energy of each field in the modes that this drops.
+  virtual std::vector<double> remap() = 0;
 
   virtual Means means(double time) = 0;
   /// The energy of each field. Unlike `means`, it may be called from a StepRule.

@@ -22,6 +22,7 @@ class StateMemory {
   StateMemory& operator=(const StateMemory&) = delete;
 
   const ModeTable& modes() const { return modes_; }
+  ModeTable& modes() { return modes_; }
   int n_components() const { return n_components_; }
 
   /// `Real` must be the problem's precision.

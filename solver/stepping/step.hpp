@@ -15,9 +15,11 @@ using StepRule = std::function<double(double signal_rate)>;
 struct Budget {
   double dissipated = 0;
   double injected = 0;
-  double exchanged = 0;  ///< gained from other fields, or from a mean gradient
-  double kicked = 0;     ///< the work of white forces, spread evenly if they kick at intervals
-  double term_work = 0;  ///< the work of a deck's [terms]
+  double exchanged = 0;   ///< gained from other fields, or from a mean gradient
+  double kicked = 0;      ///< the work of white forces, spread evenly if they kick at intervals
+  double term_work = 0;   ///< the work of a deck's [terms]
+  double produced = 0;    ///< gained from a mean shear
+  double remap_loss = 0;  ///< lost in a remap at the end of the step
 };
 
 /// The outcome of a step, which is the same on every rank.

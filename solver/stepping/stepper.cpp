@@ -14,6 +14,7 @@ Step Stepper<Real>::step(const StepRule& rule, bool needs_rate, Instant start,
   if (needs_rate) peak_signal_rate_.zero();
   if (truncation_ == Truncation::phase_shift) parts_.shifts->begin_step(start.step);
   for (int number = 0; number < stage_count(scheme_); ++number) take_stage(number, step);
+  parts_.shear_until(step.dt);
   const std::vector<KickWork> kicks = apply_white_forces(step);
   return sum_budgets(step, kicks);
 }
@@ -25,6 +26,7 @@ template <class Real>
 void Stepper<Real>::take_stage(int number, Progress& step) {
   const bool is_first = number == 0;
   double* const peak = is_first && step.needs_rate ? peak_signal_rate_.data() : nullptr;
+  parts_.shear_until(elapsed_at(number, step));
 
   // A deck's equations may need earlier sweeps through real space, for the inputs of their
   // products.
@@ -83,9 +85,13 @@ double Stepper<Real>::signal_rate(const Progress& step) {
 }
 
 template <class Real>
+double Stepper<Real>::elapsed_at(int stage, const Progress& step) {
+  return step.dt * std::visit([](auto any) { return any.time; }, stage_of(step.scheme, stage));
+}
+
+template <class Real>
 double Stepper<Real>::time_of(int stage, const Progress& step) {
-  return step.start.time +
-         step.dt * std::visit([](auto any) { return any.time; }, stage_of(step.scheme, stage));
+  return step.start.time + elapsed_at(stage, step);
 }
 
 template <class Real>
@@ -141,7 +147,8 @@ Step Stepper<Real>::sum_budgets(const Progress& step, const std::vector<KickWork
          .injected = stages[1] + kick[1],
          .exchanged = stages[2],
          .kicked = kick[2],
-         .term_work = parts_.equations.fields[field].has_terms ? *term_work++ : 0});
+         .term_work = parts_.equations.fields[field].has_terms ? *term_work++ : 0,
+         .produced = stages[3]});
   }
   return outcome;
 }

@@ -22,6 +22,8 @@ struct SolverParts {
   Profile& profile;
   Fields<Real> registers;    ///< the state, and then the scheme's other registers
   GridShifts<Real>* shifts;  ///< null unless the dealiasing needs them
+  /// Lets the mean shear act on the wavevectors, until this long after the start of the step.
+  std::function<void(double elapsed)> shear_until;
 };
 
 template <class Real>
@@ -53,6 +55,7 @@ class Stepper {
   StageGrids<Real> dealias(int stage, Progress& step);
   void choose_dt_and_scheme(Progress& step);
   double signal_rate(const Progress& step);
+  static double elapsed_at(int stage, const Progress& step);
   static double time_of(int stage, const Progress& step);
   ForceTable<Real> forces_at(int stage, const Progress& step);
   void update(int stage, const Terms<Real>& terms, Progress& step);
@@ -68,7 +71,7 @@ class Stepper {
   Truncation truncation_;
   int n_components_ = static_cast<int>(parts_.equations.components.size());
   Index n_fields_ = std::ssize(parts_.equations.fields);
-  /// Each field's energy dissipated, injected and exchanged, and then the work of any [terms].
+  /// The `n_budget` sums of each field, and then the work of any [terms].
   Index sums_per_stage_ = n_budget * n_fields_ + std::ranges::count(parts_.equations.fields, true,
                                                                     &FieldDescription::has_terms);
 

@@ -374,6 +374,22 @@ def check_clusters(reader):
     assert re.search(r"^# ranks +512\b", reader.printed, re.MULTILINE)
 
 
+@check_of("shear.md")
+def check_shear(_reader):
+    rows, stress = (
+        series("runs/homogeneous-shear"),
+        table("diagnostics/reynolds_stress", "runs/homogeneous-shear"),
+    )
+    assert (rows["time"][-1], rows["strain"][-1]) == (6, 0)
+    assert rows["production"][-1] == pytest.approx(stress["mean"][-1], rel=1e-12)
+    assert rows["produced"][-1] > 0
+
+    rows, stress = series("runs/shearing-box"), table("diagnostics/stress", "runs/shearing-box")
+    production = rows["production"][-1] + rows["magnetic_production"][-1]
+    assert production == pytest.approx(1.5 * stress["mean"][-1], rel=1e-12)
+    assert rows["magnetic_energy"][-1] > rows["kinetic_energy"][0]
+
+
 @check_of("performance.md")
 def check_performance(reader):
     """Below the textbook solver, each row of the table ends with its difference from that."""

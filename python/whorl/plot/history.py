@@ -50,7 +50,7 @@ def column(name: str, axes: Axes, content: Content) -> bool:
 
 
 def _other_rates(subject: Subject, series: xr.Dataset, field: Field) -> dict[str, xr.DataArray]:
-    """Returns the drag, and the power of the forces and of the deck's [terms], by their labels."""
+    """Returns the drag, and the power of the forces, the [terms] and the shear, by their labels."""
     whose = "" if field.name == "kinetic" else f" of {field.name}"
     rates = {}
     if field.name == "kinetic" and "drag" in series:
@@ -59,6 +59,8 @@ def _other_rates(subject: Subject, series: xr.Dataset, field: Field) -> dict[str
         rates["injection" + whose] = _mean_injection(series[field.column("injected")])
     if field.column("term_power") in series:
         rates["terms" + whose] = subject.as_energy(field, series[field.column("term_power")])
+    if field.column("production") in series:
+        rates["production" + whose] = series[field.column("production")]
     return rates
 
 
@@ -80,9 +82,11 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
     balance: xr.DataArray = (
         energy - series[field.column("injected")] + series[field.column("dissipated")]
     )
-    for gain in map(field.column, ("exchanged", "term_work", "perturbed")):
+    for gain in map(field.column, ("exchanged", "term_work", "perturbed", "produced")):
         if gain in series:
             balance = balance - series[gain].fillna(0)
+    if field.column("remap_loss") in series:
+        balance = balance + series[field.column("remap_loss")].fillna(0)
     return (balance - float(balance[0])) / (float(energy.max()) or 1)
 
 

@@ -169,7 +169,7 @@ class Subject:
         return moment, moment
 
     def _is_forced(self) -> bool:
-        """Returns whether a force has done work, or may have where the series does not tell.
+        """Returns whether a force or a shear has done work, or may have if the series cannot tell.
 
         An analysis of snapshots leaves the injection by a stochastic force empty.
         """
@@ -177,7 +177,7 @@ class Subject:
             [self.series[f.column(gain)] for f in self.fields if f.column(gain) in self.series]
             for gain in ("injection", "injected")
         )
-        if any(np.nan_to_num(gain).any() for gain in (*rates, *totals)):
+        if "production" in self.series or any(np.nan_to_num(g).any() for g in (*rates, *totals)):
             return True
         return bool(self.deck.get("forcing")) and any(rate.isnull().any() for rate in rates)
 

@@ -1,7 +1,6 @@
 """Defines Simulation, which runs the solver in this process. docs/simulation.md has examples."""
 
 import contextlib
-import functools
 import os
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
@@ -20,6 +19,8 @@ from whorl.simulation.session import Communicator, exit_without_waiting, on_all_
 
 if TYPE_CHECKING:
     from whorl._solver import Session
+
+_ModeList = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 
 class Simulation:
@@ -205,8 +206,11 @@ class Simulation:
 
     @property
     def wavevectors(self) -> NDArray[np.float64]:
-        """kx, ky and kz of each element of a component of `modes`, along the first axis."""
-        return self._mode_list[0]
+        """kx, ky and kz of each element of a component of `modes`, along the first axis.
+
+        Under a mean shear they change with time, so ask for them again after each step.
+        """
+        return self._mode_list()[0]
 
     @property
     def mode_weights(self) -> NDArray[np.float64]:
@@ -215,7 +219,7 @@ class Simulation:
         It is 2 where kx > 0, because the conjugate mode is not stored, 1 where kx = 0, and 0 for
         the padding, which holds zeros.
         """
-        return self._mode_list[1]
+        return self._mode_list()[1]
 
     @property
     def coordinates(self) -> tuple[NDArray[np.float64], ...]:
@@ -243,6 +247,11 @@ class Simulation:
     def time(self) -> float:
         """The simulation time."""
         return self._session.time
+
+    @property
+    def strain(self) -> float:
+        """By which the box leans over under a mean shear, and otherwise 0."""
+        return self._session.strain()
 
     @property
     def steps(self) -> int:
@@ -317,6 +326,7 @@ class Simulation:
                 )
             raise
         self._sizes, self._axes = facts["fields"], facts["axes"]
+        self._mode_lists: dict[float, _ModeList] = {}  # only that of the latest strain
         self._is_alone = self._session.size == 1
         self.fields = tuple(self._sizes)
         self.shape = tuple(n for n, *_ in self._axes)
@@ -335,9 +345,10 @@ class Simulation:
         with contextlib.closing(bar):
             yield bar.show
 
-    @functools.cached_property
-    def _mode_list(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        arrays = self._session.list_modes()
-        for array in arrays:
-            array.flags.writeable = False
-        return arrays
+    def _mode_list(self) -> _ModeList:
+        strain = self.strain
+        if strain not in self._mode_lists:
+            self._mode_lists = {strain: self._session.list_modes()}
+            for array in self._mode_lists[strain]:
+                array.flags.writeable = False
+        return self._mode_lists[strain]

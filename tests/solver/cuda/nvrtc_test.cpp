@@ -410,7 +410,8 @@ struct CubeKernels {
 CubeKernels cube_kernels(const Equations& equations, int n, fused::Card card) {
   const Problem problem{{{n, n, n}}, equations, Scheme::rk4, Precision::float64};
   const Layout layout = plan_layout(problem, {}, 0, true);
-  const Model<double> model = make_model<double>(problem, {layout, problem.grid.k_unit()});
+  const ModeMap modes{layout, problem.grid.k_unit()};
+  const Model<double> model = make_model<double>(problem, modes);
   const XMap<double> rows{layout, {}};
   const ZMap<double> lines{{layout, {}}, nullptr, 1};
   const PassShape shape{problem.precision, n, layout.pitch, 1, layout.my.size(), layout.cut[2]};
@@ -457,8 +458,8 @@ INSTANTIATE_TEST_SUITE_P(, NvrtcOn, testing::Values(a100, l40s, h100, b200),
 /// The kernel for whole planes that an H100 would use, with functors that point nowhere.
 template <class Real>
 std::optional<cuda::PlaneProgram> plane_kernel_of(const Problem& problem, const Layout& layout) {
-  const PointKernel products =
-      make_model<Real>(problem, {layout, problem.grid.k_unit()}).built_in->products;
+  const ModeMap modes{layout, problem.grid.k_unit()};
+  const PointKernel products = make_model<Real>(problem, modes).built_in->products;
   const YMap<Real> lines{layout, nullptr, {}, 0};
   const XMap<Real> rows{layout, {}};
   return cuda::plane_kernel(
