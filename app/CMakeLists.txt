@@ -4,7 +4,7 @@
 add_library(whorl_fields STATIC
   fields/field_force.cpp fields/field_formula.cpp fields/file_term.cpp fields/force_law.cpp
   fields/forces.cpp fields/formula_sampler.cpp fields/initial_fields.cpp fields/random_positions.cpp
-  fields/random_term.cpp
+  fields/random_term.cpp fields/reference_run.cpp fields/references.cpp
   fields/saved_forces.cpp fields/terms.cpp)
 target_link_libraries(whorl_fields PUBLIC whorl_io whorl_solver)
 target_compile_definitions(whorl_fields PUBLIC WHORL_VERSION="${PROJECT_VERSION}")

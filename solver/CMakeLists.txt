@@ -45,7 +45,8 @@ target_link_libraries(whorl_diagnostics PUBLIC whorl_deck whorl_particles)
 
 add_library(whorl_solver STATIC
   initial/random_field.cpp initial/resampler.cpp initial/resampling_plan.cpp initial/sampling.cpp
-  stepping/forcing.cpp stepping/solver.cpp stepping/stage_update.cpp stepping/state_memory.cpp
+  stepping/force_tables.cpp stepping/forcing.cpp stepping/linear_force.cpp
+  stepping/solver.cpp stepping/stage_update.cpp stepping/state_memory.cpp
   stepping/stepper.cpp
   planning/device.cpp planning/early_gpu.cpp planning/footprint.cpp planning/traffic.cpp
   reference/textbook.cpp)

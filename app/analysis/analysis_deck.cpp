@@ -116,9 +116,9 @@ AnalysisDeck::AnalysisDeck(const Communicator& ranks, const AnalysisSource& sour
   }
 }
 
-/// If the user asks for no output, the run's own are all kept. Otherwise only the keys of those
-/// that the overrides name, and the user's deck does not, are kept. The run's schedules are
-/// dropped, since they were meant for its steps.
+/// If the user asks for no output, the run's own are all kept, with any times that they list.
+/// Otherwise only the keys of those that the overrides name, and the user's deck does not, are
+/// kept. The run's cadences are dropped, since they were meant for its steps.
 void AnalysisDeck::inherit_outputs(const Deck& newest, const Deck& command_line) {
   const std::set<std::string> named = outputs_in(command_line.entries());
   const std::set<std::string> own = outputs_in(own_);
@@ -130,7 +130,8 @@ void AnalysisDeck::inherit_outputs(const Deck& newest, const Deck& command_line)
     const std::string name = key.substr(output.size() + 1);
     const bool is_of_schedule =
         name == "every" || name == "times" || name == "start" || name == "stop";
-    if (!is_of_schedule || (keeps_all && read_word(entry.value) == "never")) {
+    const bool has_times = newest.find(output + ".times") != nullptr;
+    if (!is_of_schedule || (keeps_all && (has_times || read_word(entry.value) == "never"))) {
       inherit(defaults_, key, entry.value);
     } else {
       inherit(defaults_, output, {});  // a table without a schedule turns its output on

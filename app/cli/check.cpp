@@ -5,6 +5,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/equation_report.hpp"
 #include "app/fields/file_field.hpp"
+#include "app/fields/reference_run.hpp"
 #include "app/settings/force_size.hpp"
 #include "app/simulation/launch.hpp"
 #include "app/simulation/particle_plan.hpp"
@@ -62,6 +63,9 @@ std::vector<Vec3<int>> grids_of_files(const Settings& settings, const std::vecto
         if (const auto n = grid_of(term, settings.problem.grid, field.components)) {
           grids.push_back(*n);
         }
+      } else if constexpr (std::same_as<Kind, NudgingTerm>) {
+        std::ranges::copy(grids_of_reference(term, settings.problem.grid, field.components),
+                          std::back_inserter(grids));
       }
     };
     const auto add_all = [&](const auto& terms) {
@@ -96,7 +100,9 @@ double peak_bytes(Problem problem, const std::vector<Vec3<int>>& files, RankGrid
     if (n == problem.grid.n) {
       problem.is_sampled = true;
     } else if (!on_gpu) {
-      most = std::max(most, footprint(bare, ranks, false) + resampling_bytes(bare, ranks, n));
+      // A nudging force's reference is read while all else is held.
+      const Problem& held = problem.forces.has_references ? problem : bare;
+      most = std::max(most, footprint(held, ranks, false) + resampling_bytes(bare, ranks, n));
     }
   }
   return std::max(most, footprint(problem, ranks, on_gpu));

@@ -27,6 +27,11 @@ std::string file_identity(const FileField& file) {
 /// a given deck the text must therefore never change.
 std::string identity_of(const ForceTerm& term) {
   if (const auto* file = std::get_if<Enveloped<FileField>>(&term)) return file_identity(*file);
+  if (const auto* law = std::get_if<NudgingTerm>(&term)) {
+    return fmt::format("nudging {} {} {} {} {} {} {} {}", law->band.lo, law->band.hi,
+                       law->band_perp.lo, law->band_perp.hi, law->band_z.lo, law->band_z.hi,
+                       law->reference.amplitude, file_identity(law->reference));
+  }
   const auto* law = std::get_if<Stochastic>(&term);
   if (law == nullptr || law->is_white()) return {};
   return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", law->power, law->band.lo, law->band.hi,
@@ -37,6 +42,28 @@ std::string identity_of(const ForceTerm& term) {
 }
 
 }  // namespace
+
+void FieldForce::add_saved(Log& log, const SavedForces& saved, const Target& target) const {
+  if (saved.is_checkpoint()) {
+    log.line("note: {} is the copy in the checkpoint; give its file another name to have that read",
+             target.name);
+  }
+  for (int i = 0; i < description.size(); ++i) {
+    target.add_modes(i,
+                     [&](const ModeBlock& block) { saved.get(target.ranks, datasets[i], block); });
+  }
+}
+
+bool FieldForce::follows_a_run(const Communicator& ranks, const SavedForces& saved) const {
+  const auto* nudging = std::get_if<NudgingTerm>(term);
+  return nudging != nullptr && !is_in(saved) &&
+         ranks.any(ranks.is_root() && nudging->names_a_run());
+}
+
+ForceStrength::Effect FieldForce::effect() const {
+  if (description.accelerates) return ForceStrength::Effect::acceleration;
+  return description.is_vector() ? ForceStrength::Effect::speed : ForceStrength::Effect::none;
+}
 
 std::vector<FieldForce> list_forces(const Problem& problem, const Forces& forces) {
   std::vector<FieldForce> list;

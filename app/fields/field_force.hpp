@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "app/fields/saved_forces.hpp"
+#include "app/fields/terms.hpp"
 #include "app/settings/field_kinds.hpp"
+#include "app/time/force_limit.hpp"
 #include "solver/problem/problem.hpp"
 
 namespace whorl {
@@ -22,6 +24,11 @@ struct FieldForce {
   bool is_in(const SavedForces& saved) const {
     return !datasets.empty() && saved.has(datasets.front());
   }
+  /// Adds the field that is in `saved` to the target. Collective.
+  void add_saved(Log& log, const SavedForces& saved, const Target& target) const;
+  /// Whether it nudges towards a run, of which a checkpoint holds nothing. Collective.
+  bool follows_a_run(const Communicator& ranks, const SavedForces& saved) const;
+  ForceStrength::Effect effect() const;
 };
 
 /// Lists every term but those of kind "none", in the order of the fields.

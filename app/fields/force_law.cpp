@@ -34,6 +34,12 @@ class LawMaker {
 
   ForceLaw operator()(const ConstantPower& law) const { return law; }
   ForceLaw operator()(const Stochastic& law) const { return law; }
+  ForceLaw operator()(const LinearForcing& law) const { return law; }
+  ForceLaw operator()(const NudgingTerm& term) const {
+    Nudging law = static_cast<const Nudging&>(term);
+    law.is_steady = !force_.follows_a_run(target_.ranks, saved_);
+    return law;
+  }
   ForceLaw operator()(const NoField& /*term*/) const { return {}; }
 
   template <class Shape>
@@ -59,15 +65,7 @@ class LawMaker {
       return Pattern{projected_waves(energy), envelope, factor};
     }
 
-    if (saved_.is_checkpoint()) {
-      log_.line(
-          "note: {} is the copy in the checkpoint; give its file another name to have that read",
-          target_.name);
-    }
-    for (int i = 0; i < force_.description.size(); ++i) {
-      target_.add_modes(
-          i, [&](const ModeBlock& block) { saved_.get(target_.ranks, force_.datasets[i], block); });
-    }
+    force_.add_saved(log_, saved_, target_);
     return Pattern{take_waves(), envelope, factor};
   }
 

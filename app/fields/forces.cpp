@@ -33,13 +33,22 @@ void check_band_energy(const Problem& problem, const FieldForce& force, double b
   }
 }
 
-/// A constant-power force has no strength here, because the solver includes its rate of
-/// amplification in the signal rate.
+/// No factor brings a field of round-off to a given energy.
+void check_can_hold_energy(const Problem& problem, const FieldForce& force, double energy) {
+  const double round_off = problem.precision == Precision::float64 ? 1e-28 : 1e-12;
+  const auto& law = std::get<LinearForcing>(*force.term);
+  if (!law.holds_energy() || energy > round_off * law.energy) return;
+  throw BadInput(
+      "{0}: linear forcing amplifies what {1} has besides its mean, and it has nothing there; give "
+      "initial.{1} some energy",
+      force.key(), force.description.name);
+}
+
+/// A force that depends on the field has no strength here, because the solver includes its rate in
+/// the signal rate.
 ForceStrength strength_of(const Communicator& ranks, const FieldForce& force,
                           const Force& applied) {
-  ForceStrength strength;
-  if (force.description.is_vector()) strength.effect = ForceStrength::Effect::speed;
-  if (force.description.accelerates) strength.effect = ForceStrength::Effect::acceleration;
+  ForceStrength strength{force.effect()};
   if (const auto* law = std::get_if<Stochastic>(&applied.law)) {
     strength.power = law->power;
     strength.correlation_time = law->correlation_time;
@@ -60,7 +69,11 @@ std::vector<Path> checked_force_files(const Problem& problem, const Forces& forc
                                       const SavedForces& saved) {
   std::vector<Path> paths;
   for (const FieldForce& force : list_forces(problem, forces)) {
-    const auto* file = std::get_if<Enveloped<FileField>>(force.term);
+    const FileField* file = std::get_if<Enveloped<FileField>>(force.term);
+    if (const auto* term = std::get_if<NudgingTerm>(force.term);
+        term != nullptr && !term->names_a_run()) {
+      file = &term->reference;
+    }
     if (file == nullptr) continue;
     if (!force.is_in(saved)) {
       check_file(*file, problem.grid, force.description.components);
@@ -91,6 +104,10 @@ ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
     if (std::holds_alternative<ConstantPower>(*force.term)) {
       check_band_energy(problem, force, reports[i].band_energy, balances[force.field], time.dt);
     }
+    if (std::holds_alternative<LinearForcing>(*force.term)) {
+      check_can_hold_energy(problem, force, reports[i].band_energy);
+    }
+    if (force.follows_a_run(job.ranks, saved)) continue;
     for (int component = 0; component < std::ssize(force.datasets); ++component) {
       const StoredField table{force.datasets[component], &tables,
                               reports[i].first_table + component};

@@ -28,7 +28,7 @@ struct ActiveForces {
 
 /// A force that has not changed takes its data from `saved`: a pattern that
 /// came from a file, or the state of a random process. Collective. Throws BadInput if a force
-/// cannot work.
+/// cannot work. Nudging forces then need their References.
 ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
                         const SavedForces& saved, Instant now, const TimeSettings& time,
                         Solver& solver);

@@ -89,8 +89,26 @@ struct Enveloped : Shape {
   }
 };
 
+/// Nudging towards a file, or towards the snapshots of a run.
+struct NudgingTerm : Nudging {
+  FileField reference;
+
+  void keys(auto& deck) {
+    Nudging::keys(deck);
+    reference.keys(deck);
+  }
+
+  /// Whether the path names a run, or its folder of snapshots, and not a file.
+  bool names_a_run() const {
+    std::error_code unknown;
+    return reference.paths.size() == 1 &&
+           std::filesystem::is_directory(reference.paths.front(), unknown);
+  }
+};
+
 using ForceTerm = std::variant<Enveloped<TaylorGreen>, Enveloped<Abc>, Enveloped<FormulaField>,
-                               Enveloped<FileField>, ConstantPower, Stochastic, NoField>;
+                               Enveloped<FileField>, ConstantPower, Stochastic, LinearForcing,
+                               NudgingTerm, NoField>;
 
 /// The terms that add up to the force on each field, by its name.
 using Forces = std::map<std::string, std::vector<ForceTerm>>;

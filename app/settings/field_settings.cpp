@@ -185,6 +185,18 @@ bool has_kind(const std::map<std::string, std::vector<Term>>& terms) {
   });
 }
 
+void check_held_energies(Reading& reading, const Forces& forces) {
+  const auto holds_energy = [](const ForceTerm& term) {
+    const auto* law = std::get_if<LinearForcing>(&term);
+    return law != nullptr && law->holds_energy();
+  };
+  for (const auto& [field, terms] : forces) {
+    if (std::ranges::count_if(terms, holds_energy) <= 1) continue;
+    reading.blame("forcing." + field,
+                  fmt::format("only one term of forcing.{} can hold its energy", field));
+  }
+}
+
 }  // namespace
 
 void read_fields(Reading& reading, Settings& settings) {
@@ -205,6 +217,7 @@ void read_fields(Reading& reading, Settings& settings) {
   read_terms(reading, settings.problem, "forcing",
              "the force on u, and likewise on any field; a list of tables adds up",
              settings.forces);
+  check_held_energies(reading, settings.forces);
   settings.problem.is_sampled = has_kind<FormulaField>(settings.initial) ||
                                 has_kind<FormulaField>(settings.perturbations) ||
                                 has_kind<Enveloped<FormulaField>>(settings.forces);

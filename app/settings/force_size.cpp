@@ -10,7 +10,9 @@ template <class Kind>
 ForceSize size_of_kind(const Grid& grid, const Kind& kind, int components, bool at_worst) {
   if constexpr (std::is_same_v<Kind, Stochastic>) {
     return {kind.reach(), table_count(kind, components)};
-  } else if constexpr (std::is_same_v<Kind, ConstantPower>) {
+  } else if constexpr (std::is_same_v<Kind, NudgingTerm>) {
+    return {kind.reach(), (kind.names_a_run() ? 2 : 1) * components, 0, true};
+  } else if constexpr (std::derived_from<Kind, ForcedBand>) {
     return {kind.reach()};
   } else if constexpr (requires { kind.wavenumber; }) {
     return {1.0 * kind.wavenumber * grid.k_unit(), components};
@@ -38,6 +40,7 @@ ForceSize size_of(const Problem& problem, const Forces& forces, bool at_worst) {
       }
       all.tables += one.tables;
       all.full_patterns += one.full_patterns;
+      all.has_references = all.has_references || one.has_references;
     }
   }
   return all;

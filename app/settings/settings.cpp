@@ -126,6 +126,7 @@ Settings read_all(Reading& reading) {
         "which takes four stages; use time.scheme=auto, or grid.dealias=phase-shift-exact");
   }
   add_force_intervals(reading, settings.forces, settings.time);
+  check_force_rates(reading, settings.forces, settings.time);
   settings.overrides_start = Section(reading, "time").overrides("start");
   settings.vocabulary = reading.names.all;
   settings.names_in_solution = reading.names.used;

@@ -133,6 +133,28 @@ void add_force_intervals(Reading& reading, const Forces& forces, TimeSettings& t
   }
 }
 
+double e_folds_of_forces(const std::vector<ForceTerm>& terms, const TimeSettings& time) {
+  double rate = 0;
+  for (const ForceTerm& term : terms) {
+    if (const auto* law = std::get_if<LinearForcing>(&term)) rate += law->rate;
+    if (const auto* law = std::get_if<NudgingTerm>(&term)) rate += law->rate;
+  }
+  return rate * time.dt.value_or(0);
+}
+
+void check_force_rates(Reading& reading, const Forces& forces, const TimeSettings& time) {
+  constexpr double most_e_folds = 2;
+  for (const auto& [field, terms] : forces) {
+    const double e_folds = e_folds_of_forces(terms, time);
+    if (e_folds <= most_e_folds) continue;
+    reading.blame("time.dt",
+                  fmt::format("time.dt times the rate of forcing.{} is {:.3g}, and above {} a step "
+                              "cannot follow the force; use a smaller time.dt, or let the step "
+                              "adapt with time.cfl=0.5",
+                              field, e_folds, most_e_folds));
+  }
+}
+
 void add_output_times(Reading& reading, const std::vector<Schedule>& schedules,
                       TimeSettings& time) {
   for (const Schedule& schedule : schedules) {

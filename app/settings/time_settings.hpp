@@ -38,6 +38,12 @@ void read_time(const Section& section, TimeSettings& time, Scheme& scheme);
 /// time.align.
 void add_force_intervals(Reading& reading, const Forces& forces, TimeSettings& time);
 
+/// Returns a fixed step times the rates of one field's linear forcing and nudging, or else 0.
+double e_folds_of_forces(const std::vector<ForceTerm>& terms, const TimeSettings& time);
+
+/// Refuses a fixed step that is far too long for those rates.
+void check_force_rates(Reading& reading, const Forces& forces, const TimeSettings& time);
+
 /// Notes the outputs' times that lie outside the run. With time.align = "outputs", it also makes
 /// steps land on those times.
 void add_output_times(Reading& reading, const std::vector<Schedule>& schedules, TimeSettings& time);

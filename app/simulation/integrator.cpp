@@ -134,7 +134,9 @@ void Integrator::begin(const SavedForces& saved, const std::map<std::string, dou
   const ActiveForces forces =
       set_forces(job_, settings_.problem, settings_.forces, saved, now(), settings_.time, solver);
   stored_fields_ = forces.stored;
+  references_.start(job_, saved, clock_.time(), settings_.time);
   std::vector<ForceStrength> strengths = forces.strengths;
+  std::ranges::copy(references_.strengths(), std::back_inserter(strengths));
   if (const auto& deck = settings_.problem.deck) {
     for (const auto& function : deck->functions_of_time(settings_.problem.grid)) {
       strengths.push_back({.rms = 1, .envelope = function});
@@ -175,6 +177,7 @@ void Integrator::load(Job& job, const StoredState& stored) {
   set_initial_fields(job, problem, stored.fields, checkpoint, solver);
   const ActiveForces forces = set_forces(job, problem, settings_.forces, SavedForces(checkpoint),
                                          now(), settings_.time, solver);
+  references_.start(job, SavedForces(checkpoint), clock_.time(), settings_.time);
   for (const int table : forces.fresh_tables) fill(*solver.force_tables(), table, std::nan(""));
   note_mean_flow(mean_energies(job_.ranks, equations_, solver.state()));
   series();  // tells the solver the time, and throws if a field is not finite

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/fields/references.hpp"
 #include "app/fields/saved_forces.hpp"
 #include "app/simulation/blow_up_monitor.hpp"
 #include "app/simulation/energy_budget.hpp"
@@ -77,6 +78,9 @@ class Integrator {
   /// Makes a step land on `time`, which is not the run's end, or cancels that.
   void land_a_step_on(std::optional<double> time) { clock_.set_stop(time); }
 
+  /// Must come before each step. Throws BadInput if a nudging force's next snapshot cannot be read,
+  /// which leaves the state fit for a checkpoint.
+  void prepare_step() { clock_.set_break(references_.prepare_step(job_, clock_.time())); }
   /// Throws BlowUp if a field is no longer finite, or the energy budget fails.
   void step();
 
@@ -127,6 +131,8 @@ class Integrator {
   StiffnessWarnings stiffness_warnings_{job_.log, settings_};
   bool is_stiff_ = false;          ///< see Instant
   bool has_taken_etdrk4_ = false;  ///< since this launch
+  References references_{settings_.problem, settings_.forces, settings_.output.directory,
+                         *engine_.solver};
   ForceLimit force_limit_;
   SourceLimit source_limit_{settings_.problem.deck && settings_.problem.deck->has_source()};
   std::vector<StoredField> stored_fields_;  ///< the forces' tables, and then the state

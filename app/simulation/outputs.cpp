@@ -127,7 +127,23 @@ void Outputs::write_due(const Moment& before, const Moment& now) {
       record(recorder->name(), [&] { recorder->write(); });
     }
   }
+  if (last) note_empty_windows(now);
   if (last || settings_.output.checkpoints.is_due(before, now)) write_checkpoint();
+}
+
+/// Only the steps tell whether a cadence in steps or in wall time falls within a window. The other
+/// kinds of empty window are noted as the deck is read.
+void Outputs::note_empty_windows(const Moment& end) {
+  record_where([&](const Schedule& schedule, const std::function<bool()>& is_empty) {
+    const bool was_passed = schedule.stop < end.time && schedule.stop >= end.origin;
+    if (!was_passed || !schedule.every.is_on() || schedule.multiples()) return false;
+    lock_.write([&] {
+      if (!is_empty()) return;
+      job_.log.line("note: {} was not written, as no step between its start and stop was due",
+                    schedule.table);
+    });
+    return false;
+  });
 }
 
 void Outputs::record_if(const std::function<bool(const Schedule&)>& is_due) {

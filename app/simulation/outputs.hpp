@@ -53,6 +53,7 @@ class Outputs {
   void save_perturbation();
   void keep_unperturbed_checkpoint();
   void record_at_launch();
+  void note_empty_windows(const Moment& end);
   /// Says whether an output is due. Only the root may ask whether the output is empty.
   using Test = std::function<bool(const Schedule&, const std::function<bool()>& is_empty)>;
   void record_where(const Test& is_due);

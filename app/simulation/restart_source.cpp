@@ -4,6 +4,7 @@
 
 #include "app/fields/forces.hpp"
 #include "app/fields/initial_fields.hpp"
+#include "app/fields/references.hpp"
 #include "app/simulation/particle_plan.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -124,6 +125,11 @@ std::vector<Path> input_files(const Job& job, const Settings& settings,
     std::ranges::copy(
         checked_force_files(settings.problem, settings.forces, SavedForces(checkpoint)),
         std::back_inserter(paths));
+    const double now = restart_source != nullptr
+                           ? restart_source->new_time.value_or(checkpoint->header().time)
+                           : settings.time.start.value_or(0);
+    check_reference_runs(settings.problem, settings.forces, now, settings.time,
+                         settings.output.directory);
   });
   std::ranges::copy(position_files(settings, SavedParticles::in(checkpoint)),
                     std::back_inserter(paths));

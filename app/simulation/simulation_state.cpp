@@ -190,7 +190,15 @@ double SimulationState::take_step() {
   const bool sampled =
       !launch_.value().device.is_gpu() || timings_.step_count % gpu_sampling_period == 1;
   integrator().engine().solver->profile().set_sampling(sampled);
-  const double seconds = timed([&] { integrator().step(); });
+  const double seconds = timed([&] {
+    try {
+      integrator().prepare_step();
+    } catch (const Error& error) {
+      write_checkpoint();
+      throw Failure("the run cannot go on from step {}: {}", clock().step(), error.what());
+    }
+    integrator().step();
+  });
   ++timings_.step_count;
   timings_.steps += seconds;
   timings_.sampled_steps += sampled ? seconds : 0;

@@ -96,7 +96,7 @@ BlowUp Clock::blow_up(When when, const std::string& sign) const {
 }
 
 /// The targets are the end, the times that `align` gives, the multiples of the forces'
-/// intervals, and the remaps.
+/// intervals, the remap and the break.
 double Clock::fit_to_targets(double dt) const {
   double gap = never;
   double least = 0;
@@ -113,6 +113,10 @@ double Clock::fit_to_targets(double dt) const {
   }
   if (remap_ && until(*remap_) > slack(dt)) {
     gap = std::min(gap, until(*remap_));
+    least = std::max(least, slack(dt));
+  }
+  if (break_) {
+    gap = std::min(gap, until(*break_));
     least = std::max(least, slack(dt));
   }
   // Two equal steps are better than a full one and a tiny one, whose dt every output would report.

@@ -59,6 +59,9 @@ class Clock {
   /// A step lands on the next remap of a sheared box too.
   void set_remap(std::optional<double> time) { remap_ = time; }
   bool is_remap_due() const { return remap_ && has_reached(*remap_); }
+  /// No step passes this time, which must be ahead. Unlike the other targets it never becomes the
+  /// time itself, since it may differ from one of them by round-off.
+  void set_break(std::optional<double> time) { break_ = time; }
   /// Whether it is `time` or later, to within round-off.
   bool has_reached(double time) const { return until(time) <= (step_ > 0 ? slack(dt_) : 0); }
 
@@ -78,7 +81,7 @@ class Clock {
   TimeSettings settings_;
   std::vector<Multiples> periods_;  ///< steps land on all of these
   std::vector<double> listed_;      ///< and on these times, which ascend
-  std::optional<double> stop_, remap_;
+  std::optional<double> stop_, remap_, break_;
   Index step_ = 0;
   double time_ = settings_.start.value_or(0);
   /// What rounding has lost from `time_`. Without it a million equal steps would miss the end.

@@ -290,3 +290,27 @@ def test_the_whole_package_needs_all_that_the_one_without_a_solver_does():
     for key in ("name", "version", "requires-python", "dependencies", "scripts"):
         assert whole[key] == reader[key]
     assert session._solver().version == whole["version"]
+
+
+def test_an_update_can_start_and_change_nudging_and_a_refused_one_changes_nothing():
+    by_program("run", "deck.toml", "time.end=0.3", "output.snapshots.every=0.1")
+    changes = [
+        {"forcing.dye.kind": "nudging", "forcing.dye.path": "runs/deck", "forcing.dye.rate": 3},
+        {"forcing.dye.rate": 6, "forcing.u.kind": "linear", "forcing.u.energy": 0.2},
+    ]
+    by_program("run", "deck.toml", "time.end=0.07", "output.directory=expected")
+    for end, change in zip((0.16, 0.3), changes, strict=True):
+        overrides = map("{0[0]}={0[1]}".format, change.items())
+        by_program("restart", "expected", f"time.end={end}", *overrides)
+
+    with whorl.Simulation(DECK) as sim:
+        for end, change in zip((0.07, 0.16), changes, strict=True):
+            sim.run(until=end)
+            sim.update(change)
+        with pytest.raises(whorl.WhorlError, match=r"cover only t = 0 to 0\.3"):
+            sim.update({"time.end": 1})
+        sim.run(until=0.3)
+        ours = stored(sim.checkpoint())
+    expected = stored(harness.checkpoints("expected")[-1])
+    for name in ("spectral/ux", "spectral/dye"):
+        assert np.array_equal(ours[name], expected[name])

@@ -58,8 +58,8 @@ class Distributions {
     const auto width = [&](int i) { return (ranges_[i].most - ranges_[i].least) / bins; };
     BoxReduction counts = context_.point_reduction(count() * bins);
     sweep([&](const RealChunk<Real>& chunk, int i) {
-      counts.add(BinnedKernel(PdfBins<Real>{context_.along_rows(chunk, i, i * bins), bins,
-                                            ranges_[i].least, 1 / width(i)}));
+      const EqualBins equal{bins, ranges_[i].least, ranges_[i].most, 1 / width(i)};
+      counts.add(BinnedKernel(PdfBins<Real>{context_.along_rows(chunk, i, i * bins), equal}));
     });
     const std::vector<double> all = counts.totals(context_.ranks).front();
     for (int i = 0; i < count(); ++i) {

@@ -7,19 +7,6 @@
 
 namespace whorl {
 
-/// Equal bins from `least` to `most`. Each holds its lower edge, and the last also its upper one.
-struct EqualBins {
-  int count;
-  double least, most;
-  double bins_per_unit;
-
-  constexpr bool contains(double f) const { return least <= f && f <= most; }
-  constexpr int of(double f) const {
-    const double place = (f - least) * bins_per_unit;
-    return place > 0 ? static_cast<int>(lesser(place, count - 1.0)) : 0;
-  }
-};
-
 // The loops of the next three have a cell for every point of a chunk.
 
 /// Counts the points in each pair of bins of two fields, which may be the same one. One further bin

@@ -62,16 +62,27 @@ struct Moments : AlongRows<Real> {
   }
 };
 
+/// Equal bins from `least` to `most`. Each holds its lower edge, and the last also its upper one.
+struct EqualBins {
+  int count;
+  double least, most;
+  double bins_per_unit;
+
+  constexpr bool contains(double f) const { return least <= f && f <= most; }
+  constexpr int of(double f) const {
+    const double place = (f - least) * bins_per_unit;
+    return place > 0 ? static_cast<int>(lesser(place, count - 1.0)) : 0;
+  }
+};
+
 /// Counts the points in each bin of a histogram. Its loop must have a column for every x.
 template <class Real>
 struct PdfBins : AlongRows<Real> {
-  int bins;
-  double least, bins_per_unit;
+  EqualBins bins;
 
   constexpr Binned<1, Count> operator()(Cell cell) const {
     if (!this->holds(cell)) return {};
-    const double place = (this->at(cell.column, cell) - least) * bins_per_unit;
-    return {this->first_bin + (place > 0 ? static_cast<int>(lesser(place, bins - 1.0)) : 0), {1}};
+    return {this->first_bin + bins.of(this->at(cell.column, cell)), {1}};
   }
 };
 

@@ -4,12 +4,13 @@
 #include <algorithm>
 
 #include "solver/backend/lengths.hpp"
+#include "solver/backend/mode_table.hpp"
 #include "solver/cuda/cuda.hpp"
 #include "solver/diagnostics/real_space.hpp"
 #include "solver/host/host.hpp"
 #include "solver/host/scratch_size.hpp"
 #include "solver/particles/particle_set.hpp"
-#include "solver/stepping/forcing.hpp"
+#include "solver/stepping/force_tables.hpp"
 #include "solver/transform/grid_shifts.hpp"
 
 namespace whorl {
@@ -149,11 +150,13 @@ double further_reals(const Problem& problem, const Layout& layout,
   const double sum = 2 * modes * static_cast<double>(equations.components.size());
   const double waves = on_gpu ? 0 : modes * forces.full_patterns * sizeof(Wave);
   const double plans = on_gpu ? 0 : cpu_one_way_reals(layout, problem.precision);
-  const double sampling = problem.is_sampled ? plans + 1.0 * layout.chunk_rows() * layout.n[0] : 0;
+  const double samples = plans + 1.0 * layout.chunk_rows() * layout.n[0];
+  const double sampling = problem.is_sampled ? samples : 0;
   const double outputs =
       (problem.needs_real_space ? plans + diagnostic_reals(problem, layout, on_gpu) : 0) +
       (on_gpu ? gpu_bin_bytes(problem) / real : 0);
-  return std::max({sampling, tables + waves / real, tables + sum + outputs});
+  return std::max({sampling, tables + waves / real,
+                   tables + sum + outputs + (forces.has_references ? samples : 0)});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "physics/flows.hpp"
 #include "physics/forces.hpp"
+#include "physics/linear_forces.hpp"
 
 namespace whorl {
 
@@ -30,15 +31,16 @@ struct Pattern {
 
 struct Force {
   int field;  ///< the forced field's number in the EquationDescription
-  std::variant<Pattern, ConstantPower, Stochastic> law;
+  std::variant<Pattern, ConstantPower, Stochastic, LinearForcing, Nudging> law;
 };
 
 /// The sizes that determine how much memory a run's forces need. A table is one component's array
 /// on the smallest box of modes that holds all the forced ones.
 struct ForceSize {
-  Vec3<double> reach{};   ///< no forced mode has a larger |k_i|
-  int tables = 0;         ///< the number of tables, not counting the sum of the forces
-  int full_patterns = 0;  ///< how many patterns may have a wave for every mode of the box
+  Vec3<double> reach{};         ///< no forced mode has a larger |k_i|
+  int tables = 0;               ///< the number of tables, not counting the sum of the forces
+  int full_patterns = 0;        ///< how many patterns may have a wave for every mode of the box
+  bool has_references = false;  ///< whether fields are read while the tables are held
 };
 
 /// Returns how many tables a random force needs on a field of `components` components. An
@@ -48,7 +50,7 @@ inline int table_count(const Stochastic& law, int components) {
   return (law.is_white() ? 0 : 2 * components) + 1;
 }
 
-/// The change that white-noise forces have made to one field's energy in a step.
+/// The change that forces have made to one field's energy at the end of a step.
 struct KickWork {
   double injected = 0;
   double dissipated = 0;  ///< the part of `injected` that has decayed by the end of the step
@@ -59,8 +61,8 @@ struct KickWork {
 
 /// The solver's report on one force, from `Solver::set_forces`.
 struct ForceReport {
-  /// The first component of `Solver::force_tables` that holds the force's pattern, or the state of
-  /// its Ornstein-Uhlenbeck process.
+  /// The first component of `Solver::force_tables` that holds the force's pattern, its steady
+  /// reference, or the state of its Ornstein-Uhlenbeck process.
   int first_table = 0;
   double band_energy = 0;  ///< the field's energy in the forced band
 };

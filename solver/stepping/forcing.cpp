@@ -1,5 +1,5 @@
 // Evaluates the forces of a run: fixed patterns, constant-power forces, Ornstein-Uhlenbeck
-// processes and white noise.
+// processes and white noise. linear_force.cpp has linear forcing and nudging.
 #include "solver/stepping/forcing.hpp"
 
 #include <algorithm>
@@ -13,21 +13,10 @@
 namespace whorl {
 namespace {
 
-/// Returns the band that a force acts on, or null if the force is a pattern.
-const ForcedBand* band_of(const Force& force) {
-  if (const auto* band = std::get_if<ConstantPower>(&force.law)) return band;
-  return std::get_if<Stochastic>(&force.law);
-}
-
 /// Returns the force's law if it is an Ornstein-Uhlenbeck process, and otherwise null.
 const Stochastic* ornstein_uhlenbeck(const Force& force) {
   const auto* law = std::get_if<Stochastic>(&force.law);
   return law != nullptr && !law->is_white() ? law : nullptr;
-}
-
-int tables_for(const Force& force, int components) {
-  if (const auto* law = std::get_if<Stochastic>(&force.law)) return table_count(*law, components);
-  return std::holds_alternative<Pattern>(force.law) ? components : 0;
 }
 
 /// Counts the multiples of `interval` that have been reached by `time`. The slack is for a step
@@ -43,46 +32,7 @@ bool is_between_draws(const Stochastic& law, double time) {
   return law.interval > 0 && intervals_by(time, law.interval) != -intervals_by(-time, law.interval);
 }
 
-/// Assigns each force its first table in `reports`, and returns the total number of tables.
-int place_tables(const std::vector<Force>& forces, const EquationDescription& equations,
-                 std::vector<ForceReport>& reports) {
-  int count = 0;
-  for (const Force& force : forces) {
-    reports.push_back({count});
-    count += tables_for(force, equations.fields[force.field].size());
-  }
-  return count;
-}
-
-/// Returns the largest forced |m| on each axis, over all ranks.
-Vec3<int> reach_of(const Communicator& ranks, const Grid& grid, const std::vector<Force>& forces) {
-  Vec3<double> reach{};
-  const auto extend_to = [&](Vec3<int> m) {
-    for (int axis = 0; axis < 3; ++axis) {
-      reach[axis] = std::max<double>(reach[axis], magnitude(m[axis]));
-    }
-  };
-  for (const Force& force : forces) {
-    if (const ForcedBand* band = band_of(force)) {
-      extend_to(cut_within(grid, band->reach()));
-    } else {
-      for (const Wave& wave : std::get<Pattern>(force.law).waves) extend_to(wave.m);
-    }
-  }
-  ranks.max(reach);
-  return convert<int>(reach);
-}
-
 }  // namespace
-
-Vec3<int> cut_within(const Grid& grid, Vec3<double> reach) {
-  Vec3<int> cut{};
-  for (int axis = 0; axis < 3; ++axis) {
-    cut[axis] = static_cast<int>(
-        std::min<double>(reach[axis] / grid.k_unit()[axis] * (1 + 1e-12), grid.cut()[axis]));
-  }
-  return cut;
-}
 
 template <class Real>
 Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, const ModeMap& whole,
@@ -108,8 +58,19 @@ template <class Real>
 void Forcing<Real>::prepare(std::size_t which, Fields<Real> state, Instant now) {
   const ForcedBand* band = band_of(forces_[which]);
   if (band == nullptr) return store_pattern(which);
+  const ForceLoops loops{ranks_, loops_, sums_};
+  if (const auto* law = std::get_if<LinearForcing>(&forces_[which].law)) {
+    linear_.try_emplace(which, loops, *law);
+    reports_[which].band_energy = loops.energy(in_band(which, state));
+    return;
+  }
+  if (const auto* law = std::get_if<Nudging>(&forces_[which].law)) {
+    nudging_.try_emplace(which, loops, *law, field_of(which).is_solenoidal, table(which, 0),
+                         table(which, law->stored_fields() - 1));
+    return;
+  }
 
-  const std::vector<double> sums = measure(in_band(which, *band, state));
+  const std::vector<double> sums = measure(in_band(which, state));
   mode_counts_[which] = sums[0];
   reports_[which].band_energy = sums[1] / 2;
   const auto* law = std::get_if<Stochastic>(&forces_[which].law);
@@ -131,15 +92,54 @@ std::vector<double> Forcing<Real>::measure(const InBand<Real>& band) {
   return sums;
 }
 
+/// A constant-power force can amplify a weak band faster than any signal travels, and so can linear
+/// forcing. At the usual CFL number, the margin keeps the growth in a step to a fifth. Nudging
+/// needs none, because its errors decay.
 template <class Real>
-double Forcing<Real>::fastest_gain(Fields<Real> state) {
-  double fastest = 0;
+double Forcing<Real>::signal_rate(Fields<Real> state) {
+  constexpr double margin = 2.5;
+  std::vector<double> of_linear_forces(fields_.size());
+  for (const auto& [which, force] : linear_) {
+    of_linear_forces[forces_[which].field] += margin * std::abs(force.rate());
+  }
+  for (const auto& [which, force] : nudging_)
+    of_linear_forces[forces_[which].field] += force.rate();
+  double fastest = std::ranges::max(of_linear_forces);
   for (std::size_t which = 0; which < forces_.size(); ++which) {
     if (const auto* law = std::get_if<ConstantPower>(&forces_[which].law)) {
-      fastest = std::max(fastest, law->power / measure(in_band(which, *law, state))[1]);
+      fastest = std::max(fastest, margin * (law->power / measure(in_band(which, state))[1]));
     }
   }
   return fastest;
+}
+
+template <class Real>
+bool Forcing<Real>::holds_energy() const {
+  return std::ranges::any_of(linear_,
+                             [](const auto& entry) { return entry.second.holds_energy(); });
+}
+
+template <class Real>
+void Forcing<Real>::balance(Fields<Real> state,
+                            const std::function<std::vector<double>()>& measure_losses) {
+  for (auto& [which, force] : linear_) {
+    if (force.holds_energy()) force.suspend();
+  }
+  std::vector<double> losses = measure_losses();
+  for (const Force& force : forces_) {
+    const auto* law = std::get_if<Stochastic>(&force.law);
+    if (law != nullptr && law->is_white()) losses[force.field] -= law->power;
+  }
+  for (auto& [which, force] : linear_) {
+    if (force.holds_energy()) force.balance(in_band(which, state), losses[forces_[which].field]);
+  }
+}
+
+template <class Real>
+double Forcing<Real>::push_reference(std::size_t which, Fields<Real> reference, double time) {
+  InBand<Real> band = in_band(which, reference);
+  band.field.arrays = reference;
+  return nudging_.at(which).push_reference(band, time);
 }
 
 template <class Real>
@@ -147,7 +147,7 @@ double Forcing<Real>::fastest_band_decay(Fields<Real> state) {
   double fastest = 0;
   for (std::size_t which = 0; which < forces_.size(); ++which) {
     if (const auto* law = std::get_if<ConstantPower>(&forces_[which].law)) {
-      const std::vector<double> sums = measure(in_band(which, *law, state));
+      const std::vector<double> sums = measure(in_band(which, state));
       fastest = std::max(fastest, decay_.at(forces_[which].field, sums[2] / sums[1]));
     }
   }
@@ -205,7 +205,7 @@ typename Forcing<Real>::Draw Forcing<Real>::draw_for(std::size_t which, Instant 
 template <class Real>
 RandomInBand<Real> Forcing<Real>::random_in_band(std::size_t which, const Draw& draw,
                                                  double deviation, Fields<Real> state) const {
-  return {in_band(which, std::get<Stochastic>(forces_[which].law), state), draw.key, deviation};
+  return {in_band(which, state), draw.key, deviation};
 }
 
 template <class Real>
@@ -214,10 +214,12 @@ DecayInStep<Real> Forcing<Real>::decay_in(std::size_t which, const Draw& draw) c
 }
 
 template <class Real>
-InBand<Real> Forcing<Real>::in_band(std::size_t which, const ForcedBand& band,
-                                    Fields<Real> state) const {
+InBand<Real> Forcing<Real>::in_band(std::size_t which, Fields<Real> state) const {
   const FieldDescription& field = field_of(which);
-  return {modes_.map(), band, whole_, {state.from(field.first_component), field.size()}};
+  return {modes_.map(),
+          *band_of(forces_[which]),
+          whole_,
+          {state.from(field.first_component), field.size()}};
 }
 
 template <class Real>
@@ -277,8 +279,12 @@ ForceTable<Real> Forcing<Real>::add_up(Fields<Real> state, double time, bool wit
     } else if (const Stochastic* process = ornstein_uhlenbeck(force)) {
       const bool is_mean = within_step || is_between_draws(*process, time);
       loops_.run(LoopKernel(AddTable<Real>{modes_.map(), table(which, is_mean ? 1 : 0), total, 1}));
-    } else if (const auto* law = std::get_if<ConstantPower>(&force.law)) {
-      const InBand<Real> band = in_band(which, *law, state);
+    } else if (linear_.contains(which)) {
+      linear_.at(which).add_to(total, in_band(which, state));
+    } else if (nudging_.contains(which)) {
+      nudging_.at(which).add_to(total, in_band(which, state), time);
+    } else if (std::holds_alternative<ConstantPower>(force.law)) {
+      const InBand<Real> band = in_band(which, state);
       if (ranks_.size() > 1) {
         sums_.upload(measure(band));
       } else {  // on one rank the sums stay on the device, so the host need not wait
@@ -310,6 +316,13 @@ std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start,
     work.injected += sums[0];
     if (draw.includes_decay) work.dissipated += sums[1];
     if (law->interval == 0) work.kicked += sums[0];
+  }
+  for (const auto& [which, force] : linear_) {
+    if (!force.holds_energy()) continue;
+    const KickWork work = force.restore_energy(in_band(which, state));
+    if (!ranks_.is_root()) continue;
+    by_field[forces_[which].field].injected += work.injected;
+    by_field[forces_[which].field].kicked += work.kicked;
   }
   return by_field;
 }

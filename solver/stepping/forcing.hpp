@@ -2,6 +2,8 @@
 // that contains them all, so forcing the large scales costs very little.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <vector>
 
 #include "core/communicator.hpp"
@@ -12,11 +14,10 @@
 #include "solver/kernels/right_hand_side.hpp"
 #include "solver/problem/decay_rates.hpp"
 #include "solver/problem/force.hpp"
+#include "solver/stepping/force_tables.hpp"
+#include "solver/stepping/linear_force.hpp"
 
 namespace whorl {
-
-/// The largest |m| on each axis among the retained modes up to the wavenumbers `reach`.
-Vec3<int> cut_within(const Grid& grid, Vec3<double> reach);
 
 /// Every method that takes fields is collective. In the private methods, `which` is a force's
 /// index.
@@ -36,8 +37,17 @@ class Forcing {
   /// The sum of the forces between steps.
   ForceTable<Real> now(Fields<Real> state, double time);
 
-  /// The largest rate at which a constant-power force amplifies its band, or 0.
-  double fastest_gain(Fields<Real> state);
+  /// Whether a linear force holds a field's energy. `balance` must then come before `now`, and
+  /// before each step.
+  bool holds_energy() const;
+  /// Sets the rates of such forces. `measure_losses` is called while they are off, and returns the
+  /// rate at which each field, less its mean, loses energy without counting white forces.
+  void balance(Fields<Real> state, const std::function<std::vector<double>()>& measure_losses);
+  /// See Solver::push_reference. `reference` begins with the first component of the field.
+  double push_reference(std::size_t which, Fields<Real> reference, double time);
+
+  /// What the forces that depend on the fields count for in the CFL condition, or 0.
+  double signal_rate(Fields<Real> state);
   /// The largest decay rate of a band under a constant-power force, or 0. Each band's rate is
   /// evaluated at its energy-weighted mean k^2.
   double fastest_band_decay(Fields<Real> state);
@@ -47,8 +57,8 @@ class Forcing {
   void begin_step(Instant start, double dt);
   /// The sum of the forces at one stage of the step that `begin_step` began.
   ForceTable<Real> at_stage(Fields<Real> input, double time) { return add_up(input, time, true); }
-  /// Adds the white-noise increments to the state. Returns this rank's part of their work on each
-  /// field.
+  /// Adds the white-noise increments to the state, and restores the energies that are held. Returns
+  /// this rank's part of that work on each field.
   std::vector<KickWork> end_step(Fields<Real> state, Instant start, double dt);
 
  private:
@@ -78,7 +88,7 @@ class Forcing {
                                     Fields<Real> state) const;
   DecayInStep<Real> decay_in(std::size_t which, const Draw& draw) const;
   int decay_table(std::size_t which) const;
-  InBand<Real> in_band(std::size_t which, const ForcedBand& band, Fields<Real> state) const;
+  InBand<Real> in_band(std::size_t which, Fields<Real> state) const;
   /// Returns a force's pattern or state (`number` 0), or its mean over the step (`number` 1).
   FieldView<Real> table(std::size_t which, int number) const;
 
@@ -98,6 +108,8 @@ class Forcing {
   Buffer<Complex<Real>> sum_{backend_, 0};  ///< the total force on every component
   LoopCache loops_{backend_, modes_.extent()};
   Buffer<double> sums_{backend_, 3};
+  std::map<std::size_t, LinearForce<Real>> linear_;  ///< by `which`, as are the next
+  std::map<std::size_t, NudgingForce<Real>> nudging_;
 };
 
 extern template class Forcing<float>;

@@ -111,6 +111,10 @@ class SpectralSolver final : public Solver {
     return forcing_->reports();
   }
 
+  double push_reference(int force, int first_component, double time) override {
+    return forcing_.value().push_reference(force, fields().from(first_component), time);
+  }
+
   Diagnostics& diagnostics() override {
     if (!diagnostics_) {
       diagnostics_ = make_diagnostics<Real>(
@@ -145,19 +149,7 @@ class SpectralSolver final : public Solver {
     return losses;
   }
 
-  Means means(double time) override {
-    const Terms<Real> terms = terms_at(time);
-    Means means;
-    for (const auto& part : model_.mean_parts) {
-      const std::vector<double> sums = sum_over_box(part.sum(terms));
-      means.named.insert(means.named.end(), sums.begin(), sums.begin() + part.n_means);
-      for (Index field = 0; field < part.n_fields; ++field) {
-        const double* const sum = &sums[part.n_means + n_balance * field];
-        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6]});
-      }
-    }
-    return means;
-  }
+  Means means(double time) override { return means_over(loops_, terms_at(time)); }
 
   std::vector<double> energies() override {
     std::vector<double> energies;
@@ -185,12 +177,63 @@ class SpectralSolver final : public Solver {
 
   /// The terms of the right-hand side at the present state, between steps.
   Terms<Real> terms_at(double time) {
+    Terms<Real> terms = balanced_terms_at(time);
+    if (forcing_) terms.forces = forcing_->now(fields(), time);
+    return terms;
+  }
+
+  /// The same without the forces, of which those that hold an energy now have their rates.
+  Terms<Real> balanced_terms_at(double time) {
     time_ = time;
-    return {fields(), fields(), model_.means_need_products ? products() : Fields<Real>{},
-            forcing_ ? forcing_->now(fields(), time) : ForceTable<Real>{}};
+    const Fields<Real> state = fields();
+    const Terms<Real> terms{
+        state, state, model_.means_need_products ? products() : Fields<Real>{}, {}};
+    if (!forcing_ || !forcing_->holds_energy()) return terms;
+    const auto losses = [&] {
+      const Terms<Real> forced{state, state, terms.products, forcing_.value().now(state, time)};
+      std::vector<double> rates = losses_in(means_over(loops_, forced));
+      if (!deck_) return rates;
+      // Only a deck's own equations can change the means of the fields.
+      std::ranges::transform(rates, losses_in(means_over(mean_loop_, forced)), rates.begin(),
+                             std::minus{});
+      return rates;
+    };
+    forcing_->balance(state, losses);
+    return terms;
+  }
+
+  /// Sums over the modes that `loops` cover.
+  Means means_over(LoopCache& loops, const Terms<Real>& terms) {
+    Means means;
+    for (const auto& part : model_.mean_parts) {
+      const std::vector<double> sums = sum_over(loops, part.sum(terms));
+      means.named.insert(means.named.end(), sums.begin(), sums.begin() + part.n_means);
+      for (Index field = 0; field < part.n_fields; ++field) {
+        const double* const sum = &sums[part.n_means + n_balance * field];
+        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6]});
+      }
+    }
+    return means;
+  }
+
+  /// Returns the net rate at which each field loses energy.
+  std::vector<double> losses_in(const Means& means) const {
+    const std::vector<std::string>& names = equations_.mean_names;
+    std::vector<double> losses;
+    for (std::size_t field = 0; const Balance& gains : means.balances) {
+      const std::string& prefix = equations_.fields[field++].prefix;
+      double& loss = losses.emplace_back(-gains.injection - gains.exchange - gains.term_power - gains.production);
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        if (names[i] == prefix + "dissipation" || names[i] == prefix + "drag") {
+          loss += means.named[i];
+        }
+      }
+    }
+    return losses;
   }
 
   Step advance(const StepRule& rule, bool needs_rate, Instant now) override {
+    if (forcing_ && forcing_->holds_energy()) balanced_terms_at(now.time);
     const ScratchComponents registers = scratch_.borrow_all();
     strain_at_start_ = strain();
     const Step step = stepper_->step(rule, needs_rate, now, forcing_ ? &*forcing_ : nullptr);
@@ -237,8 +280,9 @@ class SpectralSolver final : public Solver {
     if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_kernel(state));
   }
 
-  std::vector<double> sum_over_box(const LoopKernel& kernel) {
-    loops_.run(kernel, box_sums_.data());
+  std::vector<double> sum_over_box(const LoopKernel& kernel) { return sum_over(loops_, kernel); }
+  std::vector<double> sum_over(LoopCache& loops, const LoopKernel& kernel) {
+    loops.run(kernel, box_sums_.data());
     std::vector<double> sums = box_sums_.download(0, kernel.n_sums());
     ranks_.sum(sums);
     return sums;
@@ -267,6 +311,9 @@ class SpectralSolver final : public Solver {
   LoopCache loops_{backend_, modes_.extent()};
   LoopCache mirror_loop_{backend_,
                          {n_components_, modes_.layout().my.size(), modes_.layout().mz.size()}};
+  /// Covers the mode k = 0, which is the first cell of the rank that has it.
+  LoopCache mean_loop_{
+      backend_, {modes_.layout().mx.contains(0) && modes_.layout().my.contains(0) ? 1 : 0, 1, 1}};
   std::unique_ptr<GridShifts<Real>> shifts_;  ///< null unless the dealiasing needs them
   std::optional<deck::DeckModel<Real>> deck_model_;
   Model<Real> model_;

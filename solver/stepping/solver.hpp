@@ -66,6 +66,9 @@ class Solver {
   /// Returns the forces' tables, or null if there are no forces. Apart from the state, they are the
   /// only data that carries over from one step to the next.
   virtual ModeStore* force_tables() = 0;
+  /// Gives a nudging force its reference at `time`, from consecutive components of `state()`. One
+  /// that is not steady interpolates between the last two. Returns the energy in the force's band.
+  virtual double push_reference(int force, int first_component, double time) = 0;
 
   /// Takes one step, as stepper.cpp shows. Only forces, phase shifts and a deck's terms depend on
   /// `now`.

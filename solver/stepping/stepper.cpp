@@ -15,7 +15,7 @@ Step Stepper<Real>::step(const StepRule& rule, bool needs_rate, Instant start,
   if (truncation_ == Truncation::phase_shift) parts_.shifts->begin_step(start.step);
   for (int number = 0; number < stage_count(scheme_); ++number) take_stage(number, step);
   parts_.shear_until(step.dt);
-  const std::vector<KickWork> kicks = apply_white_forces(step);
+  const std::vector<KickWork> kicks = apply_kicks(step);
   return sum_budgets(step, kicks);
 }
 
@@ -72,15 +72,12 @@ void Stepper<Real>::choose_dt_and_scheme(Progress& step) {
   pipeline_.through_real_space(nullptr);
 }
 
-/// A constant-power force can amplify a weak band faster than any signal travels, so its gain
-/// counts too. At the usual CFL number, the margin keeps the band's growth in a step to a fifth.
 template <class Real>
 double Stepper<Real>::signal_rate(const Progress& step) {
-  constexpr double margin = 2.5;
   double rate = parts_.ranks.max(peak_signal_rate_.download().front());
   if (step.forcing == nullptr) return rate;
   parts_.profile.time(Phase::forcing,
-                      [&] { rate = std::max(rate, margin * step.forcing->fastest_gain(state())); });
+                      [&] { rate = std::max(rate, step.forcing->signal_rate(state())); });
   return rate;
 }
 
@@ -117,7 +114,7 @@ void Stepper<Real>::update(int stage, const Terms<Real>& terms, Progress& step) 
 }
 
 template <class Real>
-std::vector<KickWork> Stepper<Real>::apply_white_forces(const Progress& step) {
+std::vector<KickWork> Stepper<Real>::apply_kicks(const Progress& step) {
   std::vector<KickWork> kicks(n_fields_);
   if (step.forcing == nullptr) return kicks;
   parts_.profile.time(Phase::forcing,

@@ -59,7 +59,7 @@ class Stepper {
   static double time_of(int stage, const Progress& step);
   ForceTable<Real> forces_at(int stage, const Progress& step);
   void update(int stage, const Terms<Real>& terms, Progress& step);
-  std::vector<KickWork> apply_white_forces(const Progress& step);
+  std::vector<KickWork> apply_kicks(const Progress& step);
   Step sum_budgets(const Progress& step, const std::vector<KickWork>& kicks);
 
   void plan_updates(Scheme scheme, Fields<Real> two_idle_registers);

@@ -104,6 +104,24 @@ def test_a_deck_of_outputs_alone_chooses_the_outputs_and_their_times():
     assert steps_of("profiles", ANALYSIS) == [2]
 
 
+def test_the_outputs_of_a_run_keep_the_times_that_it_listed():
+    keys = ("output.spectra={times=[0.1,0.25,0.4],stop=0.3}", "output.statistics.every=0.2")
+    whorl(
+        "run",
+        "a.toml",
+        "grid.n=8",
+        "time.dt=0.1",
+        "time.steps=4",
+        "output.snapshots.every=0.1",
+        *keys,
+    )
+    whorl("analyse", RUN)
+    assert steps_of("spectra", ANALYSIS) == steps_of("spectra") == [1, 3]
+    assert steps_of("statistics", ANALYSIS) == [0, 1, 2, 3, 4]
+    whorl("analyse", RUN, "output.spectra.every=1", "--overwrite")
+    assert steps_of("spectra", ANALYSIS) == [0, 1, 2, 3, 4]
+
+
 def test_a_window_ends_with_the_record_that_the_run_wrote_after_its_stop():
     keys = ("output.snapshots.every=0.25", "output.statistics={every=0.25,start=0.25,stop=0.75}")
     whorl("run", "a.toml", "grid.n=8", "time.dt=0.04", "time.steps=25", *keys)

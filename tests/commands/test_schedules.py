@@ -79,3 +79,12 @@ def test_resume_allows_only_the_changes_of_outputs_that_keep_the_steps():
     log = whorl("restart", RUN, "time.steps=", "output.spectra.times=[0.1,0.4]").stdout
     assert "output.spectra.times has 1 time before t = 0.18" in log
     assert times_of("spectra") == [0, 0.12, 0.18, 0.4]
+
+
+def test_a_window_in_which_no_step_is_due_is_noted():
+    window = "{every='5 steps',start=0.15,stop=%s}"
+    keys = ("output.series=" + window % 0.45, "output.spectra=" + window % 0.55)
+    log = whorl(*SMALL, "time.dt=0.1", *keys).stdout
+    assert "note: output.series was not written, as no step between its start and stop" in log
+    assert "output.spectra was not written" not in log
+    assert steps_of("spectra") == [5]

@@ -150,9 +150,15 @@ class Nvrtc : public testing::TestWithParam<Precision> {
                                     make_layout(problem.grid, {}, 0, GetParam(), 1 << 20));
     const ForcedBand band{1, {1, 2.5}, {}, {}, {.axes = Axes::all()}};
     const Pattern pattern{{{{1, 0, 0}, {{{}, {1, 0}, {}}}}}, [](double time) { return time; }};
-    solver->set_forces(
-        {{0, pattern}, {0, ConstantPower{band}}, {0, Stochastic{band, 0.5}}, {0, Stochastic{band}}},
-        {});
+    solver->set_forces({{0, pattern},
+                        {0, ConstantPower{band}},
+                        {0, Stochastic{band, 0.5}},
+                        {0, Stochastic{band}},
+                        {0, LinearForcing{band, 0.1}},
+                        {0, LinearForcing{band, 0, 1}},
+                        {0, Nudging{band, 1}}},
+                       {});
+    solver->push_reference(6, 0, 0);
     solver->step(0.01);
     solver->means(0.01);
   }
@@ -212,8 +218,9 @@ TEST_P(Nvrtc, CompilesPassiveScalarsAndEveryForce) {
   shift_grids_in(Precision::float64, Truncation::phase_shift_exact);
   plan_forced_solver();
   expect_shifts_as_needed({"ShiftedLoad<whorl::LoadDerived", "ShiftedStore"});
-  for (const char* functor : {"PassiveScalar", "AddTable", "MeasureBand", "AddGain",
-                              "AdvanceOrnsteinUhlenbeck", "Kick"}) {
+  for (const char* functor :
+       {"PassiveScalar", "AddTable", "MeasureBand", "AddGain", "AdvanceOrnsteinUhlenbeck", "Kick",
+        "AddLinearForce", "SumBandEnergy", "AddNudging", "CopyBand"}) {
     EXPECT_THAT(planned(), HasSubstr(functor));
   }
   EXPECT_THAT(compile_all(), IsSupersetOf(solver_files));

@@ -60,7 +60,7 @@ TEST(LargeShare, TheLastPointOfAPlaneFlowIsBinnedAndCutOut) {
   const Layout layout = make_layout({{n, n, 1}}, {}, 0, Precision::float32, 1);
   const RealChunk<float> chunk{diagnostic_layout(layout, layout.n, true), {values, points}, {0, 1}};
   EXPECT_EQ((Moments<float>{{chunk, 1, 0}, 0}({0, n - 1, 0}).values[1]), 49);
-  EXPECT_EQ((PdfBins<float>{{chunk, 1, 0}, 10, 0, 1}({n - 1, n - 1, 0}).bin), 7);
+  EXPECT_EQ((PdfBins<float>{{chunk, 1, 0}, {10, 0, 10, 1}}({n - 1, n - 1, 0}).bin), 7);
   CutOut<float, float>{chunk, {{{0, n}, {0, n}, {0, 1}}}, values + points}({n - 1, n - 1, 0});
   EXPECT_EQ(values[2 * points - 1], 7);
   munmap(addresses, bytes);
