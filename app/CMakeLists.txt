@@ -18,6 +18,7 @@ add_library(whorl_app STATIC
   settings/diagnostic_formulas.cpp settings/diagnostic_settings.cpp settings/equation_keys.cpp
   settings/equation_names.cpp settings/equation_settings.cpp settings/field_names.cpp
   settings/field_settings.cpp settings/force_size.cpp settings/output_settings.cpp
+  settings/les_formulas.cpp settings/les_settings.cpp
   settings/parameters.cpp settings/particle_settings.cpp settings/physics_settings.cpp
   settings/settings.cpp settings/shear_settings.cpp settings/tables.cpp settings/time_settings.cpp
   time/clock.cpp time/force_limit.cpp time/shear_cycle.cpp time/stiff_step_limit.cpp

@@ -17,6 +17,7 @@ unsigned dependence_of(Variable variable) {
       return on_parameters;
     case time:
     case mean:
+    case held:
     case of_stage:
       return on_time;
     case coordinate:

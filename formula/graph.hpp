@@ -34,6 +34,7 @@ struct Variable {
     component,  ///< of the evolved fields, in the order of the state
     // The others arise when equations are planned, as sweeps.hpp describes.
     mean,
+    held,      ///< the value of System::held at the start of the step
     input,     ///< a field at a point of real space
     mode,      ///< the real or imaginary part of a Fourier coefficient
     of_stage,  ///< a number that the time scheme gives, such as dt

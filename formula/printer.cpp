@@ -153,6 +153,7 @@ class Printer {
     switch (variable.kind) {
       case parameter: return word(system_.parameters.at(index).name);
       case time: return word("t");
+      case held: return word(system_.held.value().name);
       case coordinate: return word({"xyz"[index]});
       case wavenumber: return word({'k', "xyz"[index]});
       case k_squared: return {power, {"k^2"}};

@@ -42,7 +42,8 @@ std::vector<Node> functions_of_time(Graph& graph, const Terms& terms) {
   for (const Node node : graph.reachable(parts)) {
     const Expression expression = graph[node];
     const auto has_mean = [&](Node operand) { return with_means.contains(operand); };
-    if (expression.op == Op::mean || std::ranges::any_of(expression.used_operands(), has_mean)) {
+    if (expression.op == Op::mean || expression.variable.kind == Variable::Kind::held ||
+        std::ranges::any_of(expression.used_operands(), has_mean)) {
       with_means.insert(node);
     }
   }

@@ -16,8 +16,8 @@ constexpr int component_count(FieldKind kind) {
   return kind == FieldKind::scalar ? 1 : kind == FieldKind::complex ? 2 : 3;
 }
 
-/// d(field)/dt = rate + terms. Each list has one expression for each component, before any
-/// projection.
+/// d(field)/dt = rate + subgrid + terms. Each list has one expression for each component, before
+/// any projection.
 struct Equation {
   std::string name;
   FieldKind kind = FieldKind::scalar;
@@ -29,6 +29,8 @@ struct Equation {
   /// For a built-in field: what [terms] adds, or nothing, and the part of `rate` whose work counts
   /// as an exchange of energy.
   std::vector<Node> terms{}, exchange{};
+  /// What the model of a large-eddy simulation adds, or nothing.
+  std::vector<Node> subgrid{};
 
   /// The right-hand side as it was written, for `whorl check`.
   std::string text{};
@@ -51,6 +53,14 @@ struct System {
   Node crossing_rate{};
   /// The pressure, if there is a solenoidal velocity.
   std::optional<Node> pressure{};
+
+  /// A function of box means that the rates take from the start of a step, and keep through its
+  /// stages. The coefficient of a subgrid model is one, because it is costly and changes slowly.
+  struct Held {
+    std::string name;
+    Node value;
+  };
+  std::optional<Held> held{};
 };
 
 }  // namespace whorl::formula

@@ -23,6 +23,7 @@ struct FieldDescription {
   bool is_solenoidal = components.size() == 3;  ///< whether it is kept free of divergence
   bool is_from_deck = false;                    ///< whether it is one of a deck's [fields]
   bool has_terms = false;                       ///< whether a deck's [terms] add to its rate
+  bool has_subgrid = false;                     ///< whether a subgrid model does
 
   int size() const { return static_cast<int>(components.size()); }
   bool is_vector() const { return size() == 3; }

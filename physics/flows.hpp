@@ -10,6 +10,8 @@ namespace whorl {
 struct Wave {
   Vec3<int> m;
   Vec3Hat<double> amplitude;
+
+  constexpr bool varies_along_x() const { return m[0] != 0 && inner(amplitude, amplitude) > 0; }
 };
 
 /// The Taylor-Green vortex, A (sin mx cos my cos mz, -cos mx sin my cos mz, 0).

@@ -17,8 +17,8 @@ target_compile_options(whorl_model PRIVATE
 # The kernels of a deck's own equations.
 add_library(whorl_deck STATIC
   deck/chunk_program.cpp deck/deck_model.cpp deck/interpreter.cpp deck/mean_formulas.cpp
-  deck/mode_program.cpp deck/mode_strips.cpp deck/point_program.cpp deck/scattered_values.cpp
-  deck/source.cpp deck/stage_formulas.cpp deck/sweep_runner.cpp)
+  deck/mode_program.cpp deck/mode_strips.cpp deck/point_program.cpp deck/routine.cpp
+  deck/scattered_values.cpp deck/source.cpp deck/stage_formulas.cpp deck/sweep_runner.cpp)
 target_link_libraries(whorl_deck PUBLIC whorl_model whorl_transform)
 
 add_library(whorl_transform STATIC

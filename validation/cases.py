@@ -228,3 +228,27 @@ def equal_kmax(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Fi
     largest = np.abs(difference[compared]).max()
     yield Finding("largest relative difference of a shell, from k = 5 to kmax", largest, 0.1)
     yield Finding("its root mean square", float(np.sqrt(np.mean(difference[compared] ** 2))), 0.05)
+
+
+def grid_turbulence(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Finding]:
+    """Compares a large-eddy simulation with the spectra of Comte-Bellot and Corrsin (1971).
+
+    The energy is that of the shells from the second, where the measurements begin, to kmax. Single
+    shells are compared from the fourth on, since the lower ones have too few modes for a mean.
+    """
+    measured = np.loadtxt(Path(__file__).with_name("grid-turbulence.txt"))
+    last = int(run.deck["grid"]["n"][0] - 1) // 3
+    axes = figure.subplots()
+    for column, (station, time) in enumerate({42: 0, 98: 0.28448, 171: 0.65532}.items(), start=1):
+        spectrum = run.spectra.kinetic_energy.sel(time=time, method="nearest", tolerance=1e-9)
+        k, ours = spectrum["k"].to_numpy()[2 : last + 1], spectrum.to_numpy()[2 : last + 1]
+        theirs = np.exp(np.interp(np.log(k), *np.log(measured[:, [0, column]].T)))
+        (line,) = axes.loglog(k, ours, label=f"$t\\,U_0 / M$ = {station}")
+        axes.plot(*measured[:, [0, column]].T, "o", color=line.get_color(), fillstyle="none")
+        if time > 0:
+            energy, shells = ours.sum() / theirs.sum(), np.log(ours / theirs)[2:]
+            yield Finding(f"energy over the measured one, at {station}", energy, 1.15, 0.85)
+            scatter = float(np.sqrt(np.mean(shells**2)))
+            yield Finding(f"rms of ln(E / measured E) over the shells, at {station}", scatter, 0.25)
+    axes.set(title=run.deck["les"]["model"], xlabel="k (1/cm)", ylabel="E (cm³/s²)")
+    axes.legend()

@@ -18,6 +18,7 @@ import whorl
 from cases import (
     Finding,
     equal_kmax,
+    grid_turbulence,
     isotropic,
     orszag_tang,
     taylor_green_1600,
@@ -35,6 +36,9 @@ JUDGES: dict[str, Judge] = {
     "orszag-tang": orszag_tang,
     "isotropic": isotropic,
     "phase-shift": equal_kmax,
+    "les-smagorinsky": grid_turbulence,
+    "les-dynamic": grid_turbulence,
+    "les-spectral": grid_turbulence,
 }
 
 #: These are reported against the same bounds, but do not count in the verdict. At 512^3 the

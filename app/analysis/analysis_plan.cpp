@@ -21,8 +21,8 @@ Grid note_changes(const StoredFile& file, Settings& settings) {
   }
   for (const Change& change :
        changes_between(Deck(stored.evaluated_deck, ""), Deck(settings.evaluated_deck, ""))) {
-    if (is_within_any(change.key, {"grid", "physics", "scalars", "fields", "terms", "forcing",
-                                   "run.precision"}) ||
+    if (is_within_any(change.key, {"grid", "physics", "scalars", "fields", "terms", "les",
+                                   "forcing", "run.precision"}) ||
         (change.before != "unset" && is_within_any(change.key, {"parameters", "define"}))) {
       settings.notices.push_back("the analysis differs from the run in " + describe(change));
     }

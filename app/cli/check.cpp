@@ -7,6 +7,7 @@
 #include "app/fields/file_field.hpp"
 #include "app/fields/reference_run.hpp"
 #include "app/settings/force_size.hpp"
+#include "app/settings/les_formulas.hpp"
 #include "app/simulation/launch.hpp"
 #include "app/simulation/particle_plan.hpp"
 #include "app/simulation/restart_source.hpp"
@@ -208,6 +209,9 @@ Exit check(Job& job, const CheckOptions& options) {
       job.log.line("# changed    {}", describe(change));
     }
     for (const std::string& remark : restart_source->remarks) job.log.line("# {}", remark);
+  }
+  if (settings.les.is_on()) {
+    job.log.line("# subgrid    {}", describe_subgrid_model(settings.les, grid));
   }
   if (settings.problem.deck) report_equations(job.log, *settings.problem.deck);
   if (const auto& plan = settings.problem.diagnostics) {

@@ -49,6 +49,12 @@ void report_equations(Log& log, const DeckEquations& equations) {
   log.line("# transforms {} inverse and {} forward, in {} through real space",
            sweeps.inverse_transforms(), sweeps.forward_transforms(),
            counted(std::ssize(sweeps.all), "sweep"));
+  if (const auto& held = equations.held()) {
+    // The last of these sweeps has only the value itself, which needs no transform.
+    log.line("#            and {} more in each step, for {}",
+             held->transforms() - std::ssize(held->all.back().inputs) - 1,
+             equations.system().held.value().name);
+  }
 }
 
 void report_diagnostics(Log& log, const DiagnosticPlan& plan,

@@ -1,5 +1,6 @@
 #include "app/fields/force_law.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -108,6 +109,10 @@ class LawMaker {
     target_.edit([&](Vec3<int> m, Vec3Hat<double>& value) {
       waves.push_back({m, std::exchange(value, {})});
     });
+    if (target_.grid.is_sheared() &&
+        target_.ranks.any(std::ranges::any_of(waves, &Wave::varies_along_x))) {
+      throw BadInput("{} varies along x, so physics.shear would tilt it", target_.name);
+    }
     return waves;
   }
 

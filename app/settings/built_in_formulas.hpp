@@ -16,6 +16,7 @@ struct WrittenEquation {
   std::string rate;
   std::string exchange;  ///< the part of the rate whose work is an exchange of energy
   std::string undamped;  ///< the rate without diffusion and drag, which add nothing to the pressure
+  std::string subgrid{};  ///< what a large-eddy simulation adds to the rate
 };
 
 /// The formulas may use these constants by name, and also per_dx, per_dy, per_dz and largest_k2.
@@ -27,6 +28,9 @@ struct WrittenEquations {
   std::string signal_rate = "0";
   /// What the pressure that the projection removes holds besides the fluid's own.
   std::string magnetic_pressure = "0";
+  /// Further names that only these formulas can use, and the one that is System::held, if any.
+  std::map<std::string, std::string> definitions;
+  std::string held;
 };
 
 /// Returns nothing for a set that has no formulas here.

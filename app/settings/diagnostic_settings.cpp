@@ -233,11 +233,15 @@ void find_definitions(Reading& reading, const Problem& problem, DiagnosticFormul
                       SequenceSettings& sequence) {
   const std::string key = "output." + sequence.name + ".fields";
   std::vector<std::string> datasets{"deck"};
-  for (const VisibleField& field : sequence.chosen_fields(describe_equations(problem))) {
+  const std::vector<VisibleField> built_in = sequence.chosen_fields(describe_equations(problem));
+  for (const VisibleField& field : built_in) {
     std::ranges::copy(field.components, std::back_inserter(datasets));
   }
   for (const std::string& name : sequence.fields.value_or(std::vector<std::string>{})) {
-    if (reading.deck.find("define." + name) == nullptr) continue;
+    if (reading.deck.find("define." + name) == nullptr &&
+        std::ranges::count(built_in, name, &VisibleField::name) > 0) {
+      continue;
+    }
     const auto value = translated(reading, formulas, key, "`" + name + "`");
     if (!value || !sequence.schedule.is_on()) continue;
     const std::vector<std::string> components = component_names_of(name, *value);

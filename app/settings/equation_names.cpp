@@ -84,6 +84,7 @@ void EquationNames::add_constants(const WrittenEquations& written) {
   for (const auto& [key, values] : written.exponents) {
     vocabulary_.names[key] = formula::Constant{values[0]};
   }
+  for (const auto& [name, text] : written.definitions) add_built_in("physics." + name, text);
   const Grid& grid = vocabulary_.grid;
   for (int axis = 0; axis < 3; ++axis) {
     vocabulary_.names[fmt::format("physics.per_d{}", "xyz"[axis])] =

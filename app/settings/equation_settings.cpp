@@ -2,6 +2,7 @@
 
 #include "app/settings/equation_names.hpp"
 #include "app/settings/field_names.hpp"
+#include "app/settings/les_formulas.hpp"
 #include "core/format.hpp"
 #include "formula/translator.hpp"
 
@@ -35,6 +36,7 @@ class SystemBuilder {
   SystemBuilder(Reading& reading, const Settings& settings, std::optional<std::string> speed)
       : reading_(reading),
         problem_(settings.problem),
+        les_(settings.les),
         is_custom_(settings.is_custom),
         speed_(std::move(speed)),
         keys_(read_equation_keys(reading)),
@@ -63,6 +65,7 @@ class SystemBuilder {
     const char* key = !keys_.fields.empty()  ? "fields"
                       : !keys_.terms.empty() ? "terms"
                       : speed_               ? "physics.speed"
+                      : les_.is_on()         ? "les.model"
                                              : nullptr;
     if (key == nullptr || has_formulas_) return is_custom_ || key != nullptr;
     reading_.blame(key,
@@ -99,10 +102,21 @@ class SystemBuilder {
       names_.add_field(passive.name, scalar, true);
       if (can_carry_) write_scalar(written_, passive, is_incompressible);
     }
+    if (les_.is_on() && has_formulas_) add_subgrid_model();
     for (const WrittenEquation& equation : written_.equations) {
       names_.add_built_in("rate." + equation.name, equation.rate, equation.kind);
       names_.add_built_in("exchange." + equation.name, equation.exchange, equation.kind);
       texts_[equation.name] = without_quoting(equation.rate);
+      if (equation.subgrid.empty()) continue;
+      names_.add_built_in("subgrid." + equation.name, equation.subgrid, equation.kind);
+      texts_[equation.name] += " + " + without_quoting(equation.subgrid);
+    }
+  }
+
+  void add_subgrid_model() {
+    write_subgrid_model(written_, les_, problem_.grid);
+    for (const std::string& name : les_.quantities()) {
+      names_.add_built_in(name, "`physics." + name + "`");
     }
   }
 
@@ -186,6 +200,10 @@ class SystemBuilder {
       if (!equation.is_built_in) continue;
       equation.exchange = components("exchange." + name, size);
       if (keys_.terms.contains(name)) equation.terms = components("terms." + name, size);
+      if (les_.is_on()) equation.subgrid = components("subgrid." + name, size);
+    }
+    if (!written_.held.empty()) {
+      system.held = {written_.held, components("physics." + written_.held, 1).front()};
     }
     system.crossing_rate = components("time.crossing_rate", 1).front();
     const formula::Equation* u = names_.find_field("u");
@@ -208,6 +226,7 @@ class SystemBuilder {
 
   Reading& reading_;
   const Problem& problem_;
+  const LesSettings& les_;
   bool is_custom_;
   std::optional<std::string> speed_;
   EquationKeys keys_;

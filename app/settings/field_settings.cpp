@@ -6,6 +6,7 @@
 
 #include "app/settings/force_size.hpp"
 #include "app/settings/setting_codecs.hpp"
+#include "app/settings/shear_settings.hpp"
 #include "solver/kernels/modes.hpp"
 
 namespace whorl {
@@ -74,6 +75,9 @@ class TermReader {
       table.choose(term, "kind", meaning, true, [&](auto& kind) { prepare(kind); });
       if (!table.applies() || !reading_.is_sound(table.name())) continue;
       std::visit([&](auto& kind) { complete(table, kind); }, term);
+      if constexpr (std::same_as<Term, ForceTerm>) {
+        if (grid_.is_sheared() && reading_.is_sound(table.name())) check_shear(table, term);
+      }
       std::visit([&](auto& kind) { separate_seed(kind, seeds); }, term);
       terms[field_.name].push_back(term);
     }
@@ -108,6 +112,19 @@ class TermReader {
               "components narrow it; on this grid |k| runs from {:.6g} to {:.6g}",
               table.name(), grid_.shell_width(), std::sqrt(grid_.largest_k2())));
     }
+  }
+
+  /// Only the modes with kx = 0 stay in a band at every strain.
+  void check_shear(const Section& table, const ForceTerm& term) const {
+    check_force_suits_shear(table, term);
+    const ForcedBand* band = std::get_if<Stochastic>(&term);
+    if (band == nullptr) band = std::get_if<ConstantPower>(&term);
+    Grid across = grid_;
+    across.n[0] = 1;
+    if (band == nullptr || !reading_.is_sound("grid") || has_modes(across, *band)) return;
+    table.blame("band", fmt::format("the band of {} holds no mode with kx = 0, so physics.shear "
+                                    "may leave it empty; widen it",
+                                    table.name()));
   }
 
   void check_band(const Section& table, const RandomField& term) const {

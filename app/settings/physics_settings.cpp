@@ -75,6 +75,7 @@ void read_physics(Reading& reading, Settings& settings) {
                    FormulaText{});
   read_scalars(reading, problem.scalars);
   check_suits_shear(reading, problem);
+  settings.les = read_les(reading, problem, settings.is_custom);
   read_equations(reading, settings, speed);
 }
 

@@ -130,7 +130,9 @@ Settings read_all(Reading& reading) {
   settings.overrides_start = Section(reading, "time").overrides("start");
   settings.vocabulary = reading.names.all;
   settings.names_in_solution = reading.names.used;
-  read_output({reading, "output"}, problem, reading.deck.keys_in("define"), settings.output);
+  std::vector<std::string> definitions = reading.deck.keys_in("define");
+  std::ranges::copy(settings.les.quantities(), std::back_inserter(definitions));
+  read_output({reading, "output"}, problem, definitions, settings.output);
   problem.needs_pressure = settings.output.needs_pressure();
   read_diagnostics(reading, problem, settings.output);
   if (!reading.is_analysis) add_output_times(reading, settings.output.schedules(), settings.time);

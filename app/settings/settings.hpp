@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/settings/field_kinds.hpp"
+#include "app/settings/les_settings.hpp"
 #include "app/settings/output_settings.hpp"
 #include "app/settings/time_settings.hpp"
 #include "core/decomposition.hpp"
@@ -33,9 +34,10 @@ struct RunSettings {
 
 struct Settings {
   Problem problem;
-  /// The equations of all fields, if the deck has [terms], [fields] or physics.speed.
+  /// The equations of all fields, if the deck has [terms], [fields], physics.speed or les.model.
   std::optional<formula::System> system;
   bool is_custom = false;  ///< whether there is no built-in set, whatever problem.equations holds
+  LesSettings les;
   formula::Vocabulary vocabulary;  ///< all that the deck's formulas can name
   /// The parameters and definitions that something other than an output uses.
   std::set<std::string> names_in_solution;

@@ -1,8 +1,29 @@
 #include "app/settings/shear_settings.hpp"
 
+#include <algorithm>
 #include <concepts>
 
+#include "formula/graph.hpp"
+
 namespace whorl {
+namespace {
+
+template <class Kind>
+bool is_pattern_along_x(const Kind& kind) {
+  if constexpr (requires { kind.waves(); }) {
+    return std::ranges::any_of(kind.waves(), &Wave::varies_along_x);
+  } else if constexpr (std::derived_from<Kind, FormulaField>) {
+    return std::ranges::any_of(kind.value, [](const Formula& value) {
+      return std::ranges::any_of(value.components, [&](formula::Node component) {
+        return value.graph->depends(component, formula::on_x);
+      });
+    });
+  } else {
+    return false;
+  }
+}
+
+}  // namespace
 
 void check_suits_shear(Reading& reading, const Problem& problem) {
   const Grid& grid = problem.grid;
@@ -27,6 +48,18 @@ void check_suits_shear(Reading& reading, const Problem& problem) {
     reading.blame(key, fmt::format("physics.shear turns a gradient along x, so {} cannot stay as "
                                    "it is; its x component must be 0",
                                    key));
+  }
+}
+
+void check_force_suits_shear(const Section& table, const ForceTerm& term) {
+  if (std::holds_alternative<NudgingTerm>(term)) {
+    table.blame("kind",
+                "nudging cannot be used with physics.shear, which would tilt its reference");
+  }
+  if (std::visit([](const auto& kind) { return is_pattern_along_x(kind); }, term)) {
+    table.blame("kind", fmt::format("{} varies along x, so physics.shear would tilt it; write it "
+                                    "in [terms], where x is the laboratory's",
+                                    table.name()));
   }
 }
 

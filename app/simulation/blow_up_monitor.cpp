@@ -9,6 +9,9 @@ namespace {
 
 /// The share of <|grad f|^2> beyond 0.8 of the cut-off, above which a field is under-resolved.
 constexpr double largest_tail_share = 0.1;
+/// The same with a subgrid model, whose spectrum reaches the cut-off. That of Kolmogorov has 0.26
+/// in a sphere of modes and 0.45 in a cube. Equal energy in every mode gives 0.67 and 0.89.
+constexpr double largest_modelled_tail_share = 0.6;
 
 }  // namespace
 
@@ -59,8 +62,10 @@ void BlowUpMonitor::before_step(double dt, double signal_rate, double forced_cfl
   const double stable_cfl = stable_phase_ / phase_per_cell_;
   // Friction may balance a strong force, so a large `forced_cfl` is monitored but gives no warning.
   const bool is_too_long =
-      exceeds(has_own_terms_ ? "CFL number, which includes the rates of the deck's terms,"
-                             : "CFL number",
+      exceeds(fields_.front().has_subgrid
+                  ? "CFL number, which includes the rate of the eddy viscosity,"
+              : has_own_terms_ ? "CFL number, which includes the rates of the deck's terms,"
+                               : "CFL number",
               dt * signal_rate, stable_cfl) ||
       exceeds("wave frequency times the length", dt * wave_frequency_, stable_phase_) ||
       forced_cfl > stable_cfl;
@@ -92,7 +97,8 @@ void BlowUpMonitor::after_step(const Step& step) {
     const double given =
         budget.injected + budget.exchanged + budget.term_work + budget.produced + growth;
     const double before = energies_before_ ? (*energies_before_)[i] : energies_[i].expected;
-    const double predicted = before + given - (budget.dissipated + growth + budget.remap_loss);
+    const double lost = budget.dissipated + growth + budget.subgrid + budget.remap_loss;
+    const double predicted = before + given - lost;
     const double after = energies_before_ ? energies[i] : predicted;
 
     FieldEnergy& record = energies_[i];
@@ -138,12 +144,16 @@ void BlowUpMonitor::inspect(const std::vector<Balance>& balances) {
 void BlowUpMonitor::check_resolution(std::size_t field, const Balance& balance) {
   const double tail = balance.tail_gradient / balance.gradient;
   double& at_warning = energies_[field].gradient_at_warning;
-  if (!(tail > largest_tail_share) || balance.gradient < 1e6 * at_warning) return;
+  const bool is_modelled = fields_[field].has_subgrid;
+  const double largest = is_modelled ? largest_modelled_tail_share : largest_tail_share;
+  if (!(tail > largest) || balance.gradient < 1e6 * at_warning) return;
   at_warning = balance.gradient;
   log_.line(
       "warning: {} is under-resolved at t = {:.6g}: {:.0f}% of its mean square gradient lies "
-      "beyond 0.8 of the cut-off; use a finer grid, or more dissipation",
-      fields_[field].name, clock_.time(), 100 * tail);
+      "beyond 0.8 of the cut-off; {}",
+      fields_[field].name, clock_.time(), 100 * tail,
+      is_modelled ? "energy piles up there faster than the subgrid model removes it"
+                  : "use a finer grid, or more dissipation");
 }
 
 }  // namespace whorl

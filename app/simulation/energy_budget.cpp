@@ -18,6 +18,7 @@ EnergyBudget::EnergyBudget(const Problem& problem)
     if (field.has_terms) numbers_[field.prefix + "term_work"] = 0;
     if (is_sheared_) numbers_[field.prefix + "remap_loss"] = 0;
     if (is_sheared_ && field.feels_shear()) numbers_[field.prefix + "produced"] = 0;
+    if (field.has_subgrid) numbers_[field.prefix + "subgrid_dissipated"] = 0;
   }
 }
 
@@ -31,6 +32,7 @@ void EnergyBudget::add_step(const Step& step, double signal_rate) {
     numbers_[prefix + "exchanged"] += budget.exchanged;
     numbers_[prefix + "white_injection"] = budget.kicked / step.dt;
     if (equations_.fields[i].has_terms) numbers_[prefix + "term_work"] += budget.term_work;
+    if (equations_.fields[i].has_subgrid) numbers_[prefix + "subgrid_dissipated"] += budget.subgrid;
     if (!is_sheared_) continue;
     numbers_[prefix + "remap_loss"] += budget.remap_loss;
     if (equations_.fields[i].feels_shear()) numbers_[prefix + "produced"] += budget.produced;
@@ -55,6 +57,10 @@ void EnergyBudget::report(const Means& means, Columns& row) const {
             means.balances[i].injection + numbers_.at(prefix + "white_injection"));
     add_integral("injected");
     add_integral("dissipated");
+    if (numbers_.contains(prefix + "subgrid_dissipated")) {
+      row.add(prefix + "subgrid_dissipation", means.balances[i].subgrid);
+      add_integral("subgrid_dissipated");
+    }
     if (numbers_.contains(prefix + "perturbed")) add_integral("perturbed");
     if (numbers_.contains(prefix + "term_work")) {
       row.add(prefix + "term_power", means.balances[i].term_power);
@@ -79,7 +85,7 @@ void EnergyBudget::report_scales(const Means& means, Columns& row) const {
   const double viscosity =
       equations_.damping.viscosity > 0 ? equations_.damping.viscosity : std::nan("");
   const double energy = row["kinetic_energy"] - mean_flow_energy_;
-  const double dissipation = row["dissipation"];
+  const double dissipation = whole_dissipation(row, "");
   const double kolmogorov_scale = std::pow(power(viscosity, 3) / dissipation, 0.25);
   row.add("Re_lambda", energy * std::sqrt(20 / (3 * viscosity * dissipation)));
   row.add("integral_scale",
@@ -97,9 +103,10 @@ void EnergyBudget::restore(const std::map<std::string, double>& carried) {
     if (carried.contains(name)) value = carried.at(name);
   }
   for (const FieldDescription& field : equations_.fields) {
-    // These stay in the budget, even after a restart without the perturbation, the terms or the
-    // shear.
-    for (const char* name : {"perturbed", "term_work", "produced", "remap_loss"}) {
+    // These stay in the budget, even after a restart without the perturbation, the terms, the
+    // shear or the model.
+    for (const char* name :
+         {"perturbed", "term_work", "produced", "remap_loss", "subgrid_dissipated"}) {
       const auto found = carried.find(field.prefix + name);
       if (found != carried.end()) numbers_.insert(*found);
     }

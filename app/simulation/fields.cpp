@@ -132,6 +132,7 @@ PointValues Simulation::get(const std::string& name, bool gather) {
         fields.push_back({word, {}});
       }
     }
+    for (const std::string& word : settings().les.quantities()) fields.push_back({word, {}});
     const std::size_t place = find_field(fields, name, "get");
     // A solver for a deck's equations has room for the pressure only if an output needs it.
     if (place >= n_built_in || (name == "pressure" && problem.deck && !problem.needs_pressure)) {

@@ -13,6 +13,11 @@ double undefined_if_zero(double diffusivity) {
 
 }  // namespace
 
+double whole_dissipation(const Columns& row, const std::string& prefix) {
+  const std::string subgrid = prefix + "subgrid_dissipation";
+  return row[prefix + "dissipation"] + (row.has(subgrid) ? row[subgrid] : 0);
+}
+
 Regime::Regime(const Problem& problem)
     : k_max_(problem.grid.k_max()),
       shear_(std::abs(problem.grid.shear)),
@@ -34,7 +39,7 @@ Regime::Regime(const Problem& problem)
 void Regime::report(double energy, Columns& row) const {
   const double speed = std::sqrt(2 * energy / 3);
   const double length = row["integral_scale"];
-  const double dissipation = row["dissipation"];
+  const double dissipation = whole_dissipation(row, "");
   if (shear_ > 0) {
     row.add("shear_parameter", shear_ * 2 * energy / dissipation);
     row.add("corrsin_scale", std::sqrt(dissipation / power(shear_, 3)));
@@ -51,8 +56,9 @@ void Regime::report(double energy, Columns& row) const {
   }
   if (resistivity_) {
     row.add("magnetic_reynolds", speed * length / *resistivity_);
-    add_smallest_scale("magnetic_",
-                       std::pow(power(*resistivity_, 3) / row["magnetic_dissipation"], 0.25), row);
+    add_smallest_scale(
+        "magnetic_", std::pow(power(*resistivity_, 3) / whole_dissipation(row, "magnetic_"), 0.25),
+        row);
   }
   for (const Scalar& scalar : scalars_) report_scalar(scalar, row);
 }
@@ -68,7 +74,8 @@ void Regime::report_scalar(const Scalar& scalar, Columns& row) const {
   // This is Batchelor's scale where nu > kappa, and otherwise Obukhov and Corrsin's.
   const double larger = viscosity_ > diffusivity ? viscosity_ : diffusivity;
   add_smallest_scale(scalar.prefix,
-                     std::pow(larger * power(diffusivity, 2) / row["dissipation"], 0.25), row);
+                     std::pow(larger * power(diffusivity, 2) / whole_dissipation(row, ""), 0.25),
+                     row);
 }
 
 void Regime::add_smallest_scale(const std::string& prefix, double scale, Columns& row) const {

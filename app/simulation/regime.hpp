@@ -11,6 +11,10 @@
 
 namespace whorl {
 
+/// Returns the rate at which a field loses energy to small scales, whether they are resolved or
+/// modelled. `prefix` is that of the field's columns.
+double whole_dissipation(const Columns& row, const std::string& prefix);
+
 class Regime {
  public:
   explicit Regime(const Problem& problem);

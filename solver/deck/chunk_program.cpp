@@ -9,7 +9,7 @@ namespace whorl::deck {
 
 template <class Real>
 struct ChunkProgram<Real>::OnHost {
-  formula::Program program;
+  Routine program;
   /// Each pair is a row of the program, and the number of the field, axis or value that it holds.
   std::vector<std::pair<int, int>> fields{}, coordinates{}, uniforms{};
 };
@@ -20,8 +20,8 @@ ChunkProgram<Real>::ChunkProgram(const formula::System& system,
                                  Vec3<double> length)
     : system_(&system), first_result_(first_result), length_(length) {
   const formula::Graph& graph = system.graph;
-  const auto host = std::make_shared<OnHost>(
-      OnHost{compile(graph, values, [&](formula::Node node) { return graph.is_uniform(node); })});
+  const auto host = std::make_shared<OnHost>(OnHost{
+      Routine(compile(graph, values, [&](formula::Node node) { return graph.is_uniform(node); }))});
   StructParts parts{fmt::format("n_results = {}", values.size()), type_name_of<Real>, {}, {}};
   for (int row = 0; const formula::Node node : host->program.arguments) {
     const auto [kind, index] = graph[node].variable;

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "formula/program.hpp"
 #include "solver/backend/functor.hpp"
+#include "solver/deck/routine.hpp"
 #include "solver/deck/uniforms.hpp"
 #include "solver/kernels/chunk_formulas.hpp"
 

@@ -48,7 +48,12 @@ DeckModel<Real>::DeckModel(const Resources<Real>& resources, const Problem& prob
       has_room_for_pressure_(problem.needs_pressure),
       fastest_rate_(fastest_rate),
       rates_(resources, equations_.sweeps()),
-      stored_(give_storage(rates_, equations_.sweeps(), resources.workspace)) {}
+      stored_(give_storage(rates_, equations_.sweeps(), resources.workspace)) {
+  if (const std::optional<formula::Sweeps>& sweeps = equations_.held()) {
+    stored_for_held_ =
+        give_storage(held_.emplace(resources, *sweeps), *sweeps, resources.workspace);
+  }
+}
 
 /// A built-in set keeps its own kernels for the means that it names.
 template <class Real>
@@ -72,7 +77,20 @@ Model<Real> DeckModel<Real>::model(const Problem& problem) {
   }
   model.prepare = [this](Fields<Real> fields, double time) { rates_.prepare(fields, time); };
   model.find_pressure = [this](auto... arguments) { find_pressure(arguments...); };
+  if (held_) model.hold = [this](Fields<Real> fields, double time) { return hold(fields, time); };
   return model;
+}
+
+template <class Real>
+double DeckModel<Real>::hold(Fields<Real> fields, double time) {
+  SweepRunner<Real>& sweeps = held_.value();
+  sweeps.prepare(fields, time);
+  const formula::System& system = equations_.system();
+  const double value = system.graph.evaluate(
+      equations_.held().value().all.back().products,
+      [&](formula::Variable variable) { return sweeps.moment().value_of(system, variable); })[0];
+  rates_.hold(value);
+  return value;
 }
 
 template <class Real>

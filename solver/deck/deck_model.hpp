@@ -21,6 +21,7 @@ class DeckModel {
 
   /// Plans the transforms, and returns the pipeline that forms the model's products.
   Pipeline<Real>& plan() {
+    if (held_) held_->plan();
     rates_.plan();
     return rates_.last_pipeline();
   }
@@ -34,6 +35,7 @@ class DeckModel {
 
   typename Model<Real>::Part updating_part();
   typename Model<Real>::MeanPart mean_part(int field, bool with_named_means) const;
+  double hold(Fields<Real> fields, double time);
   void find_pressure(Fields<Real> state, double time, Fields<Real> spare, Fields<Real> result);
 
   Resources<Real> resources_;
@@ -42,6 +44,9 @@ class DeckModel {
   double fastest_rate_;
   SweepRunner<Real> rates_;
   Buffer<Complex<Real>> stored_;  ///< the products of its earlier sweeps
+  /// The same two for the value that is held through a step, if there is one.
+  std::optional<SweepRunner<Real>> held_;
+  std::optional<Buffer<Complex<Real>>> stored_for_held_;
   /// By the kind of stage, and the values of it that the program knows.
   std::map<std::pair<std::size_t, std::vector<double>>, ModeProgram<Real>> updates_;
 

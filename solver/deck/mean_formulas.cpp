@@ -58,13 +58,14 @@ ModeFormulas mean_formulas(const DeckEquations& equations, const Grid& grid, int
   if (with_named_means) sums.push_back(decay - decay_by_terms);
 
   const Symbol exchange = inner(f, rate.exchange);
+  const Symbol subgrid = inner(f, rate.subgrid);
   const Symbol gradient = mode.k2() * square;
   sums.insert(
       sums.end(),
       {inner(f, force_on(mode, equation)), exchange, gradient, is_in_tail(mode, grid) * gradient,
        0.5 * square * of_reals(Op::sqrt, mode.inverse_k2()),
-       equation.terms.empty() ? 0 : inner(f, rate.slope) - exchange - decay_by_terms,
-       inner(f, rate.of_shear)});
+       equation.terms.empty() ? 0 : inner(f, rate.slope) - exchange - subgrid - decay_by_terms,
+       -subgrid, inner(f, rate.of_shear)});
   if (is_own_velocity) {
     sums.insert(sums.end(),
                 {inner(vorticity, curl_of(mode, rate.slope)), 2 * inner(vorticity, rate.slope)});

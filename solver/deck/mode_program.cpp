@@ -47,8 +47,8 @@ ModeProgram<Real>::ModeProgram(const formula::System& system, formula::Graph& gr
       n_products_(formulas.n_products),
       on_host_(std::make_shared<HostModeProgram>()) {
   HostModeProgram& host = *on_host_;
-  host.program = compile(graph, results_of(graph, formulas),
-                         [&](formula::Node node) { return graph.is_uniform(node); });
+  host.program = Routine(compile(graph, results_of(graph, formulas),
+                                 [&](formula::Node node) { return graph.is_uniform(node); }));
   for (const ModeFormulas::Write& write : formulas.writes) {
     host.writes.push_back({static_cast<int>(write.bank), write.component});
   }

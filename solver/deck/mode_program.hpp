@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "formula/program.hpp"
 #include "formula/symbol.hpp"
 #include "solver/backend/backend.hpp"
+#include "solver/deck/routine.hpp"
 #include "solver/deck/uniforms.hpp"
 
 namespace whorl::deck {
@@ -37,7 +37,7 @@ struct HostModeProgram {
     int bank, component;
   };
 
-  formula::Program program;
+  Routine program;
   std::array<int, 4> wavenumber_rows{-1, -1, -1, -1};  ///< kx, ky, kz and k^2
   std::vector<std::pair<int, int>> uniform_rows;       ///< each with the number of its value
   std::vector<Read> reads;

@@ -1,11 +1,16 @@
 // Moves modes between the solver's arrays and the interpreter's rows.
 #include "solver/deck/mode_strips.hpp"
 
+#include <numeric>
+
+#include "solver/backend/instruction_set.hpp"
+
 namespace whorl::deck {
 
 using formula::Bank;
 
 template <class Real>
+// NOLINTNEXTLINE(*-member-init): the arrays are set as the strip fills
 ModeStrips<Real>::ModeStrips(const void* bytes, const ModesInCache* cached)
     : operands_(*static_cast<const ModeOperands<Real>*>(bytes)),
       host_(*static_cast<const HostModeProgram*>(operands_.on_host)),
@@ -29,50 +34,70 @@ bool ModeStrips<Real>::exists(Bank bank) const {
 
 template <class Real>
 template <class Finish>
-void ModeStrips<Real>::add(Cell first, int count, Real* in_cache, const Finish& finish) {
-  for (int i = 0; i < count; ++i) {
+void ModeStrips<Real>::add(Cell first, int count, Real* in_cache, const Finish& when_full) {
+  for (int i = 0, length = 1; i < count; i += length) {
     const Cell cell{first.column + i, first.row, first.plane};
+    length = 1;
     if (!operands_.retains(cell)) continue;
-    indices_[count_] = operands_.index(cell);
-    numbers_[count_] = operands_.numbers(cell);
-    in_cache_[count_] = in_cache != nullptr ? in_cache + i : nullptr;
-    if (++count_ == width) finish();
+    length = std::min(count - i, longest_run);
+    while (!operands_.are_in_one_row(cell, length)) --length;
+    length = operands_.retained_from(cell, length);
+    if (count_ + length > width) when_full();
+    runs_[n_runs_++] = {count_, length, operands_.index(cell), operands_.numbers(cell),
+                        in_cache != nullptr ? in_cache + i : nullptr};
+    count_ += length;
   }
+}
+
+template <class Real>
+template <class Visit>
+void ModeStrips<Real>::for_each_mode(const Visit& visit) const {
+  for (const Run run : std::span(runs_).first(n_runs_)) {
+    if (run.count == longest_run) {
+      WHORL_INDEPENDENT
+      for (int i = 0; i < longest_run; ++i) visit(run, i);
+    } else {
+      for (int i = 0; i < longest_run && i < run.count; ++i) visit(run, i);
+    }
+  }
+}
+
+template <class Real>
+void ModeStrips<Real>::set_wavenumbers() const {
+  std::array<double, width> unused;  // NOLINT(*-member-init): it is only written
+  std::array<double*, 4> rows{};
+  std::ranges::transform(host_.wavenumber_rows, rows.begin(),
+                         [&](int row) { return row >= 0 ? rows_[row] : unused.data(); });
+  for_each_mode([rows, unit = operands_.k_unit, strain = operands_.strain](const Run& run, int i) {
+    const Mode<double> mode = make_mode<double>(run.numbers(i), unit, strain);
+    for (int axis = 0; axis < 3; ++axis) rows[axis][run.place + i] = mode.k[axis];
+    rows.back()[run.place + i] = mode.k2;
+  });
 }
 
 /// Runs the program for the strip, and writes to the banks.
 template <class Real>
 void ModeStrips<Real>::evaluate() {
-  const Vec3<double> unit = operands_.k_unit;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int row = host_.wavenumber_rows.at(axis);
-    for (int i = 0; row >= 0 && i < count_; ++i) rows_[row][i] = numbers_[i][axis] * unit[axis];
-  }
-  const int row_of_kz = operands_.strain != 0 ? host_.wavenumber_rows[2] : -1;
-  for (int i = 0; row_of_kz >= 0 && i < count_; ++i) {
-    rows_[row_of_kz][i] = operands_.template mode_at<double>(numbers_[i]).k[2];
-  }
-  for (int i = 0; host_.wavenumber_rows.back() >= 0 && i < count_; ++i) {
-    rows_[host_.wavenumber_rows.back()][i] = operands_.template mode_at<double>(numbers_[i]).k2;
-  }
-  for (int i = 0; cached_ != nullptr && operands_.is_shifted() && i < count_; ++i) {
-    factors_[i] = operands_.product_factor(numbers_[i]);
+  set_wavenumbers();
+  if (cached_ != nullptr && operands_.is_shifted()) {
+    for_each_mode([&](const Run& run, int i) {
+      factors_[run.place + i] = operands_.product_factor(run.numbers(i));
+    });
   }
   for (const HostModeProgram::Read& source : host_.reads) {
     if (exists(source.bank)) read(source);
   }
 
-  // The elements after the last mode hold leftovers, and their results are not used.
-  rows_.run(ceil_div(count_, Interpreter<double>::piece) * Interpreter<double>::piece);
+  rows_.run(count_);
 
   for (int number = 0; const auto [bank, component] : host_.writes) {
     const double* const re = result(number++);
     const double* const im = result(number++);
     if (operands_.written[bank].data == nullptr) continue;
-    Complex<Real>* const field = operands_.written[bank][component];
-    for (int i = 0; i < count_; ++i) {
-      field[indices_[i]] = {static_cast<Real>(re[i]), static_cast<Real>(im[i])};
-    }
+    for_each_mode([=, field = operands_.written[bank][component]](const Run& run, int i) {
+      field[run.index + i].re = static_cast<Real>(re[run.place + i]);
+      field[run.index + i].im = static_cast<Real>(im[run.place + i]);
+    });
   }
 }
 
@@ -81,56 +106,61 @@ void ModeStrips<Real>::read(const HostModeProgram::Read& source) {
   std::array<double, width> unused;  // NOLINT(*-member-init): it is only written
   double* const re = source.rows[0] >= 0 ? rows_[source.rows[0]] : unused.data();
   double* const im = source.rows[1] >= 0 ? rows_[source.rows[1]] : unused.data();
-  const auto gather = [&, count = count_](const auto& value_of) {
-    for (int i = 0; i < count; ++i) {
-      const Complex<Real> value = value_of(i);
-      re[i] = value.re;
-      im[i] = value.im;
-    }
+  const auto gather = [&](const auto& value_of) {
+    for_each_mode([=](const Run& run, int i) {
+      const Complex<Real> value = value_of(run, i);
+      re[run.place + i] = value.re;
+      im[run.place + i] = value.im;
+    });
   };
 
   if (source.bank == Bank::force) {
-    const ForceTable<Real> forces = operands_.forces;
-    gather([&](int i) {
-      return forces.contains(numbers_[i])
-                 ? forces.values.at(source.component, forces.box.index_of(numbers_[i]))
-                 : Complex<Real>{};
-    });
+    const ForceTable<Real>& forces = operands_.forces;
+    std::fill_n(re, width, 0);
+    std::fill_n(im, width, 0);
+    // A run that begins outside the forces' box of modes stays outside.
+    for (const Run& run : std::span(runs_).first(n_runs_)) {
+      for (int i = 0; i < run.count && forces.contains(run.numbers(i)); ++i) {
+        const Complex<Real> value =
+            forces.values.at(source.component, forces.box.index_of(run.numbers(i)));
+        re[run.place + i] = value.re;
+        im[run.place + i] = value.im;
+      }
+    }
   } else if (source.bank == Bank::products && cached_ != nullptr) {
-    const auto cached = [&, first = source.component * cached_->stride,
-                         lanes = cached_->width](int i) {
-      return Complex<Real>{in_cache_[i][first], in_cache_[i][first + lanes]};
+    const auto cached = [first = source.component * cached_->stride, lanes = cached_->width](
+                            const Run& run, int i) {
+      return Complex<Real>{run.in_cache[first + i], run.in_cache[first + lanes + i]};
     };
     const Fields<Real> earlier = operands_.evaluation.earlier;
     if (!operands_.is_shifted()) {
-      return gather([&, scale = operands_.scale](int i) { return scale * cached(i); });
+      return gather(
+          [=, scale = operands_.scale](const Run& run, int i) { return scale * cached(run, i); });
     }
-    gather([&](int i) {
-      return factors_[i] * cached(i) + (earlier.data != nullptr
-                                            ? earlier.at(source.component, indices_[i])
-                                            : Complex<Real>{});
+    gather([&](const Run& run, int i) {
+      return factors_[run.place + i] * cached(run, i) +
+             (earlier.data != nullptr ? earlier.at(source.component, run.index + i)
+                                      : Complex<Real>{});
     });
   } else {
     const Complex<Real>* const field =
         operands_.read[static_cast<int>(source.bank)][source.component];
-    gather([&](int i) { return field[indices_[i]]; });
+    gather([=](const Run& run, int i) {
+      return Complex<Real>{field[run.index + i].re, field[run.index + i].im};
+    });
   }
 }
 
-/// Four partial sums let the additions overlap.
+/// Each place in a run has a partial sum of its own, which lets the additions overlap.
 template <class Real>
 void ModeStrips<Real>::add_sums(double* sums) const {
-  std::array<double, width> weights{};
-  for (int i = 0; i < count_; ++i) weights[i] = multiplicity(numbers_[i]);
   for (int number = 0; number < host_.n_sums; ++number) {
     const double* const values = result(first_sum() + number);
-    std::array<double, 4> parts{};
-    int i = 0;
-    for (; i + 4 <= count_; i += 4) {
-      for (int j = 0; j < 4; ++j) parts[j] += weights[i + j] * values[i + j];
-    }
-    for (; i < count_; ++i) parts[0] += weights[i] * values[i];
-    sums[number] += (parts[0] + parts[1]) + (parts[2] + parts[3]);
+    std::array<double, longest_run> parts{};
+    for_each_mode([&](const Run& run, int i) {
+      parts[i] += multiplicity(run.numbers(i)) * values[run.place + i];
+    });
+    sums[number] += std::accumulate(parts.begin(), parts.end(), 0.0);
   }
 }
 
@@ -138,11 +168,7 @@ template <class Real>
 void ModeStrips<Real>::loop(const LoopKernel& kernel, Cell end, double* sums) {
   ModeStrips strips(kernel.bytes().data());
   std::fill_n(sums, kernel.n_sums(), 0);
-  const auto finish = [&] {
-    strips.evaluate();
-    strips.add_sums(sums);
-    strips.count_ = 0;
-  };
+  const auto finish = [&] { strips.finish(sums); };
   strips.add({0, end.row, end.plane}, end.column, nullptr, finish);
   finish();
 }
@@ -152,15 +178,18 @@ void ModeStrips<Real>::by_shell(const BinnedKernel& kernel, Cell end, Arrays<dou
   ModeStrips strips(kernel.bytes().data());
   const auto finish = [&] {
     strips.evaluate();
-    for (int i = 0; i < strips.count_; ++i) {
-      const Vec3<int> m = strips.numbers_[i];
-      const int shell =
-          strips.operands_.shells.of(sqrt(strips.operands_.template mode_at<double>(m).k2));
-      for (int number = 0; number < kernel.n_values(); ++number) {
-        totals.at(number, shell) += multiplicity(m) * strips.result(strips.first_sum() + number)[i];
+    for (const Run& run : std::span(strips.runs_).first(strips.n_runs_)) {
+      for (int i = 0; i < run.count; ++i) {
+        const Vec3<int> m = run.numbers(i);
+        const int shell =
+            strips.operands_.shells.of(sqrt(strips.operands_.template mode_at<double>(m).k2));
+        for (int number = 0; number < kernel.n_values(); ++number) {
+          totals.at(number, shell) +=
+              multiplicity(m) * strips.result(strips.first_sum() + number)[run.place + i];
+        }
       }
     }
-    strips.count_ = 0;
+    strips.clear();
   };
   strips.add({0, end.row, end.plane}, end.column, nullptr, finish);
   finish();
@@ -170,48 +199,83 @@ template <class Real>
 void ModeStrips<Real>::in_pass(const void* bytes, const ModesInCache& modes, double* sums) {
   ModeStrips strips(bytes, &modes);
   const ModeOperands<Real>& operands = strips.operands_;
-  const auto finish = [&] {
-    strips.evaluate();
-    strips.add_sums(sums);
-    if (operands.goes_on) strips.put_outputs();
-    strips.count_ = 0;
-  };
+  const auto finish = [&] { strips.finish(sums); };
   const Band all_mz = Band::up_to(operands.layout.mz.count - 1);
   for (std::size_t position = 0; position < modes.mz.size(); ++position) {
     strips.prefetch(modes, position);
-    const Arrays<Real> values{static_cast<Real*>(modes.data) + 2 * position * modes.width,
-                              modes.stride};
+    Real* const values = static_cast<Real*>(modes.data) + 2 * position * modes.width;
     const int mz = modes.mz[position];
     const Cell first{modes.line.column + modes.lanes.first, modes.line.row, all_mz.index(mz)};
-    for (int lane = modes.lanes.first; operands.goes_on && lane < modes.lanes.end(); ++lane) {
-      if (all_mz.contains(mz) &&
-          operands.retains({modes.line.column + lane, first.row, first.plane})) {
-        continue;
-      }
-      for (int field = 0; field < strips.host_.n_outputs; ++field) {
-        values[field][lane] = values[field][modes.width + lane] = 0;
-      }
-    }
-    if (all_mz.contains(mz)) {
-      strips.add(first, modes.lanes.count, values.data + modes.lanes.first, finish);
-    }
+    if (operands.goes_on)
+      strips.pad_outputs(values, all_mz.contains(mz) ? std::optional(first) : std::nullopt);
+    if (all_mz.contains(mz))
+      strips.add(first, modes.lanes.count, values + modes.lanes.first, finish);
   }
   finish();
 }
 
 template <class Real>
-void ModeStrips<Real>::put_outputs() const {
+void ModeStrips<Real>::finish(double* sums) {
+  static const auto compiled = vectorised<plain_finish>();
+  if (count_ > 0) compiled(*this, sums);
+  clear();
+}
+
+template <class Real>
+void ModeStrips<Real>::plain_finish(ModeStrips& strips, double* sums) {
+  strips.evaluate();
+  strips.add_sums(sums);
+  if (strips.cached_ != nullptr && strips.operands_.goes_on) strips.put_outputs();
+}
+
+/// Sets the outputs to zero in the lanes that have no retained mode. `first` is the cell of the
+/// first lane, unless the whole position is beyond the cut.
+template <class Real>
+void ModeStrips<Real>::pad_outputs(Real* values, std::optional<Cell> first) const {
+  const Range lanes = cached_->lanes;
+  const int n_outputs = host_.n_outputs;
+  const Index stride = cached_->stride;
+  const int imaginary = cached_->width;
+  if (!first && lanes.count == imaginary && imaginary % 4 == 0) {
+    for (int field = 0; field < n_outputs; ++field) {
+      for (int i = 0; i < 2 * imaginary; i += 8) std::fill_n(values + field * stride + i, 8, 0);
+    }
+    return;
+  }
+  for (int i = 0; i < lanes.count; ++i) {
+    if (first && operands_.retains({first->column + i, first->row, first->plane})) continue;
+    for (int field = 0; field < n_outputs; ++field) {
+      Real* const output = values + field * stride + lanes.first + i;
+      output[0] = output[imaginary] = 0;
+    }
+  }
+}
+
+template <class Real>
+void ModeStrips<Real>::put_outputs() {
+  const bool is_shifted = operands_.is_shifted();
+  if (is_shifted) {
+    for_each_mode([&](const Run& run, int i) {
+      factors_[run.place + i] = operands_.input_factor(run.numbers(i));
+    });
+  }
   for (int field = 0; field < host_.n_outputs; ++field) {
     const double* const re = result(first_output() + 2 * field);
     const double* const im = result(first_output() + 2 * field + 1);
-    const Index first = field * cached_->stride;
-    const int lanes = cached_->width;
-    const bool is_shifted = operands_.is_shifted();
-    for (int i = 0; i < count_; ++i) {
-      Complex<Real> value{static_cast<Real>(re[i]), static_cast<Real>(im[i])};
-      if (is_shifted) value = operands_.input_factor(numbers_[i]) * value;
-      in_cache_[i][first] = value.re;
-      in_cache_[i][first + lanes] = value.im;
+    const auto scatter = [&](const auto& on_next_grid) {
+      for_each_mode(
+          [=, first = field * cached_->stride, lanes = cached_->width](const Run& run, int i) {
+            const int place = run.place + i;
+            const Complex<Real> value =
+                on_next_grid(place, {static_cast<Real>(re[place]), static_cast<Real>(im[place])});
+            run.in_cache[first + i] = value.re;
+            run.in_cache[first + lanes + i] = value.im;
+          });
+    };
+    if (is_shifted) {
+      scatter([&](int place, Complex<Real> value) { return factors_[place] * value; });
+    } else {
+      scatter([](int /*place*/, Complex<Real> value) { return value; });
     }
   }
 }

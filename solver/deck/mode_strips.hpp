@@ -18,19 +18,40 @@ class ModeStrips {
  private:
   static constexpr int width = Interpreter<double>::width;
 
+  /// Modes are copied in runs of up to this many, which are neighbours in a row and in memory.
+  static constexpr int longest_run = 8;
+  struct Run {
+    int place, count;  ///< in the strip
+    Index index;       ///< of its first mode in a spectral field
+    Vec3<int> first;   ///< the numbers of that mode
+    Real* in_cache;    ///< where that mode has its products, in a spectral update
+
+    Vec3<int> numbers(int i) const { return {first[0] + i, first[1], first[2]}; }
+  };
+
   explicit ModeStrips(const void* bytes, const ModesInCache* cached = nullptr);
 
   bool exists(formula::Bank bank) const;
 
-  /// Adds the retained modes among some neighbouring cells to the strip, and calls `finish`
-  /// whenever it is full. `in_cache` is where the first has its products, in a spectral update.
+  /// Adds the retained modes among some neighbouring cells to the strip, and calls `when_full`
+  /// to `clear` it. `in_cache` is where the first has its products, in a spectral update.
   template <class Finish>
-  void add(Cell first, int count, Real* in_cache, const Finish& finish);
+  void add(Cell first, int count, Real* in_cache, const Finish& when_full);
+  void clear() { count_ = n_runs_ = 0; }
+  /// Calls `visit(run, i)` for mode i of each run, in a loop that the compiler can vectorise.
+  template <class Visit>
+  void for_each_mode(const Visit& visit) const;
+  void set_wavenumbers() const;
   void evaluate();
   void read(const HostModeProgram::Read& source);
   void add_sums(double* sums) const;
   void prefetch(const ModesInCache& modes, std::size_t position) const;
-  void put_outputs() const;
+  void pad_outputs(Real* values, std::optional<Cell> first) const;
+  void put_outputs();
+  /// Does all the work of a strip and clears it. The second is the first before it is compiled for
+  /// an instruction set.
+  void finish(double* sums);
+  static void plain_finish(ModeStrips& strips, double* sums);
 
   const double* result(int number) const { return rows_[host_.program.first_result() + number]; }
   int first_output() const { return 2 * static_cast<int>(host_.writes.size()); }
@@ -41,11 +62,9 @@ class ModeStrips {
   Interpreter<double> rows_;
   const ModesInCache* cached_;
 
-  int count_ = 0;
-  std::array<Index, width> indices_{};
-  std::array<Vec3<int>, width> numbers_{};
-  std::array<Real*, width> in_cache_{};
-  std::array<Complex<Real>, width> factors_{};  ///< of the products
+  int count_ = 0, n_runs_ = 0;
+  std::array<Run, width> runs_;
+  std::array<Complex<Real>, width> factors_;  ///< of the products on a shifted grid
 };
 
 extern template class ModeStrips<float>;

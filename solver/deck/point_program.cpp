@@ -55,7 +55,8 @@ bool is_always_finite(const Graph& graph, Node result) {
 }
 
 /// The self-test runs a kernel on noise, for which a logarithm or a threshold would give no result
-/// to compare. A sample of such a kernel forms plain products instead, whatever its inputs are.
+/// to compare. A sample of such a kernel forms plain products instead, whatever its inputs are. A
+/// CPU has no self-test, and is spared those instructions.
 std::vector<Node> testable(Graph& graph, std::vector<Node> products, int n_inputs) {
   if (are_plain_products(graph, products)) return products;
   const Node is_sample = graph.variable(formula::Variable::Kind::of_stage, is_sample_value);
@@ -195,9 +196,10 @@ PointProgram<Real>::PointProgram(Backend& backend, const formula::System& system
   signal.needs_place =
       !is_always_finite(graph, signal_rate) || graph.depends(signal_rate, formula::on_position);
   std::string source;
+  const std::vector<Node> formulas =
+      backend.is_host() ? sweep.products : testable(graph, sweep.products, n_inputs_);
   const std::string code =
-      add_program(graph, in_laboratory(graph, grid, testable(graph, sweep.products, n_inputs_)),
-                  products, source);
+      add_program(graph, in_laboratory(graph, grid, formulas), products, source);
   const std::string signal_code =
       add_program(graph, in_laboratory(graph, grid, {signal_rate}), signal, source);
   generated_ = std::make_shared<Generated>(Generated{
@@ -211,9 +213,9 @@ PointProgram<Real>::PointProgram(Backend& backend, const formula::System& system
 template <class Real>
 std::string PointProgram<Real>::add_program(const Graph& graph, const std::vector<Node>& results,
                                             HostPointProgram& host, std::string& source) {
-  host.program = compile(graph, results, [&](Node node) {
+  host.program = Routine(compile(graph, results, [&](Node node) {
     return graph.is_uniform(node) || only_axis_of(graph, node);
-  });
+  }));
   StructParts parts{fmt::format("n_inputs = {}, n_results = {}, needs_place = {:d}", n_inputs_,
                                 results.size(), host.needs_place),
                     type_name_of<Real>,
@@ -252,7 +254,7 @@ void PointProgram<Real>::fill_tables(const Moment& moment, Vec3<double> cells) {
   for (auto table = all.begin(); const Node node : tabulated_) {
     const int axis = only_axis_of(graph, node).value_or(0);
     const int n = grid_.n[axis];
-    const formula::Program program = compile(graph, std::array{node});
+    const Routine program(compile(graph, std::array{node}));
     const Interpreter<double> rows(program);
     for (int first = 0; first < n; first += Interpreter<double>::width) {
       const int count = std::min(Interpreter<double>::width, n - first);

@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "core/grid.hpp"
-#include "formula/program.hpp"
 #include "formula/sweeps.hpp"
 #include "solver/backend/backend.hpp"
+#include "solver/deck/routine.hpp"
 #include "solver/deck/uniforms.hpp"
 
 namespace whorl::deck {
@@ -20,7 +20,7 @@ struct HostPointProgram {
     int number;
   };
 
-  formula::Program program;
+  Routine program;
   std::vector<Argument> arguments;
   /// Whether the results depend on the position, or need not be finite where the inputs are 0.
   bool needs_place = false;

@@ -21,7 +21,7 @@ std::vector<std::vector<double>> ScatteredValues::evaluate(
     return image_in_box(positions[point])[variable.index];
   };
 
-  const formula::Program program = compile(system.graph, expressions);
+  const Routine program(compile(system.graph, expressions));
   const Interpreter<double> rows(program);
   constexpr std::size_t width = Interpreter<double>::width;
   std::vector<std::vector<double>> results(expressions.size());

@@ -155,6 +155,7 @@ class FieldStage {
     const Symbols slope = amplitudes_.of(rate.slope);
     const Symbols exchange = amplitudes_.of(rate.exchange);
     const Symbols of_shear = amplitudes_.of(rate.of_shear);
+    const Symbols subgrid = amplitudes_.of(rate.subgrid);
 
     // Amplitudes with one rate have the same weights in the budget, so their products are summed
     // first.
@@ -175,7 +176,8 @@ class FieldStage {
         exchanged += inner(integral, exchange[end]);
         produced += inner(integral, of_shear[end]);
         with_input += integral * conj(input[end]);
-        of_terms += inner(integral, slope[end] - exchange[end]);
+        of_terms += inner(integral, slope[end] - exchange[end] - subgrid[end]);
+        of_subgrid += inner(integral, subgrid[end]);
       }
       const auto loss_at = [&](const Symbol& share) {
         return loss(rule, real(share), squares) - inner(with_input, excess(rule, share));
@@ -185,7 +187,7 @@ class FieldStage {
       dissipated += loss_at(decay - by_terms) + rules_.value(zero) * squares[3];
       of_terms = of_terms - loss_at(by_terms);
     }
-    for (Symbol* sum : {&dissipated, &injected, &exchanged, &produced, &of_terms}) {
+    for (Symbol* sum : {&dissipated, &injected, &exchanged, &produced, &of_terms, &of_subgrid}) {
       *sum = amplitudes_.weight() * *sum;
     }
   }
@@ -219,7 +221,7 @@ class FieldStage {
     add(Bank::fields, result());
   }
 
-  Symbol dissipated, injected, exchanged, produced, of_terms;
+  Symbol dissipated, injected, exchanged, produced, of_terms, of_subgrid;
 
  private:
   /// By how much the rate for which a rule holds exceeds the present one.
@@ -279,16 +281,17 @@ ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4,
                             std::span<const double> known) {
   ModeFormulas formulas;
   Symbols results;
-  Symbols of_terms;
+  Symbols further;
   for (int field = 0; const formula::Equation& equation : equations.system().equations) {
     const FieldStage stage(equations, field++, is_etdrk4, known);
     stage.add_writes(formulas.writes);
     std::ranges::copy(stage.result(), std::back_inserter(results));
     formulas.sums.insert(formulas.sums.end(),
                          {stage.dissipated, stage.injected, stage.exchanged, stage.produced});
-    if (!equation.terms.empty()) of_terms.push_back(stage.of_terms);
+    if (!equation.terms.empty()) further.push_back(stage.of_terms);
+    if (!equation.subgrid.empty()) further.push_back(-stage.of_subgrid);
   }
-  std::ranges::copy(of_terms, std::back_inserter(formulas.sums));
+  std::ranges::copy(further, std::back_inserter(formulas.sums));
   // The self-test of a fused update compares its outputs, so it has at least one.
   formulas.outputs = gives_next_inputs(equations)
                          ? inputs_for(equations, results, Rules(equations, known).time_to_result())

@@ -10,8 +10,8 @@ namespace whorl::deck {
 
 /// One set of formulas serves all Runge-Kutta stages, and another those of ETDRK4. The sums are the
 /// energy dissipated, injected, exchanged and produced for each field, and then the work of each
-/// field's [terms]. With the `known` values of one stage, the formulas serve only that stage, and
-/// are shorter.
+/// field's [terms] and the dissipation of its subgrid model. With the `known` values of one stage,
+/// the formulas serve only that stage, and are shorter.
 ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4,
                             std::span<const double> known = {});
 

@@ -90,7 +90,10 @@ Complex<Real>* SweepRunner<Real>::modes_of(const Input& input, Fields<Real> fiel
 
 template <class Real>
 void SweepRunner<Real>::set_time(double time) {
-  moment_ = {time, std::vector<double>(sweeps_.n_means), std::vector<double>(strain_value + 1)};
+  moment_ = {.time = time,
+             .means = std::vector<double>(sweeps_.n_means),
+             .of_stage = std::vector<double>(strain_value + 1),
+             .held = moment_.held};
   moment_.of_stage[strain_value] = resources_.workspace.modes.map().strain;
 }
 

@@ -48,6 +48,7 @@ class SweepRunner {
   void prepare(Fields<Real> fields, double time);
   /// This will do instead, for results that use no mean and no stored product.
   void set_time(double time);
+  void hold(double value) { moment_.held = value; }
 
   /// What a kernel over modes needs, to evaluate the results of the sweeps.
   const Moment& moment() const { return moment_; }

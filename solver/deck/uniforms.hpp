@@ -21,6 +21,7 @@ struct Moment {
   /// Whether the kernel is a sample, for planning and for the self-test. Its fields are then noise,
   /// so the means are unknown, and values that are not finite are replaced.
   bool is_sample = false;
+  double held = 0;  ///< the value of System::held
 
   bool operator==(const Moment&) const = default;
 
@@ -28,6 +29,7 @@ struct Moment {
     using Kind = formula::Variable::Kind;
     if (variable.kind == Kind::parameter) return system.parameters[variable.index].value;
     if (variable.kind == Kind::mean) return is_sample ? 1 : means[variable.index];
+    if (variable.kind == Kind::held) return is_sample ? 1 : held;
     return variable.kind == Kind::of_stage ? of_stage_or_zero(variable.index) : time;
   }
 

@@ -60,7 +60,8 @@ class Spectra {
         injection_.push_back(sum[0]);
         exchange_.push_back(sum[1]);
         term_power_.push_back(sum[5]);
-        production_.push_back(sum[6]);
+        subgrid_.push_back(sum[6]);
+        production_.push_back(sum[7]);
         deck_gains_.push_back({sum[1]});
       }
       if (part.n_fields > 0) deck_gains_.back().insert(deck_gains_.back().end(), sum, totals.end());
@@ -111,6 +112,9 @@ class Spectra {
     if (context_.grid.is_sheared() && field.feels_shear()) {
       add_density(prefix + "production", production_[number]);
     }
+    if (field.has_subgrid) {
+      add_density(field.prefix + "subgrid_dissipation", subgrid_dissipation(number, gains[0]));
+    }
     add_density(prefix + "injection", injection_[number]);
     add_density(prefix + "energy_perp", energy(field, {1, 1, 0})[0]);
     add_density(prefix + "energy_z", energy(field, {0, 0, 1})[0]);
@@ -131,10 +135,19 @@ class Spectra {
     return result;
   }
 
-  /// Otherwise the advection is summed with the power of the [terms].
+  /// Otherwise the advection is summed with the subgrid model.
+  Spectrum subgrid_dissipation(std::size_t number, const Spectrum& transfer) const {
+    Spectrum result = subgrid_[number];
+    if (!has_advection_in_exchange(number)) {
+      std::ranges::transform(result, transfer, result.begin(), std::plus());
+    }
+    return result;
+  }
+
+  /// Without such a model, it is summed with the power of the [terms].
   Spectrum term_power(std::size_t number, const Spectrum& transfer) const {
     Spectrum result = term_power_[number];
-    if (!has_advection_in_exchange(number)) {
+    if (!has_advection_in_exchange(number) && !context_.equations.fields[number].has_subgrid) {
       std::ranges::transform(result, transfer, result.begin(), std::minus());
     }
     return result;
@@ -148,7 +161,7 @@ class Spectra {
   Shells shells_{context_.grid.shell_width()};
   int bins_ = shells_.of(std::sqrt(context_.grid.largest_k2())) + 2;
   /// Sums by shell: a spectrum for each named mean, and each field's injection and exchange.
-  Totals means_, injection_, exchange_, term_power_, production_;
+  Totals means_, injection_, exchange_, term_power_, subgrid_, production_;
   /// For a field of the deck's: what it gains from all of its rate that is not integrated exactly.
   std::vector<Totals> deck_gains_;
   Spectrum modes_;  ///< the number of modes in each shell

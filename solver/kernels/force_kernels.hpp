@@ -112,9 +112,26 @@ struct AdvanceOrnsteinUhlenbeck : RandomInBand<Real> {
   FieldView<Real> force, mean;
   FieldView<Real> next;  ///< `force` again, or a view of no components if that is to stay as it is
 
+  /// Returns the force on a mode of the band at the start of the step. A mean shear has turned its
+  /// wavevector since the last step, and may only just have brought it into the band.
+  Vec3Hat<double> at_start(Cell cell) const {
+    const Vec3Hat<double> stored = force.load(this->index(cell));
+    if (!this->layout.is_sheared) return stored;
+    if (inner(stored, stored) == 0)
+      return this->deviation * this->noise(cell, hash_of(this->key, 3));
+    return this->band.polarisation.project(this->template mode<double>(cell), stored);
+  }
+
+  /// Ends the force on a mode outside the band, which a mean shear may have taken out of it.
+  void end(Cell cell) const {
+    if (!this->layout.is_sheared || !this->retains(cell)) return;
+    next.store(this->index(cell), {});
+    mean.store(this->index(cell), {});
+  }
+
   void operator()(Cell cell) const {
-    if (!this->is_forced(cell)) return;
-    const Vec3Hat<double> before = force.load(this->index(cell));
+    if (!this->is_forced(cell)) return end(cell);
+    const Vec3Hat<double> before = at_start(cell);
     const Vec3Hat<double> after =
         step.memory * before +
         step.renewal * this->deviation * this->noise(cell, hash_of(this->key, 1));
@@ -132,11 +149,11 @@ struct AdvanceWithDecay : AdvanceOrnsteinUhlenbeck<Real> {
   double correlation_time;
 
   void operator()(Cell cell) const {
-    if (!this->is_forced(cell)) return;
+    if (!this->is_forced(cell)) return this->end(cell);
     const Index i = this->index(cell);
     const Vec3Hat<double> xi_1 = this->deviation * this->noise(cell, hash_of(this->key, 1));
     const Vec3Hat<double> xi_2 = this->deviation * this->noise(cell, hash_of(this->key, 2));
-    const Vec3Hat<double> before = this->force.load(i);
+    const Vec3Hat<double> before = this->at_start(cell);
     const auto law = Stochastic::weighted_mean(decay.dt / correlation_time, decay.e_folds(i));
     this->next.store(i, this->step.memory * before + this->step.renewal * xi_1);
     this->mean.store(i, law.start * before + law.renewal * xi_1 + law.bridge * xi_2);

@@ -21,7 +21,7 @@ struct Constrain : ModeMap {
 };
 
 /// The number of members of a Balance (stepping/solver.hpp).
-inline constexpr Index n_balance = 7;
+inline constexpr Index n_balance = 8;
 
 /// Sums the means that the set names, and then the members of each field's Balance. Without
 /// products the exchange lacks the nonlinear term.
@@ -65,7 +65,8 @@ struct SumMeans : RightHandSide<Set, Real> {
                                              gradient,
                                              is_in_tail(cell) ? gradient : 0,
                                              k.k2 > 0 ? squares[field] / (2 * sqrt(k.k2)) : 0,
-                                             0,
+                                             0,  // a built-in set has no [terms]
+                                             0,  // and no subgrid model
                                              slope.production[field]};
       for (int i = 0; i < n_balance; ++i) balances[n_balance * field + i] = balance[i];
     }

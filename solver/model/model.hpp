@@ -76,6 +76,9 @@ struct Model {
   std::function<void(Fields<Real> fields, double time)> prepare{};
   std::function<void(Fields<Real> state, double time, Fields<Real> spare, Fields<Real> result)>
       find_pressure{};
+  /// If the equations hold a value through a step, this finds it, keeps it for the evaluations that
+  /// follow, and returns it. It overwrites the workspace.
+  std::function<double(Fields<Real> fields, double time)> hold{};
 };
 
 /// The model of the built-in set and the passive scalars. It reads `modes` whenever it makes a

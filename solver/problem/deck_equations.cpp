@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <set>
 
 #include "core/error.hpp"
 #include "formula/explicit_rate.hpp"
@@ -71,6 +72,7 @@ DeckEquations::DeckEquations(formula::System system, const Grid& grid, bool is_c
       is_custom_(is_custom),
       shear_(grid.shear),
       mode_(system_.graph, {grid.cut()[0] > 0, grid.cut()[1] > 0, grid.cut()[2] > 0}) {
+  plan_held();
   // Among equally cheap plans the one with divergences wins, because they conserve a mean exactly.
   const bool has_rewritten_plan = plan_rates(grid, true);
   if (!plan_rates(grid, false) && !has_rewritten_plan) {
@@ -96,24 +98,32 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
   std::vector<formula::Wanted> wanted;
   // The explicit terms that the built-in limits on the step do not know.
   std::vector<Terms> from_deck;
+  std::set<Node> subgrid_products;
   for (const Equation& equation : system_.equations) {
     std::vector<Terms> slope = terms_of_each(graph, equation.rate, equation.size(), rewrites);
     std::vector<Terms> terms = terms_of_each(graph, equation.terms, equation.size(), rewrites);
     const formula::LinearPart own = take_linear_part(mode_, equation, slope);
     const formula::LinearPart added = take_linear_part(mode_, equation, terms);
-    rates.push_back({{own.first + added.first, own.second + added.second}, added, {}, {}});
+    rates.push_back({{own.first + added.first, own.second + added.second}, added, {}, {}, {}});
     std::ranges::copy(equation.is_built_in ? terms : slope, std::back_inserter(from_deck));
     rates.back().has_source =
         std::ranges::any_of(equation.is_built_in ? terms : slope,
                             [&](const Terms& sum) { return formula::has_source(graph, sum); });
 
+    const std::vector<Terms> subgrid =
+        terms_of_each(graph, equation.subgrid, equation.size(), rewrites);
     for (int i = 0; i < equation.size(); ++i) {
       std::ranges::copy(terms[i], std::back_inserter(slope[i]));
+      std::ranges::copy(subgrid[i], std::back_inserter(slope[i]));
+      for (const formula::Term& term : subgrid[i]) subgrid_products.insert(term.atom);
     }
     const bool is_projected = equation.kind == FieldKind::solenoidal;
     wanted.push_back({slope, is_projected});
     wanted.push_back(
         {terms_of_each(graph, equation.exchange, equation.size(), rewrites), is_projected});
+    // The budget can tell the [terms] from a subgrid model only if their products stay apart.
+    wanted.push_back({equation.subgrid.empty() ? std::vector<Terms>{} : terms,
+                      is_projected && !equation.subgrid.empty()});
   }
 
   const double phase_per_cell = 2 * pi / grid.retained().points_per_wave();
@@ -129,16 +139,25 @@ bool DeckEquations::plan_rates(const Grid& grid, bool rewrites) {
   if (!sweeps || (!rates_.empty() && sweeps->transforms() >= sweeps_.transforms())) return false;
 
   for (std::size_t field = 0; field < rates.size(); ++field) {
-    const std::vector<Symbol>& slope = sweeps->results[2 * field];
-    rates[field].slope = wanted[2 * field].is_projected ? mode_.solenoidal(slope) : slope;
+    const std::vector<Symbol>& slope = sweeps->results[3 * field];
+    rates[field].slope = wanted[3 * field].is_projected ? mode_.solenoidal(slope) : slope;
     rates[field].exchange =
-        system_.equations[field].is_built_in ? sweeps->results[2 * field + 1] : rates[field].slope;
+        system_.equations[field].is_built_in ? sweeps->results[3 * field + 1] : rates[field].slope;
+    rates[field].subgrid.resize(slope.size());
+    for (std::size_t i = 0; const Symbol& of_terms : sweeps->results[3 * field + 2]) {
+      rates[field].subgrid[i] = rates[field].slope[i] - rates[field].exchange[i] - of_terms;
+      ++i;
+    }
   }
   Terms all;
   for (const Terms& sum : from_deck) std::ranges::copy(sum, std::back_inserter(all));
   of_time_ = formula::functions_of_time(graph, all);
   rates_ = rates;
   sweeps_ = *sweeps;
+  // Every eddy viscosity aliases, and that is part of the model.
+  std::erase_if(sweeps_.degrees, [&](const formula::ProductDegree& degree) {
+    return subgrid_products.contains(degree.product);
+  });
   return true;
 }
 
@@ -173,6 +192,27 @@ Symbol DeckEquations::after(const Symbol& time, const Symbol& expression) const 
   if (!is_sheared() || time.is_zero()) return expression;
   const Vec3<Symbol> k{mode_.k(0), mode_.k(1), mode_.k(2) - shear_ * time * mode_.k(0)};
   return mode_.at(expression, k, dot(k, k));
+}
+
+/// Plans the held value, and puts a variable in its place in all that a stage evaluates.
+void DeckEquations::plan_held() {
+  if (!system_.held) return;
+  formula::Graph& graph = system_.graph;
+  const Node value = system_.held->value;
+  for (const formula::Sweeps& plan : plans_to_measure(system_, mode_, {value}, {})) {
+    if (!held_ || plan.transforms() < held_->transforms()) held_ = plan;
+  }
+  const Node variable = graph.variable(formula::Variable::Kind::held);
+  const auto with_variable = [&](const std::vector<Node>& nodes) {
+    return graph.replaced(
+        nodes, [&](Node node) { return node == value ? std::optional(variable) : std::nullopt; });
+  };
+  for (Equation& equation : system_.equations) {
+    for (std::vector<Node>* part : {&equation.rate, &equation.terms, &equation.subgrid}) {
+      *part = with_variable(*part);
+    }
+  }
+  system_.crossing_rate = with_variable({system_.crossing_rate})[0];
 }
 
 void DeckEquations::plan_pressure() {
@@ -235,6 +275,7 @@ void DeckEquations::describe(EquationDescription& description, bool needs_pressu
     const Equation& equation = system_.equations[number];
     if (number < built_in_fields) {
       description.fields[number].has_terms = !equation.terms.empty();
+      description.fields[number].has_subgrid = !equation.subgrid.empty();
       continue;
     }
     const FieldDescription& field = description.fields.emplace_back(description_of(equation));
@@ -269,6 +310,11 @@ void DeckEquations::describe(EquationDescription& description, bool needs_pressu
     }
   };
   make_room(sweeps_);
+  if (held_ && system_.held) {
+    make_room(*held_);
+    description.n_stored += held_->n_stored;
+    description.mean_names.push_back(system_.held->name);
+  }
   if (needs_pressure && pressure_) {
     make_room(*pressure_);
     description.n_stored += pressure_->n_stored;

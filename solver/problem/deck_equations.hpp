@@ -24,6 +24,9 @@ class DeckEquations {
     /// The share of `slope` whose work counts as an exchange. For a built-in field, the work of
     /// the rest is that of its [terms], because its advection does none.
     std::vector<formula::Symbol> exchange;
+    /// The share of `slope` whose work is that of a subgrid model, and zero without one. Unless
+    /// `exchange` has the advection, this has it, so that the two stresses share their transforms.
+    std::vector<formula::Symbol> subgrid;
     bool has_source = false;
     /// What a mean shear adds to `slope`, as physics/shear.hpp does for a built-in set.
     std::vector<formula::Symbol> of_shear{};
@@ -52,6 +55,8 @@ class DeckEquations {
   const formula::Sweeps& sweeps() const { return sweeps_; }
   /// The sweeps whose one result is the pressure. There are none without a solenoidal velocity.
   const std::optional<formula::Sweeps>& pressure() const { return pressure_; }
+  /// The sweeps for System::held, if there is one. The one product of their last is its value.
+  const std::optional<formula::Sweeps>& held() const { return held_; }
 
   /// Whether an explicit term of the deck's remains when all fields are zero, in one field's rate
   /// or in any.
@@ -72,6 +77,7 @@ class DeckEquations {
   bool plan_rates(const Grid& grid, bool rewrites);
   void plan_pressure();
   void add_shear_terms();
+  void plan_held();
   /// The viscosity, if the velocity's exact part is that of one and nothing else, and otherwise 0.
   double viscosity(int field) const;
 
@@ -82,7 +88,7 @@ class DeckEquations {
   std::vector<Rate> rates_;
   std::vector<formula::Node> of_time_;
   formula::Sweeps sweeps_;
-  std::optional<formula::Sweeps> pressure_;
+  std::optional<formula::Sweeps> pressure_, held_;
 };
 
 /// Wavevectors along the axes and the diagonals, on the edge of the retained modes. Each has every

@@ -6,6 +6,8 @@
 namespace whorl {
 
 Vec3<int> cut_within(const Grid& grid, Vec3<double> reach) {
+  // A strain brings modes with a larger |mz| within reach.
+  reach[2] += grid.largest_strain() * std::min(reach[0], grid.cut()[0] * grid.k_unit()[0]);
   Vec3<int> cut{};
   for (int axis = 0; axis < 3; ++axis) {
     cut[axis] = static_cast<int>(

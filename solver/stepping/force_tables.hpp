@@ -10,7 +10,8 @@
 
 namespace whorl {
 
-/// The largest |m| on each axis among the retained modes up to the wavenumbers `reach`.
+/// The largest |m| on each axis among the retained modes up to the wavenumbers `reach`, at any
+/// strain.
 Vec3<int> cut_within(const Grid& grid, Vec3<double> reach);
 
 /// Returns the band that a force acts on, or null if the force is a pattern.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/decomposition.hpp"
+#include "solver/kernels/shear_kernels.hpp"
 
 namespace whorl {
 namespace {
@@ -49,6 +50,7 @@ Forcing<Real>::Forcing(Backend& backend, Communicator ranks, const Grid& grid, c
       box_(clipped(whole.layout, reach_of(ranks_, grid, forces_))),
       modes_(backend, grid, box_),
       tables_(backend, modes_, place_tables(forces_, equations, reports_)) {
+  set_strain(whole.strain);
   for (std::size_t which = 0; which < forces_.size(); ++which) prepare(which, state, now);
   // Allocate the sum last, so that it can reuse the memory freed by the patterns' waves.
   sum_ = {backend, n_components_ * modes_.field_size()};
@@ -178,13 +180,36 @@ template <class Real>
 void Forcing<Real>::store_decay_rates(std::size_t which) {
   for_each_block(box_, [&](const ModeBlock& block) {
     block.for_each([&](Vec3<int> m, Complex<double>& value) {
-      const Vec3<double> k = make_mode<double>(m, modes_.map().k_unit).k;
+      const Vec3<double> k = modes_.map().template mode_at<double>(m).k;
       value = {
           std::min<double>(decay_.at(forces_[which].field, k), std::numeric_limits<Real>::max()),
           0};
     });
     tables_.set(decay_table(which), block);
   });
+}
+
+template <class Real>
+void Forcing<Real>::follow_band(std::size_t which, const Draw& draw) {
+  if (!box_.is_sheared) return;
+  InBand<Real> band = in_band(which, {});
+  band.field.components = 0;
+  mode_counts_[which] = measure(band)[0];
+  if (draw.includes_decay) store_decay_rates(which);
+}
+
+/// Only an Ornstein-Uhlenbeck force has a state to remap. A pattern has no mode with kx > 0.
+template <class Real>
+void Forcing<Real>::remap(int direction) {
+  for (std::size_t which = 0; which < forces_.size(); ++which) {
+    if (ornstein_uhlenbeck(forces_[which]) == nullptr || sum_.size() == 0) continue;
+    const FieldView<Real> process = table(which, 0);
+    for (int i = 0; i < process.components; ++i) {
+      backend_.copy(process.arrays[i], sum_.data(), modes_.field_size() * sizeof(Complex<Real>));
+      loops_.run(LoopKernel(Remap<Real>{modes_.map(), sum_.data(), process.arrays[i], direction}),
+                 sums_.data());
+    }
+  }
 }
 
 /// A force with an interval draws the random numbers of a run whose dt is that interval, so it does
@@ -232,6 +257,7 @@ template <class Real>
 void Forcing<Real>::advance_process(std::size_t which, const Draw& draw,
                                     Stochastic::Transition transition) {
   const auto& law = std::get<Stochastic>(forces_[which].law);
+  follow_band(which, draw);
   const double deviation = std::sqrt(law.power / law.correlation_time / mode_counts_[which]);
   const AdvanceOrnsteinUhlenbeck<Real> advance{
       random_in_band(which, draw, deviation, {}), transition, table(which, 0), table(which, 1),
@@ -307,6 +333,7 @@ std::vector<KickWork> Forcing<Real>::end_step(Fields<Real> state, Instant start,
     const Draw draw = draw_for(which, start, dt);
     if (!draw.is_used_up) continue;
 
+    follow_band(which, draw);
     const double deviation = std::sqrt(2 * law->power * draw.duration / mode_counts_[which]);
     const Kick<Real> kick{random_in_band(which, draw, deviation, state)};
     loops_.run(draw.includes_decay ? LoopKernel(KickWithDecay<Real>{kick, decay_in(which, draw)})

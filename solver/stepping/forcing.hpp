@@ -32,7 +32,9 @@ class Forcing {
   const std::vector<ForceReport>& reports() const { return reports_; }
   ModeStore& tables() { return tables_; }
 
+  /// These two follow the box under a mean shear, as Solver describes.
   void set_strain(double strain) { modes_.set_strain(strain); }
+  void remap(int direction);
 
   /// The sum of the forces between steps.
   ForceTable<Real> now(Fields<Real> state, double time);
@@ -75,6 +77,9 @@ class Forcing {
   std::vector<double> measure(const InBand<Real>& band);
   void store_pattern(std::size_t which);
   void store_decay_rates(std::size_t which);
+  /// Under a mean shear, counts the modes that are in a random force's band now, and finds their
+  /// decay rates if the draw needs them.
+  void follow_band(std::size_t which, const Draw& draw);
   ForceTable<Real> add_up(Fields<Real> state, double time, bool within_step);
   /// Advances an Ornstein-Uhlenbeck force by one draw, and stores its mean over the draw's
   /// duration.

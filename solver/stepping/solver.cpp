@@ -145,11 +145,16 @@ class SpectralSolver final : public Solver {
             sum_over_box(LoopKernel(Remap<Real>{modes_.map(), copy, fields()[i], direction}))[0];
       }
     }
+    if (forcing_) forcing_->remap(direction);
     set_strain(strain() - 2 * direction * grid_.largest_strain());
     return losses;
   }
 
-  Means means(double time) override { return means_over(loops_, terms_at(time)); }
+  Means means(double time) override {
+    Means means = means_over(loops_, terms_at(time));
+    if (model_.hold) means.named.push_back(held_);
+    return means;
+  }
 
   std::vector<double> energies() override {
     std::vector<double> energies;
@@ -170,6 +175,7 @@ class SpectralSolver final : public Solver {
 
   /// The modes of the products at the present state, between steps.
   Fields<Real> products() {
+    if (model_.hold) held_ = model_.hold(fields(), time_);
     if (model_.prepare) model_.prepare(fields(), time_);
     const ScratchComponents spare = scratch_.borrow(pipeline_->spare_components());
     return pipeline_->run(fields(), fields().from(spare.first()));
@@ -210,7 +216,7 @@ class SpectralSolver final : public Solver {
       means.named.insert(means.named.end(), sums.begin(), sums.begin() + part.n_means);
       for (Index field = 0; field < part.n_fields; ++field) {
         const double* const sum = &sums[part.n_means + n_balance * field];
-        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6]});
+        means.balances.push_back({sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7]});
       }
     }
     return means;
@@ -222,8 +228,9 @@ class SpectralSolver final : public Solver {
     std::vector<double> losses;
     for (std::size_t field = 0; const Balance& gains : means.balances) {
       const std::string& prefix = equations_.fields[field++].prefix;
-      double& loss = losses.emplace_back(-gains.injection - gains.exchange - gains.term_power - gains.production);
-      for (std::size_t i = 0; i < names.size(); ++i) {
+      double& loss = losses.emplace_back(gains.subgrid - gains.injection - gains.exchange -
+                                         gains.term_power - gains.production);
+      for (std::size_t i = 0; i < means.named.size(); ++i) {
         if (names[i] == prefix + "dissipation" || names[i] == prefix + "drag") {
           loss += means.named[i];
         }
@@ -321,6 +328,7 @@ class SpectralSolver final : public Solver {
   Pipeline<Real>* pipeline_ = nullptr;  ///< the one that forms the model's products
   double time_ = 0;                     ///< of the state, as far as the caller has said
   double strain_at_start_ = 0;          ///< of the present step
+  double held_ = 0;                     ///< what `model_.hold` gave for the last products()
   std::optional<Stepper<Real>> stepper_;
   std::optional<Forcing<Real>> forcing_;
   std::unique_ptr<Diagnostics> diagnostics_;

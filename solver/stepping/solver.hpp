@@ -29,6 +29,7 @@ struct Balance {
   double tail_gradient;  ///< the part of `gradient` from modes beyond 0.8 of the cut-off
   double energy_over_k;  ///< the integral of E(k) / k
   double term_power;     ///< the power of a deck's [terms]
+  double subgrid;        ///< the rate at which a subgrid model removes energy
   double production;     ///< the power gained from a mean shear
 };
 

@@ -18,6 +18,7 @@ struct Budget {
   double exchanged = 0;   ///< gained from other fields, or from a mean gradient
   double kicked = 0;      ///< the work of white forces, spread evenly if they kick at intervals
   double term_work = 0;   ///< the work of a deck's [terms]
+  double subgrid = 0;     ///< removed by a subgrid model
   double produced = 0;    ///< gained from a mean shear
   double remap_loss = 0;  ///< lost in a remap at the end of the step
 };

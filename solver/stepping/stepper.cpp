@@ -13,6 +13,7 @@ Step Stepper<Real>::step(const StepRule& rule, bool needs_rate, Instant start,
   Progress step{rule, needs_rate, start, forcing, state()};
   if (needs_rate) peak_signal_rate_.zero();
   if (truncation_ == Truncation::phase_shift) parts_.shifts->begin_step(start.step);
+  if (parts_.model.hold) parts_.model.hold(state(), start.time);
   for (int number = 0; number < stage_count(scheme_); ++number) take_stage(number, step);
   parts_.shear_until(step.dt);
   const std::vector<KickWork> kicks = apply_kicks(step);
@@ -135,7 +136,7 @@ Step Stepper<Real>::sum_budgets(const Progress& step, const std::vector<KickWork
 
   const auto is_finite = [](double sum) { return std::isfinite(sum); };
   Step outcome{step.dt, step.scheme, std::ranges::all_of(totals, is_finite), {}};
-  const double* term_work = totals.data() + n_budget * n_fields_;
+  const double* further = totals.data() + n_budget * n_fields_;
   for (Index field = 0; field < n_fields_; ++field) {
     const double* stages = &totals[n_budget * field];
     const double* kick = &totals[sums_per_stage_ + 3 * field];
@@ -144,7 +145,8 @@ Step Stepper<Real>::sum_budgets(const Progress& step, const std::vector<KickWork
          .injected = stages[1] + kick[1],
          .exchanged = stages[2],
          .kicked = kick[2],
-         .term_work = parts_.equations.fields[field].has_terms ? *term_work++ : 0,
+         .term_work = parts_.equations.fields[field].has_terms ? *further++ : 0,
+         .subgrid = parts_.equations.fields[field].has_subgrid ? *further++ : 0,
          .produced = stages[3]});
   }
   return outcome;

@@ -71,9 +71,12 @@ class Stepper {
   Truncation truncation_;
   int n_components_ = static_cast<int>(parts_.equations.components.size());
   Index n_fields_ = std::ssize(parts_.equations.fields);
-  /// The `n_budget` sums of each field, and then the work of any [terms].
-  Index sums_per_stage_ = n_budget * n_fields_ + std::ranges::count(parts_.equations.fields, true,
-                                                                    &FieldDescription::has_terms);
+  /// The `n_budget` sums of each field, and then the work of any [terms]
+  /// and the dissipation of any subgrid model, field by field.
+  Index sums_per_stage_ =
+      n_budget * n_fields_ +
+      std::ranges::count(parts_.equations.fields, true, &FieldDescription::has_terms) +
+      std::ranges::count(parts_.equations.fields, true, &FieldDescription::has_subgrid);
 
   Buffer<double> peak_signal_rate_;
   Buffer<double> budget_sums_;  ///< stage by stage

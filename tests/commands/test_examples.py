@@ -51,7 +51,14 @@ def wavenumber_squared(n, length=2 * np.pi):
 def assert_the_budget_closes(rows, field, tolerance):
     prefix = "" if field == "u" else f"{field}_"
     energy = rows["kinetic_energy" if field == "u" else f"{field}_energy"]
-    signs = {"injected": 1, "dissipated": -1, "exchanged": 1, "term_work": 1, "produced": 1}
+    signs = {
+        "injected": 1,
+        "dissipated": -1,
+        "exchanged": 1,
+        "term_work": 1,
+        "produced": 1,
+        "subgrid_dissipated": -1,
+    }
     gains = [sign * rows.get(prefix + name, [0])[-1] for name, sign in signs.items()]
     # An energy that is conserved has no gain to compare with.
     allowed = max(tolerance * max(map(abs, gains)), 1e-10 * energy[-1])

@@ -11,6 +11,7 @@ import pandas
 
 from harness import BINARY, MPI_ENVIRONMENT, ROOT, series
 
+LARGE_EDDIES = ("les-smagorinsky", "les-dynamic", "les-spectral")
 TABULATED = ("taylor-green-1600-finer", "taylor-green-800", "taylor-green-400", "orszag-tang")
 
 
@@ -42,9 +43,13 @@ def test_the_report_tells_runs_that_agree_with_a_table_from_runs_that_do_not(tmp
     subprocess.run(
         [ROOT / "validation/run", "runs"], env=environment, check=True, capture_output=True
     )
+    # Twice the energy is far from the measured spectra of grid turbulence.
+    spectra = pandas.read_csv("runs/les-dynamic/spectra.csv")
+    spectra["kinetic_energy"] *= 2
+    spectra.to_csv("runs/les-dynamic/spectra.csv", index=False)
     publish(error=0.1)
     shown = report(status=1)
-    for case in (*TABULATED, "isotropic", "taylor-green-1600-phase-shift"):
+    for case in (*TABULATED, "isotropic", "taylor-green-1600-phase-shift", "les-dynamic"):
         assert re.search(rf"\| {case} \|.*MISSED", shown)
         assert (tmp_path / f"runs/{case}.png").exists()
 
@@ -57,6 +62,9 @@ def test_the_report_tells_runs_that_agree_with_a_table_from_runs_that_do_not(tmp
     assert re.search(r"\| phase-shift \| largest.*\| 1 \|.*MISSED", report(status=1))
     shutil.copy("runs/two-thirds/spectra.csv", "runs/phase-shift")
 
+    for case in LARGE_EDDIES:
+        assert (tmp_path / f"runs/{case}.png").exists()
+        shutil.rmtree(f"runs/{case}")
     shutil.rmtree("runs/isotropic")
     shutil.rmtree("runs/taylor-green-1600-phase-shift")
     shutil.copy("runs/taylor-green-800/series.csv", "runs/taylor-green-1600")  # so that it misses

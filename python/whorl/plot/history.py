@@ -32,7 +32,7 @@ def dissipation(axes: Axes, content: Content) -> bool:
             if values.fillna(0).any():
                 curves.append(values)
                 _draw(axes, values, subject, number, name)
-                if subject.is_alone and name.startswith(("terms", "injection of ")):
+                if subject.is_alone and name.startswith(("terms", "injection of ", "subgrid of ")):
                     # There are too few colours for these, so they share that of their field.
                     dashes = ":" if values.name == "injection" else "--"
                     axes.get_lines()[-1].set(**subject.style(variant, name), linestyle=dashes)
@@ -50,7 +50,7 @@ def column(name: str, axes: Axes, content: Content) -> bool:
 
 
 def _other_rates(subject: Subject, series: xr.Dataset, field: Field) -> dict[str, xr.DataArray]:
-    """Returns the drag, and the power of the forces, the [terms] and the shear, by their labels."""
+    """Returns a field's gains and losses other than its dissipation, by their labels."""
     whose = "" if field.name == "kinetic" else f" of {field.name}"
     rates = {}
     if field.name == "kinetic" and "drag" in series:
@@ -61,6 +61,8 @@ def _other_rates(subject: Subject, series: xr.Dataset, field: Field) -> dict[str
         rates["terms" + whose] = subject.as_energy(field, series[field.column("term_power")])
     if field.column("production") in series:
         rates["production" + whose] = series[field.column("production")]
+    if (subgrid := field.column("subgrid_dissipation")) in series:
+        rates["subgrid" + whose] = subject.as_energy(field, series[subgrid])
     return rates
 
 
@@ -85,8 +87,9 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
     for gain in map(field.column, ("exchanged", "term_work", "perturbed", "produced")):
         if gain in series:
             balance = balance - series[gain].fillna(0)
-    if field.column("remap_loss") in series:
-        balance = balance + series[field.column("remap_loss")].fillna(0)
+    for loss in map(field.column, ("subgrid_dissipated", "remap_loss")):
+        if loss in series:
+            balance = balance + series[loss].fillna(0)
     return (balance - float(balance[0])) / (float(energy.max()) or 1)
 
 

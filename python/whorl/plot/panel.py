@@ -86,8 +86,9 @@ class Content:
     def variant(self, kind: str) -> int:
         """Numbers the kinds of curve, so that each looks the same in every panel and run."""
         fields = dict.fromkeys(f.name for subject in self.subjects for f in subject.fields)
-        gains = [f"{gain} of {name}" for name in fields for gain in ("injection", "terms")]
-        return [*fields, "injection", "drag", "terms", *gains].index(kind)
+        kinds = ("injection", "terms", "subgrid")
+        gains = [f"{gain} of {name}" for name in fields for gain in kinds]
+        return [*fields, "injection", "drag", "terms", "subgrid", *gains].index(kind)
 
     def each(self, name: str, read: Callable[[Subject], Output]) -> list[tuple[Subject, Output]]:
         """Reads an output from every run that has it, and records the other runs in `missing`."""

@@ -163,7 +163,7 @@ class Subject:
             return np.inf, np.inf
         if self._is_forced():
             return max((time[0] + time[-1]) / 2, self._last_change_of_shells()), time[-1]
-        loss = sum(self.series[f.column("dissipation")].values for f in self.fields if f.is_u_or_b)
+        loss = sum(self.whole_dissipation(f).values for f in self.fields if f.is_u_or_b)
         peak = int(np.argmax(np.nan_to_num(loss)))
         moment = time[peak if peak > 0 else -1]
         return moment, moment
@@ -231,11 +231,23 @@ class Subject:
         return rate + (self._mean(field, "drag", window) if "drag" in self.deck["physics"] else 0)
 
     def mean_dissipation(self, field: Field, window: Window) -> float:
-        return self._mean(field, field.column("dissipation"), window)
+        """Returns the mean dissipation, with that of any subgrid model."""
+        subgrid = self._mean(field, field.column("subgrid_dissipation"), window)
+        return self._mean(field, field.column("dissipation"), window) + float(
+            np.nan_to_num(subgrid)
+        )
+
+    def whole_dissipation(self, field: Field) -> xr.DataArray:
+        """Returns the dissipation against time, with that of any subgrid model."""
+        resolved, subgrid = (
+            self.series[field.column("dissipation")],
+            field.column("subgrid_dissipation"),
+        )
+        return resolved + self.series[subgrid].fillna(0) if subgrid in self.series else resolved
 
     def _mean(self, field: Field, column: str, window: Window) -> float:
         """Averages a box mean from the series, or else from its spectrum."""
-        with suppress(MissingOutputError, ValueError):
+        with suppress(MissingOutputError, KeyError, ValueError):
             return float(time_average(self.as_energy(field, self.series[column]), *window))
         with suppress(MissingOutputError, LookupError, ValueError):
             total = self.spectra[column].sum("k") * float(self.spectra["k"][1])
