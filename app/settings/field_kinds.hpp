@@ -33,8 +33,8 @@ struct FileField : FieldSource {
 
   double amplitude = 1;
 
-  void keys(auto& deck) {
-    FieldSource::keys(deck);
+  void keys(auto& deck, const std::string& others = "") {
+    FieldSource::keys(deck, others);
     deck.optional(amplitude, "amplitude", "a factor on the file's values");
   }
 };
@@ -95,7 +95,7 @@ struct NudgingTerm : Nudging {
 
   void keys(auto& deck) {
     Nudging::keys(deck);
-    reference.keys(deck);
+    reference.keys(deck, "; or a run, whose snapshots are interpolated in time");
   }
 
   /// Whether the path names a run, or its folder of snapshots, and not a file.

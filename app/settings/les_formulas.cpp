@@ -45,7 +45,7 @@ void write_dynamic_constant(WrittenEquations& written, const Grid& grid) {
   written.held = "smagorinsky_constant";
 }
 
-/// Returns the formula of the largest eddy viscosity that a mode can feel. A change of the strain
+/// Returns the formula of the viscosity that limits the step. A change of the strain
 /// changes the eddy viscosity too, which doubles the stress's response.
 std::string write_smagorinsky(WrittenEquations& written, const LesSettings& les, const Grid& grid) {
   written.coefficients["physics.filter_width"] = {pi / grid.k_max()};
@@ -76,8 +76,8 @@ std::string write_smagorinsky(WrittenEquations& written, const LesSettings& les,
 }
 
 /// The same for Chollet and Lesieur's model, in which `eddy_viscosity` is that of the long waves.
-/// It follows the energy of the very modes that it damps most, and is held through a step. So it
-/// counts four times over, which keeps the loss of that energy in one step small.
+/// It follows the energy at kmax and is held through a step. So the decay at kmax counts eight
+/// times over, which keeps the loss of that energy in one step small.
 std::string write_spectral(WrittenEquations& written, const Grid& grid) {
   const double cut_off = grid.k_max();
   const double width = grid.shell_width();
@@ -97,7 +97,8 @@ std::string write_spectral(WrittenEquations& written, const Grid& grid) {
     field.subgrid = fmt::format("eddy_viscosity{} * filter(`{}`, -k^2 * cusp)",
                                 field.name == "u" ? "" : " / prandtl", field.name);
   }
-  return "4 * eddy_viscosity * " + cusp("sqrt(largest_k2)");
+  return fmt::format("eddy_viscosity * max({}, {} * {} / largest_k2)", cusp("sqrt(largest_k2)"),
+                     cusp(fmt::format("{}", cut_off)), 8 * cut_off * cut_off);
 }
 
 }  // namespace subgrid

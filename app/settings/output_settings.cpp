@@ -47,7 +47,8 @@ void read_sequence(const Section& section, const FieldNames& names, SequenceSett
   const auto key = [&](const char* name) { return sequence.name + "." + name; };
   sequence.schedule = read_schedule(section, sequence.name, "how often to write one");
   section.if_given(sequence.fields, key("fields"),
-                   "any evolved field, vorticity, current, pressure, q, dissipation or definition; "
+                   "any evolved field, vorticity, current, pressure, q, dissipation, "
+                   "eddy_viscosity or definition; "
                    "the evolved ones and vorticity if not given",
                    names);
   section.optional(sequence.precision, key("precision"), "of the stored numbers", precisions());

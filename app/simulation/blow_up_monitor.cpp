@@ -9,9 +9,10 @@ namespace {
 
 /// The share of <|grad f|^2> beyond 0.8 of the cut-off, above which a field is under-resolved.
 constexpr double largest_tail_share = 0.1;
-/// The same with a subgrid model, whose spectrum reaches the cut-off. That of Kolmogorov has 0.26
-/// in a sphere of modes and 0.45 in a cube. Equal energy in every mode gives 0.67 and 0.89.
-constexpr double largest_modelled_tail_share = 0.6;
+/// The same with a subgrid model, whose spectrum reaches the cut-off. In a sphere of modes the
+/// share is 0.26 for Kolmogorov's spectrum, and 0.67 for equal energy in every mode. In a cube
+/// those are 0.45 and 0.89.
+constexpr double largest_modelled_share(bool is_round) { return is_round ? 0.55 : 0.8; }
 
 }  // namespace
 
@@ -25,7 +26,8 @@ BlowUpMonitor::BlowUpMonitor(Log& log, const Problem& problem, const EquationDes
       stable_phase_(stable_phase(problem.scheme)),
       phase_per_cell_(2 * pi / problem.grid.retained().points_per_wave()),
       round_off_(problem.precision == Precision::float64 ? 1e-24 : 1e-10),
-      has_own_terms_(problem.deck != nullptr) {}
+      has_own_terms_(problem.deck != nullptr),
+      is_round_(problem.grid.retained().is_round()) {}
 
 void BlowUpMonitor::start(const std::vector<double>& mean_energies,
                           const std::map<std::string, double>& carried) {
@@ -145,7 +147,7 @@ void BlowUpMonitor::check_resolution(std::size_t field, const Balance& balance) 
   const double tail = balance.tail_gradient / balance.gradient;
   double& at_warning = energies_[field].gradient_at_warning;
   const bool is_modelled = fields_[field].has_subgrid;
-  const double largest = is_modelled ? largest_modelled_tail_share : largest_tail_share;
+  const double largest = is_modelled ? largest_modelled_share(is_round_) : largest_tail_share;
   if (!(tail > largest) || balance.gradient < 1e6 * at_warning) return;
   at_warning = balance.gradient;
   log_.line(

@@ -61,6 +61,7 @@ class BlowUpMonitor {
   double phase_per_cell_;  ///< k dx at the cut-off
   double round_off_;       ///< the relative round-off in a mean square
   bool has_own_terms_;     ///< whether the deck has equations of its own
+  bool is_round_;          ///< whether the retained modes fill a sphere
 
   std::vector<FieldEnergy> energies_ = std::vector<FieldEnergy>(fields_.size());
   /// The energies before the present step, measured only if it is too long to be surely stable.

@@ -81,10 +81,12 @@ struct FieldSource {
   std::optional<std::string> endpoint{};
   std::optional<bool> uses_coordinates{};
 
-  void keys(auto& deck) {
+  /// `others` says what else the path may name.
+  void keys(auto& deck, const std::string& others = "") {
     deck.required(paths, "path",
                   "a checkpoint, a snapshot, or an HDF5, netCDF-4, .npy or raw file, of any "
-                  "resolution",
+                  "resolution" +
+                      others,
                   field_keys::Paths{deck.input_path("path")});
     deck.if_given(datasets, "dataset",
                   "where the field is in an HDF5 or netCDF file; ux, uy, ... if not given",

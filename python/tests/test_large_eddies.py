@@ -21,9 +21,9 @@ def test_the_plots_count_the_subgrid_dissipation(tmp_path):
         peak = float(series[field.column("energy")].max())
         assert float(abs(budget_residual(series, field)).max()) < 1e-3 * removed / peak
 
-    drawn = curves(panels(draw_page([run]))["Dissipation"])
-    assert np.array_equal(drawn["subgrid"][1], series.subgrid_dissipation)
-    assert np.array_equal(drawn["subgrid of dye"][1], series.dye_subgrid_dissipation)
+    panel = panels(draw_page([run]))["Dissipation"]
+    assert np.array_equal(curves(panel, "subgrid")[0][1], series.subgrid_dissipation)
+    assert np.array_equal(curves(panel, "subgrid of dye")[0][1], series.dye_subgrid_dissipation)
     end = float(series["time"][-1])
     whole = float(series.dissipation[-1] + series.subgrid_dissipation[-1])
     subject = Subject(run, "run", 0, 1, None)

@@ -52,8 +52,10 @@ void ModeStrips<Real>::add(Cell first, int count, Real* in_cache, const Finish& 
 template <class Real>
 template <class Visit>
 void ModeStrips<Real>::for_each_mode(const Visit& visit) const {
-  for (const Run run : std::span(runs_).first(n_runs_)) {
+  for (const Run& run : std::span(runs_).first(n_runs_)) {
     if (run.count == longest_run) {
+      // Once it has unrolled the loop, GCC no longer knows that the modes are independent.
+#pragma GCC unroll 1
       WHORL_INDEPENDENT
       for (int i = 0; i < longest_run; ++i) visit(run, i);
     } else {

@@ -368,6 +368,16 @@ def check_dispersion(reader):
     assert clusterings[1] > 1.3 * max(clusterings[stokes] for stokes in (0, 0.1, 0.3, 3, 10))
 
 
+@check_of("large-eddies.md")
+def check_large_eddies(reader):
+    assert_is_picture("runs/large-eddies/summary.png")
+    for run in ("runs/large-eddies", "runs/dynamic"):
+        rows = series(run)
+        lost = rows["kinetic_energy"][0] - rows["kinetic_energy"]
+        assert rows["dissipated"] + rows["subgrid_dissipated"] == pytest.approx(lost, rel=1e-4)
+        assert rows["subgrid_dissipated"][-1] > rows["dissipated"][-1]
+
+
 @check_of("clusters.md")
 def check_clusters(reader):
     assert_checkpoint_size(reader.printed, 4096)
@@ -397,3 +407,10 @@ def check_performance(reader):
     differences = [float(row.split()[-1]) for row in rows if re.search(r" \d\.\de[-+]\d+$", row)]
     assert differences
     assert max(differences) < 1e-12
+
+
+@check_of("nudging.md")
+def check_nudging(_reader):
+    assert_finished("runs/nudged", 20, SMALL)
+    assert relative_error(modes(checkpoints("runs/nudged")[0]), modes(checkpoints("runs/truth")[0])) > 1
+    assert relative_error(modes("runs/nudged"), modes("runs/truth")) < 2e-3

@@ -363,7 +363,7 @@ def test_check_describes_the_model_and_notes_only_the_aliasing_of_the_decks_term
     assert "8 inverse and 5 forward, in 1 sweep" in shown
     assert "aliases" not in shown
     assert "aliases" in whorl("check", "a.toml", "terms.u=-abs2(u) * u").stdout
-    assert "40 more in each step" in whorl("check", "a.toml", "les.model=dynamic").stdout
+    assert "42 more in each step" in whorl("check", "a.toml", "les.model=dynamic").stdout
 
 
 @pytest.mark.parametrize(
