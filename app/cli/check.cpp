@@ -133,14 +133,24 @@ void describe_needs(Log& log, const Settings& settings, const std::vector<Vec3<i
            readable_bytes(sent.total), devices, readable_bytes(sent.busiest));
 }
 
+void describe_particles(Log& log, const ParticleLaw& law, const ParticleSettings& set) {
+  if (!set.trajectories.is_on()) return log.line("# particles  {} in {}", law.count, law.name);
+  double values = 6;  // the position and the velocity
+  for (const ParticleSample& sample : set.samples) {
+    values += power(3.0, sample.rank) * (sample.is_complex ? 2 : 1);
+  }
+  log.line("# particles  {} in {}, {} per file", law.count, law.name,
+           readable_bytes(values * law.count * sizeof(double)));
+}
+
 void describe_disk(Log& log, const Settings& settings) {
   const Problem& problem = settings.problem;
   const int keep = settings.output.keep;
   double bytes = checkpoint_bytes(problem.grid, problem.precision,
                                   static_cast<int>(describe_equations(problem).components.size()));
-  for (const ParticleLaw& law : problem.particles) {
+  for (std::size_t number = 0; const ParticleLaw& law : problem.particles) {
     bytes += law.count * static_cast<double>(particle_arrays(law).size() * sizeof(Point));
-    log.line("# particles  {} in {}", law.count, law.name);
+    describe_particles(log, law, settings.output.particles[number++]);
   }
   if (keep == 0) {
     log.line("# disk       no checkpoints are written");

@@ -61,11 +61,16 @@ std::pair<FieldSource, FieldSource> read_sources(const CompareOptions& options) 
 }
 
 bool report(Log& log, const Comparison& comparison, double tolerance) {
-  constexpr std::string_view columns = "{:<12} {:>11} {:>11}  {}";
-  log.line(columns, "field", "L2 error", "max error", "where");
+  constexpr std::string_view columns = "{:<{}} {:>11} {:>11}  {}";
+  std::size_t width = 12;
+  for (const FieldError& error : comparison.errors) width = std::max(width, error.field.size());
+  log.line(columns, "field", width, "L2 error", "max error", "where");
   for (const FieldError& error : comparison.errors) {
-    log.line(columns, error.field, shown(error.l2), shown(error.max),
+    log.line(columns, error.field, width, shown(error.l2), shown(error.max),
              error.where.empty() ? "-" : error.where);
+  }
+  for (const std::string& name : comparison.unmatched_sets) {
+    log.line("note: particles.{} is left out, because the files do not hold the same number", name);
   }
   if (!comparison.times_agree()) {
     log.line("the times differ: {} and {}", *comparison.time_a, *comparison.time_b);

@@ -135,6 +135,10 @@ class CaseRun {
     const std::string error = fmt::format("error {:.1e}, tolerance {:g}", comparison.worst(),
                                           comparison.usual_tolerance());
     if (!comparison.damage.empty()) throw Failure("{}", comparison.damage);
+    if (!comparison.unmatched_sets.empty()) {
+      throw Failure("it has other particles than the stored result: {}",
+                    listed(comparison.unmatched_sets, "and"));
+    }
     if (!comparison.times_agree()) throw Failure("{}, and it ends at another time", error);
     if (!comparison.agrees(comparison.usual_tolerance())) throw Failure("{}", error);
     return error + ", the same after a restart";

@@ -91,6 +91,9 @@ class ParticleReader {
                       "they appear at the first step on or after this time; at once if not given");
     if (settings.release) settings.origin += fmt::format(", released at {}", *settings.release);
     read_outputs(settings);
+    for (const ParticleSample& sample : settings.samples) {
+      if (sample.number) law.samples.push_back(*sample.number);
+    }
   }
 
  private:
@@ -172,8 +175,21 @@ class ParticleReader {
       add_sample(name, settings);
     }
     if (section_.applies() && !section_.has("every") && !section_.has("times")) {
-      section_.note(fmt::format("no trajectories are written without {}.every", section_.name()));
+      section_.note(fmt::format("no trajectories {}are written without {}.every",
+                                names ? "or samples " : "", section_.name()));
     }
+    if (!settings.release) return;
+    note_if_early(settings.trajectories, "", *settings.release);
+    if (has_own_times) note_if_early(settings.statistics, "statistics.", *settings.release);
+  }
+
+  /// Nothing is written before the release, which is a surprise only for times that were named.
+  void note_if_early(const Schedule& schedule, const char* prefix, double release) const {
+    const bool is_listed = !schedule.times.empty();
+    const double time = is_listed ? schedule.times.front() : schedule.stop.value_or(release);
+    if (time >= release) return;
+    section_.note(fmt::format("{0}.{1}{2} has {3}, and nothing is written before {0}.release",
+                              section_.name(), prefix, is_listed ? "times" : "stop", time));
   }
 
   void add_sample(const std::string& name, ParticleSettings& settings) {

@@ -127,15 +127,10 @@ void Checkpoint::verify_particles(const Communicator& ranks) const {
   for (const auto& [name, set] : header_.particles) {
     for (const std::string& array : set.arrays) {
       const std::string path = particle_dataset(name, array);
-      Hash share = 0;
-      Hash expected = 0;
-      together(ranks, [&] {
-        reading(path_, [&] {
-          share = shared_file::checksum_of_rows(ranks, file_->dataset(path));
-          expected = file_->dataset(path).number<Hash>("checksum");
-        });
-      });
-      if (ranks.any(ranks.sum(share) != expected)) {
+      const auto read = [&] { return shared_file::RowChecksum::read(ranks, file_->dataset(path)); };
+      shared_file::RowChecksum sum;
+      together(ranks, [&] { sum = reading(path_, read); });
+      if (!sum.matches(ranks)) {
         throw DamagedFile(path_, fmt::format("its {} does not match its checksum", path));
       }
     }

@@ -1,5 +1,5 @@
 // This file computes the L2 and maximum errors between two files, mode by mode for checkpoints and
-// point by point for real fields.
+// point by point for real fields. Particles are compared one by one.
 #include "io/field_file/comparison.hpp"
 
 #include <algorithm>
@@ -68,7 +68,9 @@ class ErrorSums {
     place_ = place;
   }
 
-  FieldError result(const Communicator& ranks, const std::string& field, const char* places) const {
+  /// `places` says what a place is, and `numbers` how many of its numbers matter.
+  FieldError result(const Communicator& ranks, const std::string& field, const char* places,
+                    int numbers = 3) const {
     const auto ratio = [](Wide error, Wide whole) {
       return error == 0 ? 0 : static_cast<double>(std::sqrt(error / whole));
     };
@@ -79,7 +81,8 @@ class ErrorSums {
     const auto [peak_error, is_here] = largest_over(ranks, peak_error_);
     const std::string where =
         is_here && !component_.empty()
-            ? fmt::format("{} at {} ({})", component_, places, fmt::join(place_, ", "))
+            ? fmt::format("{} at {} ({})", component_, places,
+                          fmt::join(place_.begin(), place_.begin() + numbers, ", "))
             : "";
     return {field, ratio(error, std::max(norm_a, norm_b)), ratio(peak_error, peak),
             ranks.first_text(where)};
@@ -91,6 +94,53 @@ class ErrorSums {
   std::string component_;
   Vec3<int> place_{};
 };
+
+/// Returns the name of the array that has a set's velocity.
+std::string velocity_of(const StoredSet& set) {
+  return std::ranges::count(set.arrays, "velocity") > 0 ? "velocity" : "fluid_velocity";
+}
+
+/// Compares an array of a set in one file with an array of the same set in another.
+FieldError compare_rows(const Communicator& ranks, const std::vector<Checkpoint>& files,
+                        const std::string& set, const std::string& quantity,
+                        const std::array<std::string, 2>& arrays) {
+  const int count = files[0].header().particles.at(set).count;
+  const Range share = Split::of(count, ranks.size()).range(ranks.rank());
+  const std::array<std::string, 3> axes{"x", "y", "z"};
+  ErrorSums sums;
+  ranks.together([&] {
+    files[0].get(set, arrays[0], share, [&](Range piece, std::span<const double> values) {
+      files[1].get(set, arrays[1], piece, [&](Range rows, std::span<const double> others) {
+        const std::span own = values.subspan(Index{3} * (rows.first - piece.first));
+        for (std::size_t i = 0; i < others.size(); ++i) {
+          const int number = rows.first + static_cast<int>(i / 3);
+          sums.add(axes.at(i % 3), {number}, 1, {own[i], 0}, {others[i], 0});
+        }
+      });
+    });
+  });
+  return sums.result(ranks, set + "." + quantity, "particle", 1);
+}
+
+void compare_particles(const Communicator& ranks, const std::vector<Checkpoint>& files,
+                       Comparison& comparison) {
+  const auto& in_a = files[0].header().particles;
+  const auto& in_b = files[1].header().particles;
+  for (const auto& [name, set] : in_a) {
+    const auto other = in_b.find(name);
+    if (other == in_b.end() || other->second.count != set.count) {
+      comparison.unmatched_sets.push_back(name);
+      continue;
+    }
+    comparison.errors.push_back(
+        compare_rows(ranks, files, name, "position", {"position", "position"}));
+    comparison.errors.push_back(compare_rows(ranks, files, name, "velocity",
+                                             {velocity_of(set), velocity_of(other->second)}));
+  }
+  for (const auto& [name, set] : in_b) {
+    if (!in_a.contains(name)) comparison.unmatched_sets.push_back(name);
+  }
+}
 
 Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, const Path& path_b,
                                const std::optional<std::string>& only) {
@@ -137,6 +187,7 @@ Comparison compare_checkpoints(const Communicator& ranks, const Path& path_a, co
     }
     comparison.errors.push_back(sums.result(ranks, field, "mode"));
   }
+  if (!only) compare_particles(ranks, files, comparison);
   try {
     a.verify(ranks);
     b.verify(ranks);

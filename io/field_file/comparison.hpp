@@ -26,6 +26,9 @@ struct Comparison {
   std::optional<double> time_a, time_b;
   Precision precision;  ///< the lower precision of the two files
   std::string damage;   ///< the error message, if a checksum does not match
+  /// The sets of particles that were left out, because only one file has them or their counts
+  /// differ.
+  std::vector<std::string> unmatched_sets{};
 
   /// Returns the relative error that round-off can explain.
   double usual_tolerance() const { return precision == Precision::float64 ? 1e-11 : 1e-4; }
@@ -36,8 +39,8 @@ struct Comparison {
   bool agrees(double tolerance) const { return times_agree() && worst() <= tolerance; }
 };
 
-/// Compares every field, or only the one that is named. The ranks share the work, and all get the
-/// result. Throws BadInput if the files cannot be compared.
+/// Compares every field and set of particles, or only the field that is named. The ranks share the
+/// work, and all get the result. Throws BadInput if the files cannot be compared.
 Comparison compare_sources(const FieldSource& a, const FieldSource& b,
                            const std::optional<std::string>& field, const Communicator& ranks);
 

@@ -69,7 +69,7 @@ void write_rows(const Communicator& ranks, const Path& path,
   });
 }
 
-Hash checksum_of_rows(const Communicator& ranks, const hdf5::Dataset& dataset) {
+RowChecksum RowChecksum::read(const Communicator& ranks, const hdf5::Dataset& dataset) {
   const std::vector<hsize_t> extent = dataset.extent();
   std::vector<Range> block;
   int width = 1;
@@ -84,7 +84,7 @@ Hash checksum_of_rows(const Communicator& ranks, const hdf5::Dataset& dataset) {
     dataset.read(block, values);
     sum += checksum(Index{piece.first} * width, std::as_bytes(values));
   });
-  return sum;
+  return {sum, dataset.number<Hash>("checksum")};
 }
 
 }  // namespace whorl::shared_file

@@ -17,7 +17,15 @@ void create_rows(const hdf5::File& file, const std::vector<RowSource>& sources);
 /// Fills those datasets and stores their checksums. The file must be closed. Collective.
 void write_rows(const Communicator& ranks, const Path& path, const std::vector<RowSource>& sources);
 
-/// Returns this rank's contribution to the checksum of such a dataset.
-Hash checksum_of_rows(const Communicator& ranks, const hdf5::Dataset& dataset);
+/// One rank's part in verifying such a dataset.
+struct RowChecksum {
+  Hash share = 0;     ///< of the rows that this rank has read
+  Hash expected = 0;  ///< of all rows, as the file states it
+
+  /// Reads this rank's rows, without a message to the others.
+  static RowChecksum read(const Communicator& ranks, const hdf5::Dataset& dataset);
+  /// Collective.
+  bool matches(const Communicator& ranks) const { return !ranks.any(ranks.sum(share) != expected); }
+};
 
 }  // namespace whorl::shared_file

@@ -26,14 +26,10 @@ void read_rows_back(const Communicator& ranks, const Path& path,
   std::optional<hdf5::File> file;
   ranks.together([&] { file = hdf5::File::open_to_read(path); });
   for (const RowSource& source : datasets) {
-    Hash share = 0;
-    Hash expected = 0;
-    ranks.together([&] {
-      const hdf5::Dataset dataset = file->dataset(source.path);
-      share = shared_file::checksum_of_rows(ranks, dataset);
-      expected = dataset.number<Hash>("checksum");
-    });
-    if (ranks.any(ranks.sum(share) != expected)) {
+    shared_file::RowChecksum sum;
+    ranks.together(
+        [&] { sum = shared_file::RowChecksum::read(ranks, file->dataset(source.path)); });
+    if (!sum.matches(ranks)) {
       throw Failure("it did not read back as written, so the disk may be full");
     }
   }

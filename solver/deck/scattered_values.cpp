@@ -25,6 +25,7 @@ std::vector<std::vector<double>> ScatteredValues::evaluate(
   const Interpreter<double> rows(program);
   constexpr std::size_t width = Interpreter<double>::width;
   std::vector<std::vector<double>> results(expressions.size());
+  for (std::vector<double>& result : results) result.reserve(positions.size());
   for (std::size_t first = 0; first < positions.size(); first += width) {
     const std::size_t count = std::min(width, positions.size() - first);
     for (int row = 0; const formula::Node argument : program.arguments) {

@@ -30,6 +30,13 @@ RealSpace<Real>& DiagnosticsContext<Real>::real_space(Vec3<int> n) {
 }
 
 template <class Real>
+SplineSweep<Real>& DiagnosticsContext<Real>::splines() {
+  if (splines_) return *splines_;
+  this->backend.compile_ahead([&] { SplineSweep<Real>(this->workspace, mode_loops_); });
+  return splines_.emplace(this->workspace, mode_loops_);
+}
+
+template <class Real>
 Fields<Real> DiagnosticsContext<Real>::products_of(const PointKernel& kernel,
                                                    const std::vector<FieldDescription>& fields) {
   std::vector<int> components;

@@ -10,6 +10,7 @@
 #include "solver/backend/mode_table.hpp"
 #include "solver/backend/scratch_pool.hpp"
 #include "solver/diagnostics/diagnostics.hpp"
+#include "solver/diagnostics/real_space.hpp"
 #include "solver/diagnostics/spline_sweep.hpp"
 #include "solver/kernels/statistics_kernels.hpp"
 #include "solver/model/model.hpp"
@@ -99,9 +100,7 @@ class DiagnosticsContext : public SolverResources<Real> {
                                       const std::vector<int>& components);
 
   LoopCache& mode_loops() { return mode_loops_; }
-  SplineSweep<Real>& splines() {
-    return splines_ ? *splines_ : splines_.emplace(this->workspace, real_space(), mode_loops_);
-  }
+  SplineSweep<Real>& splines();
 
   /// A reduction for kernels that derive from AlongRows, on the run's grid.
   BoxReduction row_reduction(int bins, int planes = 1) {

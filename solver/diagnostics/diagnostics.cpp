@@ -55,11 +55,10 @@ class SpectralDiagnostics final : public Diagnostics {
   void interpolate_velocity(std::span<Interpolator* const> interpolators) override {
     std::map<int, std::vector<Interpolator*>> by_width;
     for (auto* one : interpolators) by_width[one->width()].push_back(one);
-    for (const auto& [width, sharing] : by_width) {
-      context_.splines().run(
-          {{0, std::nullopt, 0}, {1, std::nullopt, 1}, {2, std::nullopt, 2}},
-          [&](int component) { return context_.velocity()[component]; }, sharing);
-    }
+    const auto component = [&](int axis) {
+      return typename SplineSweep<Real>::Source{context_.velocity()[axis]};
+    };
+    for (const auto& [width, sharing] : by_width) context_.splines().run(component, sharing);
   }
 
   std::unique_ptr<FormulaDiagnostics> prepare(std::shared_ptr<const DiagnosticPlan> plan) override {

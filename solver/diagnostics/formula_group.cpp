@@ -83,27 +83,30 @@ void FormulaGroup<Real>::sweep(const Members& members, RealSpace<Real>& space, R
   });
 }
 
-/// The fields are interpolated three at a time, and the formulas are then evaluated on the host.
+/// The fields are interpolated three at a time, and the last is repeated to fill up. The formulas
+/// are then evaluated on the host.
 template <class Real>
 std::vector<std::vector<double>> FormulaGroup<Real>::at_particles(int place, ParticleSet& set) {
   const DiagnosticPlan::Member& member = group_.members[place];
-  const auto modes_of = [&](int number) { return sweeps_.last_input(number, context_.state); };
+  const RealSpace<Real>& space = context_.real_space();
   deck::ScatteredValues values{set.arrays().at("position").download(), context_.grid.length,
-                               context_.modes.map().strain};
-  for (std::size_t first = 0; first < member.real_fields.size(); first += 3) {
-    const auto three = std::span(member.real_fields).subspan(first);
-    typename SplineSweep<Real>::Sources sources;
-    for (int i = 0; i < 3 && i < std::ssize(three); ++i) {
-      sources.push_back(
-          {group_.real_fields[three[i]].source, group_.real_fields[three[i]].axis, i});
-    }
+ context_.modes.map().strain};
+  std::vector<Point> found(values.positions.size());
+  for (std::span rest(member.real_fields); !rest.empty();) {
+    const int count = std::min(static_cast<int>(rest.size()), 3);
+    const auto source = [&](int i) -> typename SplineSweep<Real>::Source {
+      const auto& field = group_.real_fields[rest[std::min(i, count - 1)]];
+      return {sweeps_.last_input(field.source, context_.state), space.multiplier(field.axis)};
+    };
     set.locate();
-    context_.splines().run(sources, modes_of, std::array{&set.interpolator()});
-    std::vector<Point> found(values.positions.size());
+    context_.splines().run(source, std::array{&set.interpolator()});
     context_.backend.copy(set.interpolator().finish(), found.data(), found.size() * sizeof(Point));
-    for (int i = 0; i < std::ssize(sources); ++i) {
-      for (const Point& point : found) values.inputs[three[i]].push_back(point[i]);
+    for (int i = 0; i < count; ++i) {
+      std::vector<double>& input = values.inputs[rest[i]];
+      input.reserve(found.size());
+      for (const Point& point : found) input.push_back(point[i]);
     }
+    rest = rest.subspan(count);
   }
   return values.evaluate(system_, member.values, sweeps_.moment());
 }

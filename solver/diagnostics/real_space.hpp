@@ -62,9 +62,10 @@ class RealSpace {
   void sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of, Real* points,
              Range planes, const Visit& visit, Frame frame = Frame::laboratory);
   Index field_stride() const;
+  /// Returns the factor that takes the derivative along an axis, or 1 if there is none.
+  Multiplier<Real> multiplier(std::optional<int> axis) const;
 
  private:
-  Multiplier<Real> multiplier(std::optional<int> axis) const;
   bool copies_plainly(std::optional<int> axis) const;
   void to_points(int slot, std::optional<int> axis, int chunk, Real* points);
   Load z_load(const Source& source) const;

@@ -1,6 +1,10 @@
+// Divides the modes by those of the spline, and transforms them along z, y and x.
 #include "solver/diagnostics/spline_sweep.hpp"
 
 #include <cmath>
+
+#include "solver/model/model.hpp"
+#include "solver/transform/pipelined_transpose.hpp"
 
 namespace whorl {
 namespace {
@@ -16,41 +20,78 @@ double spline_transform(double angle) {
   return sum;
 }
 
+/// The coefficients of a linear spline are the field's own values.
+double spline_transform(int width, double angle) {
+  if (width == 2) return 1;
+  return width == 4 ? spline_transform<4>(angle) : spline_transform<6>(angle);
+}
+
 }  // namespace
 
 template <class Real>
-Complex<Real>* SplineSweep<Real>::coefficients_of(const Complex<Real>* modes, int width) {
-  const Layout& layout = workspace_.layout;
-  const Index stride = std::ranges::max(layout.cut) + 1;
-  const auto [table, is_new] = factors_.try_emplace(width, workspace_.backend, 3 * stride);
-  for (int axis = 0; is_new && axis < 3; ++axis) {
-    std::vector<double> factors;
-    for (int m = 0; m <= layout.cut[axis]; ++m) {
-      const double angle = 2 * pi * m / layout.n[axis];
-      factors.push_back(1 / (width == 4 ? spline_transform<4>(angle) : spline_transform<6>(angle)));
-    }
-    table->second.upload(factors, axis * stride);
-  }
-  const Arrays<double> factors{table->second.data(), stride};
-  Complex<Real>* const result = workspace_.slots()[0];
-  mode_loops_.run(LoopKernel::for_best_instructions(DivideBySpline<Real>{
-      workspace_.modes.map(), {factors[0], factors[1], factors[2]}, modes, result}));
-  return result;
+SplineSweep<Real>::SplineSweep(Workspace<Real>& workspace, LoopCache& mode_loops)
+    : workspace_(workspace), mode_loops_(mode_loops) {
+  Backend& backend = workspace.backend;
+  inverse_z_ =
+      backend.inverse_pass(workspace.z_shape(layout_), z_load(divide({workspace.slots()[0]}, 4)),
+                           {workspace.slot_bytes(0, 1), workspace.slot_bytes(1, 1)});
+  inverse_y_ =
+      backend.inverse_pass(workspace.y_shape(layout_, n_fields), Load(workspace.y_map(layout_, 0)),
+                           {workspace.y_map_bytes(n_fields), workspace.chunk_in.bytes()});
+  const Load x_load(workspace.x_map(layout_, Chunk::inputs, n_fields));
+  inverse_x_ =
+      backend.real_pass({precision_of<Real>, layout_.n[0], layout_.chunk_rows(), n_fields, x_load},
+                        {workspace.x_map_bytes(Chunk::inputs), chunk_.bytes()});
+  workspace.clear();
 }
 
 template <class Real>
-void SplineSweep<Real>::run(const Sources& sources,
-                            const typename RealSpace<Real>::ModesOf& modes_of,
-                            std::span<Interpolator* const> interpolators) {
-  const int width = interpolators.front()->width();
-  // The coefficients of a linear spline are the field's own values.
-  const auto coefficients = [&](int number) {
-    return width == 2 ? modes_of(number) : coefficients_of(modes_of(number), width);
-  };
-  space_.sweep(sources, coefficients, chunk_.data(), {0, workspace_.layout.n[2]},
-               [&](const RealChunk<Real>& chunk) {
-                 for (auto* interpolator : interpolators) interpolator->add(chunk);
-               });
+DivideBySpline<Real> SplineSweep<Real>::divide(const Source& source, int width) {
+  const Index stride = std::ranges::max(layout_.n) / 2 + 1 + layout_.pitch;  // with the padding
+  const auto [table, is_new] = factors_.try_emplace(width, workspace_.backend, 3 * stride);
+  for (int axis = 0; is_new && axis < 3; ++axis) {
+    std::vector<Real> factors;
+    for (int m = 0; m <= layout_.cut[axis]; ++m) {
+      const double angle = 2 * pi * m / layout_.n[axis];
+      factors.push_back(static_cast<Real>(1 / spline_transform(width, angle)));
+    }
+    table->second.upload(factors, axis * stride);
+  }
+  return {{workspace_.modes.map(), source.modes, 1},
+          source.multiplier,
+          {table->second.data(), stride},
+          workspace_.slots()[0]};
+}
+
+template <class Real>
+Load SplineSweep<Real>::z_load(const DivideBySpline<Real>& division) const {
+  if (!workspace_.backend.is_host()) return Load(division);
+  return load_field(workspace_.modes.map(), division.result, GridShift<Real>{});
+}
+
+template <class Real>
+void SplineSweep<Real>::run(const Sources& sources, std::span<Interpolator* const> interpolators) {
+  for (int field = 0; field < n_fields; ++field) {
+    const DivideBySpline<Real> division = divide(sources(field), interpolators.front()->width());
+    if (workspace_.backend.is_host()) {
+      mode_loops_.run(LoopKernel::for_best_instructions(division));
+    }
+    inverse_z_->run(z_load(division), workspace_.slots()[field + 1]);
+  }
+
+  PipelinedTranspose<Real> zy_transpose(workspace_, layout_, n_fields, 0);
+  for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
+    zy_transpose.enter(chunk);
+    if (const Range z = layout_.planes(chunk); z.count > 0) {
+      inverse_y_->run(Load(workspace_.y_map(layout_, chunk)), workspace_.chunk_in.data());
+      workspace_.transpose.wait(workspace_.start_among_q(Chunk::inputs, yx_plan_));
+      inverse_x_->run(chunk_.data());
+      for (Interpolator* interpolator : interpolators) {
+        interpolator->add(SplineChunk<Real>{layout_, chunk_.data(), z});
+      }
+    }
+    zy_transpose.leave(chunk);
+  }
 }
 
 template class SplineSweep<float>;

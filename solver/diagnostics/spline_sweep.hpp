@@ -1,36 +1,50 @@
-// Takes the coefficients of some fields' splines through real space, past the Interpolators that
-// wait for them.
+// Takes the coefficients of three fields' splines through real space, past the Interpolators that
+// wait for them. This happens at every step, so it has transforms of its own, which take the fields
+// together and in larger chunks than those of RealSpace.
 #pragma once
 
-#include "core/grid.hpp"
-#include "solver/diagnostics/real_space.hpp"
+#include <functional>
+#include <map>
+#include <memory>
+
 #include "solver/particles/interpolator.hpp"
+#include "solver/transform/workspace.hpp"
 
 namespace whorl {
 
 template <class Real>
 class SplineSweep {
  public:
-  using Sources = std::vector<typename RealSpace<Real>::NumberedSource>;
+  /// A spectral field, or with another multiplier its derivative.
+  struct Source {
+    Complex<Real>* modes;
+    Multiplier<Real> multiplier{1, {}};
+  };
+  /// Returns source 0, 1 or 2. Its modes may be in slot 0, and need last only until the next call.
+  using Sources = std::function<Source(int number)>;
 
-  SplineSweep(Workspace<Real>& workspace, RealSpace<Real>& space, LoopCache& mode_loops)
-      : workspace_(workspace), space_(space), mode_loops_(mode_loops) {}
+  /// Plans the transforms, which overwrites the workspace.
+  SplineSweep(Workspace<Real>& workspace, LoopCache& mode_loops);
 
-  /// There may be up to three sources. The interpolators must have begun, and have the same width.
-  /// Collective.
-  void run(const Sources& sources, const typename RealSpace<Real>::ModesOf& modes_of,
-           std::span<Interpolator* const> interpolators);
+  /// The interpolators must have begun, and have the same width. Collective.
+  void run(const Sources& sources, std::span<Interpolator* const> interpolators);
 
  private:
-  /// Returns slot 0 of the workspace, with the modes of the coefficients in it.
-  Complex<Real>* coefficients_of(const Complex<Real>* modes, int width);
+  static constexpr int n_fields = 3;
+
+  /// Returns the kernel that gives the modes of a source's coefficients.
+  DivideBySpline<Real> divide(const Source& source, int width);
+  Load z_load(const DivideBySpline<Real>& division) const;
 
   Workspace<Real>& workspace_;
-  RealSpace<Real>& space_;
   LoopCache& mode_loops_;
-  Buffer<Real> chunk_{workspace_.backend, 3 * space_.field_stride()};
+  Layout layout_ = spline_layout(workspace_.layout, !workspace_.backend.is_host());
+  TransposePlan yx_plan_ = plan_yx_transpose(layout_, n_fields);
+  Buffer<Real> chunk_{workspace_.backend, Index{n_fields} * layout_.chunk_rows() * layout_.n[0]};
   /// For each width, 1 over the spline's transform, as [axis][|m|].
-  std::map<int, Buffer<double>> factors_;
+  std::map<int, Buffer<Real>> factors_;
+  std::unique_ptr<InversePass> inverse_z_, inverse_y_;
+  std::unique_ptr<RealPass> inverse_x_;
 };
 
 extern template class SplineSweep<float>;

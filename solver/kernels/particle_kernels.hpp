@@ -36,16 +36,15 @@ struct PredictPositions : ParticleArrays {
 
 struct CorrectPositions : ParticleArrays {
   ParticleWeights displacement, next_velocity, next_acceleration;
-  bool keeps_earlier;
   const Point* next_fluid;  ///< at the predicted positions
+  Point* replaced;          ///< the one of the fluid's two velocities that makes way for it
 
   void operator()(Index i) const {
     const Point next = next_fluid[i];
     position[i] = position[i] + displacement.of(*this, i, next);
     acceleration[i] = next_acceleration.of(*this, i, next);
     if (velocity != nullptr) velocity[i] = next_velocity.of(*this, i, next);
-    if (!keeps_earlier) earlier_fluid[i] = fluid[i];
-    fluid[i] = next;
+    replaced[i] = next;
   }
 };
 

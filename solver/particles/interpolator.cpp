@@ -1,18 +1,50 @@
 // Routes the points to the ranks, sorts them, and finds those that each chunk reaches.
 #include "solver/particles/interpolator.hpp"
 
+#include <bit>
 #include <limits>
 #include <numeric>
 
+#include "solver/kernels/spline_shares.hpp"
 #include "solver/problem/particle_law.hpp"
 
 namespace whorl {
 namespace {
 
-/// Bands of 8 rows, unless that would make many more counters than this.
-int bands_of(Vec3<int> n) {
-  constexpr int most_keys = 1 << 16;
-  return std::clamp(most_keys / n[2], 1, ceil_div(n[1], 8));
+/// A point reaches a chunk if its first plane is in the chunk, or is one of the planes just before.
+/// Returns those planes, which may wrap around the box.
+Range first_planes_for(Range chunk, const SplineGrid& grid) {
+  const int n = grid.n[2];
+  const int count = std::min(chunk.count + grid.width - 1, n);
+  return {(chunk.end() - count + n) % n, count};
+}
+
+/// Numbers the runs of planes that reach the same chunks of this rank.
+std::vector<int> layers_of(const Layout& layout, const SplineGrid& grid) {
+  std::vector<int> layers(grid.n[2] + 1);
+  for (int chunk = 0; chunk < layout.chunks(); ++chunk) {
+    if (const Range z = layout.planes(chunk); z.count > 0) {
+      layers[first_planes_for(z, grid).first] = layers[z.end()] = 1;
+    }
+  }
+  layers.front() = 0;
+  layers.back() = 1;
+  std::inclusive_scan(layers.begin(), layers.end(), layers.begin());
+  return layers;
+}
+
+/// Returns the smallest tiles that have enough points to pay for their counters.
+Tiles tiles_for(const Layout& layout, int layers, int points) {
+  constexpr int points_per_key = 16, most_keys = 1 << 20;
+  const int most = std::max(std::min(points / points_per_key, most_keys) / layers, 1);
+  const Vec3<int> extent{layout.n[0], layout.n[1],
+                         static_cast<int>(std::bit_ceil(unsigned(layout.chunk_planes)))};
+  Tiles tiles{{3, 3, 3}, {}};
+  for (int axis = 0;; axis = (axis + 1) % 3) {
+    for (int i = 0; i < 3; ++i) tiles.counts[i] = ((extent[i] - 1) >> tiles.log_sides[i]) + 1;
+    if (tiles.count() <= most) return tiles;
+    ++tiles.log_sides[axis];
+  }
 }
 
 /// Returns the sum of the counts before each one, followed by the sum of all.
@@ -36,6 +68,12 @@ std::vector<int> counts_received(const Communicator& ranks, const std::vector<in
 
 }  // namespace
 
+Layout spline_layout(Layout layout, bool on_gpu) {
+  layout.chunk_planes = on_gpu ? std::max(layout.chunk_planes / 2, 1) : 1;
+  while (layout.batch_planes % layout.chunk_planes != 0) --layout.chunk_planes;
+  return layout;
+}
+
 template <class T>
 void Interpolator::Room<T>::reserve(Backend& backend, Index size) {
   if (buffer && buffer->size() >= size) return;
@@ -48,23 +86,27 @@ Interpolator::Interpolator(Backend& backend, Communicator ranks, const Layout& l
                            const SplineGrid& grid, bool is_staged)
     : backend_(backend),
       ranks_(std::move(ranks)),
-      layout_(layout),
+      layout_(spline_layout(layout, !backend.is_host())),
       grid_(grid),
       is_staged_(is_staged),
       most_copies_(parts_in_reach(layout.z_split, grid.width) *
                    parts_in_reach(layout.y_split, grid.width)),
-      bands_(bands_of(grid.n)),
-      by_rank_(backend, Index{ranks_.size()} * SortByRank::keys_per_rank),
-      by_plane_(backend, Index{grid.n[2]} * bands_) {}
+      layers_(layers_of(layout_, grid)),
+      layer_table_(backend, std::ssize(layers_)) {
+  layer_table_.upload(layers_);
+}
 
 template <class Sort, class Prepare>
-void Interpolator::counting_sort(int count, Sort& sort, Buffer<int>& counters,
-                                 const Prepare& prepare) {
-  counters.zero();
-  sort.pass = {counters.data(), true};
+void Interpolator::counting_sort(int count, int groups, Sort& sort, const Prepare& prepare) {
+  const Index keys = Index{groups} * SortingPass::keys_per_group;
+  counters_.reserve(backend_, keys);
+  groups_.reserve(backend_, groups);
+  backend_.zero(counters_.data(), keys * sizeof(int));
+  sort.pass = {counters_.data(), groups_.data(), true};
   loops_.run(count, sort);
-  const std::vector<int> offsets = offsets_of(counters.download());
-  counters.upload(std::span(offsets).first(counters.size()));
+  loops_.run(groups, ScanCounters{sort.pass});
+  const std::vector<int> offsets = offsets_of(groups_.buffer.value().download(0, groups));
+  groups_.buffer.value().upload(std::span(offsets).first(groups));
   prepare(offsets);
   sort.pass.is_first = false;
   loops_.run(count, sort);
@@ -78,9 +120,10 @@ void Interpolator::begin(const Point* points, int count) {
   } else {
     front_.reserve(backend_, count);
     back_.reserve(backend_, count);
-    places_by_plane_.reserve(backend_, count);
+    places_by_tile_.reserve(backend_, count);
+    order_.reserve(backend_, count);
   }
-  sort_by_plane(points);
+  sort_by_tile(points);
   backend_.zero(back_.data(), n_received_ * sizeof(Point));
 }
 
@@ -97,12 +140,12 @@ void Interpolator::send_to_ranks(const Point* points) {
                     nullptr,
                     {places_by_rank_.data(), n_own_},
                     most_copies_};
-    counting_sort(n_own_, sort, by_rank_, [&](const std::vector<int>& offsets) {
-      sent_.counts.clear();
-      for (std::size_t key = 0; key + 1 < offsets.size(); key += SortByRank::keys_per_rank) {
-        sent_.counts.push_back(offsets[key + SortByRank::keys_per_rank] - offsets[key]);
+    counting_sort(n_own_, ranks_.size(), sort, [&](const std::vector<int>& offsets) {
+      sent_.offsets = offsets;
+      sent_.counts.resize(ranks_.size());
+      for (int rank = 0; rank < ranks_.size(); ++rank) {
+        sent_.counts[rank] = offsets[rank + 1] - offsets[rank];
       }
-      sent_.offsets = offsets_of(sent_.counts);
       room = offsets.back();
       front_.reserve(backend_, room);
       sort.sorted = front_.data();
@@ -114,33 +157,38 @@ void Interpolator::send_to_ranks(const Point* points) {
     received_.offsets = offsets_of(received_.counts);
     n_received_ = received_.offsets.back();
     back_.reserve(backend_, std::max<Index>(room, n_received_));
-    places_by_plane_.reserve(backend_, n_received_);
+    places_by_tile_.reserve(backend_, n_received_);
+    order_.reserve(backend_, n_received_);
   });
   exchange(front_.data(), sent_, back_.data(), received_);
   ranks_.together([&] { front_.reserve(backend_, n_received_); });
 }
 
-void Interpolator::sort_by_plane(const Point* points) {
-  SortByPlane sort{grid_,  bands_,        ceil_div(grid_.n[1], bands_), {},
-                   points, front_.data(), places_by_plane_.data()};
-  counting_sort(n_received_, sort, by_plane_,
-                [&](const std::vector<int>& offsets) { first_of_key_ = offsets; });
+void Interpolator::sort_by_tile(const Point* points) {
+  const int layers = layers_.back();
+  const Tiles tiles = tiles_for(layout_, layers, n_received_);
+  SortByTile sort{grid_,         layer_table_.data(),    tiles,        {}, points,
+                  front_.data(), places_by_tile_.data(), order_.data()};
+  counting_sort(n_received_, layers * tiles.groups(), sort, [&](const std::vector<int>& offsets) {
+    first_of_layer_.resize(layers + 1);
+    for (int layer = 0; layer <= layers; ++layer) {
+      first_of_layer_[layer] = offsets[Index{layer} * tiles.groups()];
+    }
+  });
 }
 
 template <class Real>
-void Interpolator::add(const RealChunk<Real>& chunk) {
-  // A point reaches the chunk if its first plane is in it, or is one of the planes just before.
-  const int n = grid_.n[2];
-  const int planes = std::min(chunk.z.count + grid_.width - 1, n);
-  const int lowest = (chunk.z.end() - planes + n) % n;
-  const auto points_before = [&](int plane) { return first_of_key_[Index{plane} * bands_]; };
-  const int first = points_before(lowest);
-  const int count =
-      points_before(chunk.z.end()) - first + (lowest < chunk.z.end() ? 0 : n_received_);
+void Interpolator::add(const SplineChunk<Real>& chunk) {
+  const int lowest = first_planes_for(chunk.z, grid_).first;
+  const int first = first_of_layer_[layers_[lowest]];
+  const Index count =
+      first_of_layer_[layers_[chunk.z.end()]] - first + (lowest < chunk.z.end() ? 0 : n_received_);
+  const int threads = backend_.is_host() ? 1 : gpu_threads_per_point(grid_.width);
 
   const auto add_with = [&]<int Width>() {
-    loops_.run(count, AddSplineShares<Real, Width>{chunk, grid_, front_.data(), back_.data(), first,
-                                                   n_received_});
+    loops_.run(count * threads,
+               AddSplineShares<Real, Width>{chunk, grid_, order_.data(), front_.data(),
+                                            back_.data(), first, n_received_});
   };
   if (grid_.width == 2) add_with.template operator()<2>();
   if (grid_.width == 4) add_with.template operator()<4>();
@@ -148,15 +196,13 @@ void Interpolator::add(const RealChunk<Real>& chunk) {
 }
 
 const Point* Interpolator::finish() {
-  loops_.run(n_received_,
-             CollectCopies{{places_by_plane_.data(), 0}, 1, back_.data(), front_.data()});
   if (ranks_.size() > 1) {
-    exchange(front_.data(), received_, back_.data(), sent_);
+    exchange(back_.data(), received_, front_.data(), sent_);
     loops_.run(
         n_own_,
-        CollectCopies{{places_by_rank_.data(), n_own_}, most_copies_, back_.data(), front_.data()});
+        CollectCopies{{places_by_rank_.data(), n_own_}, most_copies_, front_.data(), back_.data()});
   }
-  return front_.data();
+  return back_.data();
 }
 
 void Interpolator::exchange(const Point* from, const Parts& sent, Point* to,
@@ -170,7 +216,7 @@ void Interpolator::exchange(const Point* from, const Parts& sent, Point* to,
   backend_.copy(incoming.data(), to, incoming.size() * sizeof(Point));
 }
 
-template void Interpolator::add(const RealChunk<float>&);
-template void Interpolator::add(const RealChunk<double>&);
+template void Interpolator::add(const SplineChunk<float>&);
+template void Interpolator::add(const SplineChunk<double>&);
 
 }  // namespace whorl

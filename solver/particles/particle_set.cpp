@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+
 namespace whorl {
 
 std::vector<std::string> particle_arrays(const ParticleLaw& law) {
@@ -58,9 +59,12 @@ void ParticleSet::predict(double dt) {
 
 void ParticleSet::correct(const Point* fluid) {
   history_ = weights_.next_history;
+  const bool keeps_earlier = history_.spans_two_steps;
+  Point* const replaced = array(keeps_earlier ? "fluid_velocity" : "earlier_fluid_velocity");
   loops_.run(share_.count,
              CorrectPositions{kernel_arrays(), weights_.displacement, weights_.velocity,
-                              weights_.acceleration, history_.spans_two_steps, fluid});
+                              weights_.acceleration, fluid, replaced});
+  if (!keeps_earlier) std::swap(arrays_.at("fluid_velocity"), arrays_.at("earlier_fluid_velocity"));
 }
 
 template <class Work>
@@ -120,7 +124,7 @@ double particle_bytes(const ParticleLaw& law, const Layout& layout) {
   }
   const auto kept = static_cast<double>(particle_arrays(law).size() * sizeof(Point));
   const auto places = static_cast<double>(ranks > 1 ? most_copies * sizeof(int) : 0);
-  return law.share(0, ranks).count * (kept + places + copies * (2 * sizeof(Point) + sizeof(int)));
+  return law.share(0, ranks).count * (kept + places + copies * 2 * (sizeof(Point) + sizeof(int)));
 }
 
 }  // namespace whorl

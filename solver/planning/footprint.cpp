@@ -119,8 +119,27 @@ double diagnostic_reals(const Problem& problem, const Layout& layout, bool on_gp
       fields = std::max(fields, group.fields_in_chunk());
     }
   }
-  if (!problem.particles.empty()) fields += 3;  // the splines of the velocity
-  return (fields + 1.0) * diagnostic_layout(layout, layout.n, on_gpu).chunk_rows() * layout.n[0];
+  const double splines =
+      problem.particles.empty() ? 0 : 3.0 * spline_layout(layout, on_gpu).chunk_rows();
+  return ((fields + 1.0) * diagnostic_layout(layout, layout.n, on_gpu).chunk_rows() + splines) *
+         layout.n[0];
+}
+
+/// The bytes of the host's memory that the samples of a set take while its file is written. Each is
+/// evaluated from the positions and some fields, which arrive three at a time.
+double sample_bytes(const Problem& problem, const ParticleLaw& law, int ranks) {
+  if (law.samples.empty()) return 0;
+  std::size_t values = 0;
+  std::size_t most_fields = 0;
+  for (const DiagnosticPlan::Group& group : problem.diagnostics->groups()) {
+    for (const DiagnosticPlan::Member& member : group.members) {
+      if (std::ranges::count(law.samples, member.diagnostic) == 0) continue;
+      values += member.values.size();
+      most_fields = std::max(most_fields, member.real_fields.size());
+    }
+  }
+  const std::size_t each = (values + most_fields) * sizeof(double) + 2 * sizeof(Point);
+  return law.share(0, ranks).count * static_cast<double>(each);
 }
 
 /// The most bytes that a GPU holds for the bins of diagnostics that are measured together.
@@ -178,8 +197,12 @@ double footprint(const Problem& problem, RankGrid ranks, bool on_gpu) {
                          further_reals(problem, stored.layout(), equations, on_gpu);
     double bytes =
         reals * static_cast<double>(real_bytes(problem.precision)) + ModeTable::bytes(stored);
-    for (const ParticleLaw& law : problem.particles) bytes += particle_bytes(law, stored.layout());
-    most = std::max(most, bytes);
+    double samples = 0;
+    for (const ParticleLaw& law : problem.particles) {
+      bytes += particle_bytes(law, stored.layout());
+      if (!on_gpu) samples = std::max(samples, sample_bytes(problem, law, ranks.size()));
+    }
+    most = std::max(most, bytes + samples);
   }
   return most;
 }

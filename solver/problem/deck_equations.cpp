@@ -292,13 +292,13 @@ void DeckEquations::describe(EquationDescription& description, bool needs_pressu
   description.forward_transforms = sweeps_.forward_transforms();
   description.n_stored = sweeps_.n_stored;
 
-  // The diagnostics need room too: for a field's components, for the velocity's gradients, and for
-  // the advection of a built-in field.
+  // The diagnostics need room too: for a field's components, for the velocity's gradients and its
+  // splines, and for the advection of a built-in field.
   description.n_inputs = description.n_products = 0;
   for (const FieldDescription& field : description.fields) {
     const int gradients = !field.is_velocity ? 0 : field.is_solenoidal ? 5 : 6;
     const int advected = field.is_from_deck ? 0 : field.is_velocity ? 3 : 3 + field.size();
-    description.n_inputs = std::max({description.n_inputs, advected});
+    description.n_inputs = std::max({description.n_inputs, advected, field.is_velocity ? 3 : 0});
     description.n_products =
         std::max({description.n_products, field.size(), gradients, advected == 6 ? 8 : advected});
   }

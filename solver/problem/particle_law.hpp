@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "core/layout.hpp"
 
@@ -17,7 +18,8 @@ struct ParticleLaw {
   double response_time = 0;  ///< 0 for tracers
   Vec3<double> gravity{};
   int spline_width = 4;
-  bool has_pairs = false;  ///< whether particles 2 j and 2 j + 1 are released together
+  bool has_pairs = false;      ///< whether particles 2 j and 2 j + 1 are released together
+  std::vector<int> samples{};  ///< their numbers in the problem's DiagnosticPlan
 
   bool is_tracer() const { return response_time == 0; }
 

@@ -51,6 +51,21 @@ def test_the_largest_error_is_located():
     assert f"{1e-3 / np.abs(modes(a)).max():.2e}  uy at mode (4, 3, -2)" in shown
 
 
+def test_particles_are_compared_one_by_one():
+    a = result_of("a", "particles.p={count=50,response_time=0.1}", "particles.q.count=3")
+    b = result_of("b", "particles.p={count=50,response_time=0.11}")
+    pieces = {"WHORL_PIECE_BYTES": "256"}
+    shown = whorl("compare", a, b, ranks=2, env=pieces, status=1).stdout
+    for name in ("position", "velocity"):
+        with h5py.File(a) as one, h5py.File(b) as other:
+            first, second = (file[f"particles/p/{name}"][()] for file in (one, other))
+        error = min(relative_error(first, second), relative_error(second, first))
+        number, axis = divmod(np.argmax(np.abs(first - second)), 3)
+        assert re.search(rf"p.{name} +{error:.2e} .* {'xyz'[axis]} at particle \({number}\)", shown)
+    assert "particles.q is left out" in shown
+    assert "p.position" not in whorl("compare", a, b, "--field", "u").stdout
+
+
 def test_single_precision_has_its_own_tolerance():
     a, b = result_of("a"), result_of("b", "run.precision=single")
     assert "tolerance of 0.0001" in whorl("compare", a, b).stdout

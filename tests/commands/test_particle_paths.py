@@ -63,6 +63,30 @@ def test_splines_pass_through_the_grid_points_on_any_ranks(n, ranks, overrides, 
         assert frame(name)["velocity"] == pytest.approx(expected, abs=tolerance), name
 
 
+def test_a_dense_cloud_is_sorted_into_many_tiles_and_gets_the_same_values(device):
+    n, length = [70, 36, 20], np.array([6, 5, 4])
+    indices = np.random.default_rng(1).integers(0, n, (300_000, 3))
+    np.save("points.npy", indices * length / n)
+    sets = {"p": {"positions": "points.npy", "every": 1}}
+    write_deck(n, length.tolist(), initial={"u": random_field(peak=4)}, particles=sets)
+    whorl("run", "a.toml", device)
+    x, y, z = indices.T
+    assert np.abs(frame()["velocity"] - to_points(modes(), n)[:, z, y, x].T).max() < 1e-12
+
+
+def test_a_velocity_whose_equation_needs_no_transform_carries_particles(device):
+    write_deck(
+        8,
+        physics={"equations": "custom"},
+        fields={"u": {"kind": "vector", "rate": "-u"}},
+        initial={"u": formula([1, 2, 3])},
+        time={"dt": 0.01, "end": 0.1},
+        particles={"p": {"positions": [[0, 0, 0]], "every": 1}},
+    )
+    whorl("run", "a.toml", device)
+    assert frame()["position"][0] == pytest.approx(-np.expm1(-0.1) * np.array([1, 2, 3]), rel=1e-5)
+
+
 @pytest.mark.parametrize("step", ["time.dt", "time.cfl"])
 def test_paths_in_a_decaying_abc_flow_are_of_third_order_from_the_first_step(step, device):
     """The adaptive steps grow as the flow decays, and are also cut to land on multiples of 0.25."""

@@ -1,5 +1,6 @@
 """How particles behave in a run: beside the flow, in restarts, on several ranks, on bad input."""
 
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -138,6 +139,28 @@ def test_a_release_after_the_end_is_noted():
     for end, is_noted in {1: True, 2: False}.items():
         report = whorl("check", "a.toml", "particles.p={count=1,release=2}", f"time.end={end}")
         assert ("release is after time.end" in report.stdout + report.stderr) == is_noted
+
+
+def test_output_times_before_the_release_are_noted():
+    for keys, note in {
+        "times=[0.1,3]": "particles.p.times has 0.1",
+        "every=0.1,stop=0.5": "particles.p.stop has 0.5",
+        "every=1,statistics.times=[0.2]": "particles.p.statistics.times has 0.2",
+        "times=[1,3]": None,
+    }.items():
+        shown = whorl("check", "a.toml", f"particles.p={{count=1,release=1,{keys}}}").stdout
+        assert note in shown if note else "written before" not in shown
+
+
+def test_check_counts_the_memory_and_the_file_of_samples():
+    """A gradient has 9 values, from 8 or 9 fields, and two more vectors are held meanwhile."""
+    keys = ("check", "a.toml", "particles=", "particles.p={count=1e6,every=1}", "define.A=grad(u)")
+    plain, sampled = (whorl(*keys, *more).stdout for more in ([], ["particles.p.sample=['A']"]))
+    before, after = (float(re.search(r"(\d+) MB per rank on CPUs", s)[1]) for s in (plain, sampled))
+    assert before == pytest.approx(176, abs=2)
+    assert after - before == pytest.approx(8 * (9 + 8.5 + 6), abs=6)
+    assert "1000000 in p, 48" in plain
+    assert "1000000 in p, 120 MB per file" in sampled
 
 
 def test_an_analysis_leaves_the_particles_out():

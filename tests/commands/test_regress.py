@@ -35,6 +35,16 @@ def test_a_small_change_fails_until_the_fields_are_updated(suite):
     whorl("regress", suite)
 
 
+def test_particles_must_match_although_the_flow_does():
+    shutil.copytree(CASES / "particles", "suite/one")
+    for change, complaint in {
+        "particles.drops.response_time=0.0500001": "error",
+        "particles.tracers.count=59": "other particles than the stored result: tracers",
+        "particles.pairs=": "other particles than the stored result: pairs",
+    }.items():
+        assert re.search(f"FAILED.*{complaint}", whorl("regress", "suite", change, status=1).stdout)
+
+
 def test_a_case_without_its_stored_field_fails(suite):
     (suite / "one/expected.h5").unlink()
     assert "FAILED" in whorl("regress", suite, status=1).stdout

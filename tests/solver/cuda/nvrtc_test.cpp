@@ -346,7 +346,8 @@ TEST_P(Nvrtc, CompilesTheKernelsOfParticles) {
     set.statistics(fluid);
   }
   recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<SortByRank>{}));
-  for (const char* functor : {"DivideBySpline", "SortByPlane", "AddSplineShares", "CollectCopies",
+  recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<CollectCopies>{}));
+  for (const char* functor : {"DivideBySpline", "SortByTile", "AddSplineShares", "CollectCopies",
                               "PredictPositions", "CorrectPositions", "SumPowers"}) {
     EXPECT_THAT(planned(), HasSubstr(functor));
   }
