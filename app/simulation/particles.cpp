@@ -36,8 +36,8 @@ Particles::Particles(Job& job, const Settings& settings, const Engine& engine, c
   if (settings.problem.particles.empty()) return;
   job.ranks.together([&] {
     for (const ParticleLaw& law : settings.problem.particles) {
-      sets_.emplace_back(*engine.backend, job.ranks, settings.problem.grid,
-                         engine.memory->modes().layout(), law, engine.is_staged);
+      sets_.emplace_back(*engine.backend, job.ranks, settings.problem.grid, engine.memory->modes(),
+                         law, engine.is_staged);
     }
   });
 }
@@ -156,7 +156,7 @@ void Particles::interpolate(const Numbers& numbers, void (ParticleSet::*use)(con
   for (const std::size_t number : numbers) interpolators.push_back(&sets_[number].interpolator());
   engine_.solver->diagnostics().interpolate_velocity(interpolators);
   for (const std::size_t number : numbers) {
-    fluid_[number] = sets_[number].interpolator().finish();
+    fluid_[number] = sets_[number].fluid_velocity();
     if (use != nullptr) (sets_[number].*use)(fluid_[number]);
   }
 }

@@ -90,7 +90,7 @@ std::vector<std::vector<double>> FormulaGroup<Real>::at_particles(int place, Par
   const DiagnosticPlan::Member& member = group_.members[place];
   const RealSpace<Real>& space = context_.real_space();
   deck::ScatteredValues values{set.arrays().at("position").download(), context_.grid.length,
- context_.modes.map().strain};
+                               context_.modes.map().strain};
   std::vector<Point> found(values.positions.size());
   for (std::span rest(member.real_fields); !rest.empty();) {
     const int count = std::min(static_cast<int>(rest.size()), 3);

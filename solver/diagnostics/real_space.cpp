@@ -101,7 +101,7 @@ void RealSpace<Real>::sweep(const std::vector<Source>& sources, Range planes, co
 
 template <class Real>
 void RealSpace<Real>::sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of,
-                            Real* points, Range planes, const Visit& visit, Frame frame) {
+                            Real* points, Range planes, const Visit& visit) {
   // Transform along z first. Sources that differ only by an x or y derivative share a slot.
   std::vector<std::pair<int, std::optional<int>>> z_sources;
   std::vector<int> slots;
@@ -113,7 +113,7 @@ void RealSpace<Real>::sweep(const std::vector<NumberedSource>& sources, const Mo
     z_sources.push_back(z_source);
     inverse_z_->run(z_load({modes_of(source.number), z_source.second}),
                     workspace_.slots()[slots.back()]);
-    if (frame == Frame::laboratory) slider_.to_laboratory(workspace_.slots()[slots.back()]);
+    slider_.to_laboratory(workspace_.slots()[slots.back()]);
   }
 
   const Arrays<Real> fields{points, field_stride()};

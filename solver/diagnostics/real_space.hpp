@@ -23,10 +23,6 @@ inline constexpr int most_real_fields = 11;
 /// sums then owes nothing to the run's own chunks, whose size may depend on the threads.
 Layout diagnostic_layout(Layout layout, Vec3<int> n, bool on_gpu);
 
-/// Under a mean shear, fields can be had on the laboratory's upright grid, or on the grid of the
-/// sheared box, on which they are periodic.
-enum class Frame { laboratory, box };
-
 template <class Real>
 class RealSpace {
  public:
@@ -60,7 +56,7 @@ class RealSpace {
   void sweep(const std::vector<Source>& sources, Range planes, const Visit& visit);
   /// The same, for a chunk in the caller's memory. Its fields are `field_stride()` apart.
   void sweep(const std::vector<NumberedSource>& sources, const ModesOf& modes_of, Real* points,
-             Range planes, const Visit& visit, Frame frame = Frame::laboratory);
+             Range planes, const Visit& visit);
   Index field_stride() const;
   /// Returns the factor that takes the derivative along an axis, or 1 if there is none.
   Multiplier<Real> multiplier(std::optional<int> axis) const;

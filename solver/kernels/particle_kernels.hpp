@@ -48,6 +48,15 @@ struct CorrectPositions : ParticleArrays {
   }
 };
 
+/// Adds the mean flow S z e_x to the velocities at some points.
+struct AddMeanFlow {
+  Point* velocities;
+  const Point* points;
+  double shear;
+
+  void operator()(Index i) const { velocities[i][0] += shear * points[i][2]; }
+};
+
 /// Sets `to` to `from`, or to a constant if `from` is null.
 struct SetPoints {
   Point* to;

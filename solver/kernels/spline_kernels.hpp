@@ -92,9 +92,11 @@ struct SplineGrid {
   Vec3<int> n;
   Vec3<double> length;
   int width;
+  double strain = 0;  ///< by which the box, and with it the grid, leans over
 
   /// Returns a point's periodic image in the box, in units of cells.
-  Point in_cells(const Point& point) const {
+  Point in_cells(Point point) const {
+    point[0] -= strain * point[2];
     Point cells{};
     for (int axis = 0; axis < 3; ++axis) {
       const double turns = point[axis] / length[axis];

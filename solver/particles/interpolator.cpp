@@ -112,7 +112,8 @@ void Interpolator::counting_sort(int count, int groups, Sort& sort, const Prepar
   loops_.run(count, sort);
 }
 
-void Interpolator::begin(const Point* points, int count) {
+void Interpolator::begin(const Point* points, int count, double strain) {
+  grid_.strain = strain;
   n_own_ = n_received_ = count;
   if (ranks_.size() > 1) {
     send_to_ranks(points);
@@ -195,7 +196,7 @@ void Interpolator::add(const SplineChunk<Real>& chunk) {
   if (grid_.width == 6) add_with.template operator()<6>();
 }
 
-const Point* Interpolator::finish() {
+Point* Interpolator::finish() {
   if (ranks_.size() > 1) {
     exchange(back_.data(), received_, front_.data(), sent_);
     loops_.run(

@@ -26,13 +26,13 @@ class Interpolator {
 
   int width() const { return grid_.width; }
 
-  /// Starts on some points in the back end's memory. Collective.
-  void begin(const Point* points, int count);
+  /// Starts on some points in the back end's memory, in a box with this strain. Collective.
+  void begin(const Point* points, int count, double strain);
   /// Takes the chunks of `spline_layout`.
   template <class Real>
   void add(const SplineChunk<Real>& chunk);
   /// Returns the values, which stay valid until the next `begin`. Collective.
-  const Point* finish();
+  Point* finish();
 
  private:
   /// An array that grows when it must, and then loses its contents.

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-
 namespace whorl {
 
 std::vector<std::string> particle_arrays(const ParticleLaw& law) {
@@ -13,11 +12,14 @@ std::vector<std::string> particle_arrays(const ParticleLaw& law) {
 }
 
 ParticleSet::ParticleSet(Backend& backend, const Communicator& ranks, const Grid& grid,
-                         const Layout& layout, ParticleLaw law, bool is_staged)
+                         const ModeTable& modes, ParticleLaw law, bool is_staged)
     : ranks_(ranks),
+      modes_(modes),
+      shear_(grid.shear),
       law_(std::move(law)),
       loops_(backend),
-      interpolator_(backend, ranks, layout, {grid.n, grid.length, law_.spline_width}, is_staged) {
+      interpolator_(backend, ranks, modes.layout(), {grid.n, grid.length, law_.spline_width},
+                    is_staged) {
   for (const std::string& name : particle_arrays(law_)) {
     arrays_.try_emplace(name, backend, share_.count);
   }
@@ -34,6 +36,17 @@ ParticleArrays ParticleSet::kernel_arrays() const {
 
 void ParticleSet::set(const std::string& name, const Point* from, Point constant) {
   if (arrays_.contains(name)) loops_.run(share_.count, SetPoints{array(name), from, constant});
+}
+
+void ParticleSet::locate(const Point* points) {
+  located_ = points;
+  interpolator_.begin(points, share_.count, modes_.map().strain);
+}
+
+const Point* ParticleSet::fluid_velocity() {
+  Point* const values = interpolator_.finish();
+  if (shear_ != 0) loops_.run(share_.count, AddMeanFlow{values, located_, shear_});
+  return values;
 }
 
 /// A tracer's acceleration is known only after a step.
@@ -54,7 +67,7 @@ void ParticleSet::follow_fluid() { set("velocity", array("fluid_velocity")); }
 void ParticleSet::predict(double dt) {
   weights_ = step_weights(law_, history_, dt);
   loops_.run(share_.count, PredictPositions{kernel_arrays(), weights_.predicted_displacement});
-  interpolator_.begin(array("acceleration"), share_.count);
+  locate(array("acceleration"));
 }
 
 void ParticleSet::correct(const Point* fluid) {

@@ -9,6 +9,7 @@
 
 #include "core/columns.hpp"
 #include "core/grid.hpp"
+#include "solver/backend/mode_table.hpp"
 #include "solver/particles/interpolator.hpp"
 #include "solver/particles/step_weights.hpp"
 
@@ -17,11 +18,11 @@ namespace whorl {
 /// Returns the names of a set's arrays.
 std::vector<std::string> particle_arrays(const ParticleLaw& law);
 
-/// Every member that interpolates or measures is collective. Those that take `fluid` get the values
-/// that the interpolator has just returned.
+/// Every member that interpolates or measures is collective. Those that take `fluid` get what
+/// `fluid_velocity` has just returned.
 class ParticleSet {
  public:
-  ParticleSet(Backend& backend, const Communicator& ranks, const Grid& grid, const Layout& layout,
+  ParticleSet(Backend& backend, const Communicator& ranks, const Grid& grid, const ModeTable& modes,
               ParticleLaw law, bool is_staged);
 
   const ParticleLaw& law() const { return law_; }
@@ -35,7 +36,9 @@ class ParticleSet {
   const StepHistory& history() const { return history_; }
 
   /// Begins an interpolation at the present positions.
-  void locate() { interpolator_.begin(array("position"), share_.count); }
+  void locate() { locate(array("position")); }
+  /// Finishes an interpolation of the velocity, and adds the mean flow of a shear.
+  const Point* fluid_velocity();
   /// Gives the particles the fluid's velocity, and counts their displacement from where they are.
   void release(const Point* fluid);
   /// Starts the scheme afresh, after a jump of the flow.
@@ -52,6 +55,7 @@ class ParticleSet {
 
  private:
   Point* array(const std::string& name) const;
+  void locate(const Point* points);
   ParticleArrays kernel_arrays() const;
   void set(const std::string& name, const Point* from, Point constant = {});
   template <class Work>
@@ -59,11 +63,14 @@ class ParticleSet {
   void add_moments(const std::string& name, const Point* values, Columns& row);
 
   Communicator ranks_;
+  const ModeTable& modes_;
+  double shear_;
   ParticleLaw law_;
   Range share_ = law_.share(ranks_.rank(), ranks_.size());
   ItemLoops loops_;
   Interpolator interpolator_;
   std::map<std::string, Buffer<Point>> arrays_;
+  const Point* located_ = nullptr;  ///< the points of the last interpolation
   StepHistory history_;
   StepWeights weights_{};  ///< of the step that is being taken
 };

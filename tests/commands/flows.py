@@ -96,3 +96,13 @@ def products(f, g):
 
 def mean(f, g):
     return products(f, g).sum()
+
+
+def budget_residual(rows, name):
+    """How far a field's energy strays from the sum of its gains, as a share of its peak."""
+    prefix = {"u": "", "b": "magnetic_"}.get(name, name + "_")
+    energy = rows[(prefix or "kinetic_") + "energy"]
+    signs = {"injected": 1, "exchanged": 1, "produced": 1, "dissipated": -1, "remap_loss": -1}
+    signs |= {"term_work": 1, "perturbed": 1, "subgrid_dissipated": -1}
+    gains = sum(sign * np.nan_to_num(rows.get(prefix + gain, 0)) for gain, sign in signs.items())
+    return np.ptp(energy - gains) / energy.max()

@@ -412,5 +412,8 @@ def check_performance(reader):
 @check_of("nudging.md")
 def check_nudging(_reader):
     assert_finished("runs/nudged", 20, SMALL)
-    assert relative_error(modes(checkpoints("runs/nudged")[0]), modes(checkpoints("runs/truth")[0])) > 1
+    assert (
+        relative_error(modes(checkpoints("runs/nudged")[0]), modes(checkpoints("runs/truth")[0]))
+        > 1
+    )
     assert relative_error(modes("runs/nudged"), modes("runs/truth")) < 2e-3

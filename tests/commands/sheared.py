@@ -10,6 +10,20 @@ from harness import checkpoints
 from reference import AXES, constant, cross, forward, mode_numbers, retained
 
 
+def kelvin_wave(k, u, shear, viscosity, time):
+    """The wavevector and the amplitude of Kelvin's (1887) shearing wave."""
+    kx, ky, kz = k
+    later = kz - shear * time * kx
+    level = np.hypot(kx, ky)
+    uz = u[2] * (level**2 + kz**2) / (level**2 + later**2)
+    # The wave's vorticity along z is made by tilting that of the mean flow.
+    swept = (np.arctan(kz / level) - np.arctan(later / level)) / (kx * level)
+    vorticity = kx * u[1] - ky * u[0] + ky * u[2] * (level**2 + kz**2) * swept
+    across = np.array([-kx * later * uz - ky * vorticity, kx * vorticity - ky * later * uz])
+    decay = viscosity * (level**2 * time + (kz**3 - later**3) / (3 * shear * kx))
+    return np.array([kx, ky, later]), np.append(across / level**2, uz) * np.exp(-decay)
+
+
 class ShearedFlow:
     """All modes of each field as [component][mz][my][mx], in a box with some strain."""
 

@@ -3,29 +3,25 @@
 import numpy as np
 import pytest
 
-from flows import BOX, CUBE, field, formula, random_field, rough_field, run_in, write_deck
+from flows import (
+    BOX,
+    CUBE,
+    budget_residual,
+    field,
+    formula,
+    random_field,
+    rough_field,
+    run_in,
+    write_deck,
+)
 from harness import RUN, checkpoints, refusal, relative_error, series, sweep, whorl
-from sheared import ShearedFlow
+from sheared import ShearedFlow, kelvin_wave
 
 # Any formula makes the whole deck take the path of a deck's own equations.
 AS_FORMULAS = "physics.speed=0"
 PATHS = pytest.mark.parametrize(
     "path", ["physics.speed=", AS_FORMULAS], ids=["built-in", "formulas"]
 )
-
-
-def kelvin_wave(k, u, shear, viscosity, time):
-    """The wavevector and the amplitude of Kelvin's (1887) shearing wave."""
-    kx, ky, kz = k
-    later = kz - shear * time * kx
-    level = np.hypot(kx, ky)
-    uz = u[2] * (level**2 + kz**2) / (level**2 + later**2)
-    # The wave's vorticity along z is made by tilting that of the mean flow.
-    swept = (np.arctan(kz / level) - np.arctan(later / level)) / (kx * level)
-    vorticity = kx * u[1] - ky * u[0] + ky * u[2] * (level**2 + kz**2) * swept
-    across = np.array([-kx * later * uz - ky * vorticity, kx * vorticity - ky * later * uz])
-    decay = viscosity * (level**2 * time + (kz**3 - later**3) / (3 * shear * kx))
-    return np.array([kx, ky, later]), np.append(across / level**2, uz) * np.exp(-decay)
 
 
 def kelvin_error(*overrides, shear=1.0, end=4.25, viscosity=0.02):
@@ -142,15 +138,6 @@ def turbulent_deck(equations="mhd", shear=15.0, dealias="cube", n=(10, 9, 11)):
     }
     write_deck(None, **deck)
     return deck, names
-
-
-def budget_residual(rows, name):
-    prefix = {"u": "", "b": "magnetic_"}.get(name, name + "_")
-    energy = rows[(prefix or "kinetic_") + "energy"]
-    signs = {"injected": 1, "exchanged": 1, "produced": 1, "dissipated": -1, "remap_loss": -1}
-    signs |= {"term_work": 1, "perturbed": 1}
-    gains = sum(sign * np.nan_to_num(rows.get(prefix + gain, 0)) for gain, sign in signs.items())
-    return np.ptp(energy - gains) / energy.max()
 
 
 @pytest.mark.parametrize(

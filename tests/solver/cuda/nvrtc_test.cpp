@@ -330,17 +330,40 @@ TEST_P(Nvrtc, CompilesEveryKindOfDiagnosticWithoutAnyOfItsText) {
   EXPECT_THAT(compile_all(), IsSupersetOf({"binned_kernel.cu", "for_each_kernel.cu"}));
 }
 
-TEST_P(Nvrtc, CompilesTheKernelsOfParticles) {
+/// One precision has the built-in equations, and the other a subgrid model, which makes formulas.
+TEST_P(Nvrtc, CompilesAMeanShear) {
+  const std::string deck = R"toml(
+    grid.n = [20, 15, 14]
+    time.end = 1
+    physics = {viscosity = 0.01, shear = 1}
+  )toml";
+  const char* model = GetParam() == Precision::float64 ? "les.model=none" : "les.model=spectral";
+  problem = read_settings(Deck(deck, "a.toml", {model})).problem;
+  problem.precision = GetParam();
   const Layout layout = make_layout(problem.grid, {}, 0, GetParam(), 1 << 20);
   const auto solver = make_solver(recorder, Communicator::self(), problem, layout);
+  solver->set_strain(0.5);
+  solver->diagnostics().profiles();
+  solver->remap();
+  recorder.fuse();
+  make_solver(recorder, Communicator::self(), problem, layout);
+  EXPECT_THAT(planned(), AllOf(HasSubstr("SlidePlanes"), HasSubstr("Remap")));
+  EXPECT_THAT(compile_all(), IsSupersetOf({"load_callback.cu", "fused_update.cu"}));
+}
+
+TEST_P(Nvrtc, CompilesTheKernelsOfParticles) {
+  problem.grid.shear = 1;
+  const Layout layout = make_layout(problem.grid, {}, 0, GetParam(), 1 << 20);
+  const auto solver = make_solver(recorder, Communicator::self(), problem, layout);
+  const ModeTable modes(recorder, problem.grid, layout);
   recorder.forget();
   for (const int width : {2, 4, 6}) {
     // One particle keeps the extent of every loop the same, as it is on a GPU.
-    ParticleSet set(recorder, Communicator::self(), problem.grid, layout,
+    ParticleSet set(recorder, Communicator::self(), problem.grid, modes,
                     {.name = "p", .count = 1, .spline_width = width}, false);
     set.predict(0.1);
     solver->diagnostics().interpolate_velocity(std::array{&set.interpolator()});
-    const Point* const fluid = set.interpolator().finish();
+    const Point* const fluid = set.fluid_velocity();
     set.release(fluid);
     set.correct(fluid);
     set.statistics(fluid);
@@ -348,7 +371,7 @@ TEST_P(Nvrtc, CompilesTheKernelsOfParticles) {
   recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<SortByRank>{}));
   recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<CollectCopies>{}));
   for (const char* functor : {"DivideBySpline", "SortByTile", "AddSplineShares", "CollectCopies",
-                              "PredictPositions", "CorrectPositions", "SumPowers"}) {
+                              "AddMeanFlow", "PredictPositions", "CorrectPositions", "SumPowers"}) {
     EXPECT_THAT(planned(), HasSubstr(functor));
   }
   EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu", "sum_kernel.cu"}));
