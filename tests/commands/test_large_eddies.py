@@ -318,7 +318,7 @@ def test_the_default_step_follows_the_spectral_model_when_all_energy_is_at_the_c
 
 @pytest.mark.parametrize("model", ["smagorinsky", "spectral"])
 def test_the_default_step_heeds_a_large_eddy_diffusivity(model):
-    write_flow(model, "dye", les={"model": model, "prandtl": 1e-3}, time={"steps": 30})
+    write_flow(model, "dye", les={"model": model, "prandtl": 1e-3}, time={"steps": 400})
     whorl("run", "a.toml")
     energy = series()["dye_energy"]
     assert np.all(np.diff(energy) < 0)
