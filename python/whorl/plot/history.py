@@ -10,6 +10,9 @@ from whorl.plot.panel import GUIDE, MARKERS, MOST_MARKERS, Content, add_legend, 
 from whorl.plot.scales import mean_square_gradient, resolution
 from whorl.plot.subject import Field, Subject
 
+#: There are too few colours for the rates whose labels begin so. They share that of their field.
+_IN_FIELDS_COLOUR = ("terms", "injection of ", "subgrid of ", "production of ")
+
 
 def energy(axes: Axes, content: Content) -> bool:
     curves = []
@@ -32,9 +35,8 @@ def dissipation(axes: Axes, content: Content) -> bool:
             if values.fillna(0).any():
                 curves.append(values)
                 _draw(axes, values, subject, number, name)
-                if subject.is_alone and name.startswith(("terms", "injection of ", "subgrid of ")):
-                    # There are too few colours for these, so they share that of their field.
-                    dashes = ":" if values.name == "injection" else "--"
+                if subject.is_alone and name.startswith(_IN_FIELDS_COLOUR):
+                    dashes = ":" if name.startswith(("injection", "production")) else "--"
                     axes.get_lines()[-1].set(**subject.style(variant, name), linestyle=dashes)
     _draw_references(axes, content, "dissipation")
     _choose_scale(axes, curves)

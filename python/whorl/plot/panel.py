@@ -86,9 +86,9 @@ class Content:
     def variant(self, kind: str) -> int:
         """Numbers the kinds of curve, so that each looks the same in every panel and run."""
         fields = dict.fromkeys(f.name for subject in self.subjects for f in subject.fields)
-        kinds = ("injection", "terms", "subgrid")
+        kinds = ("injection", "terms", "subgrid", "production")
         gains = [f"{gain} of {name}" for name in fields for gain in kinds]
-        return [*fields, "injection", "drag", "terms", "subgrid", *gains].index(kind)
+        return [*fields, "injection", "drag", "terms", "subgrid", "production", *gains].index(kind)
 
     def each(self, name: str, read: Callable[[Subject], Output]) -> list[tuple[Subject, Output]]:
         """Reads an output from every run that has it, and records the other runs in `missing`."""

@@ -73,9 +73,19 @@ class Layer:
         for index in np.flatnonzero(data["step"].values == values["step"].item()):
             for first in range(0, data.sizes["particle"], _PARTICLES_AT_ONCE):
                 points = data["position"][index, first : first + _PARTICLES_AT_ONCE].values
+                points = _slid_along_x(points, values, data.attrs["length"][2])
                 distance = abs((points[:, normal] - place + side / 2) % side - side / 2)
                 found.append(points[distance <= thickness / 2][:, [across, up]])
         return np.concatenate(found)
+
+
+def _slid_along_x(points: Reals, values: xr.DataArray, height: float) -> Reals:
+    """Gives each point the x of its image that is nearest in z to the middle of a slice.
+
+    In a sheared box, an image that is one height higher also lies strain * height further along x.
+    """
+    boxes_above = np.round((points[:, 2] - float(values["z"].mean())) / height)
+    return points - np.outer(boxes_above, [float(values.coords.get("strain", 0)) * height, 0, 0])
 
 
 def layer_of(subject: Subject, names: Sequence[str], thickness: float | None) -> Layer:
