@@ -72,12 +72,16 @@ class Lanes {
   static Complex<Lanes> from_pairs(const void* first_half, const void* second_half) {
     const Lanes a = at(first_half);
     const Lanes b = at(second_half);
-    return {picked(a, b, [](int i) { return 2 * i; }),
-            picked(a, b, [](int i) { return 2 * i + 1; })};
+    const auto [c, d] = with_parts_swapped(a, b);
+    return {picked(c, d, [](int i) { return start_of_pair(i); }),
+            picked(c, d, [](int i) { return start_of_pair(i) + 1; })};
   }
   static void to_pairs(const Complex<Lanes>& value, void* first_half, void* second_half) {
-    picked(value.re, value.im, [](int i) { return i / 2 + i % 2 * N; }).put(first_half);
-    picked(value.re, value.im, [](int i) { return (N + i) / 2 + i % 2 * N; }).put(second_half);
+    const auto [a, b] = with_parts_swapped(
+        picked(value.re, value.im, [](int i) { return source_of_pairs(i); }),
+        picked(value.re, value.im, [](int i) { return source_of_pairs(i) + part / 2; }));
+    a.put(first_half);
+    b.put(second_half);
   }
 
   /// Loads the elements from i on of each field into the lanes.
@@ -236,6 +240,22 @@ class Lanes {
       return Lanes(__builtin_shufflevector(a.lanes_, b.lanes_, Source{}(I)...));
     }(each_lane);
   }
+
+  /// AVX2 shuffles quickly only within each half of a vector, so pairs are made and parted in two
+  /// steps there. Other instruction sets take the whole vector as one part.
+  static constexpr int part = sizeof(Vector) == 32 ? N / 2 : N;
+
+  /// Swaps the second part of `a`, if it has one, with the first of `b`.
+  static std::pair<Lanes, Lanes> with_parts_swapped(const Lanes& a, const Lanes& b) {
+    if constexpr (part == N) return {a, b};
+    return {picked(a, b, [](int i) { return i < part ? i : i + N - part; }),
+            picked(a, b, [](int i) { return i < part ? i + N - part : i + N; })};
+  }
+  /// These give the lanes for `picked` that part the pairs within each part, and that make them.
+  static constexpr int start_of_pair(int i) {
+    return i / part * part + 2 * i % part + 2 * (i % part) / part * N;
+  }
+  static constexpr int source_of_pairs(int i) { return i / part * part + i % part / 2 + i % 2 * N; }
 
   Vector lanes_;
 };

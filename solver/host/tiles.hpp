@@ -19,9 +19,11 @@ class Tiles {
 
   Index count() const { return Index{across_} * shape_.fields * shape_.rows; }
   Tile operator[](Index t) const {
-    const Line line{static_cast<int>(t % across_) * width_,
-                    static_cast<int>(t / across_ % shape_.fields),
-                    static_cast<int>(t / across_ / shape_.fields)};
+    return starting_at({static_cast<int>(t % across_) * width_,
+                        static_cast<int>(t / across_ % shape_.fields),
+                        static_cast<int>(t / across_ / shape_.fields)});
+  }
+  Tile starting_at(Line line) const {
     return {line, std::min(width_, shape_.used_columns - line.column), shape_.length, distance_,
             step_};
   }

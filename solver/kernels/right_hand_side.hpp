@@ -124,40 +124,45 @@ struct RightHandSide : ModeMap {
                       const Hats<Number, Set::n_components>& nonlinear,
                       const WorkedOn& worked_on) const {
     const Mode<Number> k = mode<Number>(cell);
-    const auto sheared =
-        layout.is_sheared ? shear_terms<Set>(shear, k, input) : Hats<Number, Set::n_components>{};
+    const auto sheared = [&] { return shear_terms<Set>(shear, k, input); };
     if constexpr (!HasLanes<Number>) {
       // Nothing acts on a mean, except that the shear stretches a mean magnetic field.
       if (k.k2 == 0 && !layout.is_sheared) return {};
-      if (k.k2 == 0) return {sheared, {}, {}, inner_by_field<Set>(worked_on(sheared), sheared)};
-    }
-
-    Hats<Number, Set::n_components> linear{};
-    if (equations.has_linear_terms()) {
-      if constexpr (requires { equations.linear(k, input); }) {
-        linear = equations.linear(k, input);
-      } else {
-        linear = equations.driven_by(load_modes<Number, 3>(terms.velocity, index(cell)));
+      if (k.k2 == 0) {
+        return {sheared(), {}, {}, inner_by_field<Set>(worked_on(sheared()), sheared())};
       }
     }
-    Slope<Number> slope{nonlinear + linear, {}, {}, {}};
-    if (layout.is_sheared) slope.total = slope.total + sheared;
 
+    Hats<Number, Set::n_components> total = nonlinear;
+    Hats<Number, Set::n_components> exchanging{};
+    if (equations.has_linear_terms()) {
+      if constexpr (requires { equations.linear(k, input); }) {
+        exchanging = equations.linear(k, input);
+      } else {
+        exchanging = equations.driven_by(load_modes<Number, 3>(terms.velocity, index(cell)));
+      }
+      total = total + exchanging;
+    }
+    if constexpr (Set::exchanges_nonlinearly) exchanging = total;
+    if (layout.is_sheared) total = total + sheared();
+
+    // These are not members of a Slope yet, because GCC would clear that in memory, at every mode.
+    Array<Wide<Number>, n_fields> injection{};
+    Array<Wide<Number>, n_fields> exchange{};
+    Array<Wide<Number>, n_fields> production{};
     if constexpr (!HasLanes<Number>) {
       if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
         const auto force =
             terms.forces.values.template load<Set::n_components>(terms.forces.box.index_of(m));
-        slope.total = slope.total + force;
-        slope.injection = inner_by_field<Set>(worked_on(slope.total), force);
+        total = total + force;
+        injection = inner_by_field<Set>(worked_on(total), force);
       }
     }
-    if constexpr (Set::exchanges_nonlinearly) {
-      slope.exchange = inner_by_field<Set>(worked_on(slope.total), nonlinear + linear);
-    } else {
-      slope.exchange = inner_by_field<Set>(worked_on(slope.total), linear);
+    if (Set::exchanges_nonlinearly || equations.has_linear_terms()) {
+      exchange = inner_by_field<Set>(worked_on(total), exchanging);
     }
-    if (layout.is_sheared) slope.production = inner_by_field<Set>(worked_on(slope.total), sheared);
-    return slope;
+    if (layout.is_sheared) production = inner_by_field<Set>(worked_on(total), sheared());
+    return {total, injection, exchange, production};
   }
 
   /// Whether the modes of a row from this column on can be updated as SIMD vectors (Lanes). They

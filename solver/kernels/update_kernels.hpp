@@ -149,6 +149,12 @@ struct Update : RightHandSide<Set, Real> {
     return mode_after<Number>(cell, stage.next_offset);
   }
 
+  /// The input is what the stage's products were formed from. It need not be loaded if it is the
+  /// state, or if the slope does not use it.
+  bool must_load_input(Cell cell) const {
+    return this->terms.input.data != registers.state.data && this->needs_input(cell);
+  }
+
  private:
   /// Returns a mode as it is some share of a step after the stage's input.
   template <class Number>
@@ -182,12 +188,6 @@ struct Update : RightHandSide<Set, Real> {
       for (int c = first; c < first + count; ++c) rates[c] = by_field[field];
     });
     return rates;
-  }
-
-  /// The input is what the stage's products were formed from. It need not be loaded if it is the
-  /// state, or if the slope does not use it.
-  bool must_load_input(Cell cell) const {
-    return this->terms.input.data != registers.state.data && this->needs_input(cell);
   }
 
   template <class Number>
@@ -291,13 +291,13 @@ struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
   void prefetch(Cell cell) const {
     if (this->layout.is_ragged() && !this->retains(cell)) return;
     const Index i = this->index(cell);
-    const bool reads_input =
-        this->terms.input.data != this->registers.state.data && this->needs_input(cell);
-    for (int c = 0; c < Set::n_components; ++c) {
-      if (this->stage.reads_state()) prefetch_line(this->registers.state[c] + i);
-      if (this->stage.reads_carry()) prefetch_line(this->registers.carry[c] + i);
-      if (reads_input) prefetch_line(this->terms.input[c] + i);
-    }
+    const auto prefetch_all = [&](Fields<Real> fields) {
+      WHORL_UNROLLED
+      for (int c = 0; c < Set::n_components; ++c) prefetch_line(fields[c] + i);
+    };
+    if (this->stage.reads_state()) prefetch_all(this->registers.state);
+    if (this->stage.reads_carry()) prefetch_all(this->registers.carry);
+    if (this->must_load_input(cell)) prefetch_all(this->terms.input);
   }
 
  private:

@@ -53,34 +53,32 @@ class Fft {
   std::vector<int> order_at_bottom() const;
 
   /// The top round, downwards: from lines in memory, or in place.
-  void enter(StridedLines<Real> lines, Real* tile) const {
+  void enter(const StridedLines<Real>& lines, Real* tile) const {
     of(top()).down_from(top(), lines, tile);
   }
-  void enter(Real* tile) const { of(top()).down(top(), tile, tile, {}); }
+  void enter(Real* tile) const { of(top()).down(top(), tile, {}); }
 
   /// The other rounds of one block, downwards. The last writes to `out`, which may be the block, or
   /// to lines in memory. The first prefetches `upcoming`, and the last `upcoming_out` unless it
   /// is also the first.
   void descend(Real* block, Real* out, Upcoming upcoming = {}) const {
-    of(bottom()).down(bottom(), block, out, descend_to_bottom(block, upcoming));
+    of(bottom()).bottom(bottom().groups, block, out, descend_to_bottom(block, upcoming));
   }
-  void descend(Real* block, StridedLines<Real> out, Upcoming upcoming,
+  void descend(Real* block, const StridedLines<Real>& out, Upcoming upcoming,
                Upcoming upcoming_out) const {
     const Upcoming left = descend_to_bottom(block, upcoming);
-    // The bottom round has no twiddle factors, so going up through it is the same as going down.
-    of(bottom()).up_to(bottom(), block, out, left.runs != nullptr ? left : upcoming_out);
+    of(bottom()).bottom_to(bottom().groups, block, out, left.runs != nullptr ? left : upcoming_out);
   }
 
   /// The other rounds of one block, upwards.
-  void ascend(Real* block, Upcoming upcoming = {}) const {
-    for (std::size_t i = rounds_.size() - 1; i > 0; --i) {
-      of(rounds_[i]).up(rounds_[i], block, std::exchange(upcoming, {}));
-    }
+  void ascend(Real* block) const {
+    of(bottom()).bottom(bottom().groups, block, block, {});
+    for (std::size_t i = rounds_.size() - 2; i > 0; --i) of(rounds_[i]).up(rounds_[i], block, {});
   }
 
   /// The top round, upwards: to lines in memory, or in place.
-  void leave(const Real* tile, StridedLines<Real> lines, Upcoming upcoming = {}) const {
-    of(top()).up_to(top(), tile, lines, upcoming);
+  void leave(const Real* tile, const StridedLines<Real>& lines) const {
+    of(top()).up_to(top(), tile, lines);
   }
   void leave(Real* tile) const { of(top()).up(top(), tile, {}); }
 
@@ -94,7 +92,7 @@ class Fft {
   /// Returns what is left to prefetch, if there is no round between the top and the bottom.
   Upcoming descend_to_bottom(Real* block, Upcoming upcoming) const {
     for (std::size_t i = 1; i + 1 < rounds_.size(); ++i) {
-      of(rounds_[i]).down(rounds_[i], block, block, std::exchange(upcoming, {}));
+      of(rounds_[i]).down(rounds_[i], block, std::exchange(upcoming, {}));
     }
     return upcoming;
   }

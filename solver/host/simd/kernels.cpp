@@ -24,18 +24,31 @@ struct Loops {
     value.im.put(tile + element * 2 * N + N);
   }
 
-  /// Returns where each half of the lanes is in memory.
-  static Array<Complex<Real>*, 2> halves(const StridedLines<Real>& lines, Index position) {
-    const Run<void> run = lines.runs[position];
-    const int count = run.count - lines.column;
-    auto* const first = static_cast<Complex<Real>*>(run.first);
-    return {count > 0 ? first + lines.offset : lines.filler,
-            count > half ? first + lines.offset + half : lines.filler};
+  /// These two move the elements at one position of some lines. A third of the positions are beyond
+  /// the cut, and have none.
+  static Value read(const StridedLines<Real>& lines, Index position) {
+    const Run<void>& run = lines.runs[position];
+    if (run.count <= lines.column) return {};
+    const auto* const first = static_cast<Complex<Real>*>(run.first) + lines.offset;
+    return Number::from_pairs(first, run.count > lines.column + half ? first + half : lines.filler);
+  }
+  static void write(const StridedLines<Real>& lines, Index position, const Value& value) {
+    const Run<void>& run = lines.runs[position];
+    if (run.count <= lines.column) return;
+    auto* const first = static_cast<Complex<Real>*>(run.first) + lines.offset;
+    Number::to_pairs(value, first, run.count > lines.column + half ? first + half : lines.filler);
   }
 
-  static void prefetch(Upcoming upcoming, Index position) {
-    const auto* const first = static_cast<const Complex<Real>*>(upcoming.runs[position].first);
-    prefetch_lines<const Complex<Real>>({first + upcoming.offset, N});
+  /// Prefetches as many positions as a butterfly has points, and moves on.
+  template <int Radix>
+  static void prefetch(Upcoming& upcoming) {
+    if (upcoming.runs == nullptr) return;
+    WHORL_UNROLLED
+    for (int k = 0; k < Radix; ++k) {
+      const auto* const first = static_cast<const Complex<Real>*>(upcoming.runs[k].first);
+      prefetch_lines<const Complex<Real>>({first + upcoming.offset, N});
+    }
+    upcoming.runs += Radix;
   }
 
   /// `load` and `store` get each point's position in the line, and its element of the tile.
@@ -56,10 +69,7 @@ struct Loops {
             points[k] = points[k] * Value{root.re, root.im};
           }
         };
-        if (upcoming.runs != nullptr) {
-          WHORL_UNROLLED
-          for (int k = 0; k < Radix; ++k) prefetch(upcoming, (group * stride + j) * Radix + k);
-        }
+        prefetch<Radix>(upcoming);
         WHORL_UNROLLED
         for (int k = 0; k < Radix; ++k) points[k] = load(first + k * stride, first + k * gap);
         if constexpr (!IsDown) twiddle();
@@ -79,54 +89,64 @@ struct Loops {
       write(tile, element, value);
     };
   }
+  static auto reader(const StridedLines<Real>& lines) {
+    return [lines](Index position, Index /*element*/) { return read(lines, position); };
+  }
+  static auto writer(const StridedLines<Real>& lines) {
+    return [lines](Index position, Index /*element*/, const Value& value) {
+      write(lines, position, value);
+    };
+  }
 
   template <int Radix>
-  static void down(const Round<Real>& round, const Real* in, Real* out, Upcoming upcoming) {
-    butterflies<Radix, true>(round, reader(in), writer(out), upcoming);
+  static void down(const Round<Real>& round, Real* tile, Upcoming upcoming) {
+    butterflies<Radix, true>(round, reader(tile), writer(tile), upcoming);
   }
   template <int Radix>
   static void up(const Round<Real>& round, Real* tile, Upcoming upcoming) {
     butterflies<Radix, false>(round, reader(tile), writer(tile), upcoming);
   }
   template <int Radix>
-  static void down_from(const Round<Real>& round, StridedLines<Real> lines, Real* tile) {
-    const auto load = [&](Index position, Index /*element*/) {
-      const auto places = halves(lines, position);
-      return Number::from_pairs(places[0], places[1]);
-    };
-    butterflies<Radix, true>(round, load, writer(tile), {});
+  static void down_from(const Round<Real>& round, const StridedLines<Real>& lines, Real* tile) {
+    butterflies<Radix, true>(round, reader(lines), writer(tile), {});
   }
   template <int Radix>
-  static void up_to(const Round<Real>& round, const Real* tile, StridedLines<Real> lines,
-                    Upcoming upcoming) {
-    const auto store = [&](Index position, Index /*element*/, const Value& value) {
-      const auto places = halves(lines, position);
-      Number::to_pairs(value, places[0], places[1]);
-    };
-    butterflies<Radix, false>(round, reader(tile), store, upcoming);
+  static void up_to(const Round<Real>& round, const Real* tile, const StridedLines<Real>& lines) {
+    butterflies<Radix, false>(round, reader(tile), writer(lines), {});
+  }
+
+  /// The points of a bottom round are neighbours, so the compiler knows all of their addresses.
+  template <int Radix>
+  static void bottom(int groups, const Real* in, Real* out, Upcoming upcoming) {
+    butterflies<Radix, true>({Radix, 1, groups, 1, nullptr}, reader(in), writer(out), upcoming);
+  }
+  template <int Radix>
+  static void bottom_to(int groups, const Real* in, const StridedLines<Real>& lines,
+                        Upcoming upcoming) {
+    butterflies<Radix, true>({Radix, 1, groups, 1, nullptr}, reader(in), writer(lines), upcoming);
   }
 
   /// A vector of a row holds the two parts of `half` modes. So the transpose of one vector from
   /// each row is `half` elements of a tile.
   using Square = Array<Number, N>;
 
-  static Square read_square(Complex<Real>* const* rows, int first_mode) {
+  static Square read_square(Complex<Real>* const* rows, Index offset) {
     Square square;
     WHORL_UNROLLED
-    for (int row = 0; row < N; ++row) square[row] = Number::at(rows[row] + first_mode);
+    for (int row = 0; row < N; ++row) square[row] = Number::at(rows[row] + offset);
     Number::transpose(square);
     return square;
   }
-  static void write_square(Square square, Complex<Real>* const* rows, int first_mode) {
+  static void write_square(Square square, Complex<Real>* const* rows, Index offset) {
     Number::transpose(square);
     WHORL_UNROLLED
-    for (int row = 0; row < N; ++row) square[row].put(rows[row] + first_mode);
+    for (int row = 0; row < N; ++row) square[row].put(rows[row] + offset);
   }
 
   static void pair_rows(RealRowPairs<Real> pairs, Real* tile) {
     for (int first = 0; first <= pairs.cut; first += half) {
-      const Square a = read_square(pairs.rows, first);
-      const Square b = read_square(pairs.rows + N, first);
+      const Square a = read_square(pairs.rows, pairs.offset + first);
+      const Square b = read_square(pairs.rows + N, pairs.offset + first);
       WHORL_UNROLLED
       for (int i = 0; i < half; ++i) {
         const int m = first + i;
@@ -159,8 +179,8 @@ struct Loops {
         b[2 * i] = modes[1].re;
         b[2 * i + 1] = modes[1].im;
       }
-      write_square(b, pairs.rows + N, first);
-      write_square(a, pairs.rows, first);
+      write_square(b, pairs.rows + N, pairs.offset + first);
+      write_square(a, pairs.rows, pairs.offset + first);
     }
   }
 
@@ -194,7 +214,9 @@ Kernels<Real> compile_kernels() {
     table.radices[Radix] = {CompiledFor<Set, All::template down<Radix>>::call,
                             CompiledFor<Set, All::template up<Radix>>::call,
                             CompiledFor<Set, All::template down_from<Radix>>::call,
-                            CompiledFor<Set, All::template up_to<Radix>>::call};
+                            CompiledFor<Set, All::template up_to<Radix>>::call,
+                            CompiledFor<Set, All::template bottom<Radix>>::call,
+                            CompiledFor<Set, All::template bottom_to<Radix>>::call};
   });
   return table;
 }

@@ -26,8 +26,8 @@ struct Round {
 /// Where the lines of a tile lie in memory, as ordinary complex numbers. The elements at position p
 /// begin `offset` after `runs[p].first`, and there are `runs[p].count - column` of them. Half of
 /// the lanes are moved at a time, so that number must be a multiple of half the lanes, or more than
-/// all of them. A half that has no elements is read from `filler`, which must then hold zeros, or
-/// is written to it.
+/// all of them. A second half without elements is read from `filler`, which must then hold zeros,
+/// or is written to it.
 template <class Real>
 struct StridedLines {
   const Run<void>* runs;
@@ -55,6 +55,7 @@ struct Upcoming {
 template <class Real>
 struct RealRowPairs {
   Complex<Real>* const* rows;  ///< every a, and then every b
+  Index offset;                ///< from those addresses to the rows
   int cut;
   int length;
   const int* places;  ///< the element of the tile that each position of a line is stored at
@@ -62,13 +63,16 @@ struct RealRowPairs {
 
 template <class Real>
 struct Kernels {
-  /// `down` multiplies by the twiddle factors after each small DFT, and `up` before it. `down` may
-  /// work in place. `down_from` reads lines in memory, and `up_to` writes them.
+  /// `down` multiplies by the twiddle factors after each small DFT, and `up` before it.
+  /// `down_from` reads lines in memory, and `up_to` writes them. A bottom round has no twiddle
+  /// factors, so it is the same in both directions. It may work in place.
   struct OfRadix {
-    void (*down)(const Round<Real>&, const Real* in, Real* out, Upcoming);
+    void (*down)(const Round<Real>&, Real* tile, Upcoming);
     void (*up)(const Round<Real>&, Real* tile, Upcoming);
-    void (*down_from)(const Round<Real>&, StridedLines<Real>, Real* tile);
-    void (*up_to)(const Round<Real>&, const Real* tile, StridedLines<Real>, Upcoming);
+    void (*down_from)(const Round<Real>&, const StridedLines<Real>&, Real* tile);
+    void (*up_to)(const Round<Real>&, const Real* tile, const StridedLines<Real>&);
+    void (*bottom)(int groups, const Real* in, Real* out, Upcoming);
+    void (*bottom_to)(int groups, const Real* in, const StridedLines<Real>&, Upcoming);
   };
 
   int lanes;

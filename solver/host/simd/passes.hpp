@@ -58,10 +58,12 @@ struct Worker {
     const StridedLines<Real> from = in.read(source, tile);
     fft->enter(from, tiles.data());
     out.write(destination, tile, [&](StridedLines<Real> to) {
+      const Upcoming next_in = in.after(from);
+      const Upcoming next_out = out.after(to);
       for (int block = 0; block < fft->blocks(); ++block) {
         const int position = block * fft->block_length();
-        fft->descend(fft->block(tiles.data(), block), to.from(position),
-                     in.after(from).from(position), out.after(to).from(position));
+        fft->descend(fft->block(tiles.data(), block), to.from(position), next_in.from(position),
+                     next_out.from(position));
       }
     });
   }

@@ -53,13 +53,25 @@ class Planes final : public PlaneProduct {
         scratch_(static_cast<Complex<Real>*>(work.scratch)),
         inverse_(Worker<Real>::for_pass(backend, shape_, fft_, fused::inverse)),
         forward_(Worker<Real>::for_pass(backend, shape_, fft_, fused::forward)),
-        product_(backend, work.along_x) {}
+        product_(backend, work.along_x) {
+    const RowPairs pairs(1, shape_.length);
+    const int lanes = product_.lanes();
+    for (int number = 0; number < ceil_div(pairs.count(), lanes); ++number) {
+      RowTile& tile = row_tiles_.emplace_back();
+      for (int row = 0; row < 2 * lanes; ++row) {
+        tile.numbers.at(row) = pairs.row_of_tile(number, lanes, row);
+        tile.addresses.at(row) = scratch_ + tile.numbers.at(row) * shape_.lines();
+      }
+    }
+  }
 
   void run(const Load& load, const Store& store, int planes, double* peak) override {
     share_out_with_peak(planes, peak, [&](int worker, int first, int end, double* own_peak) {
       const Stopwatch clock;
       double seconds_along_x = 0;
       std::vector<Run<void>> next;
+      inverse_[worker].ready();
+      forward_[worker].ready();
       for (int z = first; z < end; ++z) {
         const DenseArray<Real> plane{shape_, scratch_ + worker * shape_.lines() * shape_.length, z};
         along_y(inverse_[worker], load, plane, n_inputs_, z);
@@ -76,6 +88,12 @@ class Planes final : public PlaneProduct {
   std::optional<double> share_along_x() const override { return share_along_x_; }
 
  private:
+  /// The rows of one tile of the x transforms, in the first field of the first thread's plane.
+  struct RowTile {
+    std::array<int, PointKernel::Points::most_rows> numbers{};
+    typename TileProduct<Real>::Rows addresses{};
+  };
+
   static PassShape of_one_plane(PassShape shape) {
     shape.rows = 1;
     return shape;
@@ -84,11 +102,10 @@ class Planes final : public PlaneProduct {
   template <class Source, class Destination>
   void along_y(Worker<Real>& worker, const Source& source, const Destination& destination,
                int fields, int z) const {
-    worker.ready();
-    for (Index t = 0; t < tiles_.count() && tiles_[t].first.field < fields; ++t) {
-      Tile tile = tiles_[t];
-      tile.first.row = z;
-      worker.transform(source, destination, tile);
+    for (int field = 0; field < fields; ++field) {
+      for (int column = 0; column < shape_.used_columns; column += fft_.lanes()) {
+        worker.transform(source, destination, tiles_.starting_at({column, field, z}));
+      }
     }
   }
 
@@ -101,24 +118,18 @@ class Planes final : public PlaneProduct {
 
   void along_x(int worker, const DenseArray<Real>& plane, std::span<const Run<void>> next,
                double* peak) const {
-    const int lanes = product_.lanes();
-    const int tiles = ceil_div(pairs_.count(), lanes);
-    Prefetcher<Real> prefetch(next, tiles * product_.pauses());
-    for (int tile = 0; tile < tiles; ++tile) {
-      typename TileProduct<Real>::Rows first_field{};
-      typename TileProduct<Real>::Place place{.plane = plane.first_row};
-      for (int row = 0; row < 2 * lanes; ++row) {
-        place.rows.at(row) = pairs_.row_of_tile(tile, lanes, row);
-        first_field.at(row) = plane.data + place.rows.at(row) * shape_.lines();
+    Prefetcher<Real> prefetch(next, static_cast<int>(row_tiles_.size()) * product_.pauses());
+    const auto offset = [&](int field) {
+      return plane.data - scratch_ + Index{field} * shape_.columns;
+    };
+    for (const RowTile& tile : row_tiles_) {
+      for (int field = 0; field < n_inputs_; ++field) {
+        product_.load(worker, field, tile.addresses, offset(field));
       }
-      const auto rows = [&](int field) {
-        auto moved = first_field;
-        for (int row = 0; row < 2 * lanes; ++row) moved.at(row) += Index{field} * shape_.columns;
-        return moved;
-      };
-      for (int field = 0; field < n_inputs_; ++field) product_.load(worker, field, rows(field));
-      product_.multiply(worker, place, peak, [&] { prefetch(); });
-      for (int field = 0; field < n_products_; ++field) product_.store(worker, field, rows(field));
+      product_.multiply(worker, {tile.numbers, plane.first_row}, peak, [&] { prefetch(); });
+      for (int field = 0; field < n_products_; ++field) {
+        product_.store(worker, field, tile.addresses, offset(field));
+      }
     }
   }
 
@@ -132,7 +143,7 @@ class Planes final : public PlaneProduct {
   Tiles tiles_{shape_, fft_.lanes(), 1, fft_.lanes()};
   std::vector<int> every_y_ = input_order(shape_.length, fused::inverse);
   std::vector<Worker<Real>> inverse_, forward_;
-  RowPairs pairs_{1, shape_.length};
+  std::vector<RowTile> row_tiles_;
   TileProduct<Real> product_;
   double share_along_x_ = 0.5;  ///< of the time of the first thread
 };

@@ -50,7 +50,7 @@ class ToRealRows final : public RealPass {
 
  private:
   void transform(Complex<Real>* const* modes, Real* tile, Real* const* values) const {
-    kernels<Real>().pair_rows({modes, cut_, fft_.length(), places_.data()}, tile);
+    kernels<Real>().pair_rows({modes, 0, cut_, fft_.length(), places_.data()}, tile);
     fft_.enter(tile);
     for (int block = 0; block < fft_.blocks(); ++block) {
       fft_.descend(fft_.block(tile, block), fft_.block(tile, block));

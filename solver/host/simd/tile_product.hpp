@@ -41,16 +41,17 @@ class TileProduct {
   /// How often `multiply` calls `meanwhile`.
   int pauses() const { return fft_.blocks() * (map_.n_inputs() + map_.n_products()); }
 
-  /// These two move one field of a worker's tile from its rows, and to them. If a plane has an odd
+  /// These two move one field of a worker's tile from its rows, and to them. The rows begin
+  /// `offset` after their addresses. If a plane has an odd
   /// number of rows, its last is both the a and the b of a lane. The two results differ by
   /// round-off, and that of a is written last.
-  void load(int worker, int field, const Rows& rows) const {
-    kernels_.pair_rows(pairs_at(rows), fields(worker)[field]);
+  void load(int worker, int field, const Rows& rows, Index offset = 0) const {
+    kernels_.pair_rows(pairs_at(rows, offset), fields(worker)[field]);
     fft_.enter(fields(worker)[field]);
   }
-  void store(int worker, int field, const Rows& rows) const {
+  void store(int worker, int field, const Rows& rows, Index offset = 0) const {
     fft_.leave(fields(worker)[field]);
-    kernels_.part_rows(fields(worker)[field], pairs_at(rows));
+    kernels_.part_rows(fields(worker)[field], pairs_at(rows, offset));
   }
 
   /// Replaces the inputs that have been loaded with the products, and raises `*peak` unless it is
@@ -83,8 +84,8 @@ class TileProduct {
 
  private:
   Arrays<Real> fields(int worker) const { return {tiles_[worker], fft_.tile_size()}; }
-  RealRowPairs<Real> pairs_at(const Rows& rows) const {
-    return {rows.data(), cut_, fft_.length(), places_.data()};
+  RealRowPairs<Real> pairs_at(const Rows& rows, Index offset) const {
+    return {rows.data(), offset, cut_, fft_.length(), places_.data()};
   }
 
   PointKernel map_;
