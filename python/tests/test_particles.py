@@ -8,7 +8,7 @@ import pytest
 import xarray as xr
 
 import whorl
-from samples import flow, restart
+from samples import flow, restart, simulate
 from whorl import lagrangian_autocorrelation, lagrangian_structure_functions
 
 
@@ -129,3 +129,12 @@ def test_what_has_no_answer_is_refused(seeded):
     with pytest.raises(ValueError, match="positive"):
         lagrangian_structure_functions(tracers["velocity"], orders=[-1])
     assert lagrangian_autocorrelation(tracers["acceleration"], start=0.1).sizes["lag"] == 2
+
+
+def test_a_renamed_sample_does_not_replace_another(tmp_path):
+    samples = 'particles.p={count=3, every="2 steps", sample=["age", "age_sample"]}'
+    run = simulate(tmp_path / "run", 'define={age="0*dye + 5", age_sample="0*dye + 6"}', samples)
+    data = run.particles["p"]
+    np.testing.assert_allclose(data["age"], [0, 0.125, 0.25])
+    np.testing.assert_allclose(data["age_sample_sample"], 5)
+    np.testing.assert_allclose(data["age_sample"], 6)

@@ -10,6 +10,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from whorl.complex_fields import complex_names, parts_of, with_complex_fields
+from whorl.coordinates import with_box_strain
 from whorl.errors import FormatError, MissingOutputError
 from whorl.files import describe, open_hdf5
 
@@ -45,9 +46,8 @@ def read_checkpoint(
     coords = {name: attributes.pop(name) for name in ("time", "step")}
     for axis, size, length in zip("xyz", sizes, attributes["length"], strict=True):
         coords[axis] = np.arange(size) * length / size
-    if "strain" in carried:
-        coords["strain"] = strain
-    return with_complex_fields(xr.Dataset(values, coords, attributes | {"n": sizes}))
+    dataset = with_complex_fields(xr.Dataset(values, coords, attributes | {"n": sizes}))
+    return with_box_strain(dataset, xr.Variable((), strain)) if "strain" in carried else dataset
 
 
 def _grid(n: int | Sequence[int] | None, own: list[int]) -> list[int]:

@@ -13,6 +13,7 @@ import xarray as xr
 from xarray.core import indexing
 
 from whorl.complex_fields import complex_names
+from whorl.coordinates import unused_name
 from whorl.deck import Deck
 from whorl.errors import FormatError, MissingNameError, MissingOutputError
 from whorl.files import Stamp, describe, files_by_step, open_hdf5, stamp
@@ -131,8 +132,9 @@ def _join(headers: Sequence[_Header]) -> xr.Dataset:
     rank = max(map(len, shapes.values()))
     coords |= {dimension: list("xyz") for dimension in _DIMENSIONS[1:rank]}
     # A sample may have the name of a coordinate, which then keeps it.
+    renamed = {name: unused_name(name, "_sample", {*coords, *arrays}) for name in coords}
     variables = {
-        name + "_sample" * (name in coords): xr.Variable(
+        renamed.get(name, name): xr.Variable(
             ("time", *_DIMENSIONS)[: array.ndim], indexing.LazilyIndexedArray(array)
         )
         for name, array in arrays.items()

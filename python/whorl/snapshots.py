@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xarray.core import indexing
 
 from whorl.complex_fields import complex_names
+from whorl.coordinates import with_box_strain
 from whorl.errors import MissingOutputError
 from whorl.files import Stamp, describe, files_by_step, open_hdf5, stamp
 from whorl.lazy import LazyComplexDataset, LazyDataset, StoredFile
@@ -80,7 +81,7 @@ def _join(headers: Sequence[_Header]) -> xr.Dataset:
     )
     if any("strain" in header.attributes for header in headers):
         strains = [header.attributes.get("strain", 0.0) for header in headers]
-        dataset = dataset.assign_coords(strain=("time", strains))
+        dataset = with_box_strain(dataset, xr.Variable("time", strains))
     if newest.attributes["format"] != "whorl-slice":
         return dataset
     # Drop the slice's normal axis. In a 2D flow z also has one point, so among the axes with one

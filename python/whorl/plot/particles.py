@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
+from whorl.coordinates import BOX_STRAIN
 from whorl.plot.panel import plain
 from whorl.plot.subject import Subject
 from whorl.window import Reals
@@ -85,7 +86,7 @@ def _slid_along_x(points: Reals, values: xr.DataArray, height: float) -> Reals:
     In a sheared box, an image that is one height higher also lies strain * height further along x.
     """
     boxes_above = np.round((points[:, 2] - float(values["z"].mean())) / height)
-    return points - np.outer(boxes_above, [float(values.coords.get("strain", 0)) * height, 0, 0])
+    return points - np.outer(boxes_above, [float(values.coords.get(BOX_STRAIN, 0)) * height, 0, 0])
 
 
 def layer_of(subject: Subject, names: Sequence[str], thickness: float | None) -> Layer:
