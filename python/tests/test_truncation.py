@@ -33,6 +33,41 @@ def test_the_retained_modes_are_those_of_a_run(tmp_path, dealias, n, dimensions)
     assert retained.k_max == pytest.approx(series["kmax_eta"][0] / series["kolmogorov_scale"][0])
 
 
+@pytest.mark.parametrize(
+    ("dealias", "n", "length", "shear"),
+    [
+        ("cube", [16, 12, 10], [6, 5, 4], "1"),
+        ("cube", [16, 12, 10], [6, 5, 4], "1-1"),
+        ("cube", [10, 1, 8], [3, 1, 3], "-1"),
+        ("cube", [4, 1, 19], [3, 1, 4], "1"),
+        ("cube", [1, 7, 1], [1, 1, 1], "1"),
+        ("cube", [1, 1, 1], [1, 1, 1], "1"),
+        ("half", [20, 4, 13], [9, 30, 2], "1"),
+        ("sphere", [15, 15, 15], [1, 1, 1], "1/2"),
+        ("sphere", [30, 1, 8], [2, 1, 7], "1"),
+        ("phase-shift", [18, 12, 14], [8, 3, 2], "1"),
+    ],
+)
+def test_the_shells_are_those_of_a_sheared_run(tmp_path, dealias, n, length, shear):
+    grid = f"grid.dealias={dealias}", f"grid.n={n}", f"grid.length={length}"
+    keys = f"physics.shear={shear}", "initial=", "time.steps=0", "output=", "output.spectra.every=1"
+    run = simulate(tmp_path / "a", *grid, *keys, f"output.directory={tmp_path / 'a'}")
+    assert RetainedModes(run.deck).shells == len(harness.table("spectra", run.path)["k"])
+
+
+def test_a_sheared_spectrum_that_lacks_its_last_row_is_left_out(tmp_path):
+    spectrum = 'diagnostics.variance={kind="spectrum", of="dye", every="2 steps"}'
+    run = simulate(tmp_path / "a", "physics.shear=1", spectrum, "output.checkpoints.keep=0")
+    for file, read in {
+        "spectra.csv": lambda: run.spectra,
+        "diagnostics/variance.csv": lambda: run.diagnostics["variance"],
+    }.items():
+        assert list(read()["step"]) == [0, 2, 4]
+        path = run.path / file
+        path.write_text("".join(path.read_text().splitlines(True)[:-1]))
+        assert list(read()["step"]) == [0, 2]
+
+
 def test_a_phase_shift_checkpoint_gives_the_snapshot(tmp_path):
     noise = 'initial.u={kind="random", spectrum="1/k"}'
     run = simulate(tmp_path / "a", "grid.dealias=phase-shift", noise, "time.steps=0")

@@ -53,13 +53,34 @@ class RetainedModes:
 
     @property
     def shells(self) -> int:
-        """The number of wavenumber shells in a spectrum."""
-        if self.dimensions == 0:
-            return 1
+        """The number of wavenumber shells in a spectrum.
+
+        They end at the outermost mode. Under a mean shear the modes move, so the shells end one
+        beyond a bound that holds at any strain.
+        """
         unit = self._k_unit()
-        unit /= unit[np.array(self.cut) > 0].min()
-        last = np.linalg.norm(self._outermost() * unit, axis=1).max()
+        width = min(unit[np.array(self.cut) > 0], default=1)
+        if self._deck.lookup("physics.shear") and self._deck.number("physics.shear"):
+            # The factor puts a wavenumber on the edge of two shells in the upper one, as runs do.
+            return int(self._bound_on_sheared_k() / width * (1 + 1e-13) + 0.5) + 2
+        last = np.linalg.norm(self._outermost() * unit / width, axis=1).max()
         return int(last + 0.5 - 1e-9) + 1
+
+    def _bound_on_sheared_k(self) -> float:
+        """Returns the bound on |k| that the solver uses, in Grid::largest_k2 of core/grid.cpp.
+
+        A strain s lengthens no wavevector by more than the factor s / 2 + sqrt(1 + s^2 / 4), nor
+        beyond the corner of the box of modes. The box is remapped at s = Lx / (2 Lz).
+        """
+        unit = self._k_unit()
+        kx, ky, kz = corner = self.cut * unit
+        upright = math.hypot(kx, ky, kz)
+        if self._is_round:
+            semi_axes = math.sqrt(self._edge) * unit * self._n
+            upright = min(upright, max(semi_axes[corner > 0], default=0))
+        strain = float(unit[2] / (2 * unit[0]))
+        stretch = strain / 2 + math.hypot(1, strain / 2)
+        return min(math.hypot(kx, ky, kz + strain * kx), upright * stretch)
 
     def _k_unit(self) -> NDArray[np.float64]:
         return np.array([2 * np.pi / self._deck.number(f"grid.length.{axis}") for axis in range(3)])
