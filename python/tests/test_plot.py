@@ -140,7 +140,7 @@ def test_each_example_writes_what_its_page_needs(tmp_path, deck):
     run = simulate(tmp_path / "run", "time.steps=2", *["grid.n=16"] * is_cube, deck=deck)
     figure = draw_page([run])
     assert {*HISTORY, "Compensated", "Flux", "PDFs"} < set(panels(figure))
-    assert figure.axes[-1].images
+    assert any(axes.images for axes in figure.axes)  # diagnostics may follow the slice
     assert not [text for text in figure.texts if ".every" in text.get_text()]
 
 

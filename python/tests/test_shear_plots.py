@@ -21,6 +21,12 @@ def test_the_page_shows_the_production_of_u_and_of_b(tmp_path):
         assert np.array_equal(curves(panel, label)[0][1], run.series[column])
 
 
+def test_the_title_names_a_shear_and_a_model_only_if_there_is_one(tmp_path, run):
+    sheared = simulate(tmp_path / "run", "physics.shear=-3/2", "les.model=dynamic", "time.steps=0")
+    assert draw_page([sheared]).get_suptitle().endswith(r"dynamic LES,  $\nu$ = 0.02,  $S$ = -1.5")
+    assert draw_page([run]).get_suptitle().endswith(r"\times 10$,  $\nu$ = 0.02")
+
+
 @pytest.mark.parametrize("axis", ["y", "z"])
 def test_particles_above_and_below_the_box_are_drawn_at_their_images(tmp_path, axis):
     keys = "physics.shear=1", "initial=", "time.steps=4"

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from pages import curves, panels
-from samples import simulate
+from samples import restart, simulate
 from simulations import device, in_memory, workspace  # noqa: F401
+from whorl.plot import draw_panel
 from whorl.plot.history import budget_residual
 from whorl.plot.page import draw_page
 from whorl.plot.subject import Field, Subject
@@ -28,6 +29,37 @@ def test_the_plots_count_the_subgrid_dissipation(tmp_path):
     whole = float(series.dissipation[-1] + series.subgrid_dissipation[-1])
     subject = Subject(run, "run", 0, 1, None)
     assert subject.mean_dissipation(Field("kinetic"), (end, end)) == pytest.approx(whole)
+
+
+def test_the_resolution_panel_shows_the_subgrid_fraction(tmp_path):
+    # u = sin y has sqrt(2 S:S) = |cos y|, so it loses nu <cos^2> and (C pi / kmax)^2 <|cos|^3>.
+    keys = "grid.length=2*pi", "initial.u.value=['sin(y)',0,0]", "time.steps=0"
+    subgrid = (0.17 * np.pi / 3) ** 2 * np.mean(abs(np.cos(2 * np.pi * np.arange(12) / 12)) ** 3)
+    fraction = subgrid / (subgrid + 0.02 / 2)
+    modelled = simulate(tmp_path / "modelled", *keys, "les.model=smagorinsky")
+    page = draw_page([modelled])
+    assert "Smagorinsky LES" in page.get_suptitle()
+    assert "Resolution" not in panels(page)
+    assert curves(panels(page)["Subgrid"], "kinetic")[0][1] == pytest.approx([fraction])
+    assert 0 < curves(panels(page)["Subgrid"], "dye")[0][1, 0] < 1
+
+    (axes,) = draw_panel([simulate(tmp_path / "direct", *keys), modelled], "resolution").axes
+    assert [values[0] for _, values in curves(axes, "kinetic")] == pytest.approx([0, fraction])
+    inviscid = simulate(tmp_path / "inviscid", *keys, "les.model=dynamic", "physics.viscosity=0")
+    assert draw_panel(inviscid, "resolution").get_label().startswith("Enstrophy")
+
+
+@pytest.mark.parametrize("table", ["series", "spectra"])
+def test_the_mean_dissipation_counts_a_model_only_while_it_acts(tmp_path, table):
+    run = simulate(tmp_path / "run", "output.spectra.every=1 step")
+    restart(run, "les.model=smagorinsky", "time.steps=8")
+    rows = run.table("series")
+    assert rows["subgrid_dissipation"].isna().sum() == 5
+    whole = (rows["dissipation"] + rows["subgrid_dissipation"].fillna(0)).to_numpy()
+    if table == "spectra":
+        (run.path / "series.csv").unlink()
+    mean = Subject(run, "run", 0, 1, None).mean_dissipation(Field("kinetic"), (0, 0.5))
+    assert mean == pytest.approx(np.mean(whole[:-1] + whole[1:]) / 2)
 
 
 def test_a_running_simulation_can_take_up_a_model_and_change_it(device):  # noqa: F811

@@ -96,12 +96,18 @@ def budget_residual(series: xr.Dataset, field: Field) -> xr.DataArray:
 
 
 def small_scales(axes: Axes, content: Content) -> bool:
-    """Draws kmax times each field's dissipation scale, or else the mean square gradients."""
+    """Draws kmax times each field's dissipation scale, or else the mean square gradients.
+
+    A large-eddy simulation does not resolve that scale, so it shows the subgrid fraction of the
+    dissipation. Without a viscosity that fraction is always 1, and the gradients tell more.
+    """
     fields = [
         (subject, variant, field)
         for subject, series, variant, field in _fields(content)
         if field.name == "kinetic" or series[field.column("energy")].any()
     ]
+    if any(s.subgrid_model and s.series["dissipation"].any() for s, _, _ in fields):
+        return _draw_subgrid_fractions(axes, content, fields)
     scaled = [
         (subject, variant, field, resolution(subject, field))
         for subject, variant, field in fields
@@ -125,6 +131,22 @@ def small_scales(axes: Axes, content: Content) -> bool:
     has_only_u = all(field.name == "kinetic" for _, _, field in fields)
     label = r"$k_{\max}\,\eta$" if has_only_u else r"$k_{\max}\,\times$ dissipation scale"
     return _finish(axes, content, "Resolution", label)
+
+
+def _draw_subgrid_fractions(
+    axes: Axes, content: Content, fields: list[tuple[Subject, int, Field]]
+) -> bool:
+    for subject, variant, field in fields:
+        if field.is_from_deck:
+            continue  # it gets no model
+        whole = field.whole_dissipation(subject.series)
+        fraction = field.subgrid_dissipation(subject.series) / whole.where(whole > 0)
+        _draw(axes, fraction, subject, variant, field.name)
+        if subject.is_alone and field.name != "kinetic":
+            axes.get_lines()[-1].set_linestyle("--")  # it may hide the curve of u
+    axes.update_datalim([(0, 0), (0, 1)], updatex=False)
+    label = r"$\varepsilon_{\mathrm{sgs}}\ /\ (\varepsilon + \varepsilon_{\mathrm{sgs}})$"
+    return _finish(axes, content, "Subgrid fraction of the dissipation", label)
 
 
 def _draw_gradients(axes: Axes, content: Content, fields: list[tuple[Subject, int, Field]]) -> bool:

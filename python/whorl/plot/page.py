@@ -35,6 +35,7 @@ _COEFFICIENTS = {
     "drag": r"\alpha",
     "stratification": "N^2",
     "rotation.2": r"\Omega_z",
+    "shear": "S",
     "hall_length": "d",
 }
 
@@ -114,6 +115,8 @@ def _describe(subject: Subject) -> str:
     n = [size for size in deck["grid"]["n"] if size > 1] or [1]
     grid = f"{n[0]}^{len(n)}" if len(n) > 1 == len(set(n)) else r" \times ".join(map(str, n))
     parts = [_EQUATIONS.get(equations, equations.capitalize()), f"${grid}$"]
+    if model := subject.subgrid_model:
+        parts.append(f"{'Smagorinsky' if model == 'smagorinsky' else model} LES")
     for key, symbol in _COEFFICIENTS.items():
         value = deck.lookup(f"physics.{key}") and deck.number(f"physics.{key}")
         if value or (key == "viscosity" and value is not None):

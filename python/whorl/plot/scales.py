@@ -24,12 +24,12 @@ def resolution(subject: Subject, field: Field) -> xr.DataArray | None:
         return None
     # Take the viscosity and the grid from the series, since a restart may have changed them.
     eta = series["kolmogorov_scale"]
-    schmidt = (eta**4 * subject.whole_dissipation(Field("kinetic"))) ** (1 / 3) / kappa
+    schmidt = (eta**4 * Field("kinetic").whole_dissipation(series)) ** (1 / 3) / kappa
     stirred: xr.DataArray = series["kmax_eta"] * schmidt ** np.where(schmidt > 1, -1 / 2, -3 / 4)
     if field.name != "magnetic":
         return stirred
     k_max = (series["kmax_eta"] / eta).fillna(RetainedModes(subject.deck).k_max)
-    loss = subject.whole_dissipation(field)
+    loss = field.whole_dissipation(series)
     ohmic = k_max * (kappa**3 / loss.where(loss > 0)) ** 0.25
     return stirred.copy(data=np.fmin(stirred.values, ohmic.values))
 

@@ -1,9 +1,11 @@
 """Describes one run for the panels: its fields, its line styles and its averaging window."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -37,6 +39,15 @@ class Field:
         """Returns the name of the column in series.csv that holds a quantity of this field."""
         is_bare = self.name == "kinetic" and quantity != "energy"
         return quantity if is_bare else f"{self.name}_{quantity}"
+
+    def whole_dissipation(self, table: xr.Dataset) -> xr.DataArray:
+        """Returns the dissipation in the series or the spectra, with that of any subgrid model."""
+        return table[self.column("dissipation")] + self.subgrid_dissipation(table)
+
+    def subgrid_dissipation(self, table: xr.Dataset) -> xr.DataArray | float:
+        """Returns the subgrid dissipation, which is 0 at the times that have no model."""
+        column = self.column("subgrid_dissipation")
+        return table[column].fillna(0) if column in table else 0
 
 
 class Subject:
@@ -94,6 +105,12 @@ class Subject:
     def has_kolmogorov_scale(self) -> bool:
         is_hyperviscous = self._is_positive("physics.hyperviscosity")
         return self.viscosity > 0 and not is_hyperviscous and not self.is_plane
+
+    @property
+    def subgrid_model(self) -> str | None:
+        """The value of les.model in the latest deck, or None without a model."""
+        model: str = self.deck.lookup("les.model", "none")
+        return None if model == "none" else model
 
     def _is_positive(self, key: str) -> bool:
         return self.deck.lookup(key) is not None and self.deck.number(key) > 0
@@ -163,7 +180,7 @@ class Subject:
             return np.inf, np.inf
         if self._is_forced():
             return max((time[0] + time[-1]) / 2, self._last_change_of_shells()), time[-1]
-        loss = sum(self.whole_dissipation(f).values for f in self.fields if f.is_u_or_b)
+        loss = sum(f.whole_dissipation(self.series).values for f in self.fields if f.is_u_or_b)
         peak = int(np.argmax(np.nan_to_num(loss)))
         moment = time[peak if peak > 0 else -1]
         return moment, moment
@@ -228,28 +245,21 @@ class Subject:
         if not field.is_u_or_b:
             return self.mean_dissipation(field, window)
         rate = sum(self.mean_dissipation(f, window) for f in self.fields if f.is_u_or_b)
-        return rate + (self._mean(field, "drag", window) if "drag" in self.deck["physics"] else 0)
+        if "drag" in self.deck["physics"]:
+            rate += self._mean(field, itemgetter("drag"), window)
+        return rate
 
     def mean_dissipation(self, field: Field, window: Window) -> float:
         """Returns the mean dissipation, with that of any subgrid model."""
-        subgrid = self._mean(field, field.column("subgrid_dissipation"), window)
-        return self._mean(field, field.column("dissipation"), window) + float(
-            np.nan_to_num(subgrid)
-        )
+        return self._mean(field, field.whole_dissipation, window)
 
-    def whole_dissipation(self, field: Field) -> xr.DataArray:
-        """Returns the dissipation against time, with that of any subgrid model."""
-        resolved, subgrid = (
-            self.series[field.column("dissipation")],
-            field.column("subgrid_dissipation"),
-        )
-        return resolved + self.series[subgrid].fillna(0) if subgrid in self.series else resolved
-
-    def _mean(self, field: Field, column: str, window: Window) -> float:
-        """Averages a box mean from the series, or else from its spectrum."""
+    def _mean(
+        self, field: Field, rate_in: Callable[[xr.Dataset], xr.DataArray], window: Window
+    ) -> float:
+        """Averages a rate from the series, or else from its spectrum."""
         with suppress(MissingOutputError, KeyError, ValueError):
-            return float(time_average(self.as_energy(field, self.series[column]), *window))
+            return float(time_average(self.as_energy(field, rate_in(self.series)), *window))
         with suppress(MissingOutputError, LookupError, ValueError):
-            total = self.spectra[column].sum("k") * float(self.spectra["k"][1])
+            total = rate_in(self.spectra).sum("k") * float(self.spectra["k"][1])
             return float(time_average(self.as_energy(field, total), *window))
         return np.nan
