@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 
 import numpy as np
@@ -132,6 +133,19 @@ def test_a_time_whose_last_line_is_cut_is_left_out_despite_a_checkpoint(copy):
     text = path.read_text()
     path.write_text(text[: text.rindex("\n4,") + 3])
     assert list(copy.spectra["step"]) == [0, 2]
+
+
+def test_an_old_table_without_a_checkpoint_is_finished_but_need_not_be_complete(copy):
+    shutil.rmtree(copy.path / "checkpoints")
+    path = copy.path / "spectra.csv"
+    lines = path.read_text().splitlines(True)
+    path.write_text("".join(lines[:-1]))
+    os.utime(path, (0, 0))
+    assert list(copy.spectra["step"]) == [0, 2]
+    path.write_text("".join(lines).rstrip())
+    os.utime(path, (0, 0))
+    with pytest.warns(UserWarning, match="no line end"):
+        assert list(copy.spectra["step"]) == [0, 2]
 
 
 def test_the_last_time_stays_when_a_restart_has_only_changed_the_deck(copy):

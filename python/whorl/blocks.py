@@ -1,6 +1,7 @@
 """Tells whether a table holds all the rows of its last time, which a live run may be writing."""
 
 import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from whorl.truncation import RetainedModes
 
 _MARK_OF_ANALYSIS = b"\n# These outputs are those of an analysis.\n"  # in deck.toml
 _END_OF_ANALYSIS = b"\nanalysed "  # in log.txt
+_SECONDS_TO_WRITE_A_ROW = 2
 
 
 def last_complete_step(run: Path) -> float:
@@ -21,13 +23,29 @@ def last_complete_step(run: Path) -> float:
 
     That is the step of the newest checkpoint, or infinity for an analysis that has finished.
     """
-    if checkpoints := files_by_step(run / "checkpoints"):
-        return max(checkpoints)
+    if (newest := _newest_checkpoint(run)) is not None:
+        return newest
     with suppress(OSError):
         is_analysis = _MARK_OF_ANALYSIS in (run / "deck.toml").read_bytes()
         if is_analysis and _END_OF_ANALYSIS in (run / "log.txt").read_bytes():
             return math.inf
     return -math.inf
+
+
+def is_written(run: Path, table: Path, step: int) -> bool:
+    """Returns whether a table's rows of this step are no longer being written.
+
+    A checkpoint shows that. Without one, the table's age must tell. Such rows need not be complete,
+    since the run may have been killed, so `last_complete_step` cannot go by the age.
+    """
+    if (newest := _newest_checkpoint(run)) is not None:
+        return step <= newest
+    return time.time() - table.stat().st_mtime > _SECONDS_TO_WRITE_A_ROW
+
+
+def _newest_checkpoint(run: Path) -> int | None:
+    """Returns the step of the newest checkpoint. A run writes that step's rows before it."""
+    return max(files_by_step(run / "checkpoints"), default=None)
 
 
 def without_unfinished_block(

@@ -1,7 +1,6 @@
 """Gives access to the outputs in a run's directory."""
 
 import math
-import time
 import warnings
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -10,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from whorl.blocks import has_all_rows, last_complete_step, without_unfinished_block
+from whorl.blocks import has_all_rows, is_written, last_complete_step, without_unfinished_block
 from whorl.checkpoints import read_checkpoint
 from whorl.complex_fields import with_complex_fields
 from whorl.deck import Deck, read_deck
@@ -23,7 +22,6 @@ from whorl.table_file import TableFile, read_table
 from whorl.tables import TABLES, to_dataset
 
 _SEQUENCES = ("snapshots", "slices")
-_SECONDS_TO_WRITE_A_ROW = 2
 
 
 class Run:
@@ -161,22 +159,13 @@ class Run:
         except FileNotFoundError:
             return TableFile(pd.DataFrame())
         found = self._rows[path][1]
-        if found.unfinished_step is not None and self._is_written(path, found.unfinished_step):
+        if found.unfinished_step is not None and is_written(self.path, path, found.unfinished_step):
             warnings.warn(
                 f"the last line of {path} has no line end, so it may be cut short and is left out; "
                 "if it is whole, add one",
                 stacklevel=4,
             )
         return found
-
-    def _is_written(self, table: Path, step: int) -> bool:
-        """Returns whether the rows of this step are no longer being written.
-
-        A checkpoint shows that. An analysis has none, so there the table's age must tell.
-        """
-        if checkpoints := files_by_step(self.path / "checkpoints"):
-            return step <= max(checkpoints)
-        return time.time() - table.stat().st_mtime > _SECONDS_TO_WRITE_A_ROW
 
     def _dataset(self, name: str) -> xr.Dataset:
         return to_dataset(self.table(name), *TABLES[name])
