@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(whorl VERSION 0.1.0 LANGUAGES C CXX)
+project(whorl VERSION 0.2.0 LANGUAGES C CXX)
 
 set(WHORL_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if there is a toolkit")
 set(WHORL_THREADS AUTO CACHE STRING

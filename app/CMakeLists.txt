@@ -4,8 +4,7 @@
 add_library(whorl_fields STATIC
   fields/field_force.cpp fields/field_formula.cpp fields/file_term.cpp fields/force_law.cpp
   fields/forces.cpp fields/formula_sampler.cpp fields/initial_fields.cpp fields/random_positions.cpp
-  fields/random_term.cpp fields/reference_run.cpp fields/references.cpp
-  fields/saved_forces.cpp fields/terms.cpp)
+  fields/random_term.cpp fields/reference_run.cpp fields/saved_forces.cpp fields/terms.cpp)
 target_link_libraries(whorl_fields PUBLIC whorl_io whorl_solver)
 target_compile_definitions(whorl_fields PUBLIC WHORL_VERSION="${PROJECT_VERSION}")
 
@@ -34,6 +33,7 @@ add_library(whorl_app STATIC
   simulation/particle_access.cpp simulation/particle_plan.cpp simulation/particle_recorders.cpp
   simulation/particles.cpp
   run/loop.cpp run/progress.cpp run/stop_monitor.cpp
+  fields/references.cpp
   analysis/analysis.cpp analysis/analysis_deck.cpp analysis/analysis_plan.cpp
   analysis/analysis_source.cpp analysis/other_file.cpp)
 target_link_libraries(whorl_app PUBLIC whorl_fields)

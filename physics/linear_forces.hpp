@@ -37,6 +37,8 @@ struct LinearForcing : ForcedBand {
         .if_given(energy, "energy", "take the rate that holds the field, less its mean, at this")
         .above(0);
     fixed.if_given(band, "band", "the range of |k| that is forced; every mode if not given");
+    fixed.if_given(band_perp, "band_perp", "narrows it to a range of sqrt(kx^2 + ky^2)");
+    fixed.if_given(band_z, "band_z", "narrows it to a range of |kz|");
   }
 };
 

@@ -45,8 +45,10 @@ std::string identity_of(const ForceTerm& term) {
 
 void FieldForce::add_saved(Log& log, const SavedForces& saved, const Target& target) const {
   if (saved.is_checkpoint()) {
-    log.line("note: {} is the copy in the checkpoint; give its file another name to have that read",
-             target.name);
+    log.line(
+        "note: {} is the copy in the checkpoint{}; give its file another name to have that read",
+        target.name,
+        saved.grid().retains_all_of(target.grid) ? "" : ", with only the modes of that grid");
   }
   for (int i = 0; i < description.size(); ++i) {
     target.add_modes(i,

@@ -10,6 +10,11 @@
 namespace whorl {
 namespace {
 
+/// The share of an energy below which a part of it is round-off.
+double round_off_in_energy(const Problem& problem) {
+  return problem.precision == Precision::float64 ? 1e-28 : 1e-12;
+}
+
 /// A constant-power force amplifies its band at the rate power / (2 band_energy). So the band must
 /// hold more than round-off, and more than one fixed step would inject.
 void check_band_energy(const Problem& problem, const FieldForce& force, double band_energy,
@@ -18,8 +23,7 @@ void check_band_energy(const Problem& problem, const FieldForce& force, double b
   const double k = problem.grid.shell_width();
   const double energy_scale =
       std::max(balance.energy_over_k * k, std::cbrt(power * power / (k * k)));
-  const double round_off = problem.precision == Precision::float64 ? 1e-28 : 1e-12;
-  if (!(band_energy > round_off * energy_scale)) {
+  if (!(band_energy > round_off_in_energy(problem) * energy_scale)) {
     throw BadInput(
         "{0}: constant-power amplifies what {1} has in its band and components, and it has nothing "
         "there; give initial.{1} some energy there, or use \"stochastic\" forcing",
@@ -35,9 +39,8 @@ void check_band_energy(const Problem& problem, const FieldForce& force, double b
 
 /// No factor brings a field of round-off to a given energy.
 void check_can_hold_energy(const Problem& problem, const FieldForce& force, double energy) {
-  const double round_off = problem.precision == Precision::float64 ? 1e-28 : 1e-12;
   const auto& law = std::get<LinearForcing>(*force.term);
-  if (!law.holds_energy() || energy > round_off * law.energy) return;
+  if (!law.holds_energy() || energy > round_off_in_energy(problem) * law.energy) return;
   throw BadInput(
       "{0}: linear forcing amplifies what {1} has besides its mean, and it has nothing there; give "
       "initial.{1} some energy",

@@ -27,6 +27,7 @@ std::string fault_of(const SnapshotHeader& header, const FieldForce& force, cons
     return fmt::format("its box is {}, and grid.length is {}", fmt::join(header.length, " x "),
                        fmt::join(grid.length, " x "));
   }
+  if (header.strain.value_or(0) != 0) return "it is of a sheared box that leans over";
   if (header.shape() != header.n) return "it holds only a plane";
   const auto& datasets = std::get<NudgingTerm>(*force.term).reference.datasets;
   const std::string& name = datasets ? datasets->front() : force.description.components.front();

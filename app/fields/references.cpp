@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "app/fields/terms.hpp"
+#include "app/settings/settings.hpp"
 #include "core/text.hpp"
+#include "io/field_file/file_format.hpp"
+#include "io/snapshot/snapshot.hpp"
 #include "solver/stepping/force_tables.hpp"
 
 namespace whorl {
@@ -16,19 +19,48 @@ double sure_end(double now, const TimeSettings& time) {
   return time.end && !time.steps ? std::max(*time.end, now) : now;
 }
 
-/// Warns if the band has modes that the file's grid lacks.
+/// Returns whether a run on the grid `other` retains all modes in the band.
+bool retains_band(const Grid& other, const Grid& grid, const NudgingTerm& term) {
+  return other.retains_all_of(grid) || other.retains(cut_within(grid, term.reach())) ||
+         term.band.hi <= other.k_max();
+}
+
+/// Returns the grid of the run that wrote a file, or nothing if that was another program.
+std::optional<Grid> grid_of_writer(const Path& path) {
+  if (!is_written_by_whorl(path)) return std::nullopt;
+  if (is_checkpoint(path)) return Checkpoint(path).header().grid;
+  const Deck deck(read_snapshot_header(path).value().deck, path.string());
+  return read_stored_settings(deck).problem.grid;
+}
+
+/// Warns if the band has modes beyond the file's points, or beyond the cut-off of its own run.
 void note_coarse_file(Log& log, const Target& target, const NudgingTerm& term,
                       const FileField& file) {
-  const std::optional<Vec3<int>> n = grid_of(file, target.grid, target.components);
+  std::optional<Vec3<int>> n = grid_of(file, target.grid, target.components);
   const Vec3<int> cut = cut_within(target.grid, term.reach());
-  if (!n || (2 * cut[0] < (*n)[0] && 2 * cut[1] < (*n)[1] && 2 * cut[2] < (*n)[2])) return;
+  if (!n || (2 * cut[0] < (*n)[0] && 2 * cut[1] < (*n)[1] && 2 * cut[2] < (*n)[2])) {
+    const std::optional<Grid> writer = grid_of_writer(file.paths.front());
+    if (!writer || retains_band(*writer, target.grid, term)) return;
+    n = writer->n;
+  }
   log.line(
       "warning: the band of {} has modes that the {} points of its reference lack, and they are "
       "nudged towards zero; narrow it with {}.band",
       target.name, dimensions(*n), target.name);
 }
 
-/// Warns if the reference, which is in `target`, has another mean than the field. Collective.
+/// Warns if a restart on a finer grid brings modes into the band that the saved reference lacks.
+void note_coarse_copy(Log& log, const Target& target, const NudgingTerm& term,
+                      const SavedForces& saved) {
+  if (!saved.is_checkpoint() || retains_band(saved.grid(), target.grid, term)) return;
+  log.line(
+      "warning: the copy of {} has only the modes of the checkpoint's grid, and the others in its "
+      "band are nudged towards zero",
+      target.name);
+}
+
+/// Warns if the reference, which is in `target`, has another mean than the field. `energy` is that
+/// of both. Collective.
 void note_other_mean(Log& log, const Target& target, const FieldDescription& field, double energy) {
   const ModeStore& state = target.solver.state();
   double gap = 0;
@@ -135,13 +167,15 @@ void References::load(Job& job, Reference& reference, const FileField& file,
       scratch.first()};
   if (force.is_in(saved)) {
     force.add_saved(job.log, saved, target);
+    note_coarse_copy(job.log, target, reference.term(), saved);
   } else {
     const Truncated read = add_term(target, file);
     if (!std::isfinite(read.sampled)) throw BadInput("{} is too large", target.name);
     if (has_notes) {
       log_remarks(job.log, target, file);
       job.ranks.on_root([&] { note_coarse_file(job.log, target, reference.term(), file); });
-      note_other_mean(job.log, target, force.description, read.sampled);
+      note_other_mean(job.log, target, force.description,
+                      read.sampled + solver_.energies()[force.field]);
     }
   }
   const double energy = solver_.push_reference(reference.number, scratch.first(), time);

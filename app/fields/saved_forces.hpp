@@ -18,6 +18,8 @@ class SavedForces {
   explicit SavedForces(std::span<const StoredField> tables);
 
   bool is_checkpoint() const { return checkpoint_ != nullptr; }
+  /// The grid of the checkpoint, which there must be.
+  const Grid& grid() const { return checkpoint_->header().grid; }
   bool has(const std::string& dataset) const;
   /// Modes that were not saved are set to zero. Collective.
   void get(const Communicator& ranks, const std::string& dataset, const ModeBlock& block) const;

@@ -107,10 +107,9 @@ class TermReader {
       if (!reading_.is_sound("grid") || has_modes(grid_, kind)) return;
       table.blame(
           "band",
-          fmt::format(
-              "the band of {} holds no mode that can be forced, as far as band_perp, band_z and "
-              "components narrow it; on this grid |k| runs from {:.6g} to {:.6g}",
-              table.name(), grid_.shell_width(), std::sqrt(grid_.largest_k2())));
+          fmt::format("the band of {} holds no mode that can be forced, as far as its other keys "
+                      "narrow it; on this grid |k| runs from {:.6g} to {:.6g}",
+                      table.name(), grid_.shell_width(), std::sqrt(grid_.largest_k2())));
     }
   }
 

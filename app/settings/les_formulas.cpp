@@ -45,8 +45,8 @@ void write_dynamic_constant(WrittenEquations& written, const Grid& grid) {
   written.held = "smagorinsky_constant";
 }
 
-/// Returns the formula of the viscosity that limits the step. A change of the strain
-/// changes the eddy viscosity too, which doubles the stress's response.
+/// Returns the formula of the viscosity that limits the step. The stress is quadratic in the
+/// strain, so a small disturbance decays as if the viscosity were up to twice the eddy viscosity.
 std::string write_smagorinsky(WrittenEquations& written, const LesSettings& les, const Grid& grid) {
   written.coefficients["physics.filter_width"] = {pi / grid.k_max()};
   written.definitions.insert({

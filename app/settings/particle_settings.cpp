@@ -101,7 +101,7 @@ class ParticleReader {
     // An override of either `count` or `positions` drops the deck's value of the other.
     const bool is_overruled = section_.overrides("count") && !section_.overrides("positions");
     const bool is_listed = section_.has("positions") && !is_overruled;
-    const Section at_random = section_.only_if(!is_listed, "positions", "without positions");
+    const Section at_random = section_.only_if(!is_listed, "positions", "no positions");
     RandomPositions random;
     at_random.required(law.count, "count", "how many to place at random")
         .between(1, ParticleLaw::most_particles);

@@ -106,6 +106,17 @@ void note_unreleased_particles(Reading& reading, const Settings& settings) {
   }
 }
 
+void note_particles_in_rotation(Reading& reading, const Problem& problem) {
+  const auto rotates = [](const NavierStokes& set) { return set.rotation != Vec3<double>{}; };
+  if (!std::visit(rotates, problem.equations)) return;
+  for (const ParticleLaw& law : problem.particles) {
+    if (law.is_tracer()) continue;
+    reading.notices.push_back(fmt::format(
+        "physics.rotation acts on the fluid alone, so particles.{} feel no Coriolis force",
+        law.name));
+  }
+}
+
 Settings read_all(Reading& reading) {
   Settings settings;
   Problem& problem = settings.problem;
@@ -143,6 +154,7 @@ Settings read_all(Reading& reading) {
                   "run.wall_limit needs checkpoints, and output.checkpoints.keep = 0 writes none");
   }
   note_unreleased_particles(reading, settings);
+  note_particles_in_rotation(reading, problem);
   note_unused_names(reading);
   return settings;
 }

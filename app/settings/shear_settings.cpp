@@ -1,3 +1,4 @@
+// This file refuses the keys that cannot stay as they are under a mean shear.
 #include "app/settings/shear_settings.hpp"
 
 #include <algorithm>

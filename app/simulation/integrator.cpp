@@ -246,8 +246,9 @@ double Integrator::choose_dt(double signal_rate) {
   const double time = clock_.time();
   const double dt = clock_.choose_dt(signal_rate, [&](double fitted, double usual) {
     const double gradual = source_limit_.shorten(fitted, usual);
-    const double limit = stiff_limit_.shorten(time, gradual);
-    is_stiff_ = is_stiff_ || limit < gradual;
+    const double sheared = std::min(gradual, stiff_limit_.longest_under_shear());
+    const double limit = stiff_limit_.shorten(time, sheared);
+    is_stiff_ = is_stiff_ || limit < sheared;
     const double chosen = force_limit_.shorten(time, limit, limit == fitted ? usual : limit);
     source_limit_.after_step(chosen, chosen < fitted);
     return chosen;
@@ -257,6 +258,9 @@ double Integrator::choose_dt(double signal_rate) {
     // A step that leaps over a whole decay is cut to under a third. The later steps of a relaxation
     // are cut by less, and by then it is over.
     if (limit < dt / 3) stiffness_warnings_.fixed_step_exceeds(limit, clock_.step() + 1);
+    if (const double longest = stiff_limit_.longest_under_shear(); dt > 1.5 * longest) {
+      stiffness_warnings_.fixed_step_outruns_shear(longest);
+    }
   }
   blow_up_monitor_.before_step(dt, signal_rate, force_limit_.cells_crossed(time, dt));
   return dt;

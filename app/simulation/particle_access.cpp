@@ -52,7 +52,8 @@ std::vector<Vec3<double>> Simulation::positions(const std::string& name, bool ga
 void Simulation::set_positions(const std::string& name, std::span<const Vec3<double>> positions) {
   state_->request("set the positions of " + name, [&] {
     Integrator& integrator = state_->integrator();
-    ParticleSet& set = integrator.particles().set(find_set(settings().problem, name));
+    const std::size_t moved = find_set(settings().problem, name);
+    ParticleSet& set = integrator.particles().set(moved);
     state_->job().ranks.together([&] {
       if (std::ssize(positions) != set.share().count) {
         throw BadInput("particles.{} needs {} on this rank, not {}", name,
@@ -73,7 +74,7 @@ void Simulation::set_positions(const std::string& name, std::span<const Vec3<dou
     }
     set.arrays().at("start").upload(start);
     set.arrays().at("position").upload(positions);
-    integrator.particles().note_jump();
+    integrator.particles().note_jump(moved);
     integrator.add_to_history("a program moved particles." + name);
     state_->note_new_state();
   });

@@ -1,3 +1,4 @@
+// This file places, releases and moves the sets of particles, and gives them to checkpoints.
 #include "app/simulation/particles.hpp"
 
 #include <cmath>
@@ -117,11 +118,12 @@ void Particles::warn_of_fast_settling(std::size_t number, double dt) {
 }
 
 /// Sets that have yet to take a step are released again, to start with the new fluid velocity.
-void Particles::note_jump() {
+void Particles::note_jump(std::optional<std::size_t> only_set) {
   fluid_.clear();
   Numbers fresh;
   Numbers under_way;
   for (const std::size_t number : released()) {
+    if (only_set && number != only_set) continue;
     (release_times_[number] == clock_.time() ? fresh : under_way).push_back(number);
   }
   locate(fresh, &ParticleSet::release);

@@ -33,8 +33,8 @@ class Particles {
   void start(const SavedParticles& saved, bool flow_is_unchanged, double time_jump = 0);
   /// Follows a step of the flow.
   void step(double dt);
-  /// Call this after a change of the fields or of the positions, other than by a step.
-  void note_jump();
+  /// Call this after a change of the fields other than by a step, or of one set's positions.
+  void note_jump(std::optional<std::size_t> only_set = std::nullopt);
 
   ParticleSet& set(std::size_t number) { return sets_.at(number); }
   /// Returns the time at which a set has been released, or nothing if it is still waiting.

@@ -66,6 +66,15 @@ void StiffnessWarnings::fixed_step_exceeds(double limit, Index step) {
       step, limit);
 }
 
+void StiffnessWarnings::fixed_step_outruns_shear(double limit) {
+  if (std::exchange(has_warned_of_shear_, true)) return;
+  log_.line(
+      "warning: physics.shear changes the linear terms of stiff modes faster than etdrk4 can "
+      "follow, so those modes may come out wrong; let the step adapt with time.cfl=0.5, or set "
+      "time.dt to {:.3g} or less",
+      limit);
+}
+
 void StiffnessWarnings::check_scheme(const Step& step, Instant end) {
   const double stiffness = step.dt * fastest_decay_;
   if (has_logged_scheme_ || scheme_ == Scheme::etdrk4 || stiffness <= stiffness_limit(scheme_)) {

@@ -21,6 +21,8 @@ class StiffnessWarnings {
 
   /// Warns once that a fixed step is longer than the `limit` that StiffStepLimit sets.
   void fixed_step_exceeds(double limit, Index step);
+  /// The same for the limit that it sets under a mean shear.
+  void fixed_step_outruns_shear(double limit);
 
  private:
   struct RandomForce {
@@ -40,6 +42,7 @@ class StiffnessWarnings {
   double fastest_decay_;
   bool has_logged_scheme_ = false;
   bool has_warned_of_fixed_step_ = false;
+  bool has_warned_of_shear_ = false;
   std::vector<RandomForce> unwarned_forces_;
 };
 

@@ -1,3 +1,4 @@
+// This file counts the remaps of a sheared box, and carries that count through checkpoints.
 #include "app/time/shear_cycle.hpp"
 
 #include <cmath>

@@ -24,9 +24,15 @@ bool may_take_etdrk4(Scheme scheme) {
 }  // namespace
 
 StiffStepLimit::StiffStepLimit(const Problem& problem, Solver& solver)
-    : solver_(solver),
-      fields_(describe_equations(problem).fields),
-      fastest_decay_(may_take_etdrk4(problem.scheme) ? DecayRates(problem).fastest() : 0) {}
+    : solver_(solver), fields_(describe_equations(problem).fields) {
+  if (!may_take_etdrk4(problem.scheme)) return;
+  const DecayRates decay(problem);
+  fastest_decay_ = decay.fastest();
+  // A step that is not stiff is accurate, whatever the shear.
+  if (fastest_decay_ > 0) {
+    longest_under_shear_ = std::max(decay.longest_sheared_step(), 1 / fastest_decay_);
+  }
+}
 
 void StiffStepLimit::begin_relaxation(double time, const Columns& row,
                                       const std::vector<double>& mean_energies) {

@@ -6,8 +6,11 @@
 //    So the steps begin as short as the relaxation, and grow with the time since it began.
 // 2. A constant-power force grows without bound as the energy in its band falls, so no step may let
 //    that energy collapse.
+//
+// It also keeps a stiff step short enough for etdrk4 to follow the rates that a mean shear changes.
 #pragma once
 
+#include <limits>
 #include <map>
 #include <string>
 
@@ -27,13 +30,17 @@ class StiffStepLimit {
   /// The longest step up to `dt` that may be taken at `time`. Collective.
   double shorten(double time, double dt) const;
 
+  /// The longest step that suits a mean shear, which may be infinite.
+  double longest_under_shear() const { return longest_under_shear_; }
+
   void save(std::map<std::string, double>& carried) const;
   void restore(const std::map<std::string, double>& carried);
 
  private:
   Solver& solver_;
   std::vector<FieldDescription> fields_;
-  double fastest_decay_;  ///< 0 under rk4 and rk3, which keep their steps and warn instead
+  double fastest_decay_ = 0;  ///< 0 under rk4 and rk3, which keep their steps and warn instead
+  double longest_under_shear_ = std::numeric_limits<double>::infinity();
   double relaxation_start_ = 0;
   double relaxation_rate_ = 0;
 };

@@ -58,13 +58,18 @@ Suggestion nearest(const Reading& reading, const std::string& typed) {
 }
 
 /// Returns the declaration of `key` that applies, or else one that does not, or else null.
+/// If the table's kind has the key, and only a further condition fails, that is the one returned.
 const Declaration* declaration_of(const Reading& reading, const std::string& key) {
   const Declaration* found = nullptr;
   for (const Declaration& declaration : reading.declarations) {
-    if (key.starts_with(declaration.table) && key.ends_with(declaration.name) &&
-        declaration.key() == key && (found == nullptr || declaration.condition.holds)) {
-      found = &declaration;
+    if (!key.starts_with(declaration.table) || !key.ends_with(declaration.name) ||
+        declaration.key() != key) {
+      continue;
     }
+    const bool is_closer = found != nullptr && !found->condition.holds &&
+                           found->condition.selector.ends_with(".kind") &&
+                           !declaration.condition.selector.ends_with(".kind");
+    if (found == nullptr || declaration.condition.holds || is_closer) found = &declaration;
   }
   return found;
 }

@@ -59,14 +59,17 @@ struct PositionColumns {
 };
 
 /// Returns the column that is headed x, or else the only one with a heading such as "x (m)", "x0"
-/// or "position_x".
+/// or "position_x". Those of other vectors, such as "u_x" or "x velocity", do not count.
 std::optional<std::size_t> column_of(char axis, const std::vector<std::string>& headings) {
   const std::regex as_a_word(fmt::format("(^|[^a-z]){}($|[^a-z])", axis));
+  static const std::regex of_another_vector("^[uvwabf][^a-z]+[xyz]|vel|acc|vort|force|momentum");
   std::vector<std::size_t> near;
   for (std::size_t column = 0; column < headings.size(); ++column) {
     const std::string heading = lower_case(headings[column].substr(0, 100));
     if (heading == std::string(1, axis)) return column;
-    if (std::regex_search(heading, as_a_word)) near.push_back(column);
+    if (std::regex_search(heading, as_a_word) && !std::regex_search(heading, of_another_vector)) {
+      near.push_back(column);
+    }
   }
   return near.size() == 1 ? std::optional(near.front()) : std::nullopt;
 }
@@ -162,6 +165,11 @@ class PositionTable {
       throw BadInput("the headings name x and y, but no z");
     }
     if (!titles_.empty()) check_order_of_columns(titles_.front(), row);
+    if (titles_.empty() && row.cells == std::vector<std::string>{"0", "1", "2"}) {
+      throw BadInput(
+          "0, 1 and 2 may be the headings that pandas gives to columns without names; write "
+          "x,y,z in their place, or above them if they are a position");
+    }
     if (row.cells.size() == 3) return {3, {0, 1, 2}};
     if (row.cells.size() == 2 && is_plane_) return {2, {0, 1, std::nullopt}};
     throw BadInput(
@@ -171,7 +179,10 @@ class PositionTable {
   }
 
   Vec3<double> point_in(const SplitLine& row, const PositionColumns& columns) {
-    if (row.cells.size() > columns.count) {
+    // Between spaces, a missing cell leaves no gap to say which one it is.
+    const bool may_have_shifted = row.separator == ' ' && columns.count > 3;
+    if (row.cells.size() > columns.count ||
+        (may_have_shifted && row.cells.size() < columns.count)) {
       throw BadInput("the row has {} cells rather than {}", row.cells.size(), columns.count);
     }
     Vec3<double> point{};

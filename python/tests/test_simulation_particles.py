@@ -39,6 +39,15 @@ def test_positions_that_are_set_at_the_release_act_like_those_of_a_deck(device):
     assert displacement == pytest.approx(3 * np.mean((moved - POINTS) ** 2), rel=1e-12)
 
 
+def test_moving_one_set_changes_no_bit_of_another():
+    with in_memory(sets(count=7)) as sim, in_memory(sets(count=7)) as untouched:
+        for _ in range(4):
+            sim.step()
+            sim.set_positions("drops", POINTS)
+        untouched.step(4)
+        assert np.array_equal(sim.positions("tracers"), untouched.positions("tracers"))
+
+
 def test_heavy_particles_start_with_a_velocity_that_is_set_at_their_release():
     with in_memory({"particles.p": {"positions": POINTS.tolist(), "response_time": 1e9}}) as sim:
         sim.set("u", 0 * U)

@@ -57,12 +57,12 @@ class Spectra {
       auto sum = totals.begin() + part.n_means;
       means_.insert(means_.end(), totals.begin(), sum);
       for (int field = 0; field < part.n_fields; ++field, sum += n_balance) {
-        injection_.push_back(sum[0]);
-        exchange_.push_back(sum[1]);
-        term_power_.push_back(sum[5]);
-        subgrid_.push_back(sum[6]);
-        production_.push_back(sum[7]);
-        deck_gains_.push_back({sum[1]});
+        injection_.push_back(sum[BalanceSum::injection]);
+        exchange_.push_back(sum[BalanceSum::exchange]);
+        term_power_.push_back(sum[BalanceSum::term_power]);
+        subgrid_.push_back(sum[BalanceSum::subgrid]);
+        production_.push_back(sum[BalanceSum::production]);
+        deck_gains_.push_back({exchange_.back()});
       }
       if (part.n_fields > 0) deck_gains_.back().insert(deck_gains_.back().end(), sum, totals.end());
     }

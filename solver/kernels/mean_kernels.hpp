@@ -20,8 +20,21 @@ struct Constrain : ModeMap {
   }
 };
 
-/// The number of members of a Balance (stepping/solver.hpp).
-inline constexpr Index n_balance = 8;
+/// The places of the members of a Balance (stepping/solver.hpp) among a field's sums, and their
+/// number.
+struct BalanceSum {
+  enum Place {
+    injection,
+    exchange,
+    gradient,
+    tail_gradient,
+    energy_over_k,
+    term_power,
+    subgrid,
+    production
+  };
+};
+inline constexpr Index n_balance = BalanceSum::production + 1;
 
 /// Sums the means that the set names, and then the members of each field's Balance. Without
 /// products the exchange lacks the nonlinear term.

@@ -47,7 +47,8 @@ struct AddSplineShares : SplineChunk<Real> {
   static constexpr int threads = gpu_threads_per_point(Width);
 
   /// Adds the sums of a point's threads to `value`. Only one thread adds to each component, so the
-  /// result repeats. It does so atomically because it then need not wait for the memory.
+  /// result repeats. It does so atomically because it then need not wait for the memory. A point's
+  /// threads are neighbours in one warp, because consecutive threads take consecutive items.
   static void add_up(Point sum, int thread, Point& value) {
     const unsigned team = ((1U << threads) - 1) << (threadIdx.x % 32 - thread);
     for (int distance = 1; distance < threads; distance *= 2) {

@@ -182,6 +182,7 @@ template <class Real>
 void Interpolator::add(const SplineChunk<Real>& chunk) {
   const int lowest = first_planes_for(chunk.z, grid_).first;
   const int first = first_of_layer_[layers_[lowest]];
+  // If the planes wrap around the box, the points run on through the end of the list to its start.
   const Index count =
       first_of_layer_[layers_[chunk.z.end()]] - first + (lowest < chunk.z.end() ? 0 : n_received_);
   const int threads = backend_.is_host() ? 1 : gpu_threads_per_point(grid_.width);

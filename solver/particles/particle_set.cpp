@@ -1,3 +1,4 @@
+// Runs the kernels that release, move and measure a set of particles.
 #include "solver/particles/particle_set.hpp"
 
 #include <cmath>

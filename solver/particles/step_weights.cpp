@@ -1,3 +1,4 @@
+// Integrates a particle's equations over a step, for a fluid velocity that is a polynomial in time.
 #include "solver/particles/step_weights.hpp"
 
 #include "physics/phi_functions.hpp"

@@ -7,22 +7,19 @@
 namespace whorl {
 namespace {
 
-/// Samples the magnitude of a field's exact part at modes along rays from k = 0 to the edge of the
-/// retained ones.
-double fastest_change(const DeckEquations& deck, int field, const Grid& grid) {
+/// Returns some modes along rays from k = 0 to the edge of the retained ones.
+std::vector<Vec3<double>> modes_on_rays(const Grid& grid) {
   constexpr int samples = 28;
   const Vec3<double> unit = grid.k_unit();
-  double fastest = 0;
+  std::vector<Vec3<double>> modes;
   for (const Vec3<double>& end : edge_wavevectors(grid)) {
     for (int i = 0; i <= samples; ++i) {
       Vec3<double> k = std::exp2(-i * i / 48.0) * end;
       for (int axis = 0; axis < 3; ++axis) k[axis] = std::round(k[axis] / unit[axis]) * unit[axis];
-      for (const Complex<double> rate : deck.decay_at(field, k)) {
-        fastest = std::max(fastest, std::hypot(rate.re, rate.im));
-      }
+      modes.push_back(k);
     }
   }
-  return fastest;
+  return modes;
 }
 
 }  // namespace
@@ -38,10 +35,42 @@ DecayRates::DecayRates(const Problem& problem)
                       : problem.grid.retained().largest_k2(problem.grid.k_unit())) {
   for (NamedScalar& named : scalars_) named.scalar.damping = damping_of(equations_);
   const auto n_fields = static_cast<int>(describe_equations(problem).fields.size());
+  const std::vector<Vec3<double>> modes = modes_on_rays(problem.grid);
   for (int field = 0; field < n_fields; ++field) {
-    fastest_ = std::max(
-        fastest_, deck_ ? fastest_change(*deck_, field, problem.grid) : fastest(field, Interval{}));
+    if (!deck_) fastest_ = std::max(fastest_, fastest(field, Interval{}));
+    for (const Vec3<double>& k : modes) {
+      if (problem.grid.is_sheared()) {
+        longest_sheared_step_ =
+            std::min(longest_sheared_step_, sheared_step(field, k, problem.grid.shear));
+      }
+      if (!deck_) continue;
+      for (const Complex<double> rate : deck_->decay_at(field, k)) {
+        fastest_ = std::max(fastest_, std::hypot(rate.re, rate.im));
+      }
+    }
   }
+}
+
+Array<Complex<double>, 2> DecayRates::complex_rates(int field, Vec3<double> k) const {
+  if (deck_) return deck_->decay_at(field, k);
+  return {Complex<double>{at(field, k), 0}, {}};
+}
+
+/// etdrk4 holds a rate steady through a step, and treats its change explicitly. So a decay rate may
+/// change only by a share of itself, or of 1 / dt. An oscillation that changes must be resolved.
+double DecayRates::sheared_step(int field, Vec3<double> k, double shear) const {
+  constexpr double most_change = 0.25, strain = 1e-6;
+  const auto now = complex_rates(field, k);
+  const auto later = complex_rates(field, {k[0], k[1], k[2] - strain * k[0]});
+  double longest = std::numeric_limits<double>::infinity();
+  for (int i = 0; i < now.size(); ++i) {
+    const Complex<double> change = shear / strain * (later[i] - now[i]);
+    if (const double drift = std::abs(change.re) / most_change; drift > 0) {
+      longest = std::min(longest, std::max(std::abs(now[i].re) / drift, 1 / std::sqrt(drift)));
+    }
+    if (change.im != 0 && now[i].im != 0) longest = std::min(longest, 1 / std::abs(now[i].im));
+  }
+  return longest;
 }
 
 double DecayRates::at(int field, Vec3<double> k) const {

@@ -2,6 +2,7 @@
 // them to decide whether a step is stiff.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "solver/problem/problem.hpp"
@@ -25,13 +26,22 @@ class DecayRates {
   /// and oscillation, which make a step stiff just as decay does.
   double fastest() const { return fastest_; }
 
+  /// The longest step in which etdrk4 can follow the change of the rates under a mean shear. It is
+  /// infinite without shear.
+  double longest_sheared_step() const { return longest_sheared_step_; }
+
  private:
+  /// The rates of a field's two kinds of amplitude, whose imaginary parts are frequencies.
+  Array<Complex<double>, 2> complex_rates(int field, Vec3<double> k) const;
+  double sheared_step(int field, Vec3<double> k, double shear) const;
+
   Equations equations_;
   std::vector<NamedScalar> scalars_;
   std::shared_ptr<const DeckEquations> deck_;
   std::vector<Vec3<double>> edge_;  ///< of the retained modes
   double least_k2_, largest_k2_;
   double fastest_ = 0;
+  double longest_sheared_step_ = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace whorl

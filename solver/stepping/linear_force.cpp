@@ -36,7 +36,7 @@ template <class Real>
 void NudgingForce<Real>::add_to(FieldView<Real> total, const InBand<Real>& band,
                                 double time) const {
   const double span = later_.time - earlier_.time;
-  const double share = law_.is_steady || span == 0 ? 1 : (time - earlier_.time) / span;
+  const double share = span == 0 ? 1 : (time - earlier_.time) / span;
   loops_.loops.run(LoopKernel(AddNudging<Real>{
       {band, law_.rate, total}, earlier_.table, later_.table, share, is_solenoidal_}));
 }

@@ -156,7 +156,7 @@ def test_an_analysis_finds_the_rate_from_a_snapshot_alone():
     [
         (linear(), "forcing.u.rate"),
         (linear(rate=1, energy=1), "forcing.u.rate does not apply with forcing.u.energy"),
-        (linear(energy=1, band=[1, 2]), "forcing.u.band does not apply"),
+        (linear(energy=1, band=[1, 2]), "forcing.u.band does not apply with forcing.u.energy"),
         (linear(energy=0), "above 0"),
         (linear(rate=-1), "at least 0"),
         ([linear(energy=1), linear(energy=2)], "only one term of forcing.u can hold its energy"),
@@ -167,3 +167,15 @@ def test_an_analysis_finds_the_rate_from_a_snapshot_alone():
 def test_what_cannot_work_is_refused(force, message):
     write_deck(8, initial={"u": MEAN_FLOW}, forcing={"u": force}, time={"dt": 0.01, "end": 1})
     assert message in refusal("run", "a.toml")
+
+
+def test_band_z_confines_the_force_to_the_modes_that_are_uniform_along_z():
+    write_deck(
+        8,
+        scalars={"dye": {"diffusivity": 0}},
+        initial={"dye": formula("sin(x) + sin(x + z)")},
+        forcing={"dye": linear(rate=1, band_z=[0, 0])},
+        time={"dt": 0.01, "end": 0.5},
+    )
+    whorl("run", "a.toml")
+    assert series()["dye_energy"][-1] == pytest.approx((np.e + 1) / 4, rel=1e-9)

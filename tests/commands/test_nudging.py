@@ -205,6 +205,33 @@ def test_what_keeps_a_field_from_its_reference_earns_a_warning():
     assert log.count("warning: the ") == 2
 
 
+def test_so_do_modes_beyond_the_cut_off_of_the_reference_run_or_of_a_saved_copy():
+    """The snapshots have points enough for mx = 4, but their run stopped at mx = 3."""
+    make_reference()
+    for path in ("reference", snapshots()[1], checkpoints("reference")[1]):
+        write_nudged_deck((15, 10, 9), {"u": nudging(str(path))}, time={"steps": 1})
+        assert "nudged towards zero" in whorl("run", "a.toml", "--overwrite").stdout
+        narrow = whorl("run", "a.toml", "--overwrite", "forcing.u.band=[0,3]").stdout
+        assert "nudged towards zero" not in narrow
+
+    assert "towards zero" not in whorl("run", "a.toml", "--overwrite", "grid.n=[9,10,9]").stdout
+    assert "towards zero" not in whorl("restart", "runs/a", "time.steps=2").stdout
+    finer = ("grid.n=[12,10,9]", "time.steps=3", "output.directory=finer")
+    assert "only the modes of the checkpoint's grid" in whorl("restart", "runs/a", *finer).stdout
+
+
+def test_a_reference_that_starts_from_rest_has_the_mean_of_a_field_without_one():
+    make_reference("initial.u=")
+    write_nudged_deck(forcing={"u": nudging()}, initial={"u": formula(["sin(2*pi*y/Ly)", 0, 0])})
+    assert "the mean of u" not in whorl("run", "a.toml").stdout
+
+
+def test_check_refuses_a_sheared_reference():
+    make_reference("physics.shear=1")
+    write_nudged_deck()
+    assert "a sheared box that leans over" in refusal("check", "a.toml")
+
+
 def test_check_counts_two_snapshots_and_the_sum_of_the_forces():
     make_reference("grid.n=48", times=[0, 0.001])
     write_nudged_deck(48, {"u": nudging()}, time={"steps": 1})

@@ -135,6 +135,12 @@ def test_the_index_lists_every_file_and_overwriting_removes_only_what_whorl_wrot
     assert [path.name for path in RUN.glob("particles/**/*.*")] == ["notes.txt"]
 
 
+def test_heavy_particles_in_a_rotating_frame_are_noted():
+    log = whorl("check", "a.toml", "physics.rotation=[0,0,1]").stdout
+    assert "particles.heavy feel no Coriolis force" in log
+    assert log.count("Coriolis force") == 1
+
+
 def test_a_release_after_the_end_is_noted():
     for end, is_noted in {1: True, 2: False}.items():
         report = whorl("check", "a.toml", "particles.p={count=1,release=2}", f"time.end={end}")
@@ -177,6 +183,8 @@ TABLES = {
     "spreadsheet": "\ufeffSeeds;;;\r\nName;Z (m);Y (m);X (m);\r\na;-2,25;1;0,5;\r\n"
     'b;3;20;0,001;\r\n;;;;\r\n"c; d";6;5;4;\r\ne;9,5;8;7;\r\n',
     "pasted": "```csv\n0.5,1,\u22122.25\n1e\u22123,20,3\n4,5,6\n7,8,9.5\n```\n",
+    "velocities": "u_x,u_y,u_z,pos_x,pos_y,pos_z\n"
+    "9,9,9,0.5,1,-2.25\n9,9,9,1e-3,20,3\n9,9,9,4,5,6\n9,9,9,7,8,9.5\n",
     "pandas": ",x,y,z,v_x\n0,0.5,1,-2.25,9\n1,1e-3,20,3,9\n2,4,5,6,9\n3,7,8,9.5,9\n",
 }
 
@@ -215,6 +223,9 @@ def test_a_bad_row_is_named():
         "id,x,z\n1,2,3\n": 'the headings "id,x,z" do not say which',
         '"x" "y"\n"1" 2 3\n': "which of the row's 3 cells are x, y and z",  # R numbers its rows
         "x,y,z,x,y,z\n1,2,3,4,5,6\n": 'several columns are headed "x"',
+        "0,1,2\n4,5,6\n": "the headings that pandas gives",
+        "u_x,u_y,u_z,px,py,pz\n1,2,3,4,5,6\n": "headings that name x, y and z",
+        "id x y z m\n1 2 3 4 5\n2 3 4 5\n": "p.csv:3: the row has 4 cells rather than 5",
         "1,2\n": "a position has 3",
         "id,x,y\n1,2,3\n": "but no z",
         "x,y,z\n": "has no row",

@@ -82,6 +82,42 @@ def test_a_stiff_mode_follows_the_rate_that_the_shear_gives_it(path):
     assert relative_error(flow.at(flow.modes["dye"], flow.grid_points())[0], expected) < 2e-3
 
 
+@pytest.mark.parametrize("speed", [10, 200])
+def test_the_default_step_follows_a_frequency_that_the_shear_changes(speed):
+    """A scalar that settles keeps its energy, and its phase is the integral of speed times kz."""
+    deck = {
+        "grid": {"n": [7, 1, 14], "length": CUBE},
+        "physics": {"viscosity": 0, "shear": 1},
+        "scalars": {"c": {"diffusivity": 0}},
+        "terms": {"c": f"{speed} * ddz(c)"},
+        "initial": {"c": formula("cos(2 * x)")},
+        "time": {"end": 1},
+    }
+    write_deck(None, **deck)
+    assert "warning: physics.shear" not in whorl("run", "a.toml").stdout
+    flow = ShearedFlow.of_checkpoint(deck, ["c"], RUN)
+    x, _, z = flow.grid_points().T
+    expected = np.cos(2 * x - 2 * z - speed)
+    assert relative_error(flow.at(flow.modes["c"], flow.grid_points())[0], expected) < 1e-10
+    fixed = whorl("run", "a.toml", "time.dt=0.1", "--overwrite").stdout
+    assert "warning: physics.shear changes the linear terms" in fixed
+
+
+@PATHS
+def test_the_default_step_follows_a_steep_hyperviscosity(path):
+    write_deck(
+        [24, 4, 24],
+        [6, 4, 5],
+        physics={"viscosity": 0, "hyperviscosity": 1e-12, "hyperviscosity_order": 8, "shear": -2},
+        initial={"u": formula(["0", "1e-3 * cos(pi * x)", "0"])},
+        time={"end": 1},
+    )
+    whorl("run", "a.toml", path)
+    e_folds = 1e-12 * np.pi**16 * (np.polynomial.Polynomial([1, 0, 4]) ** 8).integ()(1)
+    energy = series()["kinetic_energy"]
+    assert energy[-1] / energy[0] == pytest.approx(np.exp(-2 * e_folds), rel=2e-3)
+
+
 @PATHS
 @pytest.mark.parametrize("alfven", [np.sqrt(15) / 4, 1.5])
 def test_the_magnetorotational_instability_grows_at_its_rate(alfven, path):
