@@ -19,7 +19,9 @@ std::vector<formula::Node> results_of(formula::Graph& graph, const ModeFormulas&
   return results;
 }
 
-std::vector<std::string> uses_of_results(const HostModeProgram& host) {
+/// A sum that is always zero is left alone, so that it takes no register of a GPU.
+std::vector<std::string> uses_of_results(const HostModeProgram& host,
+                                         const ModeFormulas& formulas) {
   std::vector<std::string> statements;
   int row = host.program.first_result();
   const auto pair = [&] {
@@ -32,8 +34,9 @@ std::vector<std::string> uses_of_results(const HostModeProgram& host) {
   for (int i = 0; i < host.n_outputs; ++i) {
     statements.push_back(fmt::format("at.output({}, {})", i, pair()));
   }
-  for (int i = 0; i < host.n_sums; ++i) {
-    statements.push_back(fmt::format("at.sum({}, v[{}])", i, row++));
+  for (int i = 0; i < host.n_sums; ++i, ++row) {
+    if (formulas.sums[i].is_zero()) continue;
+    statements.push_back(fmt::format("at.sum({}, v[{}])", i, row));
   }
   return statements;
 }
@@ -60,7 +63,7 @@ ModeProgram<Real>::ModeProgram(const formula::System& system, formula::Graph& gr
                                 n_products_, formulas.n_components, host.n_outputs, host.n_sums),
                     "double",
                     {},
-                    uses_of_results(host)};
+                    uses_of_results(host, formulas)};
   for (int row = 0; row < host.program.first_literal(); ++row) {
     parts.arguments.push_back(add_argument(graph, row));
   }

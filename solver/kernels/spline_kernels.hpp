@@ -80,10 +80,10 @@ struct SplineChunk {
   const Real* coefficients;
   Range z;  ///< the planes that the chunk holds, which may be fewer than it has room for
 
-  /// Takes a row's indices in the whole grid.
-  const Real* row(int y, int plane, int field) const {
+  /// Takes a row's indices in the whole grid, and returns its start in the first field.
+  const Real* row(int y, int plane) const {
     const int place = (y - layout.y.first) * layout.chunk_planes + plane - z.first;
-    return global(coefficients) + (Index{place} * 3 + field) * layout.n[0];
+    return global(coefficients) + Index{place} * 3 * layout.n[0];
   }
 };
 

@@ -20,12 +20,14 @@ struct AddSplineShares : SplineChunk<Real> {
   int first, total;
 
   void operator()(Index item) const {
-    const Index number = first + item / threads;
-    const int i = order[number < total ? number : number - total];
+    const Index place = first + item / threads;
+    const Index number = place < total ? place : place - total;
+    const int i = order[number];
+    if constexpr (threads == 1) prefetch(number);
     const auto thread = static_cast<int>(item % threads);
     const Point cells = points[i];
     const Stencil<columns> x = stencil<threads>(cells, 0, thread);
-    const Stencil<Width> y = stencil<1>(cells, 1, 0);
+    const Stencil<Width> y = own_part(stencil<1>(cells, 1, 0));
     Point sum{};
     if (this->layout.n[2] == 1) {
       sum = on_plane(0, x, y);
@@ -65,6 +67,14 @@ struct AddSplineShares : SplineChunk<Real> {
 #endif
   static constexpr int columns = Width / threads;
 
+  /// The points are scattered in memory, and a CPU has no other threads to run while it waits.
+  void prefetch(Index number) const {
+    constexpr int ahead = 8;
+    if (number + ahead >= total) return;
+    prefetch_line(points + order[number + ahead]);
+    prefetch_line(values + order[number + ahead]);
+  }
+
   template <int Size>
   struct Stencil {
     Array<int, Size> indices;
@@ -87,6 +97,18 @@ struct AddSplineShares : SplineChunk<Real> {
     return made;
   }
 
+  /// Replaces the rows of other ranks with one of this rank's, which gets no weight.
+  Stencil<Width> own_part(Stencil<Width> y) const {
+    if (this->layout.y_split.parts == 1) return y;
+    WHORL_UNROLLED
+    for (int j = 0; j < Width; ++j) {
+      if (this->layout.y.contains(y.indices[j])) continue;
+      y.indices[j] = this->layout.y.first;
+      y.weights[j] = 0;
+    }
+    return y;
+  }
+
   /// Unless the stencil wraps around the box along x, a CPU can load each of its rows as a vector.
   Point on_plane(int plane, const Stencil<columns>& x, const Stencil<Width>& y) const {
     if (threads == 1 && x.indices[0] + Width <= this->layout.n[0]) {
@@ -98,22 +120,24 @@ struct AddSplineShares : SplineChunk<Real> {
   template <class Column>
   Point on_plane(int plane, const Stencil<columns>& x, const Stencil<Width>& y,
                  const Column& column) const {
-    const Layout& share = this->layout;
-    Vec3<Array<double, columns>> along_y{};
+    Array<const Real*, Width> rows;
     WHORL_UNROLLED
-    for (int j = 0; j < Width; ++j) {
-      if (share.y_split.parts > 1 && !share.y.contains(y.indices[j])) continue;
-      WHORL_UNROLLED
-      for (int field = 0; field < 3; ++field) {
-        const Real* const row = this->row(y.indices[j], plane, field);
-        WHORL_ONE_VECTOR
-        for (int i = 0; i < columns; ++i) along_y[field][i] += y.weights[j] * row[column(i)];
-      }
-    }
-    Point sum{};
+    for (int j = 0; j < Width; ++j) rows[j] = this->row(y.indices[j], plane);
+    Point sum;
     WHORL_UNROLLED
     for (int field = 0; field < 3; ++field) {
-      for (int i = 0; i < columns; ++i) sum[field] += x.weights[i] * along_y[field][i];
+      Array<double, columns> terms;
+      WHORL_ONE_VECTOR
+      for (int i = 0; i < columns; ++i) {
+        const Index place = Index{field} * this->layout.n[0] + column(i);
+        double along_y = y.weights[0] * rows[0][place];
+        WHORL_UNROLLED
+        for (int j = 1; j < Width; ++j) along_y += y.weights[j] * rows[j][place];
+        terms[i] = x.weights[i] * along_y;
+      }
+      sum[field] = terms[0];
+      WHORL_UNROLLED
+      for (int i = 1; i < columns; ++i) sum[field] += terms[i];
     }
     return sum;
   }

@@ -397,7 +397,8 @@ def check_shear(_reader):
     rows, stress = series("runs/shearing-box"), table("diagnostics/stress", "runs/shearing-box")
     production = rows["production"][-1] + rows["magnetic_production"][-1]
     assert production == pytest.approx(1.5 * stress["mean"][-1], rel=1e-12)
-    assert rows["magnetic_energy"][-1] > rows["kinetic_energy"][0]
+    assert rows["magnetic_produced"][-1] > 0
+    assert rows["magnetic_energy"][-1] == rows["magnetic_energy"].max() > 0
 
 
 @check_of("performance.md")
