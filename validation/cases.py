@@ -233,11 +233,12 @@ def equal_kmax(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Fi
 def grid_turbulence(run: whorl.Run, _references: Path, figure: Figure) -> Iterator[Finding]:
     """Compares a large-eddy simulation with the spectra of Comte-Bellot and Corrsin (1971).
 
-    The energy is that of the shells from the second, where the measurements begin, to kmax. Single
-    shells are compared from the fourth on, since the lower ones have too few modes for a mean.
+    The energy is that of the shells from the second, where the measurements begin, to the last one
+    that lies wholly inside the sphere of modes. Single shells are compared from the fourth on, since
+    the lower ones have too few modes for a mean.
     """
     measured = np.loadtxt(Path(__file__).with_name("grid-turbulence.txt"))
-    last = int(run.deck["grid"]["n"][0] - 1) // 3
+    last = int(run.deck["grid"]["n"][0] / 3 - 0.5)
     axes = figure.subplots()
     for column, (station, time) in enumerate({42: 0, 98: 0.28448, 171: 0.65532}.items(), start=1):
         spectrum = run.spectra.kinetic_energy.sel(time=time, method="nearest", tolerance=1e-9)
@@ -251,4 +252,6 @@ def grid_turbulence(run: whorl.Run, _references: Path, figure: Figure) -> Iterat
             scatter = float(np.sqrt(np.mean(shells**2)))
             yield Finding(f"rms of ln(E / measured E) over the shells, at {station}", scatter, 0.25)
     axes.set(title=run.deck["les"]["model"], xlabel="k (1/cm)", ylabel="E (cm³/s²)")
+    axes.set_xticks([0.2, 0.5, 1, 2, 5], ["0.2", "0.5", "1", "2", "5"])
+    axes.tick_params(which="minor", labelbottom=False)
     axes.legend()

@@ -1,11 +1,12 @@
 """The package opens every file of the runs that each release has stored."""
 
+import h5py
 import numpy as np
 import pytest
 
 import harness
 import whorl
-from releases import each_stored_run
+from releases import StoredRun, each_stored_run
 
 TABLES = ["series", "spectra", "statistics", "pdfs", "structure_functions", "profiles", "probes"]
 
@@ -13,7 +14,8 @@ TABLES = ["series", "spectra", "statistics", "pdfs", "structure_functions", "pro
 @each_stored_run
 def test_every_table_of_a_stored_run_is_read_whole(stored):
     run = whorl.load(stored.path)
-    assert set(run.outputs) == {*TABLES, "snapshots", "slices", "checkpoints"}
+    optional = {name for name in ("particles", "diagnostics") if (stored.path / name).is_dir()}
+    assert set(run.outputs) == {*TABLES, *optional, "snapshots", "slices", "checkpoints"}
     assert run.deck.number("physics.viscosity") == 0.02
     for name in TABLES:
         rows = run.table(name)
@@ -35,3 +37,14 @@ def test_the_fields_of_a_stored_run_agree_with_each_other_and_with_its_series(st
     plane = fields["ux"].sel(y=1.25, method="nearest")
     sliced = run.slices["ux"].sel(time=fields["time"])
     assert harness.relative_error(sliced.values, plane.values) < 1e-5  # stored in single precision
+
+
+def test_stored_particles_and_diagnostics_are_read_whole():
+    stored = StoredRun("0.2.0", "large-eddies")
+    run = whorl.load(stored.path)
+    with h5py.File(max(stored.path.glob("particles/drops/*.h5"))) as file:
+        for name in ("position", "velocity", "c"):
+            np.testing.assert_array_equal(run.particles["drops"][name][-1], file[name][()])
+    rows = harness.table("diagnostics/stretching", stored.path)
+    found = run.diagnostics["stretching"]["density"]
+    np.testing.assert_array_equal(found.to_numpy().ravel(), rows["density"])
