@@ -234,8 +234,8 @@ def grid_turbulence(run: whorl.Run, _references: Path, figure: Figure) -> Iterat
     """Compares a large-eddy simulation with the spectra of Comte-Bellot and Corrsin (1971).
 
     The energy is that of the shells from the second, where the measurements begin, to the last one
-    that lies wholly inside the sphere of modes. Single shells are compared from the fourth on, since
-    the lower ones have too few modes for a mean.
+    that lies wholly inside the sphere of modes. Single shells are compared from the fourth on,
+    since the lower ones have too few modes for a mean.
     """
     measured = np.loadtxt(Path(__file__).with_name("grid-turbulence.txt"))
     last = int(run.deck["grid"]["n"][0] / 3 - 0.5)
