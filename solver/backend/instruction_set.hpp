@@ -34,6 +34,14 @@ InstructionSet instruction_set();
 template <InstructionSet Set, auto Function>
 struct CompiledFor;
 
+#ifdef WHORL_SANITIZE
+/// With sanitizers, so much inlined code would take the compiler half an hour. The vectors then
+/// keep their widths, but are worked on with the baseline's instructions.
+template <InstructionSet Set, class Result, class... Args, Result (*Function)(Args...)>
+struct CompiledFor<Set, Function> {
+  static Result call(Args... args) { return Function(args...); }
+};
+#else
 template <class Result, class... Args, Result (*Function)(Args...)>
 struct CompiledFor<InstructionSet::baseline, Function> {
   [[gnu::flatten, gnu::noinline]] static Result call(Args... args) { return Function(args...); }
@@ -54,6 +62,7 @@ struct CompiledFor<InstructionSet::avx512, Function> {
     return Function(args...);
   }
 };
+#endif
 #endif
 
 /// Returns `visit.operator()<Set>()` for the set that is in use.

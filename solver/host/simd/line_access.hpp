@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 #include <utility>
@@ -15,6 +16,21 @@
 #include "solver/host/tiles.hpp"
 
 namespace whorl::host::simd {
+
+/// Moves the runs that a map has given for one row and field to another, which is much quicker than
+/// finding them again. The first run must be that of element 0. Returns false if the two rows may
+/// be laid out differently, as when some of their modes belong to other ranks.
+inline bool move_runs(const IndexMap& map, Line line, std::span<Run<void>> runs) {
+  const Run<void> old = runs.front();
+  if (old.count == 0 || map.layout().value().z_split.parts > 1) return false;
+  Run<void> first{};
+  if (!map.find(line, old.count, std::array{0}, &first) || first.count != old.count) return false;
+  const auto distance = static_cast<std::byte*>(first.first) - static_cast<std::byte*>(old.first);
+  for (Run<void>& run : runs) {
+    if (run.first != nullptr) run.first = static_cast<std::byte*>(run.first) + distance;
+  }
+  return true;
+}
 
 /// Each thread needs its own, for reading or for writing but not for both.
 template <class Real>
@@ -66,13 +82,15 @@ class LineAccess {
   /// These two return where a tile is in memory, or nothing if it must be staged.
   std::optional<StridedLines<Real>> find(const IndexMap& map, Tile tile) {
     const std::pair row{tile.first.row, tile.first.field};
-    if (found_for_ != row) {
-      found_for_ = row;
-      const bool copies = map.find({0, row.second, row.first}, columns_, elements_, runs_.data());
+    const Line start{0, tile.first.field, tile.first.row};
+    if (found_for_ != row && !(found_for_ && move_runs(map, start, runs_))) {
+      const bool copies = map.find(start, columns_, elements_, runs_.data());
       // A prefetch from an address that does not exist is harmless, but slow.
-      for (Run<void>& run : runs_) run.first = run.count > 0 ? run.first : buffer_.data();
+      void* const nearby = runs_.front().count > 0 ? runs_.front().first : buffer_.data();
+      for (Run<void>& run : runs_) run.first = run.count > 0 ? run.first : nearby;
       first_ragged_end_ = copies ? shortest_ragged_run() : 0;
     }
+    found_for_ = row;
     return lines_of(tile, tile.first.column);
   }
 

@@ -112,7 +112,9 @@ class Planes final : public PlaneProduct {
   /// Finds where the rows of all fields of plane `z` are, unless `runs` is empty.
   void find_plane(const Load& load, int z, std::vector<Run<void>>& runs) const {
     for (int field = 0; !runs.empty() && field < shape_.fields; ++field) {
-      load.find({0, field, z}, shape_.used_columns, every_y_, &runs[Index{field} * shape_.length]);
+      const auto own = std::span(runs).subspan(Index{field} * shape_.length, shape_.length);
+      if (move_runs(load, {0, field, z}, own)) continue;
+      load.find({0, field, z}, shape_.used_columns, every_y_, own.data());
     }
   }
 
