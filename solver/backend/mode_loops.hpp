@@ -99,7 +99,7 @@ class ModeLoops {
       const Cell cell{modes.line.column + lane, modes.line.row, all_mz.index(mz)};
       if (!all_mz.contains(mz) || !functor.retains(cell)) {
         put(Hats<Number, F::n_inputs>{}, values, modes.width);
-      } else if (functor.suits_lanes(cell)) {
+      } else if (functor.suits_lanes(cell, Number::n_lanes)) {
         put(functor(cell, products<Number>(functor, cell, values, modes.width), total), values,
             modes.width);
       } else {

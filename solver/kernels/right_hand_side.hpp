@@ -72,6 +72,13 @@ struct ForceTable {
     return values.data != nullptr && m[0] <= cut[0] && magnitude(m[1]) <= cut[1] &&
            magnitude(m[2]) <= cut[2];
   }
+
+  /// Whether it holds `count` modes along x from m on, as neighbours in memory.
+  bool has_run(Vec3<int> m, int count) const {
+    const Vec3<int> last{m[0] + count - 1, m[1], m[2]};
+    return box.layout.mx.contains(last[0]) && box.retains_mode(last) &&
+           box.index_of(last) == box.index_of(m) + count - 1;
+  }
 };
 
 /// The arrays from which an equation set's right-hand side is evaluated.
@@ -150,13 +157,11 @@ struct RightHandSide : ModeMap {
     Array<Wide<Number>, n_fields> injection{};
     Array<Wide<Number>, n_fields> exchange{};
     Array<Wide<Number>, n_fields> production{};
-    if constexpr (!HasLanes<Number>) {
-      if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
-        const auto force =
-            terms.forces.values.template load<Set::n_components>(terms.forces.box.index_of(m));
-        total = total + force;
-        injection = inner_by_field<Set>(worked_on(total), force);
-      }
+    if (const Vec3<int> m = numbers(cell); terms.forces.contains(m)) {
+      const auto force =
+          load_modes<Number, Set::n_components>(terms.forces.values, terms.forces.box.index_of(m));
+      total = total + force;
+      injection = inner_by_field<Set>(worked_on(total), force);
     }
     if (Set::exchanges_nonlinearly || equations.has_linear_terms()) {
       exchange = inner_by_field<Set>(worked_on(total), exchanging);
@@ -165,11 +170,11 @@ struct RightHandSide : ModeMap {
     return {total, injection, exchange, production};
   }
 
-  /// Whether the modes of a row from this column on can be updated as SIMD vectors (Lanes). They
-  /// can if none of them is forced or is the mean, k = 0.
-  bool suits_lanes(Cell cell) const {
+  /// Whether `count` modes of a row from this column on can be updated as a SIMD vector (Lanes).
+  /// None may be the mean, k = 0, and either none or all must be forced.
+  bool suits_lanes(Cell cell, int count) const {
     const Vec3<int> m = numbers(cell);
-    return !(m == Vec3<int>{}) && !terms.forces.contains(m);
+    return !(m == Vec3<int>{}) && (!terms.forces.contains(m) || terms.forces.has_run(m, count));
   }
 };
 

@@ -9,6 +9,7 @@ from flows import (
     formula,
     mean,
     random_field,
+    rough_field,
     run_in,
     stochastic,
     wavenumbers,
@@ -179,3 +180,25 @@ def test_band_z_confines_the_force_to_the_modes_that_are_uniform_along_z():
     )
     whorl("run", "a.toml")
     assert series()["dye_energy"][-1] == pytest.approx((np.e + 1) / 4, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "tolerance"),
+    [
+        (["grid.dealias=cube"], 1e-10),
+        (["grid.dealias=phase-shift", "time.scheme=etdrk4"], 1e-10),
+        (["grid.dealias=sphere", "run.precision=single"], 1e-6),
+    ],
+)
+def test_rows_that_fill_several_vectors_grow_at_the_rate(overrides, tolerance):
+    write_deck(
+        [110, 9, 8],
+        scalars={"dye": {"diffusivity": 0}},
+        initial={"dye": rough_field(0.5)},
+        forcing={"dye": linear(rate=1)},
+        time={"dt": 0.01, "end": 0.1},
+    )
+    whorl("run", "a.toml", *overrides)
+    first, last = (field("dye", path) for path in checkpoints())
+    assert relative_error(last, np.exp(0.1) * first) < tolerance
+    assert series()["dye_injected"][-1] == pytest.approx(0.5 * np.expm1(0.2), rel=100 * tolerance)
