@@ -1,6 +1,8 @@
 // Creates the plans that the diagnostics share, and keeps them for later calls.
 #include "solver/diagnostics/context.hpp"
 
+#include <cmath>
+
 namespace whorl {
 
 BoxReduction& BoxReduction::add(const BinnedKernel& kernel) {
@@ -18,6 +20,17 @@ Totals BoxReduction::totals(const Communicator& ranks) const {
     totals.emplace_back(first, first + bins_);
   }
   return totals;
+}
+
+SpectrumShells::SpectrumShells(const Grid& grid)
+    : shells_{grid.shell_width()},
+      bins_(shells_.of(std::sqrt(grid.largest_k2())) + 2),
+      is_sheared_(grid.is_sheared()) {}
+
+std::size_t SpectrumShells::rows(const std::vector<double>& modes) const {
+  std::size_t count = modes.size();
+  while (!is_sheared_ && modes[count - 1] == 0) --count;
+  return count;
 }
 
 template <class Real>

@@ -72,6 +72,24 @@ class BoxReduction {
   std::unique_ptr<BinnedReduction> reduction_;
 };
 
+/// The shells of |k| that every spectrum has.
+class SpectrumShells {
+ public:
+  explicit SpectrumShells(const Grid& grid);
+
+  Shells shells() const { return shells_; }
+  /// The bins that a reduction needs. They may reach beyond the last mode of a sphere.
+  int bins() const { return bins_; }
+  /// Returns how many shells a table lists, given the number of modes in each bin. Under shear the
+  /// empty bins stay, so that every time has the same shells.
+  std::size_t rows(const std::vector<double>& modes) const;
+
+ private:
+  Shells shells_;
+  int bins_;
+  bool is_sheared_;
+};
+
 /// Adds cached transforms and loops to the solver's resources. Each transform is planned on first
 /// use, and planning overwrites the workspace.
 template <class Real>

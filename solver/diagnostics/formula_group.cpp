@@ -1,7 +1,6 @@
 // Compiles the formulas of a group's members, and brings the fields that they use to real space.
 #include "solver/diagnostics/formula_group.hpp"
 
-#include <cmath>
 #include <set>
 
 #include "solver/deck/scattered_values.hpp"
@@ -111,19 +110,16 @@ std::vector<std::vector<double>> FormulaGroup<Real>::at_particles(int place, Par
   return values.evaluate(system_, member.values, sweeps_.moment());
 }
 
-/// The shells are those of spectra.csv.
 template <class Real>
 Columns FormulaGroup<Real>::spectrum(int member) {
   ModeOperands<Real> operands = sweeps_.operands(context_.state);
-  operands.shells = {context_.grid.shell_width()};
-  const int bins = operands.shells.of(std::sqrt(context_.grid.largest_k2())) + 2;
-  Totals sums = BoxReduction(context_.backend, context_.modes.extent(), bins)
+  const SpectrumShells binning(context_.grid);
+  operands.shells = binning.shells();
+  Totals sums = BoxReduction(context_.backend, context_.modes.extent(), binning.bins())
                     .add(by_shell_.at(member).by_shell(operands, sweeps_.moment()))
                     .totals(context_.ranks);
   std::vector<double>& densities = sums[0];
-  while (sums[1][densities.size() - 1] == 0 && !context_.grid.is_sheared()) {
-    densities.pop_back();
-  }
+  densities.resize(binning.rows(sums[1]));
   for (double& density : densities) density /= operands.shells.width;
   return {{"k", "density"}, {multiples(densities.size(), operands.shells.width), densities}};
 }

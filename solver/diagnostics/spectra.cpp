@@ -1,6 +1,5 @@
 // Computes the spectra: the energy, transfer, flux, injection and conversion in each shell of |k|.
 #include <algorithm>
-#include <cmath>
 
 #include "physics/advection.hpp"
 #include "solver/diagnostics/tables.hpp"
@@ -28,24 +27,20 @@ class Spectra {
   Columns measure(double time) {
     sum_means(time);
     const std::vector<FieldDescription>& fields = context_.equations.fields;
-    table_.add("k", multiples(bins_, shells_.width));
+    table_.add("k", multiples(binning_.bins(), shells_.width));
     for (std::size_t i = 0; i < fields.size(); ++i) add_field(fields[i], i);
     for (std::size_t i = 0; i < means_.size(); ++i) {
       const std::string& name = context_.equations.mean_names[i];
       if (!table_.has(name)) add_density(name, means_[i]);
     }
     table_.add("modes", modes_);
-
-    // The bins may reach beyond the last mode of a sphere. Under shear they stay, so that every
-    // time has the same shells.
-    while (modes_.back() == 0 && !context_.grid.is_sheared()) modes_.pop_back();
-    for (Spectrum& column : table_.values) column.resize(modes_.size());
+    for (Spectrum& column : table_.values) column.resize(binning_.rows(modes_));
     return table_;
   }
 
  private:
   Totals by_shell(const BinnedKernel& kernel) const {
-    return BoxReduction(context_.backend, context_.modes.extent(), bins_)
+    return BoxReduction(context_.backend, context_.modes.extent(), binning_.bins())
         .add(kernel)
         .totals(context_.ranks);
   }
@@ -158,8 +153,8 @@ class Spectra {
   }
 
   DiagnosticsContext<Real>& context_;
-  Shells shells_{context_.grid.shell_width()};
-  int bins_ = shells_.of(std::sqrt(context_.grid.largest_k2())) + 2;
+  SpectrumShells binning_{context_.grid};
+  Shells shells_ = binning_.shells();
   /// Sums by shell: a spectrum for each named mean, and each field's injection and exchange.
   Totals means_, injection_, exchange_, term_power_, subgrid_, production_;
   /// For a field of the deck's: what it gains from all of its rate that is not integrated exactly.
