@@ -28,8 +28,9 @@ void check_names_are_free(Reading& reading, const LesSettings& les) {
   const std::vector<std::string> quantities = les.quantities();
   for (const std::string table : {"scalars", "fields"}) {
     for (const std::string& name : reading.deck.tables_in(table)) {
-      if (std::ranges::count(quantities, name) == 0 && !("_" + name).ends_with("_subgrid"))
+      if (std::ranges::count(quantities, name) == 0 && !("_" + name).ends_with("_subgrid")) {
         continue;
+      }
       reading.blame(fmt::format("{}.{}", table, name),
                     fmt::format("a field cannot be called {} with les.model, whose quantities and "
                                 "columns need that name",

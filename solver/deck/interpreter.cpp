@@ -41,11 +41,16 @@ void compute_in_memory(const formula::Instruction& instruction, Real* const* row
   });
 }
 
+template <class Number>
+constexpr int lanes_in = 1;
+template <class Real, int N>
+constexpr int lanes_in<Lanes<Real, N>> = N;
+
 /// Runs all steps for `Count` numbers from the element `first` on. A number is a SIMD vector or a
 /// single real, and both give the same bits.
 template <class Real, InstructionSet Set, class Number, int Count>
 void run_steps(const Routine& routine, Real* const* rows, int first) {
-  constexpr int lanes = sizeof(Number) / sizeof(Real);
+  constexpr int lanes = lanes_in<Number>;
   const auto load = [](const Real* row, int i) {
     if constexpr (lanes == 1) {
       return row[i];

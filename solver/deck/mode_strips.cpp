@@ -208,10 +208,12 @@ void ModeStrips<Real>::in_pass(const void* bytes, const ModesInCache& modes, dou
     Real* const values = static_cast<Real*>(modes.data) + 2 * position * modes.width;
     const int mz = modes.mz[position];
     const Cell first{modes.line.column + modes.lanes.first, modes.line.row, all_mz.index(mz)};
-    if (operands.goes_on)
+    if (operands.goes_on) {
       strips.pad_outputs(values, all_mz.contains(mz) ? std::optional(first) : std::nullopt);
-    if (all_mz.contains(mz))
+    }
+    if (all_mz.contains(mz)) {
       strips.add(first, modes.lanes.count, values + modes.lanes.first, finish);
+    }
   }
   finish();
 }

@@ -11,8 +11,9 @@ std::vector<std::vector<double>> ScatteredValues::evaluate(
   // Each image of a sheared box has moved along x past the one below it.
   const auto image_in_box = [&](Vec3<double> x) {
     x[0] -= strain * length[2] * std::floor(x[2] / length[2]);
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       x[axis] -= length[axis] * std::floor(x[axis] / length[axis]);
+    }
     return x;
   };
   const auto value_at = [&](formula::Variable variable, std::size_t point) {

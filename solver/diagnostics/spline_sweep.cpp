@@ -86,9 +86,8 @@ void SplineSweep<Real>::run(const Sources& sources, std::span<Interpolator* cons
       inverse_y_->run(Load(workspace_.y_map(layout_, chunk)), workspace_.chunk_in.data());
       workspace_.transpose.wait(workspace_.start_among_q(Chunk::inputs, yx_plan_));
       inverse_x_->run(chunk_.data());
-      for (Interpolator* interpolator : interpolators) {
-        interpolator->add(SplineChunk<Real>{layout_, chunk_.data(), z});
-      }
+      const SplineChunk<Real> planes{layout_, chunk_.data(), z};
+      for (auto* interpolator : interpolators) interpolator->add(planes);
     }
     zy_transpose.leave(chunk);
   }

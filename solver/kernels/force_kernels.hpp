@@ -117,8 +117,9 @@ struct AdvanceOrnsteinUhlenbeck : RandomInBand<Real> {
   Vec3Hat<double> at_start(Cell cell) const {
     const Vec3Hat<double> stored = force.load(this->index(cell));
     if (!this->layout.is_sheared) return stored;
-    if (inner(stored, stored) == 0)
+    if (inner(stored, stored) == 0) {
       return this->deviation * this->noise(cell, hash_of(this->key, 3));
+    }
     return this->band.polarisation.project(this->template mode<double>(cell), stored);
   }
 

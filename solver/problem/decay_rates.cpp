@@ -63,7 +63,7 @@ double DecayRates::sheared_step(int field, Vec3<double> k, double shear) const {
   const auto now = complex_rates(field, k);
   const auto later = complex_rates(field, {k[0], k[1], k[2] - strain * k[0]});
   double longest = std::numeric_limits<double>::infinity();
-  for (int i = 0; i < now.size(); ++i) {
+  for (int i = 0; i < std::ssize(now); ++i) {
     const Complex<double> change = shear / strain * (later[i] - now[i]);
     if (const double drift = std::abs(change.re) / most_change; drift > 0) {
       longest = std::min(longest, std::max(std::abs(now[i].re) / drift, 1 / std::sqrt(drift)));

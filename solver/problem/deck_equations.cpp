@@ -50,6 +50,18 @@ FieldDescription description_of(const Equation& equation) {
   return field;
 }
 
+/// The diagnostics transform a field's components, the velocity's gradients and its splines, and
+/// the advection of a built-in field.
+void make_room_for_diagnostics(EquationDescription& description) {
+  for (const FieldDescription& field : description.fields) {
+    const int gradients = !field.is_velocity ? 0 : field.is_solenoidal ? 5 : 6;
+    const int advected = field.is_from_deck ? 0 : field.is_velocity ? 3 : 3 + field.size();
+    description.n_inputs = std::max({description.n_inputs, advected, field.is_velocity ? 3 : 0});
+    description.n_products =
+        std::max({description.n_products, field.size(), gradients, advected == 6 ? 8 : advected});
+  }
+}
+
 }  // namespace
 
 std::vector<Vec3<double>> edge_wavevectors(const Grid& grid) {
@@ -292,16 +304,8 @@ void DeckEquations::describe(EquationDescription& description, bool needs_pressu
   description.forward_transforms = sweeps_.forward_transforms();
   description.n_stored = sweeps_.n_stored;
 
-  // The diagnostics need room too: for a field's components, for the velocity's gradients and its
-  // splines, and for the advection of a built-in field.
   description.n_inputs = description.n_products = 0;
-  for (const FieldDescription& field : description.fields) {
-    const int gradients = !field.is_velocity ? 0 : field.is_solenoidal ? 5 : 6;
-    const int advected = field.is_from_deck ? 0 : field.is_velocity ? 3 : 3 + field.size();
-    description.n_inputs = std::max({description.n_inputs, advected, field.is_velocity ? 3 : 0});
-    description.n_products =
-        std::max({description.n_products, field.size(), gradients, advected == 6 ? 8 : advected});
-  }
+  make_room_for_diagnostics(description);
   const auto make_room = [&](const formula::Sweeps& sweeps) {
     for (const formula::Sweep& sweep : sweeps.all) {
       description.n_inputs = std::max(description.n_inputs, static_cast<int>(sweep.inputs.size()));

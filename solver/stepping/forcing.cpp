@@ -104,8 +104,9 @@ double Forcing<Real>::signal_rate(Fields<Real> state) {
   for (const auto& [which, force] : linear_) {
     of_linear_forces[forces_[which].field] += margin * std::abs(force.rate());
   }
-  for (const auto& [which, force] : nudging_)
+  for (const auto& [which, force] : nudging_) {
     of_linear_forces[forces_[which].field] += force.rate();
+  }
   double fastest = std::ranges::max(of_linear_forces);
   for (std::size_t which = 0; which < forces_.size(); ++which) {
     if (const auto* law = std::get_if<ConstantPower>(&forces_[which].law)) {
@@ -148,7 +149,7 @@ template <class Real>
 double Forcing<Real>::fastest_band_decay(Fields<Real> state) {
   double fastest = 0;
   for (std::size_t which = 0; which < forces_.size(); ++which) {
-    if (const auto* law = std::get_if<ConstantPower>(&forces_[which].law)) {
+    if (std::holds_alternative<ConstantPower>(forces_[which].law)) {
       const std::vector<double> sums = measure(in_band(which, state));
       fastest = std::max(fastest, decay_.at(forces_[which].field, sums[2] / sums[1]));
     }
