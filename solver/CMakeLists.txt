@@ -13,6 +13,10 @@ target_link_libraries(whorl_model PUBLIC whorl_backend whorl_problem)
 # GCC then keeps all components of a SIMD vector of modes in registers, as it does for one mode.
 target_compile_options(whorl_model PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>)
+# Without this, GCC copies an AVX2 vector in two halves, and reading it whole then stalls the core.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mmove-max=512 WHORL_HAS_MOVE_MAX)
+target_compile_options(whorl_model PRIVATE $<$<BOOL:${WHORL_HAS_MOVE_MAX}>:-mmove-max=512>)
 
 # The kernels of a deck's own equations.
 add_library(whorl_deck STATIC

@@ -4,11 +4,13 @@
 #pragma once
 
 #include <span>
+#include <type_traits>
 
 #include "core/decomposition.hpp"
 #include "physics/mode.hpp"
 #include "solver/backend/instruction_set.hpp"
 #include "solver/backend/wide_lanes.hpp"
+#include "solver/kernels/runge_kutta.hpp"
 
 namespace whorl {
 
@@ -71,13 +73,32 @@ class ModeLoops {
       part.lanes = overlap({lane, n_lanes}, modes.lanes);
       if (part.lanes.count == n_lanes &&
           functor.are_in_one_row({modes.line.column + lane, modes.line.row, 0}, n_lanes)) {
-        along_lines<Lanes<Real, n_lanes>>(functor, bytes, part, sums);
+        along_any_lines<Lanes<Real, n_lanes>>(functor, bytes, part, sums);
       } else if constexpr (Set == InstructionSet::avx512) {
         for_instruction_set<InstructionSet::avx2>()(bytes, part, sums);
       } else {
         one_by_one(bytes, part, sums);
       }
     }
+  }
+
+  /// Most lines are stored as a box, have no mean shear, and lie outside the forced modes. Their
+  /// loop is compiled with those facts as constants, which saves a fifth of its time. ETDRK4 has
+  /// no such loop, because it would take long to compile.
+  template <class Number>
+  static void along_any_lines(const F& functor, const void* bytes, const ModesInCache& modes,
+                              double* sums) {
+    if constexpr (std::is_same_v<decltype(functor.stage), Stage>) {
+      const Line first{modes.line.column + modes.lanes.first, 0, modes.line.row};
+      if (!functor.layout.is_ragged() && !functor.layout.is_sheared &&
+          !functor.terms.forces.contains(functor.numbers(first, 0))) {
+        F simpler = copy_of(bytes);
+        simpler.layout.line_group = simpler.layout.is_sheared = 0;
+        simpler.terms.forces.values.data = nullptr;
+        return along_lines<Number>(simpler, bytes, modes, sums);
+      }
+    }
+    along_lines<Number>(functor, bytes, modes, sums);
   }
 
   template <class Number>
