@@ -29,7 +29,10 @@ target_include_directories(solver_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manu
 
 # Tests whose names end in gpu_fused, gpu_callbacks or gpu_plain skip themselves without a GPU.
 set(run_separately Ranks*:Lengths*:Binding.*:FourRanks.*:Threads.*:Overlap.*:Nvrtc*:Simd*)
-whorl_add_test(solver.cpu solver_tests FILTER -*gpu_*:${run_separately})
+set(long_runs LongForcedRun.*/navier_stokes_double_*:LongForcedRun.*/mhd_single_*)
+whorl_add_test(solver.cpu solver_tests FILTER -*gpu_*:${run_separately}:${long_runs})
+whorl_add_test(solver.long solver_tests FILTER ${long_runs})
+set_tests_properties(solver.long PROPERTIES LABELS long)
 foreach(path fused callbacks plain)
   whorl_add_test(solver.gpu_${path} solver_tests FILTER *gpu_${path}-${run_separately} TIMEOUT 900)
 endforeach()
@@ -67,6 +70,7 @@ if(WHORL_HAS_CUDA)
     Nvrtc.CompilesTheSolverOfOneRank/single Nvrtc.CompilesTheSolverOfUnevenPencils/double
     Nvrtc.CompilesPassiveScalarsAndEveryForce/single Nvrtc.CompilesEveryOutput/single
     Nvrtc.CompilesTheFusedKernels/single Nvrtc.CompilesTheEquationsOfADeck*/single
+    Nvrtc.CompilesEveryKindOfDiagnostic*/single Nvrtc.CompilesAMeanShear/single
     NvrtcSets.CompilesAProgramOfEachKindForOtherGpus/*
     NvrtcPlanes.CompileInSinglePrecisionWithAScalar NvrtcOn.*/sm_80 NvrtcOn.*/sm_89)
   whorl_add_test(nvrtc solver_tests FILTER Nvrtc*-${long_compilations} TIMEOUT 600)
