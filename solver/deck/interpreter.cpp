@@ -122,6 +122,11 @@ void run_strip(const Routine& routine, Real* const* rows, int count, bool may_ov
   for (; i < count; ++i) run_steps<Real, Set, Real, 1>(routine, rows, i);
 }
 
+template <class Real>
+void fill_strip(Real* strip, Real value) {
+  std::fill_n(strip, Interpreter<Real>::width, value);
+}
+
 }  // namespace
 
 template <class Real>
@@ -138,6 +143,12 @@ Interpreter<Real>::Interpreter(const Routine& routine) : routine_(routine) {
   for (int row = routine.first_literal(); const double literal : routine.literals) {
     fill(row++, static_cast<Real>(literal));
   }
+}
+
+template <class Real>
+void Interpreter<Real>::fill(int row, Real value) const {
+  static const auto loop = vectorised<fill_strip<Real>>();
+  loop(rows_[row], value);
 }
 
 template <class Real>

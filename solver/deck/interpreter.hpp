@@ -2,8 +2,6 @@
 // fastest cache. Each of its steps works on several SIMD vectors.
 #pragma once
 
-#include <algorithm>
-
 #include "solver/deck/routine.hpp"
 
 namespace whorl::deck {
@@ -20,7 +18,7 @@ class Interpreter {
   /// The strip of a row. The caller fills those of the arguments, and reads those of the results.
   Real* operator[](int row) const { return rows_[row]; }
   /// Makes an argument the same throughout, for all later strips.
-  void fill(int row, Real value) const { std::fill_n(rows_[row], width, value); }
+  void fill(int row, Real value) const;
   /// Lets a row be the caller's own memory, which saves a copy.
   void redirect(int row, Real* strip) {
     rows_[row] = strip;

@@ -1,9 +1,8 @@
 // Moves modes between the solver's arrays and the interpreter's rows.
 #include "solver/deck/mode_strips.hpp"
 
-#include <numeric>
-
 #include "solver/backend/instruction_set.hpp"
+#include "solver/backend/lanes.hpp"
 
 namespace whorl::deck {
 
@@ -52,12 +51,17 @@ void ModeStrips<Real>::add(Cell first, int count, Real* in_cache, const Finish& 
 template <class Real>
 template <class Visit>
 void ModeStrips<Real>::for_each_mode(const Visit& visit) const {
+  const auto as_vectors = [&]<int Count>(const Run& run, std::integral_constant<int, Count>) {
+  // Once it has unrolled the loop, GCC no longer knows that the modes are independent.
+#pragma GCC unroll 1
+    WHORL_INDEPENDENT
+    for (int i = 0; i < Count; ++i) visit(run, i);
+  };
   for (const Run& run : std::span(runs_).first(n_runs_)) {
     if (run.count == longest_run) {
-      // Once it has unrolled the loop, GCC no longer knows that the modes are independent.
-#pragma GCC unroll 1
-      WHORL_INDEPENDENT
-      for (int i = 0; i < longest_run; ++i) visit(run, i);
+      as_vectors(run, std::integral_constant<int, longest_run>{});
+    } else if (run.count == longest_run / 2) {  // a tile of doubles is this wide with AVX2
+      as_vectors(run, std::integral_constant<int, longest_run / 2>{});
     } else {
       for (int i = 0; i < longest_run && i < run.count; ++i) visit(run, i);
     }
@@ -153,16 +157,20 @@ void ModeStrips<Real>::read(const HostModeProgram::Read& source) {
   }
 }
 
-/// Each place in a run has a partial sum of its own, which lets the additions overlap.
+/// Several partial sums let the additions overlap.
 template <class Real>
 void ModeStrips<Real>::add_sums(double* sums) const {
+  std::array<double, width> weights;  // NOLINT(*-member-init): those in use are set
+  for_each_mode(
+      [&](const Run& run, int i) { weights[run.place + i] = multiplicity(run.numbers(i)); });
   for (int number = 0; number < host_.n_sums; ++number) {
     const double* const values = result(first_sum() + number);
-    std::array<double, longest_run> parts{};
-    for_each_mode([&](const Run& run, int i) {
-      parts[i] += multiplicity(run.numbers(i)) * values[run.place + i];
-    });
-    sums[number] += std::accumulate(parts.begin(), parts.end(), 0.0);
+    using Four = Lanes<double, 4>;
+    Four parts = 0;
+    int i = 0;
+    for (; i + 4 <= count_; i += 4) parts += Four::at(&weights[i]) * Four::at(values + i);
+    for (; i < count_; ++i) sums[number] += weights[i] * values[i];
+    sums[number] += parts.sum();
   }
 }
 
