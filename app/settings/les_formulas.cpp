@@ -51,8 +51,12 @@ std::string write_smagorinsky(WrittenEquations& written, const LesSettings& les,
   written.coefficients["physics.filter_width"] = {pi / grid.k_max()};
   written.definitions.insert({
       {"whole_gradient", "grad(u) + shear * outer(vector(0, 0, 1), vector(1, 0, 0))"},
-      {"strain", "(whole_gradient + transpose(whole_gradient)) / 2"},
-      {"strain_rate", "sqrt(2 * abs2(strain))"},
+      {"twice_strain", "whole_gradient + transpose(whole_gradient)"},
+      {"strain", "twice_strain / 2"},
+      // This is sqrt(2 S:S) in the fewest operations, for an S that is symmetric and has no trace.
+      {"strain_rate",
+       "sqrt(twice_strain.xx^2 + twice_strain.yy^2 + twice_strain.xx * twice_strain.yy + "
+       "twice_strain.xy^2 + twice_strain.xz^2 + twice_strain.yz^2)"},
       {"eddy_viscosity", "(smagorinsky_constant * filter_width)^2 * strain_rate"},
       {"subgrid_dissipation", "2 * eddy_viscosity * abs2(strain)"},
   });
