@@ -147,6 +147,16 @@ void check_checkpoint(const Path& path, const std::vector<std::string>& wanted) 
   }
 }
 
+/// whorl's own files have no coordinates, but say what their box is.
+void note_other_box(Log& log, const Target& target, const Path& path) {
+  if (!is_written_by_whorl(path)) return;
+  const Vec3<double> own = is_checkpoint(path) ? Checkpoint(path).header().grid.length
+                                               : read_snapshot_header(path).value().length;
+  if (is_same_box(own, target.grid.length)) return;
+  log.line("note: {}: {} is of a box of {:.6g}, so the field is stretched to {:.6g}", target.name,
+           path.string(), fmt::join(own, " x "), fmt::join(target.grid.length, " x "));
+}
+
 }  // namespace
 
 std::optional<Vec3<int>> grid_of(const FileField& term, const Grid& grid,
@@ -212,6 +222,7 @@ void log_remarks(Log& log, const Target& target, const FileField& term) {
     for (const std::string& note : check_file(term, target.grid, target.components)) {
       log.line("note: {}: {}", target.name, note);
     }
+    note_other_box(log, target, term.paths.front());
   });
 }
 

@@ -51,6 +51,16 @@ def test_a_plane_field_fills_a_box(device):
     assert relative_error(to_points(modes(), N), expected) < 1e-14
 
 
+@pytest.mark.parametrize("folder", ["checkpoints", "snapshots"])
+def test_the_log_says_when_a_file_of_an_earlier_run_is_stretched(folder):
+    save(flow(N))
+    whorl(*FROM_FILE, "grid.length=[3,4,5]", "output.snapshots.every=1", "output.directory=first")
+    again = (*FROM_FILE, f"initial.u.path=first/{folder}/step-000000000.h5", "--overwrite")
+    assert "stretched" not in whorl(*again, "grid.length=[3,4,5]").stdout
+    shown = whorl(*again, "grid.length=[6,8,10]").stdout
+    assert "is of a box of 3 x 4 x 5, so the field is stretched to 6 x 8 x 10" in shown
+
+
 def test_modes_beyond_the_cut_off_are_dropped_not_aliased():
     x, y, _ = angles((64, 64, 4))
     save([np.sin(y) + np.sin(14 * y), 0 * x, 0 * x])
