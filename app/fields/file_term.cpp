@@ -147,14 +147,20 @@ void check_checkpoint(const Path& path, const std::vector<std::string>& wanted) 
   }
 }
 
-/// whorl's own files have no coordinates, but say what their box is.
-void note_other_box(Log& log, const Target& target, const Path& path) {
-  if (!is_written_by_whorl(path)) return;
-  const Vec3<double> own = is_checkpoint(path) ? Checkpoint(path).header().grid.length
-                                               : read_snapshot_header(path).value().length;
-  if (is_same_box(own, target.grid.length)) return;
-  log.line("note: {}: {} is of a box of {:.6g}, so the field is stretched to {:.6g}", target.name,
-           path.string(), fmt::join(own, " x "), fmt::join(target.grid.length, " x "));
+struct WrittenBox {
+  Vec3<double> length;
+  double strain;
+};
+
+/// whorl's own files have no coordinates, but say what their box is. Other files give nothing.
+std::optional<WrittenBox> box_of_writer(const Path& path) {
+  if (!is_written_by_whorl(path)) return std::nullopt;
+  if (is_checkpoint(path)) {
+    const Checkpoint file(path);
+    return WrittenBox{file.header().grid.length, file.header().strain()};
+  }
+  const SnapshotHeader header = read_snapshot_header(path).value();
+  return WrittenBox{header.length, header.strain.value_or(0)};
 }
 
 }  // namespace
@@ -168,11 +174,19 @@ std::optional<Vec3<int>> grid_of(const FileField& term, const Grid& grid,
 std::vector<std::string> check_file(const FileField& term, const Grid& grid,
                                     const std::vector<std::string>& components) {
   try {
-    if (format_of(term) != FileFormat::checkpoint) {
-      return open_real_field(term, grid, components).verify();
+    const Path& path = term.paths.front();
+    std::vector<std::string> notes;
+    if (format_of(term) == FileFormat::checkpoint) {
+      check_checkpoint(path, components);
+    } else {
+      notes = open_real_field(term, grid, components).verify();
     }
-    check_checkpoint(term.paths.front(), components);
-    return {};
+    if (const auto box = box_of_writer(path); box && !is_same_box(box->length, grid.length)) {
+      notes.push_back(fmt::format("{} is of a box of {:.6g}, so the field is stretched to {:.6g}",
+                                  path.string(), fmt::join(box->length, " x "),
+                                  fmt::join(grid.length, " x ")));
+    }
+    return notes;
   } catch (const Failure& failure) {
     throw BadInput("{}", failure.what());
   }
@@ -180,14 +194,12 @@ std::vector<std::string> check_file(const FileField& term, const Grid& grid,
 
 void check_strain(const FileField& term, double strain) {
   for (const Path& path : term.paths) {
-    if (!is_written_by_whorl(path)) continue;
-    const double own = is_checkpoint(path) ? Checkpoint(path).header().strain()
-                                           : read_snapshot_header(path).value().strain.value_or(0);
-    if (std::abs(own - strain) <= 1e-9) continue;
+    const std::optional<WrittenBox> box = box_of_writer(path);
+    if (!box || std::abs(box->strain - strain) <= 1e-9) continue;
     throw BadInput(
         "{} is of a box that leans over by a strain of {:.6g}, where this run's has {:.6g}; take "
         "a file with the same strain, or go on from a checkpoint with `whorl restart`",
-        path.string(), own, strain);
+        path.string(), box->strain, strain);
   }
 }
 
@@ -222,7 +234,6 @@ void log_remarks(Log& log, const Target& target, const FileField& term) {
     for (const std::string& note : check_file(term, target.grid, target.components)) {
       log.line("note: {}: {}", target.name, note);
     }
-    note_other_box(log, target, term.paths.front());
   });
 }
 
