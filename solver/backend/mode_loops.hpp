@@ -109,11 +109,8 @@ class ModeLoops {
     Array<Wide<Number>, F::Sums::size()> total{};
     for (std::size_t position = 0; position < modes.mz.size(); ++position) {
       if (!modes.next_mz.empty() && all_mz.contains(modes.next_mz[position])) {
-        WHORL_UNROLLED
-        for (int i = 0; i < Number::n_lanes; i += cache_line_bytes / sizeof(Complex<Real>)) {
-          functor.prefetch({modes.next_line.column + lane + i, modes.next_line.row,
-                            all_mz.index(modes.next_mz[position])});
-        }
+        functor.template prefetch<Number>({modes.next_line.column + lane, modes.next_line.row,
+                                           all_mz.index(modes.next_mz[position])});
       }
       const Arrays<Real> values = at(modes, position, lane);
       const int mz = modes.mz[position];

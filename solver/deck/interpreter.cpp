@@ -7,6 +7,7 @@
 
 #include "solver/backend/instruction_set.hpp"
 #include "solver/backend/wide_lanes.hpp"
+#include "solver/kernels/neighbours.hpp"
 
 namespace whorl::deck {
 namespace {
@@ -41,16 +42,11 @@ void compute_in_memory(const formula::Instruction& instruction, Real* const* row
   });
 }
 
-template <class Number>
-constexpr int lanes_in = 1;
-template <class Real, int N>
-constexpr int lanes_in<Lanes<Real, N>> = N;
-
 /// Runs all steps for `Count` numbers from the element `first` on. A number is a SIMD vector or a
 /// single real, and both give the same bits.
 template <class Real, InstructionSet Set, class Number, int Count>
 void run_steps(const Routine& routine, Real* const* rows, int first) {
-  constexpr int lanes = lanes_in<Number>;
+  constexpr int lanes = lanes_of<Number>;
   const auto load = [](const Real* row, int i) {
     if constexpr (lanes == 1) {
       return row[i];
@@ -66,9 +62,8 @@ void run_steps(const Routine& routine, Real* const* rows, int first) {
     }
   };
   const auto each = [](const auto& act) {
-    [&]<int... I>(std::integer_sequence<int, I...>) {
-      (act(I), ...);
-    }(std::make_integer_sequence<int, Count>{});
+    [&]<int... I>(std::integer_sequence<int, I...>) { (act(I), ...); }
+    (std::make_integer_sequence<int, Count>{});
   };
 
   Array<Number, Count> v{};

@@ -160,6 +160,7 @@ void ModeStrips<Real>::read(const HostModeProgram::Read& source) {
 /// Several partial sums let the additions overlap.
 template <class Real>
 void ModeStrips<Real>::add_sums(double* sums) const {
+  if (host_.n_sums == 0) return;
   std::array<double, width> weights;  // NOLINT(*-member-init): those in use are set
   for_each_mode(
       [&](const Run& run, int i) { weights[run.place + i] = multiplicity(run.numbers(i)); });
@@ -297,16 +298,20 @@ void ModeStrips<Real>::prefetch(const ModesInCache& modes, std::size_t position)
   const Band all_mz = Band::up_to(operands_.layout.mz.count - 1);
   if (modes.next_mz.empty() || !all_mz.contains(modes.next_mz[position])) return;
   constexpr int per_line = cache_line_bytes / sizeof(Complex<Real>);
+  const auto fetch = [&](Fields<Real> fields, Index index) {
+    for (int c = 0; c < host_.n_components; ++c) prefetch_line(fields[c] + index);
+  };
   for (int lane = modes.lanes.first; lane < modes.lanes.end(); lane += per_line) {
     const Cell cell{modes.next_line.column + lane, modes.next_line.row,
                     all_mz.index(modes.next_mz[position])};
-    if (!operands_.retains(cell)) continue;
+    if (operands_.layout.is_ragged() && !operands_.retains(cell)) continue;
     const Index index = operands_.index(cell);
     for (int bank = 0; bank < formula::n_written_banks; ++bank) {
-      const Fields<Real> fields = operands_.read[bank];
-      const bool repeats = bank == 0 && fields.data == operands_.read[1].data;
-      if (fields.data == nullptr || repeats) continue;
-      for (int c = 0; c < host_.n_components; ++c) prefetch_line(fields[c] + index);
+      const Fields<Real> read = operands_.read[bank];
+      const Fields<Real> written = operands_.written[bank];
+      const bool repeats = bank == 0 && read.data == operands_.read[1].data;
+      if (read.data != nullptr && !repeats) fetch(read, index);
+      if (written.data != nullptr && written.data != read.data) fetch(written, index);
     }
   }
 }

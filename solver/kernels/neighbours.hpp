@@ -8,7 +8,15 @@
 namespace whorl {
 
 template <class Number>
-concept HasLanes = requires { Number::n_lanes; };
+concept HasLanes = requires {
+  Number::n_lanes;
+};
+
+/// The modes of one cell.
+template <class Number>
+inline constexpr int lanes_of = 1;
+template <HasLanes Number>
+inline constexpr int lanes_of<Number> = Number::n_lanes;
 
 constexpr bool all_equal(double a, double b) { return a == b; }
 

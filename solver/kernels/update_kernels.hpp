@@ -176,7 +176,8 @@ struct Update : RightHandSide<Set, Real> {
     ByField<Number> rates = decay_rates(mode_after<Number>(cell, -stage.time));
     const ByField<Number> at_end = decay_rates(mode_after<Number>(cell, 1 - stage.time));
     for (int i = 0; i < Base::n_fields; ++i) {
-      rates[i] = if_less(rates[i], at_end[i], [&] { return at_end[i]; }, [&] { return rates[i]; });
+      rates[i] = if_less(
+          rates[i], at_end[i], [&] { return at_end[i]; }, [&] { return rates[i]; });
     }
     return rates;
   }
@@ -276,9 +277,7 @@ struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
                                     Array<Wide<Number>, Sums::size()>& sums) const {
     if (!this->retains(cell)) return {};
     const auto result = this->advance(this->stage, cell, true_products(cell, products_hat), sums);
-    if (this->keeps_result || this->stage.is_in_place() || this->needs_input(cell)) {
-      store_modes(this->registers.result, this->index(cell), result);
-    }
+    if (stores_result(cell)) store_modes(this->registers.result, this->index(cell), result);
     if constexpr (n_inputs > Set::n_components) {
       const Mode<Number> k = this->template mode_of_result<Number>(cell);
       return on_next_grid(cell, join(result, this->equations.derived(k, result)));
@@ -287,20 +286,32 @@ struct UpdateInPass : Update<Set, RealType, StageType>, InPass<RealType> {
     }
   }
 
-  /// Prefetches the values that the update of a cell will read.
+  /// Prefetches the values that the update of a cell will read. A CPU, whose Number is Lanes, must
+  /// also fetch a cache line before it can write to it.
+  template <class Number = Real>
   void prefetch(Cell cell) const {
     if (this->layout.is_ragged() && !this->retains(cell)) return;
     const Index i = this->index(cell);
     const auto prefetch_all = [&](Fields<Real> fields) {
       WHORL_UNROLLED
-      for (int c = 0; c < Set::n_components; ++c) prefetch_line(fields[c] + i);
+      for (int c = 0; c < Set::n_components; ++c) {
+        prefetch_lines<Complex<Real>>({fields[c] + i, lanes_of<Number>});
+      }
     };
     if (this->stage.reads_state()) prefetch_all(this->registers.state);
     if (this->stage.reads_carry()) prefetch_all(this->registers.carry);
     if (this->must_load_input(cell)) prefetch_all(this->terms.input);
+    if constexpr (HasLanes<Number>) {
+      if (!this->stage.reads_carry()) prefetch_all(this->registers.carry);
+      if (stores_result(cell)) prefetch_all(this->registers.result);
+    }
   }
 
  private:
+  bool stores_result(Cell cell) const {
+    return this->keeps_result || this->stage.is_in_place() || this->needs_input(cell);
+  }
+
   /// The layout is a constant on a GPU, so the kernel for a box of modes has no code for shifts.
   bool is_shifted() const {
     return this->layout.is_ragged() && this->evaluation.shift.factors.data != nullptr;

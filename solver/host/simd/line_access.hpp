@@ -71,7 +71,8 @@ class LineAccess {
 
   /// The tile that follows `lines` in memory, unless they are staged.
   Upcoming after(StridedLines<Real> lines) const {
-    return lines.runs == runs_.data() ? Upcoming{lines.runs, lines.offset + lanes_} : Upcoming{};
+    if (lines.runs != runs_.data()) return {};
+    return {lines.runs, lines.offset + std::min(lanes_, columns_ - lines.column)};
   }
 
  private:

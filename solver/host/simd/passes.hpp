@@ -98,13 +98,15 @@ class Pass final : public InversePass, public ForwardPass {
 };
 
 /// The forward z transforms, the update and the inverse z transforms. Each block of the lines goes
-/// down, is updated and comes back up before the next one starts.
+/// down, is updated and comes back up before the next one starts. A tile runs on from the end of
+/// one row into the next, so that all its lanes are in use.
 template <class Real>
 class Update final : public SpectralUpdate {
  public:
   Update(Backend& backend, const PassShape& shape, const ModeKernel& sample)
-      : shape_(shape),
-        workers_(Worker<Real>::for_each_thread(backend, shape, fft_, fused::forward,
+      : columns_(shape.columns),
+        shape_(as_one_row(shape)),
+        workers_(Worker<Real>::for_each_thread(backend, shape_, fft_, fused::forward,
                                                input_order(shape.length, fused::inverse),
                                                std::max(sample.n_products(), sample.n_inputs()))) {
     for (int& index : mz_) index = mode_number(index, shape.length);
@@ -122,6 +124,10 @@ class Update final : public SpectralUpdate {
   }
 
  private:
+  static PassShape as_one_row(const PassShape& shape) {
+    return {shape.precision, shape.length, shape.columns * shape.rows, 1, 1, shape.cut};
+  }
+
   void update_tile(Index number, const ModeKernel& kernel, Fields<Real> dense, Worker<Real>& worker,
                    std::vector<StridedLines<Real>>& products) {
     const Tile tile = tiles_[number];
@@ -137,7 +143,11 @@ class Update final : public SpectralUpdate {
         fft_.descend(modes[field], modes[field],
                      worker.in.after(products[field]).from(positions_of(block).first));
       }
-      kernel.visit(in_cache(modes, number, block), sums_.of(number));
+      for (int lane = 0; lane < tile.count;) {
+        const ModesInCache of_one_row = in_cache(modes, tile, lane, block);
+        kernel.visit(of_one_row, sums_.of(number));
+        lane = of_one_row.lanes.end();
+      }
       for (int field = 0; field < kernel.n_inputs(); ++field) fft_.ascend(modes[field]);
     }
 
@@ -152,18 +162,21 @@ class Update final : public SpectralUpdate {
     return std::span(mz_).subspan(positions_of(block).first, fft_.block_length());
   }
 
-  ModesInCache in_cache(Arrays<Real> modes, Index number, int block) const {
-    const Tile tile = tiles_[number];
-    ModesInCache all{modes.data, modes.stride,    fft_.lanes(),
-                     tile.first, {0, tile.count}, mz_of(block)};
-    const Index next = block + 1 < fft_.blocks() ? number : number + 1;
-    if (next < tiles_.count() && tiles_[next].count >= tile.count) {
-      all.next_line = tiles_[next].first;
+  /// Returns the modes of a block in the lanes from `lane` to the end of its row, or of the tile.
+  ModesInCache in_cache(Arrays<Real> modes, Tile tile, int lane, int block) const {
+    const int first = tile.first.column + lane;
+    const Line line{first % columns_ - lane, 0, first / columns_};
+    const Range lanes = overlap({lane, columns_ - first % columns_}, {0, tile.count});
+    ModesInCache all{modes.data, modes.stride, fft_.lanes(), line, lanes, mz_of(block)};
+    const int ahead = block + 1 < fft_.blocks() ? 0 : fft_.lanes();
+    if (first + ahead + lanes.count <= shape_.columns) {
+      all.next_line = {line.column + ahead, 0, line.row};
       all.next_mz = mz_of((block + 1) % fft_.blocks());
     }
     return all;
   }
 
+  int columns_;  ///< of each of the rows that `shape_` joins
   PassShape shape_;
   Fft<Real> fft_{shape_.length};
   Tiles tiles_{shape_, fft_.lanes(), 1, fft_.lanes()};
