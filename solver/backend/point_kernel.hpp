@@ -29,8 +29,8 @@ class PointKernel : public Functor {
 
     int count() const { return static_cast<int>(x.size() * rows.size()); }
   };
-  using Apply = void (*)(const PointKernel&, Points);
-  using Peak = double (*)(const PointKernel&, Points);
+  using Apply = void (*)(const PointKernel&, const Points&);
+  using Peak = double (*)(const PointKernel&, const Points&);
 
   template <class F>
   explicit PointKernel(const F& functor)
@@ -69,7 +69,7 @@ class PointKernel : public Functor {
 
  private:
   template <class F, class Real = typename F::Real>
-  static void apply_as(const PointKernel& self, Points points) {
+  static void apply_as(const PointKernel& self, const Points& points) {
     const F functor = self.as<F>();
     const Arrays<const Real> inputs{static_cast<const Real*>(points.inputs), points.input_stride};
     const Arrays<Real> products{static_cast<Real*>(points.products), points.product_stride};
@@ -97,7 +97,7 @@ class PointKernel : public Functor {
   /// A compiler does not vectorise a running maximum of reals, so the rates are stored and then
   /// folded in half until one is left.
   template <class F, class Real = typename F::Real>
-  static double peak_as(const PointKernel& self, Points points) {
+  static double peak_as(const PointKernel& self, const Points& points) {
     const F functor = self.as<F>();
     const Arrays<const Real> inputs{static_cast<const Real*>(points.inputs), points.input_stride};
     Real* const rates = static_cast<Real*>(points.products);

@@ -164,13 +164,13 @@ void interpret(const PointKernel& kernel, int which, const PointKernel::Points& 
 }
 
 template <class Real>
-void form_products(const PointKernel& kernel, PointKernel::Points points) {
+void form_products(const PointKernel& kernel, const PointKernel::Points& points) {
   interpret<Real>(kernel, 0, points, {static_cast<Real*>(points.products), points.product_stride},
                   [](const Real* /*values*/, int /*count*/) {});
 }
 
 template <class Real>
-double largest_signal_rate(const PointKernel& kernel, PointKernel::Points points) {
+double largest_signal_rate(const PointKernel& kernel, const PointKernel::Points& points) {
   std::array<Real, Interpreter<Real>::width> largest{};
   interpret<Real>(kernel, 1, points, {}, [&](const Real* rates, int count) {
     for (int i = 0; i < count; ++i) largest[i] = greater(largest[i], rates[i]);
