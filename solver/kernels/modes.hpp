@@ -38,19 +38,20 @@ struct CopyRows : ModeMap {
 template <class Real>
 struct MakeHermitian : ModeMap {
   Fields<Real> fields;
+  int components;
 
-  /// The loop covers the rank's my and mz, and a cell's column is the number of the component.
+  /// A cell's column stands for one of the rank's my, and its row for an mz.
   void operator()(Cell cell) const {
-    const Vec3<int> m{0, layout.my.mode(cell.row), layout.mz.mode(cell.plane)};
+    const Vec3<int> m{0, layout.my.mode(cell.column), layout.mz.mode(cell.row)};
     if (!retains_mode(m)) return;
     const Index here = index_of(m);
     const Index mirror = index_of(-1 * m);
     if (mirror < here) return;
-    const int field = cell.column;
-    const Complex<Real> mean =
-        Real{0.5} * (fields.at(field, here) + conj(fields.at(field, mirror)));
-    fields.at(field, mirror) = conj(mean);
-    fields.at(field, here) = mean;
+    for (int c = 0; c < components; ++c) {
+      const Complex<Real> mean = Real{0.5} * (fields.at(c, here) + conj(fields.at(c, mirror)));
+      fields.at(c, mirror) = conj(mean);
+      fields.at(c, here) = mean;
+    }
   }
 };
 

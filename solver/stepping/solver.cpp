@@ -281,7 +281,7 @@ class SpectralSolver final : public Solver {
         SumEnergy<Real>{modes_.map(), fields().from(field.first_component), field.size()});
   }
   LoopKernel hermitian_kernel(Fields<Real> state) const {
-    return LoopKernel(MakeHermitian<Real>{modes_.map(), state});
+    return LoopKernel(MakeHermitian<Real>{modes_.map(), state, n_components_});
   }
   void make_hermitian(Fields<Real> state) {
     if (registers_.layout().mx.first == 0) mirror_loop_.run(hermitian_kernel(state));
@@ -316,8 +316,7 @@ class SpectralSolver final : public Solver {
   Buffer<double> box_sums_{backend_, std::ssize(equations_.mean_names) + n_balance*(n_fields_ + 1)};
 
   LoopCache loops_{backend_, modes_.extent()};
-  LoopCache mirror_loop_{backend_,
-                         {n_components_, modes_.layout().my.size(), modes_.layout().mz.size()}};
+  LoopCache mirror_loop_{backend_, {modes_.layout().my.size(), modes_.layout().mz.size(), 1}};
   /// Covers the mode k = 0, which is the first cell of the rank that has it.
   LoopCache mean_loop_{
       backend_, {modes_.layout().mx.contains(0) && modes_.layout().my.contains(0) ? 1 : 0, 1, 1}};
