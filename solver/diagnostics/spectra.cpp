@@ -34,7 +34,8 @@ class Spectra {
       if (!table_.has(name)) add_density(name, means_[i]);
     }
     table_.add("modes", modes_);
-    for (Spectrum& column : table_.values) column.resize(binning_.rows(modes_));
+    const auto rows = binning_.rows(modes_);
+    for (Spectrum& column : table_.values) column.resize(rows);
     return table_;
   }
 
