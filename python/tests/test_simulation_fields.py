@@ -155,7 +155,7 @@ def test_a_gpu_shares_its_modes_with_cupy(dealias):
         twin.modes("u")[...] *= np.exp(-0.1 * np.sum(twin.wavevectors**2, axis=0))
         sim.step(2)
         twin.step(2)
-        u = twin.get("u")
+        u, weights = twin.get("u"), sim.mode_weights
         assert harness.relative_error(sim.get("u"), u) < 1e-12
-    energy = np.sum(sim.mode_weights * abs(modes.get()) ** 2) / 2
+    energy = np.sum(weights * abs(modes.get()) ** 2) / 2
     assert energy == pytest.approx(energy_of(u), rel=1e-12)
