@@ -252,6 +252,14 @@ constexpr Tiling product_tiling(const Task& task, Tiling tiling) {
   tiling.blocks = std::min(task.blocks_that_fit(tiling),
                            std::max(all_registers / registers / tiling.threads, 1));
   tiling.batch = std::clamp(point_registers / task.registers(3 * tiling.radices[0] / 2), 1, 3);
+  // Long lines of many fields fill the shared memory with too few warps to hide their latency. A
+  // second group of threads helps, as long as each thread still has 168 registers.
+  if (task.length > 256 && task.fields() > 5 &&
+      2 * tiling.threads * tiling.blocks <= all_registers / 168) {
+    tiling.groups = 2;
+    tiling.threads *= 2;
+    tiling.batch = 1;
+  }
   return tiling;
 }
 

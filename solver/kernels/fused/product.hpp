@@ -42,7 +42,7 @@ template <Tiling Plan, class Map, class Block>
 struct XTile {
   using Real = typename Map::Real;
   using Value = Complex<Real>;
-  static_assert(Plan.cluster == 1 && Plan.groups == 1);
+  static_assert(Plan.cluster == 1);
   using Fft = BlockFft<Plan, Real, ThreadOrder::along_lines, Block>;
 
   Fft fft;
@@ -59,26 +59,32 @@ struct XTile {
       return Top::can_be_retained(k) ? load_pair(load, field, top.line, top.element(k)) : Value{};
     });
     fft.template descend<inverse, Map::n_inputs>();
-    Fft::template for_each<Bottom>(
-        [&](const Bottom& butterfly) { multiply(butterfly, map, has_signal_rate, peak); });
+    // A product needs all fields, so here the groups of threads divide the butterflies instead.
+    Fft::template for_each<Bottom>([&](const Bottom& butterfly) {
+      if (butterfly.iteration % Plan.groups != butterfly.group) return;
+      multiply(butterfly, map, has_signal_rate, peak);
+    });
     fft.template ascend<forward, Map::n_products>();
 
     // Separating a from b needs the modes m and -m together. Each thread keeps its modes m >= 0 in
     // registers, and puts its modes m < 0 in shared memory for the threads that need them.
-    using Kept = Array<Array<Value, n_low>, Map::n_products>;
+    constexpr int own_fields = ceil_div(Map::n_products, Plan.groups);
+    using Kept = Array<Array<Value, n_low>, own_fields>;
     typename Block::template Own<Array<Kept, Top::per_thread>> low{};
     fft.template leave<forward, Map::n_products>(
         all, [&](int field, const Top& top, int k, Value value) {
-          if (k < n_low) low[top.thread][top.iteration][field][k] = value;
+          const int own = (field - top.group) / Plan.groups;
+          if (k < n_low) low[top.thread][top.iteration][own][k] = value;
           if (Top::can_be_high(k)) Fft::at(field, top, k) = value;
         });
     Block::barrier();
     Fft::template for_each<Top>([&](const Top& top) {
       WHORL_UNROLLED
-      for (int i = 0; i < Map::n_products * n_low; ++i) {
-        const int field = i / n_low;
+      for (int i = 0; i < own_fields * n_low; ++i) {
+        const int field = top.group + i / n_low * Plan.groups;
+        if (field >= Map::n_products) break;
         store_pair(store, field, top.line, top.element(i % n_low),
-                   low[top.thread][top.iteration][field][i % n_low]);
+                   low[top.thread][top.iteration][i / n_low][i % n_low]);
       }
     });
   }

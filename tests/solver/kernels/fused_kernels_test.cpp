@@ -215,20 +215,21 @@ void expect_spectral_update() {
   EXPECT_NEAR(actual.sums[0] / expected.sums[0], 1, 1e-13);
 }
 
-/// With a passive scalar, and an odd number of rows.
-template <int N, Truncation Rule = Truncation::cube>
+/// With passive scalars, and an odd number of rows.
+template <int N, Truncation Rule = Truncation::cube, int Scalars = 1>
 void expect_product() {
   SCOPED_TRACE(N);
+  using Map = WithScalars<Products<NavierStokes, double>, Scalars>;
   constexpr int rows = 7;
-  constexpr Tiling plan = tiling(Kernel::product, N, Rule, 4, 8);
+  constexpr Tiling plan = tiling(Kernel::product, N, Rule, Map::n_inputs, Map::n_products);
   Layout layout =
       make_layout({.n = {N, rows, 1}, .truncation = Rule}, {}, 0, Precision::float64, 1);
   layout.pitch = layout.mx.count;
-  Values inputs = noise(Index{4} * rows * layout.pitch, 0);
+  Values inputs = noise(Index{Map::n_inputs} * rows * layout.pitch, 0);
   const XMap<double> load{layout, inputs.data()};
-  const Products<NavierStokes, double> map{{}, {{1, 2, 3}, 0}, 1};
+  const Products<NavierStokes, double> map{{}, {{1, 2, 3}, 0}, Scalars};
 
-  Values expected(Index{8} * rows * layout.pitch);
+  Values expected(Index{Map::n_products} * rows * layout.pitch);
   double expected_peak = 0;
   const auto cpu = host::make_backend({.always_fftw = true});
   cpu->real_space_product({Precision::float64, N, rows, Load(load), PointKernel(map),
@@ -236,7 +237,6 @@ void expect_product() {
                           {})
       ->run(&expected_peak);
 
-  using Map = WithScalars<Products<NavierStokes, double>, 1>;
   Values actual(expected.size());
   double peak = 0;
   const Values table = roots(N);
@@ -335,9 +335,8 @@ void expect_small_dft() {
 }
 
 TEST(FusedKernels, EveryRadixIsTheSumOfItsSeries) {
-  []<int... N>(std::integer_sequence<int, N...>) {
-    (expect_small_dft<N>(), ...);
-  }(std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16>{});
+  []<int... N>(std::integer_sequence<int, N...>) { (expect_small_dft<N>(), ...); }
+  (std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16>{});
 }
 
 TEST(FusedKernels, PassesAgreeWithFftw) {
@@ -359,6 +358,11 @@ TEST(FusedKernels, TheRealSpaceProductAgreesWithFftw) {
   expect_product<4>();
   expect_product<90>();
   expect_product<768>();
+}
+
+TEST(FusedKernels, TheRealSpaceProductAgreesWithFftwInTwoGroupsOfThreads) {
+  ASSERT_EQ(tiling(Kernel::product, 512, Truncation::cube, 5, 11).groups, 2);
+  expect_product<512, Truncation::cube, 2>();  // one group has a product fewer
 }
 
 /// Phase shifts retain modes up to 0.47 n, so that even the middle point of a butterfly can be one.
