@@ -32,7 +32,7 @@ class Lanes {
   /// Copies `value` to every lane. It does so as an integer, for which GCC emits one instruction.
   /// A constant is copied as a real, because Clang 14 cannot cast a vector's bits at compile time.
   template <class Scalar>
-  requires std::is_arithmetic_v<Scalar>
+    requires std::is_arithmetic_v<Scalar>
   constexpr Lanes(Scalar value)
       : Lanes(std::is_constant_evaluated()
                   ? Lanes(static_cast<Real>(value) - Vector{})
@@ -42,11 +42,10 @@ class Lanes {
   Array<Lanes<double, N / 2>, 2> widened() const {
     using Half = Lanes<double, N / 2>;
     const auto all = __builtin_convertvector(lanes_, typename Lanes<double, N>::Vector);
-    return [&]<int... I>(Sequence<I...>)->Array<Half, 2> {
+    return [&]<int... I>(Sequence<I...>) -> Array<Half, 2> {
       return {Half(__builtin_shufflevector(all, all, I...)),
               Half(__builtin_shufflevector(all, all, N / 2 + I...))};
-    }
-    (Half::each_lane);
+    }(Half::each_lane);
   }
   template <class Half>
   static Lanes narrowed(const Half& low, const Half& high) {
@@ -54,13 +53,11 @@ class Lanes {
     return [&]<int... I>(Sequence<I...>) {
       return Lanes(__builtin_shufflevector(__builtin_convertvector(low.lanes_, Narrow),
                                            __builtin_convertvector(high.lanes_, Narrow), I...));
-    }
-    (each_lane);
+    }(each_lane);
   }
 
   static Lanes counting_from(int first) {
-    return Lanes(first) + [&]<int... I>(Sequence<I...>) { return Lanes(Vector{I...}); }
-    (each_lane);
+    return Lanes(first) + [&]<int... I>(Sequence<I...>) { return Lanes(Vector{I...}); }(each_lane);
   }
 
   /// These two read and write N reals, which need not be aligned.
@@ -131,8 +128,7 @@ class Lanes {
       Array<Lanes, std::remove_cvref_t<decltype(each[0])>::size()> results;
       for (int i = 0; i < results.size(); ++i) results[i] = Lanes(Vector{each[I][i]...});
       return results;
-    }
-    (each_lane);
+    }(each_lane);
   }
 
   /// Keeps the first `count` lanes, and sets the others to zero.
@@ -155,8 +151,7 @@ class Lanes {
   /// branched on one mode would be wrong for the others.
   friend bool all_equal(const Lanes& a, const Lanes& b) {
     const Bits different = a.bits() ^ b.bits();
-    return [&]<int... I>(Sequence<I...>) { return (... && (different[I] == 0)); }
-    (each_lane);
+    return [&]<int... I>(Sequence<I...>) { return (... && (different[I] == 0)); }(each_lane);
   }
 
   /// Takes each lane from `chosen` if that of `test` has its sign bit set, and else from `other`.
@@ -187,7 +182,9 @@ class Lanes {
   /// Computes exp(x) = 2^n exp(r), where n is the whole number nearest to x / log 2, from the
   /// Taylor series of exp(r). It is within one unit in the last place, and is 0 below x = -708
   /// and infinite above x = 709.
-  Lanes exponential() const requires std::is_same_v<Real, double> {
+  Lanes exponential() const
+    requires std::is_same_v<Real, double>
+  {
     constexpr double rounder = 0x1.8p52;  // a sum with this is rounded, and has n in its last bits
     constexpr double log2_high = 0x1.62e42fefp-1;  // n times this is exact
     constexpr double log2_low = 0x1.473de6af278edp-34;
@@ -241,8 +238,7 @@ class Lanes {
   static Lanes picked(const Lanes& a, const Lanes& b, Source /*source*/) {
     return [&]<int... I>(Sequence<I...>) {
       return Lanes(__builtin_shufflevector(a.lanes_, b.lanes_, Source{}(I)...));
-    }
-    (each_lane);
+    }(each_lane);
   }
 
   /// AVX2 shuffles quickly only within each half of a vector, so pairs are made and parted in two

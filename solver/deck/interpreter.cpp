@@ -62,8 +62,9 @@ void run_steps(const Routine& routine, Real* const* rows, int first) {
     }
   };
   const auto each = [](const auto& act) {
-    [&]<int... I>(std::integer_sequence<int, I...>) { (act(I), ...); }
-    (std::make_integer_sequence<int, Count>{});
+    [&]<int... I>(std::integer_sequence<int, I...>) {
+      (act(I), ...);
+    }(std::make_integer_sequence<int, Count>{});
   };
 
   Array<Number, Count> v{};

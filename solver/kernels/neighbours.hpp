@@ -8,9 +8,7 @@
 namespace whorl {
 
 template <class Number>
-concept HasLanes = requires {
-  Number::n_lanes;
-};
+concept HasLanes = requires { Number::n_lanes; };
 
 /// The modes of one cell.
 template <class Number>

@@ -176,8 +176,7 @@ struct Update : RightHandSide<Set, Real> {
     ByField<Number> rates = decay_rates(mode_after<Number>(cell, -stage.time));
     const ByField<Number> at_end = decay_rates(mode_after<Number>(cell, 1 - stage.time));
     for (int i = 0; i < Base::n_fields; ++i) {
-      rates[i] = if_less(
-          rates[i], at_end[i], [&] { return at_end[i]; }, [&] { return rates[i]; });
+      rates[i] = if_less(rates[i], at_end[i], [&] { return at_end[i]; }, [&] { return rates[i]; });
     }
     return rates;
   }

@@ -335,8 +335,9 @@ void expect_small_dft() {
 }
 
 TEST(FusedKernels, EveryRadixIsTheSumOfItsSeries) {
-  []<int... N>(std::integer_sequence<int, N...>) { (expect_small_dft<N>(), ...); }
-  (std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16>{});
+  []<int... N>(std::integer_sequence<int, N...>) {
+    (expect_small_dft<N>(), ...);
+  }(std::integer_sequence<int, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16>{});
 }
 
 TEST(FusedKernels, PassesAgreeWithFftw) {
