@@ -66,6 +66,16 @@ class ProgramBuilder {
     return sum;
   }
 
+  /// In a - b c, the factors come first, so that a, the product and the difference follow one
+  /// another. A CPU then keeps all three in its registers.
+  std::vector<Node> prerequisites_of(const Expression& operation) const {
+    const auto [a, b, unused] = operation.operands;
+    if (operation.op == Op::subtract && graph_[b].op == Op::multiply && !rows_.contains(b)) {
+      return {graph_[b].operands[0], graph_[b].operands[1], a, b};
+    }
+    return {operation.used_operands().begin(), operation.used_operands().end()};
+  }
+
   /// Goes depth first, so that a value is used soon after it is made.
   void compute(Node root) {
     for (std::vector<Node> stack{root}; !stack.empty();) {
@@ -75,7 +85,7 @@ class ProgramBuilder {
         continue;
       }
       const Expression operation = operation_of(node);
-      const std::span<const Node> operands = operation.used_operands();
+      const std::vector<Node> operands = prerequisites_of(operation);
       const auto missing =
           std::ranges::find_if(operands, [&](Node operand) { return !rows_.contains(operand); });
       missing != operands.end() ? stack.push_back(*missing) : emit(node, operation);

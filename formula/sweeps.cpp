@@ -134,6 +134,19 @@ class Planner {
   /// The factors of one product, in each sum that has it.
   using Factors = std::map<std::size_t, Symbol>;
 
+  /// Multiplies a product by a coefficient. A factor that is itself nonlinear in the fields, such
+  /// as an eddy viscosity, takes the coefficient, because other products are likely to share it.
+  Node scaled(Node product, Node coefficient) {
+    const Expression whole = graph_[product];
+    for (int side = 0; whole.op == Op::multiply && side < 2; ++side) {
+      const Node factor = whole.operands.at(side);
+      if (graph_.depends(factor, on_fields) && !operands_.is_operand(factor)) {
+        return graph_.multiply(graph_.multiply(coefficient, factor), whole.operands.at(1 - side));
+      }
+    }
+    return graph_.multiply(coefficient, product);
+  }
+
   /// Returns those products of `sums` that belong to an `earlier` sweep, or else all of them.
   std::map<Node, Factors> products_of(const std::vector<Sum*>& sums, std::optional<int> earlier) {
     std::map<Node, Factors> products;
@@ -142,7 +155,7 @@ class Planner {
         if (!is_product(graph_, term.atom) || (earlier && sweep_of(term) != *earlier)) continue;
         const Node inside = choices_.products_have_coefficients ? term.coefficient : Graph::one;
         const Node outside = choices_.products_have_coefficients ? Graph::one : term.coefficient;
-        const Node product = graph_.multiply(inside, term.atom);
+        const Node product = scaled(term.atom, inside);
         products[product][i] += mode_(outside) * term.factor;
         atoms_[product] = term.atom;
       }

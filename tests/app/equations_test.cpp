@@ -6,6 +6,7 @@
 #include "app/settings/physics_settings.hpp"
 #include "formula/printer.hpp"
 #include "solver/kernels/modes.hpp"
+#include "solver/problem/deck_equations.hpp"
 #include "tests/app/decks.hpp"
 #include "tests/formula/sampled.hpp"
 
@@ -200,6 +201,17 @@ TEST(Equations, HaveEveryFieldInTheOrderOfTheState) {
                                           "6 w: vector(q, pressure, vorticity_x)"));
   EXPECT_EQ(to_text(system, system.equations[0].terms[1]), "-g * wy");
   EXPECT_EQ(equations_of({}, settings.full_deck).full_deck, settings.full_deck);
+}
+
+TEST(Equations, SmagorinskysConstantIsAppliedOnceAtEachPoint) {
+  const Settings settings = settings_of({"les.model=smagorinsky"});
+  const formula::Graph& graph = settings.problem.deck->mode().graph();
+  const auto is_uniform = [&](formula::Node node) { return graph.is_uniform(node); };
+  const auto applies_constant = [&](formula::Node node) {
+    return !is_uniform(node) && std::ranges::any_of(graph[node].used_operands(), is_uniform);
+  };
+  const std::vector<formula::Node>& products = settings.problem.deck->sweeps().all.back().products;
+  EXPECT_EQ(std::ranges::count_if(graph.reachable(products, is_uniform), applies_constant), 1);
 }
 
 TEST(Equations, AreNotWrittenOutForADeckThatAddsNothing) {

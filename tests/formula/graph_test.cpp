@@ -44,5 +44,15 @@ TEST(Program, ALongSumReusesItsRows) {
   EXPECT_LE(formula::compile(bench.system.graph, sum).n_rows, 6);
 }
 
+TEST(Program, ComputesTheFactorsOfASubtractedProductFirst) {
+  Workbench bench;
+  const std::vector<Node> difference = bench("sin(x) - cos(y) * z");
+  std::vector<Op> order;
+  for (const auto& instruction : formula::compile(bench.system.graph, difference).instructions) {
+    order.push_back(instruction.op);
+  }
+  EXPECT_THAT(order, testing::ElementsAre(Op::cos, Op::sin, Op::multiply, Op::subtract));
+}
+
 }  // namespace
 }  // namespace whorl::test
