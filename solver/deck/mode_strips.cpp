@@ -34,13 +34,10 @@ bool ModeStrips<Real>::exists(Bank bank) const {
 template <class Real>
 template <class Finish>
 void ModeStrips<Real>::add(Cell first, int count, Real* in_cache, const Finish& when_full) {
-  for (int i = 0, length = 1; i < count; i += length) {
+  for (int i = 0, length = 0; i < count; i += std::max(length, 1)) {
     const Cell cell{first.column + i, first.row, first.plane};
-    length = 1;
-    if (!operands_.retains(cell)) continue;
-    length = std::min(count - i, longest_run);
-    while (!operands_.are_in_one_row(cell, length)) --length;
-    length = operands_.retained_from(cell, length);
+    length = operands_.run_from(cell, std::min(count - i, longest_run));
+    if (length == 0) continue;
     if (count_ + length > width) when_full();
     runs_[n_runs_++] = {count_, length, operands_.index(cell), operands_.numbers(cell),
                         in_cache != nullptr ? in_cache + i : nullptr};

@@ -26,6 +26,27 @@ double spline_transform(int width, double angle) {
   return width == 4 ? spline_transform<4>(angle) : spline_transform<6>(angle);
 }
 
+/// The CPU's loop over one row of cells. The compiler vectorises each run of modes.
+template <class Real>
+void divide_row(const LoopKernel& kernel, Cell end, double* /*sums*/) {
+  const auto division = *reinterpret_cast<const DivideBySpline<Real>*>(kernel.bytes().data());
+  for (int column = 0, count = 0; column < end.column; column += std::max(count, 1)) {
+    const Cell cell{column, end.row, end.plane};
+    count = division.run_from(cell, end.column - column);
+    if (count == 0) continue;
+    const Vec3<int> m = division.numbers(cell);
+    const Complex<Real>* const from = division.field + division.index(cell);
+    Complex<Real>* const to = division.result + division.index(cell);
+    WHORL_INDEPENDENT
+    for (int i = 0; i < count; ++i) {
+      const Complex<Real> value =
+          division.divided({m[0] + i, m[1], m[2]}, {from[i].re, from[i].im});
+      to[i].re = value.re;
+      to[i].im = value.im;
+    }
+  }
+}
+
 }  // namespace
 
 template <class Real>
@@ -74,7 +95,7 @@ void SplineSweep<Real>::run(const Sources& sources, std::span<Interpolator* cons
   for (int field = 0; field < n_fields; ++field) {
     const DivideBySpline<Real> division = divide(sources(field), interpolators.front()->width());
     if (workspace_.backend.is_host()) {
-      mode_loops_.run(LoopKernel::for_best_instructions(division));
+      mode_loops_.run(LoopKernel(division, nullptr, 0, vectorised<divide_row<Real>>()));
     }
     inverse_z_->run(z_load(division), workspace_.slots()[field + 1]);
   }

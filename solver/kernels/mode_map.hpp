@@ -95,6 +95,14 @@ struct ModeMap {
     return count;
   }
 
+  /// The length of the longest run of such cells, up to `most`, that are all retained.
+  int run_from(Cell first, int most) const {
+    if (!retains(first)) return 0;
+    int count = layout.is_ragged() ? lesser(most, layout.line_group) : most;
+    while (!are_in_one_row(first, count)) --count;
+    return retained_from(first, count);
+  }
+
   /// These three are for the z transforms. In a box, a line that is padding also has its modes,
   /// which hold zeros.
   bool has(Line line, int mz) const {

@@ -61,15 +61,9 @@ struct DivideBySpline : ZMap<Real> {
                    ZMap<Real>::load(line, i));
   }
 
-  void operator()(Cell cell) const {
-    if (!this->retains(cell)) return;
-    result[this->index(cell)] = divided(this->numbers(cell), this->field[this->index(cell)]);
-  }
-
- private:
   Complex<Real> divided(Vec3<int> m, Complex<Real> mode) const {
     const auto along = [&](int axis) { return factors.at(axis, magnitude(m[axis])); };
-    return along(0) * along(1) * along(2) * (multiplier.of(m) * mode);
+    return factors.at(0, m[0]) * along(1) * along(2) * (multiplier.of(m) * mode);
   }
 };
 

@@ -69,10 +69,13 @@ struct AddSplineShares : SplineChunk<Real> {
 
   /// The points are scattered in memory, and a CPU has no other threads to run while it waits.
   void prefetch(Index number) const {
-    constexpr int ahead = 8;
+    constexpr int ahead = 16;
     if (number + ahead >= total) return;
-    prefetch_line(points + order[number + ahead]);
-    prefetch_line(values + order[number + ahead]);
+    const int i = order[number + ahead];
+    for (int axis = 0; axis < 3; axis += 2) {  // a point may lie across two cache lines
+      prefetch_line(&points[i][axis]);
+      prefetch_line(&values[i][axis]);
+    }
   }
 
   template <int Size>
