@@ -104,6 +104,9 @@ struct ProductPlanes {
   Store store;        ///< and one for the forward ones
   ProductRows along_x;
   void* scratch;  ///< room for a dense array of `along_y`, whose padding holds zeros
+
+  /// On a CPU, `scratch` has this many more elements for each y of each plane.
+  static constexpr int cpu_slack = 16;
 };
 
 /// A plan that takes each plane through all the work that a ProductPlanes describes while the plane

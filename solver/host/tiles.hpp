@@ -41,11 +41,12 @@ template <class Real>
 struct DenseArray {
   PassShape shape;
   Complex<Real>* data;
-  int first_row = 0;  ///< the row of the lines at the start of `data`
+  int first_row = 0;             ///< the row of the lines at the start of `data`
+  Index stride = shape.lines();  ///< from one element of a line to the next
 
   Run<Complex<Real>> find(Line line, int i, int count) const {
     const Index row = Index{line.row - first_row} * shape.fields + line.field;
-    return {data + i * shape.lines() + row * shape.columns + line.column, count};
+    return {data + i * stride + row * shape.columns + line.column, count};
   }
   void prefetch(Line line, int i, int count) const { prefetch_lines(find(line, i, count)); }
 

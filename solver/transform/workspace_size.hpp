@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/stored_modes.hpp"
+#include "solver/backend/backend.hpp"
 
 namespace whorl {
 
@@ -23,6 +24,7 @@ struct WorkspaceSize {
   Index dense_out;  ///< the dense array that the forward y transform of a chunk reads
   /// The two chunk buffers: each is a dense array, followed by the real side of its y-x transpose.
   Index chunk_in, chunk_out;
+  Index cpu_slack;  ///< what a CPU adds to each of the two, as ProductPlanes asks
   /// A layout with a single chunk, such as that of a 2D flow, has a large chunk and no work to
   /// overlap its y-x transposes with. To save memory, each chunk buffer then serves as the real
   /// side of the other, at the price of copying the rank's own part.
@@ -43,6 +45,7 @@ struct WorkspaceSize {
     dense_out = per_y * layout.n[1] * n_products;
     chunk_in = dense_in + real_side * n_inputs;
     chunk_out = dense_out + real_side * n_products;
+    cpu_slack = q > 1 ? 0 : Index{layout.chunk_planes} * layout.n[1] * ProductPlanes::cpu_slack;
     if (swaps_buffers) {
       chunk_in = chunk_out = std::max(per_y * layout.n[1], real_side) * (slots - 1);
     }

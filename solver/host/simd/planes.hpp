@@ -50,6 +50,7 @@ class Planes final : public PlaneProduct {
       : shape_(of_one_plane(work.along_y)),
         n_inputs_(work.along_x.map.n_inputs()),
         n_products_(work.along_x.map.n_products()),
+        kept_(work.along_x.load.layout().value().cut[0] + 1),
         scratch_(static_cast<Complex<Real>*>(work.scratch)),
         inverse_(Worker<Real>::for_pass(backend, shape_, fft_, fused::inverse)),
         forward_(Worker<Real>::for_pass(backend, shape_, fft_, fused::forward)),
@@ -60,7 +61,7 @@ class Planes final : public PlaneProduct {
       RowTile& tile = row_tiles_.emplace_back();
       for (int row = 0; row < 2 * lanes; ++row) {
         tile.numbers.at(row) = pairs.row_of_tile(number, lanes, row);
-        tile.addresses.at(row) = scratch_ + tile.numbers.at(row) * shape_.lines();
+        tile.addresses.at(row) = scratch_ + tile.numbers.at(row) * stride_;
       }
     }
   }
@@ -72,14 +73,17 @@ class Planes final : public PlaneProduct {
       std::vector<Run<void>> next;
       inverse_[worker].ready();
       forward_[worker].ready();
+      Complex<Real>* const own = scratch_ + worker * stride_ * shape_.length;
+      zero_own_padding(own);
       for (int z = first; z < end; ++z) {
-        const DenseArray<Real> plane{shape_, scratch_ + worker * shape_.lines() * shape_.length, z};
+        const DenseArray<Real> plane{shape_, own, z, stride_};
         along_y(inverse_[worker], load, plane, n_inputs_, z);
         next.resize(z + 1 < end && prefetches_ ? Index{shape_.fields} * shape_.length : 0);
         find_plane(load, z + 1, next);
         seconds_along_x += timed([&] { along_x(worker, plane, next, own_peak); });
         along_y(forward_[worker], plane, store, n_products_, z);
       }
+      zero_padding_of_chunk(own);
       if (first == 0 && seconds_along_x > 0) share_along_x_ = seconds_along_x / clock.seconds();
     });
   }
@@ -88,6 +92,9 @@ class Planes final : public PlaneProduct {
   std::optional<double> share_along_x() const override { return share_along_x_; }
 
  private:
+  static constexpr Index per_cache_line = cache_line_bytes / sizeof(Complex<Real>);
+  static_assert(2 * per_cache_line <= ProductPlanes::cpu_slack);
+
   /// The rows of one tile of the x transforms, in the first field of the first thread's plane.
   struct RowTile {
     std::array<int, PointKernel::Points::most_rows> numbers{};
@@ -97,6 +104,25 @@ class Planes final : public PlaneProduct {
   static PassShape of_one_plane(PassShape shape) {
     shape.rows = 1;
     return shape;
+  }
+
+  /// Other plans use the same memory without the gaps between its rows, and both kinds need zeros
+  /// in their padding. These two write them in a worker's plane, before its work and after it.
+  void zero_own_padding(Complex<Real>* plane) const {
+    for (int y = 0; y < shape_.length; ++y) {
+      for (int field = 0; field < shape_.fields; ++field) {
+        Complex<Real>* const row = plane + y * stride_ + Index{field} * shape_.columns;
+        std::fill(row + kept_, row + shape_.columns, Complex<Real>{});
+      }
+    }
+  }
+  void zero_padding_of_chunk(const Complex<Real>* plane) const {
+    const Index first = plane - scratch_;
+    const Index end = first + stride_ * shape_.length;
+    for (Index row = first - first % shape_.columns; row + kept_ < end; row += shape_.columns) {
+      std::fill(scratch_ + std::max(row + kept_, first),
+                scratch_ + std::min(row + shape_.columns, end), Complex<Real>{});
+    }
   }
 
   template <class Source, class Destination>
@@ -137,7 +163,11 @@ class Planes final : public PlaneProduct {
 
   PassShape shape_;
   int n_inputs_, n_products_;
+  int kept_;  ///< the columns that are not padding
   Complex<Real>* scratch_;
+  /// The rows of a plane lie an odd number of cache lines apart. Otherwise the points of a line
+  /// along y could all compete for a few sets of the cache.
+  Index stride_ = (ceil_div(shape_.lines(), per_cache_line) | 1) * per_cache_line;
   /// Prefetching pays only if the cache has room for the next plane beside this one.
   bool prefetches_ = shape_.lines() * shape_.length * sizeof(Complex<Real>) < 768UL * 1024;
 

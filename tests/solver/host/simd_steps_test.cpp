@@ -1,7 +1,9 @@
 // These tests take whole steps with the CPU's vectorised transforms and update. They compare them
 // with FFTW and an update of one mode at a time, in double precision. CTest runs them for each
 // instruction set.
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/text.hpp"
 #include "solver/backend/lengths.hpp"
@@ -180,6 +182,58 @@ TEST(SimdSteps, HaveTheSameBitsWithWholePlanesAsWithSeparatePassesOnAnyNumberOfT
       }
     }
   }
+}
+
+/// Runs a plan for whole planes as if other plans had just filled its scratch memory, and expects
+/// none of that in the results, and zeros in the padding afterwards.
+class AmongOtherPlans final : public PlaneProduct {
+ public:
+  AmongOtherPlans(std::unique_ptr<PlaneProduct> plan, const ProductPlanes& work,
+                  std::span<std::byte> results)
+      : plan_(std::move(plan)),
+        chunk_(static_cast<Complex<double>*>(work.scratch),
+               work.along_y.lines() * work.along_y.length),
+        results_(reinterpret_cast<double*>(results.data()), results.size() / sizeof(double)),
+        layout_(work.along_x.load.layout().value()) {}
+
+  void run(const Load& load, const Store& store, int planes, double* peak) override {
+    for (Index i = 0; i < std::ssize(chunk_); ++i) {
+      if (!is_padding(i)) chunk_[i] = {std::nan(""), 0};
+    }
+    plan_->run(load, store, planes, peak);
+    EXPECT_TRUE(std::ranges::none_of(results_, [](double value) { return std::isnan(value); }));
+    for (Index i = 0; i < std::ssize(chunk_); ++i) {
+      ASSERT_FALSE(is_padding(i) && (chunk_[i].re != 0 || chunk_[i].im != 0)) << i;
+    }
+  }
+  void set_kernel(const PointKernel& kernel) override { plan_->set_kernel(kernel); }
+
+ private:
+  bool is_padding(Index i) const { return i % layout_.pitch >= layout_.mx.count; }
+
+  std::unique_ptr<PlaneProduct> plan_;
+  std::span<Complex<double>> chunk_;
+  std::span<double> results_;
+  Layout layout_;
+};
+
+TEST(SimdSteps, WholePlanesShareTheirMemoryWithOtherPlans) {
+  struct Wrapping final : ForwardingBackend {
+    std::unique_ptr<PlaneProduct> plane_product(const ProductPlanes& work, PlaneProduct& separate,
+                                                const SelfTestBuffers& buffers) override {
+      // Eight fields of 33 modes and their padding fill an even number of cache lines.
+      EXPECT_EQ(work.along_y.columns * work.along_y.fields, 36 * 8);
+      auto plan = ForwardingBackend::plane_product(work, separate, buffers);
+      if (!plan) throw Failure("there is no plan for whole planes");
+      return std::make_unique<AmongOtherPlans>(std::move(plan), work, buffers.destination);
+    }
+  } backend;
+  const Problem problem{uneven_box({98, 6, 10}), Mhd{}};
+  const FieldSet start = random_fields(problem);
+  const host::ThreadScope threads(3);
+  const Sharing sharing{.chunk_points = Index{98} * 6 * 5};
+  EXPECT_TRUE(one_step(backend, problem, start, sharing) ==
+              one_step(*host::make_backend(), problem, start, sharing));
 }
 
 }  // namespace

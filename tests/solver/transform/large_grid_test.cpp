@@ -52,8 +52,8 @@ TEST_P(LargeGrid, TheWorkspaceAndTheFootprintHaveTheirClosedForms) {
   EXPECT_EQ(size.chunk_in, 3 * n * pitch);
   EXPECT_EQ(size.chunk_out, 5 * n * pitch);
 
-  // Nine registers, six slots and eight planes, and then the tiles of the thread.
-  const Index bytes = 16 * pitch * (9 * whole * whole + 6 * n * whole + 8 * n);
+  // Nine registers, six slots and eight planes with their slack, and then the tiles of the thread.
+  const Index bytes = 16 * (pitch * (9 * whole * whole + 6 * n * whole + 8 * n) + 32 * n);
   const host::ThreadScope one(1);
   const Layout layout = GetParam().layout();
   const host::ScratchSize scratch(layout, Precision::float64);
