@@ -1,4 +1,5 @@
-// Runs the kernels of linear forcing and of nudging.
+// Runs the kernels of linear forcing and of nudging. Their band may hold every mode, so a CPU's
+// loops are compiled for the best instructions.
 #include "solver/stepping/linear_force.hpp"
 
 #include <cmath>
@@ -9,7 +10,8 @@ namespace whorl {
 
 template <class Real>
 void LinearForce<Real>::add_to(FieldView<Real> total, const InBand<Real>& band) const {
-  if (rate_ != 0) loops_.loops.run(LoopKernel(AddLinearForce<Real>{band, rate_, total}));
+  if (rate_ == 0) return;
+  loops_.loops.run(LoopKernel::for_best_instructions(AddLinearForce<Real>{band, rate_, total}));
 }
 
 template <class Real>
@@ -26,7 +28,8 @@ KickWork LinearForce<Real>::restore_energy(const InBand<Real>& band) const {
   if (energy == 0) return {};
   const double before = balanced_energy_ > 0 ? balanced_energy_ : energy;
   const double wanted = law_.energy_after(before);
-  loops_.loops.run(LoopKernel(ScaleBand<Real>{band, std::sqrt(wanted / energy)}));
+  loops_.loops.run(
+      LoopKernel::for_best_instructions(ScaleBand<Real>{band, std::sqrt(wanted / energy)}));
   const double round_off = 64 * std::numeric_limits<Real>::epsilon() * wanted;
   return {.injected = wanted - energy,
           .kicked = std::abs(wanted - before) > round_off ? wanted - before : 0};
@@ -37,7 +40,7 @@ void NudgingForce<Real>::add_to(FieldView<Real> total, const InBand<Real>& band,
                                 double time) const {
   const double span = later_.time - earlier_.time;
   const double share = span == 0 ? 1 : (time - earlier_.time) / span;
-  loops_.loops.run(LoopKernel(AddNudging<Real>{
+  loops_.loops.run(LoopKernel::for_best_instructions(AddNudging<Real>{
       {band, law_.rate, total}, earlier_.table, later_.table, share, is_solenoidal_}));
 }
 

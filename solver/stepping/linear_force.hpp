@@ -19,7 +19,7 @@ struct ForceLoops {
   /// Returns the field's energy in the band. Collective.
   template <class Real>
   double energy(const InBand<Real>& band) const {
-    loops.run(LoopKernel(SumBandEnergy<Real>{band}), sums.data());
+    loops.run(LoopKernel::for_best_instructions(SumBandEnergy<Real>{band}), sums.data());
     return ranks.sum(sums.download().front());
   }
 };
