@@ -2,7 +2,6 @@
 #include "solver/deck/deck_model.hpp"
 
 #include "solver/deck/mean_formulas.hpp"
-#include "solver/deck/stage_formulas.hpp"
 #include "solver/kernels/mean_kernels.hpp"
 
 namespace whorl::deck {
@@ -102,8 +101,9 @@ typename Model<Real>::Part DeckModel<Real>::updating_part() {
   return {0, 0,
           [this](const Terms<Real>& terms, const Registers<Real>& registers, const AnyStage& stage,
                  double dt) {
-            return update(stage).loop(operands(terms, registers, stage),
-                                      moment(stage, dt, terms.products.data == nullptr));
+            return update(stage, terms)
+                .loop(operands(terms, registers, stage),
+                      moment(stage, dt, terms.products.data == nullptr));
           },
           [this, can_go_on](const Terms<Real>& terms, const Registers<Real>& registers,
                             const AnyStage& stage, double dt, InPass<Real> how) {
@@ -111,7 +111,7 @@ typename Model<Real>::Part DeckModel<Real>::updating_part() {
             ModeOperands<Real> all = operands(terms, registers, stage);
             how.goes_on = how.goes_on && (can_go_on || is_sample);
             static_cast<InPass<Real>&>(all) = how;
-            return update(stage).in_pass(all, moment(stage, dt, is_sample));
+            return update(stage, terms).in_pass(all, moment(stage, dt, is_sample));
           },
           [this, projection](Fields<Real> state) {
             ModeOperands<Real> all = rates_.operands(state);
@@ -141,8 +141,8 @@ typename Model<Real>::MeanPart DeckModel<Real>::mean_part(int field, bool with_n
 /// A GPU has one program for all stages of a scheme, which it compiles once. A CPU pays for every
 /// instruction, so each stage gets a program without the terms that vanish in it.
 template <class Real>
-const ModeProgram<Real>& DeckModel<Real>::update(const AnyStage& stage) {
-  const auto program_for = [&](const std::vector<double>& known) -> ModeProgram<Real>& {
+const ModeProgram<Real>& DeckModel<Real>::update(const AnyStage& stage, const Terms<Real>& terms) {
+  const auto program_for = [&](const KnownStage& known) -> ModeProgram<Real>& {
     const std::pair key{stage.index(), known};
     if (!updates_.contains(key)) {
       updates_.try_emplace(
@@ -153,7 +153,8 @@ const ModeProgram<Real>& DeckModel<Real>::update(const AnyStage& stage) {
   };
   const ModeProgram<Real>& general = program_for({});
   if (!resources_.workspace.backend.is_host()) return general;
-  ModeProgram<Real>& own = program_for(stage_values(stage, 0));
+  ModeProgram<Real>& own =
+      program_for({stage_values(stage, 0), terms.forces.values.data != nullptr});
   own.use_plans_of(general);
   return own;
 }

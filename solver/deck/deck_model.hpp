@@ -2,6 +2,7 @@
 // like a built-in set.
 #pragma once
 
+#include "solver/deck/stage_formulas.hpp"
 #include "solver/deck/sweep_runner.hpp"
 #include "solver/model/model.hpp"
 #include "solver/problem/deck_equations.hpp"
@@ -31,7 +32,7 @@ class DeckModel {
   ModeOperands<Real> operands(const Terms<Real>& terms, const Registers<Real>& registers,
                               const AnyStage& stage) const;
   Moment moment(const AnyStage& stage, double dt, bool is_sample) const;
-  const ModeProgram<Real>& update(const AnyStage& stage);
+  const ModeProgram<Real>& update(const AnyStage& stage, const Terms<Real>& terms);
 
   typename Model<Real>::Part updating_part();
   typename Model<Real>::MeanPart mean_part(int field, bool with_named_means) const;
@@ -47,8 +48,8 @@ class DeckModel {
   /// The same two for the value that is held through a step, if there is one.
   std::optional<SweepRunner<Real>> held_;
   std::optional<Buffer<Complex<Real>>> stored_for_held_;
-  /// By the kind of stage, and the values of it that the program knows.
-  std::map<std::pair<std::size_t, std::vector<double>>, ModeProgram<Real>> updates_;
+  /// By the kind of stage, and what the program knows of it.
+  std::map<std::pair<std::size_t, KnownStage>, ModeProgram<Real>> updates_;
 
   struct Pressure;
   std::shared_ptr<Pressure> pressure_;  ///< made when it is first needed

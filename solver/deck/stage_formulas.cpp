@@ -140,18 +140,18 @@ class Rules {
 /// The stage of one field.
 class FieldStage {
  public:
-  FieldStage(const DeckEquations& equations, int field, bool is_etdrk4,
-             std::span<const double> known)
+  FieldStage(const DeckEquations& equations, int field, bool is_etdrk4, const KnownStage& known)
       : equations_(equations),
         mode_(equations.mode()),
         equation_(equations.system().equations[field]),
         amplitudes_(equations, field),
-        rules_(equations, known) {
+        rules_(equations, known.values) {
     const DeckEquations::Rate& rate = equations.rates()[field];
     const Symbols u = amplitudes_.of(Bank::state);
     const Symbols c = amplitudes_.of(Bank::carry);
     const Symbols input = amplitudes_.of(Bank::fields);
-    const Symbols force = amplitudes_.of(force_on(mode_, equation_));
+    const Symbols force = amplitudes_.of(known.may_be_forced ? force_on(mode_, equation_)
+                                                             : Symbols(equation_.size()));
     const Symbols slope = amplitudes_.of(rate.slope);
     const Symbols exchange = amplitudes_.of(rate.exchange);
     const Symbols of_shear = amplitudes_.of(rate.of_shear);
@@ -278,7 +278,7 @@ bool gives_next_inputs(const DeckEquations& equations) {
 }
 
 ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4,
-                            std::span<const double> known) {
+                            const KnownStage& known) {
   ModeFormulas formulas;
   Symbols results;
   Symbols further;
@@ -293,9 +293,10 @@ ModeFormulas stage_formulas(const DeckEquations& equations, bool is_etdrk4,
   }
   std::ranges::copy(further, std::back_inserter(formulas.sums));
   // The self-test of a fused update compares its outputs, so it has at least one.
-  formulas.outputs = gives_next_inputs(equations)
-                         ? inputs_for(equations, results, Rules(equations, known).time_to_result())
-                         : Symbols{results.front()};
+  formulas.outputs =
+      gives_next_inputs(equations)
+          ? inputs_for(equations, results, Rules(equations, known.values).time_to_result())
+          : Symbols{results.front()};
   formulas.n_products = static_cast<int>(equations.sweeps().all.back().products.size());
   formulas.n_components = static_cast<int>(results.size());
   return formulas;
