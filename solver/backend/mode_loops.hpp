@@ -15,17 +15,20 @@
 namespace whorl {
 
 /// Some modes of a few neighbouring lines along z, in a CPU's cache. They are stored as
-/// [field][position][real or imaginary part][lane], with one line in each lane.
+/// [field][position][real or imaginary part][lane], with one line in each lane. The line of a lane
+/// is `line` with the lane added to its column, so that column may be negative if `lanes` starts
+/// later.
 struct ModesInCache {
   void* data;
-  Index stride;             ///< reals from one field to the next
-  int width;                ///< the lanes that there is room for
-  Line line;                ///< the line in lane 0
+  Index stride;  ///< reals from one field to the next
+  int width;     ///< the lanes that there is room for
+  Line line;
   Range lanes;              ///< the lanes to work on
   std::span<const int> mz;  ///< the mode number at each position, which may be beyond the cut
 
   /// The same for the modes that will come next, whose state is worth prefetching. `next_mz` is
-  /// empty, or as long as `mz`.
+  /// empty, or as long as `mz`. In a box the columns may pass the end of their row, since the next
+  /// row follows it in memory.
   Line next_line{};
   std::span<const int> next_mz{};
 };

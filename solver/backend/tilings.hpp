@@ -167,7 +167,7 @@ constexpr Tiling spread_over_banks(const Task& task, const Tiling& plain) {
 }
 
 /// The threads that give each butterfly of the top round its own, rounded up to whole warps.
-constexpr int lanes_of(const Tiling& tiling) {
+constexpr int top_threads(const Tiling& tiling) {
   return ceil_div(tiling.length / tiling.radices[0] / tiling.cluster * tiling.width, warp) * warp;
 }
 
@@ -194,16 +194,16 @@ constexpr Tiling pass_tiling(const Task& task, const Tiling& factors) {
     tiling = strided(task, factors, bytes, 128 * kilobyte, 2);
   }
   const int registers = 48 + task.registers(std::ranges::max(tiling.radices) > 8 ? 20 : 8);
-  tiling.threads = std::min(lanes_of(tiling), task.blocks_that_fit(tiling) > 1 ? 256 : 512);
+  tiling.threads = std::min(top_threads(tiling), task.blocks_that_fit(tiling) > 1 ? 256 : 512);
   const auto blocks_of = [&](int threads) {
     return std::min(task.blocks_that_fit(tiling), all_registers / registers / threads);
   };
   // Half of the block would idle in its last iteration. Smaller blocks do better, provided that as
   // many threads fit on a multiprocessor.
-  if (tiling.threads == 256 && lanes_of(tiling) % 256 == 128) {
+  if (tiling.threads == 256 && top_threads(tiling) % 256 == 128) {
     if (blocks_of(128) >= 2 * blocks_of(256)) {
       tiling.threads = 128;
-    } else if (lanes_of(tiling) % 192 == 0 && 3 * blocks_of(192) >= 4 * blocks_of(256)) {
+    } else if (top_threads(tiling) % 192 == 0 && 3 * blocks_of(192) >= 4 * blocks_of(256)) {
       tiling.threads = 192;
     }
   }
@@ -225,7 +225,7 @@ constexpr Tiling update_tiling(const Task& task, const Tiling& factors) {
     tiling = spread_over_banks(task, tiling);
   }
   const int resident = all_registers / (task.n_products > 5 ? 256 : 128);
-  const int lanes = std::min(lanes_of(tiling), resident);
+  const int lanes = std::min(top_threads(tiling), resident);
   const int fit = std::max(task.blocks_that_fit(tiling), 1);
   tiling.groups = 4 * lanes * fit <= 3 * resident ? std::min(2, resident / lanes) : 1;
   // Without clusters one block holds a whole tile. In double precision its threads spill if there
@@ -248,7 +248,7 @@ constexpr Tiling product_tiling(const Task& task, Tiling tiling) {
   tiling.width = std::max(warp * tiling.radices[0] / tiling.length, 1);
   tiling = spread_over_banks(task, tiling);
   const int registers = 32 + task.registers(20 + task.n_inputs * tiling.radices[tiling.rounds - 1]);
-  tiling.threads = std::min(lanes_of(tiling), 256);
+  tiling.threads = std::min(top_threads(tiling), 256);
   tiling.blocks = std::min(task.blocks_that_fit(tiling),
                            std::max(all_registers / registers / tiling.threads, 1));
   tiling.batch = std::clamp(point_registers / task.registers(3 * tiling.radices[0] / 2), 1, 3);

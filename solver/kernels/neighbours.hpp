@@ -10,7 +10,7 @@ namespace whorl {
 template <class Number>
 concept HasLanes = requires { Number::n_lanes; };
 
-/// The modes of one cell.
+/// The number of modes in one cell.
 template <class Number>
 inline constexpr int lanes_of = 1;
 template <HasLanes Number>

@@ -61,6 +61,7 @@ struct DivideBySpline : ZMap<Real> {
                    ZMap<Real>::load(line, i));
   }
 
+  /// No mx is negative, and without `magnitude` a CPU can load its factors as a vector.
   Complex<Real> divided(Vec3<int> m, Complex<Real> mode) const {
     const auto along = [&](int axis) { return factors.at(axis, magnitude(m[axis])); };
     return factors.at(0, m[0]) * along(1) * along(2) * (multiplier.of(m) * mode);

@@ -83,7 +83,7 @@ class Planes final : public PlaneProduct {
         seconds_along_x += timed([&] { along_x(worker, plane, next, own_peak); });
         along_y(forward_[worker], plane, store, n_products_, z);
       }
-      zero_padding_of_chunk(own);
+      zero_padding_of_chunk(own - scratch_);
       if (first == 0 && seconds_along_x > 0) share_along_x_ = seconds_along_x / clock.seconds();
     });
   }
@@ -106,8 +106,8 @@ class Planes final : public PlaneProduct {
     return shape;
   }
 
-  /// Other plans use the same memory without the gaps between its rows, and both kinds need zeros
-  /// in their padding. These two write them in a worker's plane, before its work and after it.
+  /// Other plans use the same memory without the gaps between its rows, and so leave their data in
+  /// this plan's padding.
   void zero_own_padding(Complex<Real>* plane) const {
     for (int y = 0; y < shape_.length; ++y) {
       for (int field = 0; field < shape_.fields; ++field) {
@@ -116,8 +116,10 @@ class Planes final : public PlaneProduct {
       }
     }
   }
-  void zero_padding_of_chunk(const Complex<Real>* plane) const {
-    const Index first = plane - scratch_;
+
+  /// Restores the zeros of those plans' padding. A worker stays inside its own plane, which begins
+  /// at the element `first`, because the others may still be at work.
+  void zero_padding_of_chunk(Index first) const {
     const Index end = first + stride_ * shape_.length;
     for (Index row = first - first % shape_.columns; row + kept_ < end; row += shape_.columns) {
       std::fill(scratch_ + std::max(row + kept_, first),
