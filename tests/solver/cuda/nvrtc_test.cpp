@@ -110,7 +110,10 @@ class Recorder final : public ForwardingBackend {
     return ForwardingBackend::binned_reduction(extent, bins, sample);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {
-    if (!fuses_) programs_.insert(cuda::loop_kernel(extent, sample));
+    // Only a CPU divides by a spline in a loop. A GPU does it in a load.
+    if (!fuses_ && !sample.type_name().starts_with("whorl::DivideBySpline")) {
+      programs_.insert(cuda::loop_kernel(extent, sample));
+    }
     return ForwardingBackend::loop(extent, sample);
   }
 
@@ -368,13 +371,20 @@ TEST_P(Nvrtc, CompilesTheKernelsOfParticles) {
     set.correct(fluid);
     set.statistics(fluid);
   }
+  with_real(GetParam(), [&]<class Real>(Real) {
+    const DivideBySpline<Real> division{{modes.map(), nullptr, 1}, {}, {}, nullptr};
+    recorder.inverse_pass(
+        {GetParam(), layout.n[2], layout.pitch, 1, layout.my.size(), layout.cut[2]}, Load(division),
+        {});
+  });
   recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<SortByRank>{}));
   recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<CollectCopies>{}));
   for (const char* functor : {"DivideBySpline", "SortByTile", "AddSplineShares", "CollectCopies",
                               "AddMeanFlow", "PredictPositions", "CorrectPositions", "SumPowers"}) {
     EXPECT_THAT(planned(), HasSubstr(functor));
   }
-  EXPECT_THAT(compile_all(), IsSupersetOf({"for_each_kernel.cu", "sum_kernel.cu"}));
+  EXPECT_THAT(compile_all(),
+              IsSupersetOf({"for_each_kernel.cu", "sum_kernel.cu", "load_callback.cu"}));
 }
 
 TEST_P(Nvrtc, CompilesTheTextbookSolver) {
