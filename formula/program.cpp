@@ -66,14 +66,21 @@ class ProgramBuilder {
     return sum;
   }
 
-  /// In a - b c, the factors come first, so that a, the product and the difference follow one
-  /// another. A CPU then keeps all three in its registers.
-  std::vector<Node> prerequisites_of(const Expression& operation) const {
+  /// Returns the node to compute next, unless `operation` has all its operands. In a - b c, the
+  /// factors come first, so that a, the product and the difference follow one another. A CPU then
+  /// keeps all three in its registers.
+  std::optional<Node> next_needed_by(const Expression& operation) const {
     const auto [a, b, unused] = operation.operands;
     if (operation.op == Op::subtract && graph_[b].op == Op::multiply && !rows_.contains(b)) {
-      return {graph_[b].operands[0], graph_[b].operands[1], a, b};
+      return first_missing(std::array{graph_[b].operands[0], graph_[b].operands[1], a, b});
     }
-    return {operation.used_operands().begin(), operation.used_operands().end()};
+    return first_missing(operation.used_operands());
+  }
+
+  std::optional<Node> first_missing(std::span<const Node> nodes) const {
+    const auto missing =
+        std::ranges::find_if(nodes, [&](Node node) { return !rows_.contains(node); });
+    return missing != nodes.end() ? std::optional(*missing) : std::nullopt;
   }
 
   /// Goes depth first, so that a value is used soon after it is made.
@@ -85,10 +92,8 @@ class ProgramBuilder {
         continue;
       }
       const Expression operation = operation_of(node);
-      const std::vector<Node> operands = prerequisites_of(operation);
-      const auto missing =
-          std::ranges::find_if(operands, [&](Node operand) { return !rows_.contains(operand); });
-      missing != operands.end() ? stack.push_back(*missing) : emit(node, operation);
+      const std::optional<Node> missing = next_needed_by(operation);
+      missing ? stack.push_back(*missing) : emit(node, operation);
     }
   }
 
