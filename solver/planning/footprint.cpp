@@ -103,7 +103,7 @@ double reals_held(const Problem& problem, const StoredModes& stored,
   const WorkspaceSize size(stored, room.inputs, room.products);
   const Index shifts =
       needs_shifts(problem.grid.truncation) ? GridShifts<double>::size(layout.n) : 0;
-  const Index slack = on_gpu ? 0 : 2 * size.cpu_slack;
+  const Index slack = 2 * size.slack(!on_gpu);
   const double complexes = (stored_components(problem) + equations.n_stored) * stored.field_size() +
                            static_cast<double>(size.arena()) + static_cast<double>(size.chunk_in) +
                            static_cast<double>(size.chunk_out + slack + shifts);

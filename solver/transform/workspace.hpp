@@ -25,8 +25,8 @@ struct Workspace {
   WorkspaceSize size;
 
   Buffer<Complex<Real>> arena{backend, size.arena()};  ///< the slots, and then the batches
-  Buffer<Complex<Real>> chunk_in{backend, size.chunk_in + slack()};
-  Buffer<Complex<Real>> chunk_out{backend, size.chunk_out + slack()};
+  Buffer<Complex<Real>> chunk_in{backend, size.chunk_in + size.slack(backend.is_host())};
+  Buffer<Complex<Real>> chunk_out{backend, size.chunk_out + size.slack(backend.is_host())};
   Transpose transpose;
 
   Workspace(Backend& machine, const Communicator& ranks, const ModeTable& table, int n_inputs,
@@ -135,7 +135,6 @@ struct Workspace {
     return share;
   }
 
-  Index slack() const { return backend.is_host() ? size.cpu_slack : 0; }
   Complex<Real>* dense(Chunk chunk) const {
     return (chunk == Chunk::inputs ? chunk_in : chunk_out).data();
   }

@@ -51,6 +51,7 @@ struct WorkspaceSize {
     }
   }
 
+  Index slack(bool on_cpu) const { return on_cpu ? cpu_slack : 0; }
   Index arena() const { return slots * slot + batch * batches * (slots - 1); }
 };
 
