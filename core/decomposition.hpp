@@ -33,8 +33,6 @@ void check_ranks(const Grid& grid, RankGrid wanted, int ranks);
 /// Returns the busiest rank's work divided by the mean, which is 1 if the grid divides evenly.
 double imbalance(const Grid& grid, RankGrid ranks);
 
-inline constexpr int cache_line_bytes = 64;
-
 /// A chunk has at most about `points` points, but at least one plane. If it has room for `unit`
 /// planes, it has a multiple of that number.
 struct ChunkSize {

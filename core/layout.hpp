@@ -6,6 +6,10 @@
 
 namespace whorl {
 
+inline constexpr int cache_line_bytes = 64;
+template <class T>
+inline constexpr int per_cache_line = cache_line_bytes / sizeof(T);
+
 struct Range {
   int first, count;
 

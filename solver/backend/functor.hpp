@@ -175,6 +175,14 @@ class LoopKernel : public Functor {
     kernel.visit_ = vectorised<visit_as<F>>();
     return kernel;
   }
+  /// The same for a functor that only a CPU runs, and that does a whole row at once. It is called
+  /// with the cell after the last one of that row.
+  template <class F>
+  static LoopKernel for_whole_rows(const F& functor) {
+    LoopKernel kernel(functor);
+    kernel.visit_ = vectorised<visit_row_as<F>>();
+    return kernel;
+  }
 
   using Visit = void (*)(const LoopKernel&, Cell end, double* sums);
   template <class Operands>
@@ -205,6 +213,11 @@ class LoopKernel : public Functor {
       }
       std::ranges::copy(total, sums);
     }
+  }
+
+  template <class F>
+  static void visit_row_as(const LoopKernel& self, Cell end, double* /*sums*/) {
+    self.as<F>()(end);
   }
 
   int n_sums_ = 0;

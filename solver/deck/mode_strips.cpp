@@ -34,15 +34,12 @@ bool ModeStrips<Real>::exists(Bank bank) const {
 template <class Real>
 template <class Finish>
 void ModeStrips<Real>::add(Cell first, int count, Real* in_cache, const Finish& when_full) {
-  for (int i = 0, length = 0; i < count; i += std::max(length, 1)) {
-    const Cell cell{first.column + i, first.row, first.plane};
-    length = operands_.run_from(cell, std::min(count - i, longest_run));
-    if (length == 0) continue;
+  operands_.for_each_run(first, count, longest_run, [&](Cell cell, int length) {
     if (count_ + length > width) when_full();
     runs_[n_runs_++] = {count_, length, operands_.index(cell), operands_.numbers(cell),
-                        in_cache != nullptr ? in_cache + i : nullptr};
+                        in_cache != nullptr ? in_cache + (cell.column - first.column) : nullptr};
     count_ += length;
-  }
+  });
 }
 
 template <class Real>
@@ -294,11 +291,11 @@ template <class Real>
 void ModeStrips<Real>::prefetch(const ModesInCache& modes, std::size_t position) const {
   const Band all_mz = Band::up_to(operands_.layout.mz.count - 1);
   if (modes.next_mz.empty() || !all_mz.contains(modes.next_mz[position])) return;
-  constexpr int per_line = cache_line_bytes / sizeof(Complex<Real>);
   const auto fetch = [&](Fields<Real> fields, Index index) {
     for (int c = 0; c < host_.n_components; ++c) prefetch_line(fields[c] + index);
   };
-  for (int lane = modes.lanes.first; lane < modes.lanes.end(); lane += per_line) {
+  for (int lane = modes.lanes.first; lane < modes.lanes.end();
+       lane += per_cache_line<Complex<Real>>) {
     const Cell cell{modes.next_line.column + lane, modes.next_line.row,
                     all_mz.index(modes.next_mz[position])};
     if (operands_.layout.is_ragged() && !operands_.retains(cell)) continue;

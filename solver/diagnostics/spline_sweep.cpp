@@ -28,24 +28,23 @@ double spline_transform(int width, double angle) {
 
 /// The CPU's loop over one row of cells. The compiler vectorises each run of modes.
 template <class Real>
-void divide_row(const LoopKernel& kernel, Cell end, double* /*sums*/) {
-  const auto division = *reinterpret_cast<const DivideBySpline<Real>*>(kernel.bytes().data());
-  for (int column = 0, count = 0; column < end.column; column += std::max(count, 1)) {
-    const Cell cell{column, end.row, end.plane};
-    count = division.run_from(cell, end.column - column);
-    if (count == 0) continue;
-    const Vec3<int> m = division.numbers(cell);
-    const Complex<Real>* const from = division.field + division.index(cell);
-    Complex<Real>* const to = division.result + division.index(cell);
-    WHORL_INDEPENDENT
-    for (int i = 0; i < count; ++i) {
-      const Complex<Real> value =
-          division.divided({m[0] + i, m[1], m[2]}, {from[i].re, from[i].im});
-      to[i].re = value.re;
-      to[i].im = value.im;
-    }
+struct DivideRow : DivideBySpline<Real> {
+  Complex<Real>* result;
+
+  void operator()(Cell end) const {
+    this->for_each_run({0, end.row, end.plane}, end.column, end.column, [&](Cell cell, int length) {
+      const Vec3<int> m = this->numbers(cell);
+      const Complex<Real>* const from = this->field + this->index(cell);
+      Complex<Real>* const to = result + this->index(cell);
+      WHORL_INDEPENDENT
+      for (int i = 0; i < length; ++i) {
+        const Complex<Real> value = this->divided({m[0] + i, m[1], m[2]}, {from[i].re, from[i].im});
+        to[i].re = value.re;
+        to[i].im = value.im;
+      }
+    });
   }
-}
+};
 
 }  // namespace
 
@@ -78,16 +77,14 @@ DivideBySpline<Real> SplineSweep<Real>::divide(const Source& source, int width) 
     }
     table->second.upload(factors, axis * stride);
   }
-  return {{workspace_.modes.map(), source.modes, 1},
-          source.multiplier,
-          {table->second.data(), stride},
-          workspace_.slots()[0]};
+  return {
+      {workspace_.modes.map(), source.modes, 1}, source.multiplier, {table->second.data(), stride}};
 }
 
 template <class Real>
 Load SplineSweep<Real>::z_load(const DivideBySpline<Real>& division) const {
   if (!workspace_.backend.is_host()) return Load(division);
-  return load_field(workspace_.modes.map(), division.result, GridShift<Real>{});
+  return load_field(workspace_.modes.map(), workspace_.slots()[0], GridShift<Real>{});
 }
 
 template <class Real>
@@ -95,7 +92,7 @@ void SplineSweep<Real>::run(const Sources& sources, std::span<Interpolator* cons
   for (int field = 0; field < n_fields; ++field) {
     const DivideBySpline<Real> division = divide(sources(field), interpolators.front()->width());
     if (workspace_.backend.is_host()) {
-      mode_loops_.run(LoopKernel(division, nullptr, 0, vectorised<divide_row<Real>>()));
+      mode_loops_.run(LoopKernel::for_whole_rows(DivideRow<Real>{division, workspace_.slots()[0]}));
     }
     inverse_z_->run(z_load(division), workspace_.slots()[field + 1]);
   }

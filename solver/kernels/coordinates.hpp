@@ -67,7 +67,7 @@ struct Run {
 
 template <class T>
 void prefetch_lines(Run<T> run) {
-  for (int i = 0; i < run.count; i += 64 / sizeof(T)) prefetch_line(run.first + i);
+  for (int i = 0; i < run.count; i += per_cache_line<T>) prefetch_line(run.first + i);
 }
 
 /// Equally shaped arrays in a back end's memory, `stride` elements apart.

@@ -35,7 +35,7 @@ struct ZMap : ModeMap {
   void prefetch(Line line, int i, int count) const {
     const int mz = mode_number(i, layout.n[2]);
     for (const int end = line.column + count; line.column < end;
-         line.column += 64 / sizeof(Complex<Real>)) {
+         line.column += per_cache_line<Complex<Real>>) {
       if (has(line, mz)) prefetch_line(field + index(line, mz));
     }
   }

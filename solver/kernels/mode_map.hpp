@@ -95,12 +95,15 @@ struct ModeMap {
     return count;
   }
 
-  /// The length of the longest run of such cells, up to `most`, that are all retained.
-  int run_from(Cell first, int most) const {
-    if (!retains(first)) return 0;
-    int count = layout.is_ragged() ? lesser(most, layout.line_group) : most;
-    while (!are_in_one_row(first, count)) --count;
-    return retained_from(first, count);
+  /// Splits the retained cells among the `count` from `first` on into runs of up to `longest` such
+  /// cells, and calls `visit(cell, length)` with the first cell of each run.
+  template <class Visit>
+  void for_each_run(Cell first, int count, int longest, const Visit& visit) const {
+    for (const int end = first.column + count; first.column < end;) {
+      const int length = run_from(first, lesser(end - first.column, longest));
+      if (length > 0) visit(first, length);
+      first.column += greater(length, 1);
+    }
   }
 
   /// These three are for the z transforms. In a box, a line that is padding also has its modes,
@@ -133,6 +136,14 @@ struct ModeMap {
   }
 
  private:
+  /// The length of the longest run that begins at `first`, up to `most`.
+  int run_from(Cell first, int most) const {
+    if (!retains(first)) return 0;
+    int count = layout.is_ragged() ? lesser(most, layout.line_group) : most;
+    while (!are_in_one_row(first, count)) --count;
+    return retained_from(first, count);
+  }
+
   static constexpr Line line_of(Cell cell) { return {cell.column, 0, cell.row}; }
   Line line_through(Vec3<int> m) const { return {rows[m[1]].first + m[0] - layout.mx.first, 0, 0}; }
 };

@@ -49,12 +49,11 @@ Array<double, Width> spline_weights(double fraction) {
 
 /// Turns the modes of a field, or of its derivative, into those of its spline's coefficients. A GPU
 /// does that in the load of the z transform. A CPU's transforms are much faster with a load that
-/// only copies, so there it is a loop, which writes to `result`.
+/// only copies, so there it is done beforehand, in a loop.
 template <class Real>
 struct DivideBySpline : ZMap<Real> {
   Multiplier<Real> multiplier;
   Arrays<const Real> factors;  ///< as [axis][|m|], for every m that a transform asks for
-  Complex<Real>* result;
 
   Complex<Real> load(Line line, int i) const {
     return divided(this->numbers(line, mode_number(i, this->layout.n[2])),

@@ -19,7 +19,7 @@ inline constexpr int most_fftw_lines = 16;
 /// from competing for the same cache sets.
 template <class Real>
 struct FftwTiles : Tiles {
-  static constexpr int cache_line = 64 / sizeof(Complex<Real>);
+  static constexpr int cache_line = per_cache_line<Complex<Real>>;
 
   explicit FftwTiles(const PassShape& shape)
       : Tiles(shape, std::min(most_fftw_lines, shape.used_columns),

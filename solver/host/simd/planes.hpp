@@ -41,16 +41,15 @@ class Planes final : public PlaneProduct {
   /// halves of a vector.
   static bool suits(const ProductPlanes& work) {
     const int half = kernels<Real>().lanes / 2;
-    const int kept = work.along_x.load.layout().value().cut[0] + 1;
     return work.along_y.rows >= thread_count() &&
-           ceil_div(kept, half) * half <= work.along_y.columns;
+           ceil_div(kept_columns(work), half) * half <= work.along_y.columns;
   }
 
   Planes(Backend& backend, const ProductPlanes& work)
       : shape_(of_one_plane(work.along_y)),
         n_inputs_(work.along_x.map.n_inputs()),
         n_products_(work.along_x.map.n_products()),
-        kept_(work.along_x.load.layout().value().cut[0] + 1),
+        kept_(kept_columns(work)),
         scratch_(static_cast<Complex<Real>*>(work.scratch)),
         inverse_(Worker<Real>::for_pass(backend, shape_, fft_, fused::inverse)),
         forward_(Worker<Real>::for_pass(backend, shape_, fft_, fused::forward)),
@@ -74,7 +73,7 @@ class Planes final : public PlaneProduct {
       inverse_[worker].ready();
       forward_[worker].ready();
       Complex<Real>* const own = scratch_ + worker * stride_ * shape_.length;
-      zero_own_padding(own);
+      if (has_gaps()) zero_own_padding(own);
       for (int z = first; z < end; ++z) {
         const DenseArray<Real> plane{shape_, own, z, stride_};
         along_y(inverse_[worker], load, plane, n_inputs_, z);
@@ -83,7 +82,7 @@ class Planes final : public PlaneProduct {
         seconds_along_x += timed([&] { along_x(worker, plane, next, own_peak); });
         along_y(forward_[worker], plane, store, n_products_, z);
       }
-      zero_padding_of_chunk(own - scratch_);
+      if (has_gaps()) zero_padding_of_chunk(own - scratch_);
       if (first == 0 && seconds_along_x > 0) share_along_x_ = seconds_along_x / clock.seconds();
     });
   }
@@ -92,8 +91,8 @@ class Planes final : public PlaneProduct {
   std::optional<double> share_along_x() const override { return share_along_x_; }
 
  private:
-  static constexpr Index per_cache_line = cache_line_bytes / sizeof(Complex<Real>);
-  static_assert(2 * per_cache_line <= ProductPlanes::cpu_slack);
+  static constexpr Index cache_line = per_cache_line<Complex<Real>>;
+  static_assert(2 * cache_line <= ProductPlanes::cpu_slack);
 
   /// The rows of one tile of the x transforms, in the first field of the first thread's plane.
   struct RowTile {
@@ -101,10 +100,17 @@ class Planes final : public PlaneProduct {
     typename TileProduct<Real>::Rows addresses{};
   };
 
+  /// Returns how many columns are not padding.
+  static int kept_columns(const ProductPlanes& work) {
+    return work.along_x.load.layout().value().cut[0] + 1;
+  }
+
   static PassShape of_one_plane(PassShape shape) {
     shape.rows = 1;
     return shape;
   }
+
+  bool has_gaps() const { return stride_ != shape_.lines(); }
 
   /// Other plans use the same memory without the gaps between its rows, and so leave their data in
   /// this plan's padding.
@@ -164,12 +170,11 @@ class Planes final : public PlaneProduct {
   }
 
   PassShape shape_;
-  int n_inputs_, n_products_;
-  int kept_;  ///< the columns that are not padding
+  int n_inputs_, n_products_, kept_;
   Complex<Real>* scratch_;
   /// The rows of a plane lie an odd number of cache lines apart. Otherwise the points of a line
   /// along y could all compete for a few sets of the cache.
-  Index stride_ = (ceil_div(shape_.lines(), per_cache_line) | 1) * per_cache_line;
+  Index stride_ = (ceil_div(shape_.lines(), cache_line) | 1) * cache_line;
   /// Prefetching pays only if the cache has room for the next plane beside this one.
   bool prefetches_ = shape_.lines() * shape_.length * sizeof(Complex<Real>) < 768UL * 1024;
 

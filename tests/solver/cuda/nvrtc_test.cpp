@@ -59,37 +59,40 @@ std::set<std::string> compile_for(int target, std::vector<cuda::Program> program
   return files;
 }
 
-/// The CPU's back end, which notes the programs that the GPU's would need for the same plans.
-class Recorder final : public ForwardingBackend {
+/// The CPU's back end, for which the solver plans as for a GPU. It notes the programs that the
+/// GPU's back end would need for those plans.
+class Recorder final : public OutOfReach {
  public:
   const std::set<cuda::Program>& programs() const { return programs_; }
 
   void forget() { programs_.clear(); }
   /// From now on, notes the fused kernels and their reference paths, and no other transforms.
   void fuse() { fuses_ = true; }
+  /// Says whether the loops that are planned from now on do anything when they run.
+  void run_loops(bool runs) { runs_loops_ = runs; }
 
   std::unique_ptr<InversePass> inverse_pass(const PassShape& shape, const Load& sample,
                                             const SelfTestBuffers& buffers) override {
     fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
            : record(cuda::inverse_batch(shape, sample));
-    return ForwardingBackend::inverse_pass(shape, sample, buffers);
+    return OutOfReach::inverse_pass(shape, sample, buffers);
   }
   std::unique_ptr<ForwardPass> forward_pass(const PassShape& shape, const Store& sample,
                                             const SelfTestBuffers& buffers) override {
     fuses_ ? record(cuda::fused_kernel(shape, sample, {}))
            : record(cuda::forward_batch(shape, sample));
-    return ForwardingBackend::forward_pass(shape, sample, buffers);
+    return OutOfReach::forward_pass(shape, sample, buffers);
   }
   std::unique_ptr<RealSpaceProduct> real_space_product(const ProductRows& product,
                                                        const SelfTestBuffers& buffers) override {
     if (fuses_) {
       record(cuda::fused_kernel(product, {}));
-      return ForwardingBackend::real_space_product(product, buffers);
+      return OutOfReach::real_space_product(product, buffers);
     }
     if (product.map.n_inputs() > 0) record(cuda::to_real_batch(product.to_real()));
     if (product.map.has_signal_rate()) programs_.insert(cuda::peak_kernel(product));
     record(cuda::from_real_batch(product));
-    return ForwardingBackend::real_space_product(product, buffers);
+    return OutOfReach::real_space_product(product, buffers);
   }
   std::unique_ptr<SpectralUpdate> spectral_update(const PassShape& shape, const ModeKernel& sample,
                                                   DenseFields dense,
@@ -97,27 +100,28 @@ class Recorder final : public ForwardingBackend {
     if (!fuses_) return nullptr;
     record(cuda::fused_kernel(shape, sample, {}));
     programs_.insert(cuda::plain_update_kernel(shape, sample));
-    return ForwardingBackend::spectral_update(shape, sample, dense, buffers);
+    return OutOfReach::spectral_update(shape, sample, dense, buffers);
   }
   std::unique_ptr<RealPass> real_pass(const RowsToReal& rows,
                                       const SelfTestBuffers& buffers) override {
     record(cuda::to_real_batch(rows));
-    return ForwardingBackend::real_pass(rows, buffers);
+    return OutOfReach::real_pass(rows, buffers);
   }
   std::unique_ptr<BinnedReduction> binned_reduction(Extent extent, int bins,
                                                     const BinnedKernel& sample) override {
     programs_.insert(cuda::binned_kernel(extent, sample));
-    return ForwardingBackend::binned_reduction(extent, bins, sample);
+    return OutOfReach::binned_reduction(extent, bins, sample);
   }
   std::unique_ptr<Loop> loop(Extent extent, const LoopKernel& sample) override {
-    // Only a CPU divides by a spline in a loop. A GPU does it in a load.
-    if (!fuses_ && !sample.type_name().starts_with("whorl::DivideBySpline")) {
-      programs_.insert(cuda::loop_kernel(extent, sample));
-    }
-    return ForwardingBackend::loop(extent, sample);
+    if (!fuses_) programs_.insert(cuda::loop_kernel(extent, sample));
+    return runs_loops_ ? OutOfReach::loop(extent, sample) : std::make_unique<IdleLoop>();
   }
 
  private:
+  struct IdleLoop final : Loop {
+    void run(const LoopKernel& /*kernel*/, double* /*sums*/) override {}
+  };
+
   void record(const cuda::FusedChoice& choice) {
     if (choice.kernel) programs_.insert(choice.kernel->program);
   }
@@ -130,7 +134,7 @@ class Recorder final : public ForwardingBackend {
   }
 
   std::set<cuda::Program> programs_;
-  bool fuses_ = false;
+  bool fuses_ = false, runs_loops_ = true;
 };
 
 class Nvrtc : public testing::TestWithParam<Precision> {
@@ -361,22 +365,19 @@ TEST_P(Nvrtc, CompilesTheKernelsOfParticles) {
   const ModeTable modes(recorder, problem.grid, layout);
   recorder.forget();
   for (const int width : {2, 4, 6}) {
-    // One particle keeps the extent of every loop the same, as it is on a GPU.
     ParticleSet set(recorder, Communicator::self(), problem.grid, modes,
                     {.name = "p", .count = 1, .spline_width = width}, false);
     set.predict(0.1);
+    // A GPU's loop has several threads for each point, so a CPU cannot run it.
+    recorder.run_loops(false);
     solver->diagnostics().interpolate_velocity(std::array{&set.interpolator()});
     const Point* const fluid = set.fluid_velocity();
     set.release(fluid);
     set.correct(fluid);
     set.statistics(fluid);
+    recorder.run_loops(true);
   }
-  with_real(GetParam(), [&]<class Real>(Real) {
-    const DivideBySpline<Real> division{{modes.map(), nullptr, 1}, {}, {}, nullptr};
-    recorder.inverse_pass(
-        {GetParam(), layout.n[2], layout.pitch, 1, layout.my.size(), layout.cut[2]}, Load(division),
-        {});
-  });
+  // Only a run on several ranks uses these two.
   recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<SortByRank>{}));
   recorder.loop({256, 1, 1}, LoopKernel(ForEachItem<CollectCopies>{}));
   for (const char* functor : {"DivideBySpline", "SortByTile", "AddSplineShares", "CollectCopies",
