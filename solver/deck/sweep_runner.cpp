@@ -4,8 +4,21 @@
 #include "solver/model/model.hpp"
 
 namespace whorl::deck {
+namespace {
 
 using formula::Bank;
+
+/// Returns the component of a bank that `modes` is, unless it has to be computed.
+std::optional<formula::ModePart> as_component(const formula::ModeSymbols& mode,
+                                              const formula::Symbol& modes) {
+  const formula::Expression re = mode.graph()[modes.parts(mode.graph())[0]];
+  if (re.op != formula::Op::variable || re.variable.kind != formula::Variable::Kind::mode)
+    return {};
+  const formula::ModePart part = formula::ModePart::of(re.variable);
+  return modes == mode.value(part.bank, part.component) ? std::optional(part) : std::nullopt;
+}
+
+}  // namespace
 
 template <class Real>
 SweepRunner<Real>::SweepRunner(const Resources<Real>& resources, const formula::Sweeps& sweeps)
@@ -29,23 +42,33 @@ SweepRunner<Real>::SweepRunner(const Resources<Real>& resources, const formula::
       first_mode_.plan(program.loop(operands({}), moment_));
       programs_.back().means.emplace_back(index, program);
     }
-    for (const formula::Symbol& input : sweep.inputs) {
-      programs_.back().inputs.push_back(compile_input(input));
-    }
+    compile_inputs(sweep.inputs, programs_.back());
   }
 }
 
+/// A pipeline has a slot for each input, so one loop computes them all and reads the fields only
+/// once. A sweep that ends in real space may have more inputs than there are slots.
 template <class Real>
-auto SweepRunner<Real>::compile_input(const formula::Symbol& modes) const -> Input {
-  const formula::ModeSymbols& mode = resources_.mode;
-  const formula::Expression re = mode.graph()[modes.parts(mode.graph())[0]];
-  if (re.op == formula::Op::variable && re.variable.kind == formula::Variable::Kind::mode) {
-    const formula::ModePart part = formula::ModePart::of(re.variable);
-    if (modes == mode.value(part.bank, part.component)) return {part, std::nullopt};
+void SweepRunner<Real>::compile_inputs(const std::vector<formula::Symbol>& inputs,
+                                       Programs& sweep) const {
+  const auto compile = [&](const ModeFormulas& formulas) {
+    const ModeProgram<Real> program(resources_.system, resources_.mode.graph(), formulas);
+    resources_.mode_loops.plan(program.loop(operands({}), moment_));
+    return program;
+  };
+  ModeFormulas all;
+  for (const formula::Symbol& modes : inputs) {
+    const int number = static_cast<int>(sweep.inputs.size());
+    Input& input = sweep.inputs.emplace_back(as_component(resources_.mode, modes));
+    if (input.plain) continue;
+    if (sweep.products) {
+      input.slot = number;
+      all.writes.push_back({Bank::fields, number, modes});
+    } else {
+      input.program = compile({{{Bank::fields, 0, modes}}});
+    }
   }
-  const ModeProgram<Real> program(resources_.system, mode.graph(), {{{Bank::fields, 0, modes}}});
-  resources_.mode_loops.plan(program.loop(operands({}), moment_));
-  return {std::nullopt, program};
+  if (!all.writes.empty()) sweep.all_inputs = compile(all);
 }
 
 template <class Real>
@@ -62,30 +85,39 @@ void SweepRunner<Real>::plan() {
     pipelines_
         .emplace_back(workspace, resources_.profile, sample_input,
                       products.kernel({.is_sample = true}, {}), shifts)
-        .vary(
-            [this, &sweep, &workspace](Fields<Real> fields, int input, GridShift<Real> shift) {
-              return load_field(workspace.modes.map(), modes_of(sweep.inputs[input], fields),
-                                shift);
-            },
-            [this, &products, shifts](GridShift<Real> shift) {
-              return products.kernel(moment_,
-                                     shifts != nullptr ? shifts->cells_of(shift) : Vec3<double>{});
-            });
+        .vary([this, &sweep](Fields<Real> fields) { write_to_slots(sweep.all_inputs, fields); },
+              [this, &sweep, &workspace](Fields<Real> fields, int input, GridShift<Real> shift) {
+                return load_field(workspace.modes.map(), modes_of(sweep.inputs[input], fields),
+                                  shift);
+              },
+              [this, &products, shifts](GridShift<Real> shift) {
+                return products.kernel(
+                    moment_, shifts != nullptr ? shifts->cells_of(shift) : Vec3<double>{});
+              });
   }
 }
 
 template <class Real>
-Complex<Real>* SweepRunner<Real>::modes_of(const Input& input, Fields<Real> fields) {
-  if (input.plain) {
-    return (input.plain->bank == Bank::stored ? stored_ : fields)[input.plain->component];
-  }
-  const Fields<Real> slots = resources_.workspace.slots();
-  ModeOperands<Real> to_slot = operands(fields);
-  to_slot.written[static_cast<int>(Bank::fields)] = slots;
-  resources_.profile.time(Phase::update, [&] {
-    resources_.mode_loops.run(input.program.value().loop(to_slot, moment_));
-  });
-  return slots[0];
+Complex<Real>* SweepRunner<Real>::last_input(int number, Fields<Real> fields) {
+  const Input& input = programs_.back().inputs[number];
+  write_to_slots(input.program, fields);
+  return modes_of(input, fields);
+}
+
+template <class Real>
+void SweepRunner<Real>::write_to_slots(const std::optional<ModeProgram<Real>>& program,
+                                       Fields<Real> fields) {
+  if (!program) return;
+  ModeOperands<Real> to_slots = operands(fields);
+  to_slots.written[static_cast<int>(Bank::fields)] = resources_.workspace.slots();
+  resources_.profile.time(Phase::update,
+                          [&] { resources_.mode_loops.run(program->loop(to_slots, moment_)); });
+}
+
+template <class Real>
+Complex<Real>* SweepRunner<Real>::modes_of(const Input& input, Fields<Real> fields) const {
+  if (!input.plain) return resources_.workspace.slots()[input.slot];
+  return (input.plain->bank == Bank::stored ? stored_ : fields)[input.plain->component];
 }
 
 template <class Real>

@@ -36,11 +36,9 @@ class SweepRunner {
   void plan();
   /// The last sweep is the caller's to run. It has no pipeline if it ends in real space.
   Pipeline<Real>& last_pipeline() { return pipelines_.at(programs_.size() - 1); }
-  /// Returns the modes of one of its inputs. If they have to be computed, they are put in slot 0 of
-  /// the workspace, which is free until the forward transforms.
-  Complex<Real>* last_input(int number, Fields<Real> fields) {
-    return modes_of(programs_.back().inputs[number], fields);
-  }
+  /// Returns the modes of one input of a last sweep that ends in real space. If they have to be
+  /// computed, they are put in slot 0 of the workspace.
+  Complex<Real>* last_input(int number, Fields<Real> fields);
 
   /// Gives it room for the products of the earlier sweeps, which `prepare` needs.
   void store_in(Fields<Real> stored) { stored_ = stored; }
@@ -55,19 +53,22 @@ class SweepRunner {
   ModeOperands<Real> operands(Fields<Real> fields, Fields<Real> products = {}) const;
 
  private:
-  /// An input is a component of a bank, or else has a program that computes it.
+  /// An input is a component of a bank, or else a program writes it to a slot.
   struct Input {
     std::optional<formula::ModePart> plain;
-    std::optional<ModeProgram<Real>> program;
+    int slot = 0;
+    std::optional<ModeProgram<Real>> program{};  ///< unless one program writes all the inputs
   };
   struct Programs {
     std::vector<std::pair<int, ModeProgram<Real>>> means;  ///< each with its index
     std::vector<Input> inputs;
+    std::optional<ModeProgram<Real>> all_inputs;  ///< only for a sweep that has products
     std::optional<PointProgram<Real>> products;
   };
 
-  Input compile_input(const formula::Symbol& modes) const;
-  Complex<Real>* modes_of(const Input& input, Fields<Real> fields);
+  void compile_inputs(const std::vector<formula::Symbol>& inputs, Programs& sweep) const;
+  void write_to_slots(const std::optional<ModeProgram<Real>>& program, Fields<Real> fields);
+  Complex<Real>* modes_of(const Input& input, Fields<Real> fields) const;
   void find_means(const Programs& sweep, Fields<Real> fields);
 
   Resources<Real> resources_;

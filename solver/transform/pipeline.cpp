@@ -109,7 +109,8 @@ Evaluation<Real> Pipeline<Real>::evaluate_half_shifted(Fields<Real> state, Field
 template <class Real>
 void Pipeline<Real>::inverse_z(Fields<Real> state, GridShift<Real> shift, int dense_inputs) {
   if (kernel_on_) kernel_ = kernel_on_(shift);
-  for (int input = dense_inputs; input < n_inputs_; ++input) {
+  if (derive_ && dense_inputs < n_inputs_) derive_(state);
+  for (int input = n_inputs_ - 1; input >= dense_inputs; --input) {
     const Load load = inputs_(state, input, shift);
     profile_.time(Phase::z_transform,
                   [&] { inverse_z_.at(load.type())->run(load, workspace_.slots()[input + 1]); });

@@ -16,7 +16,8 @@
 // in a cache.
 //
 // Between its z and y transforms, field f lives in slot f + 1 of the workspace. Slot 0 is free, so
-// that each forward z transform can write to the slot before the one that it reads.
+// that each forward z transform can write to the slot before the one that it reads. The inverse z
+// transforms go from the last field to the first, so the modes of input f may wait in slot f.
 #pragma once
 
 #include <functional>
@@ -41,10 +42,13 @@ class Pipeline {
   Pipeline(Workspace<Real>& workspace, Profile& profile, Inputs inputs, const PointKernel& kernel,
            const GridShifts<Real>* shifts = nullptr);
 
-  /// Replaces the inputs and the kernel that the plans were made with. The kernel is asked for anew
-  /// in each evaluation, and is told where its planes are.
+  /// Replaces the inputs and the kernel that the plans were made with. `derive` is called before
+  /// the inputs are transformed, and may write them to the slots. The kernel is asked for anew in
+  /// each evaluation, and is told where its planes are.
+  using Derive = std::function<void(Fields<Real> state)>;
   using KernelOn = std::function<PointKernel(GridShift<Real>)>;
-  void vary(Inputs inputs, KernelOn kernel) {
+  void vary(Derive derive, Inputs inputs, KernelOn kernel) {
+    derive_ = std::move(derive);
     inputs_ = std::move(inputs);
     kernel_on_ = std::move(kernel);
   }
@@ -111,6 +115,7 @@ class Pipeline {
   const Layout& layout_;
   Profile& profile_;
   Inputs inputs_;
+  Derive derive_;                      ///< may be empty
   KernelOn kernel_on_;                 ///< empty unless the kernel varies
   std::optional<PointKernel> kernel_;  ///< of the present evaluation
   const GridShifts<Real>* shifts_;
