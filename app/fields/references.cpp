@@ -121,6 +121,34 @@ void References::start(Job& job, const SavedForces& saved, double now, const Tim
   }
 }
 
+std::string References::Reference::carried_name(const char* quantity) const {
+  return fmt::format("reference_{}_{}", number, quantity);
+}
+
+void References::save(std::map<std::string, double>& carried) const {
+  for (const Reference& reference : references_) {
+    if (!reference.is_run || reference.loaded.empty()) continue;
+    carried[reference.carried_name("time")] = reference.loaded.back().time;
+    carried[reference.carried_name("energy")] = reference.loaded.back().energy;
+  }
+}
+
+void References::warn_if_replaced(Log& log, const std::map<std::string, double>& carried) const {
+  constexpr double round_off = 1e-5;  // which allows for single precision on other ranks
+  for (const Reference& reference : references_) {
+    const auto time = carried.find(reference.carried_name("time"));
+    const auto energy = carried.find(reference.carried_name("energy"));
+    if (time == carried.end() || energy == carried.end()) continue;
+    const Loaded& latest = reference.loaded.back();
+    if (latest.time != time->second) continue;
+    if (std::abs(latest.energy - energy->second) <= round_off * energy->second) continue;
+    log.line(
+        "warning: the reference of {} is not the one that the run has followed so far: {} has an "
+        "energy of {:.6g} in the band, and it had {:.6g}",
+        reference.force.key(), latest.path.string(), latest.energy, energy->second);
+  }
+}
+
 std::optional<double> References::prepare_step(Job& job, double now) {
   std::optional<double> next;
   for (Reference& reference : references_) {

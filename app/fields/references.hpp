@@ -22,7 +22,7 @@ void check_reference_runs(const Problem& problem, const Forces& forces, double n
 
 /// Every member that is not const is collective, must be called between steps, and throws BadInput
 /// if a reference cannot be read. What the solver holds depends on the time alone, so a checkpoint
-/// needs nothing of a reference run.
+/// needs no field of a reference run.
 class References {
  public:
   References(const Problem& problem, const Forces& forces, Path own_directory, Solver& solver);
@@ -30,6 +30,11 @@ class References {
   /// To be called after `set_forces`. Loads what the forces need at `now`, and checks the later
   /// snapshots.
   void start(Job& job, const SavedForces& saved, double now, const TimeSettings& time);
+
+  /// Keeps the time and the energy of each run's latest snapshot. With those, a restart that
+  /// changes no key warns if the run has been replaced.
+  void save(std::map<std::string, double>& carried) const;
+  void warn_if_replaced(Log& log, const std::map<std::string, double>& carried) const;
 
   /// Loads what a step from `now` needs. Returns the time of the next snapshot, if there is one,
   /// which the step must not pass.
@@ -54,6 +59,7 @@ class References {
     std::optional<ReferenceRun> run{};  ///< on the root alone
     std::deque<Loaded> loaded{};        ///< the last two
 
+    std::string carried_name(const char* quantity) const;
     const NudgingTerm& term() const { return std::get<NudgingTerm>(*force.term); }
   };
 

@@ -135,6 +135,7 @@ void Integrator::begin(const SavedForces& saved, const std::map<std::string, dou
       set_forces(job_, settings_.problem, settings_.forces, saved, now(), settings_.time, solver);
   stored_fields_ = forces.stored;
   references_.start(job_, saved, clock_.time(), settings_.time);
+  if (is_unchanged) references_.warn_if_replaced(job_.log, carried);
   std::vector<ForceStrength> strengths = forces.strengths;
   std::ranges::copy(references_.strengths(), std::back_inserter(strengths));
   if (const auto& deck = settings_.problem.deck) {
@@ -317,6 +318,7 @@ CheckpointHeader Integrator::header() const {
   blow_up_monitor_.save(header.carried);
   stiff_limit_.save(header.carried);
   source_limit_.save(header.carried);
+  references_.save(header.carried);
   header.carried["is_stiff"] = is_stiff_ ? 1 : 0;
   return header;
 }

@@ -155,6 +155,20 @@ def test_a_restart_on_or_between_snapshots_is_exact_and_so_is_an_analysis(precis
     assert found["dye_injection"] == pytest.approx(expected, rel=1e-13)
 
 
+@pytest.mark.parametrize("end", [0.2, 0.3], ids=["on a snapshot", "between two"])
+def test_a_restart_warns_if_its_reference_run_has_been_replaced(end):
+    make_reference()
+    write_nudged_deck()
+    run_in("first", f"time.end={end}")
+    shutil.copytree("first", "second")
+    assert "not the one" not in whorl("restart", "first", "time.end=0.6", ranks=3).stdout
+
+    shutil.rmtree("reference")
+    make_reference("initial.u.seed=7")
+    log = whorl("restart", "second", "time.end=0.6").stdout
+    assert "warning: the reference of forcing.u is not the one that the run has followed" in log
+
+
 def test_a_run_that_outlasts_its_reference_stops_with_a_checkpoint_and_can_go_on():
     make_reference("time.end=0.2")
     write_nudged_deck(time={"steps": 1000, "end": 0.6})
