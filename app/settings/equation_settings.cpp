@@ -3,6 +3,7 @@
 #include "app/settings/equation_names.hpp"
 #include "app/settings/field_names.hpp"
 #include "app/settings/les_formulas.hpp"
+#include "app/settings/shear_settings.hpp"
 #include "core/format.hpp"
 #include "formula/translator.hpp"
 
@@ -241,6 +242,9 @@ class SystemBuilder {
 
 void read_equations(Reading& reading, Settings& settings, const std::optional<std::string>& speed) {
   settings.system = SystemBuilder(reading, settings, speed).build();
+  if (settings.system && settings.problem.grid.is_sheared()) {
+    note_rates_along_x(reading, *settings.system);
+  }
 }
 
 }  // namespace whorl

@@ -58,9 +58,26 @@ void check_force_suits_shear(const Section& table, const ForceTerm& term) {
                 "nudging cannot be used with physics.shear, which would tilt its reference");
   }
   if (std::visit([](const auto& kind) { return is_pattern_along_x(kind); }, term)) {
-    table.blame("kind", fmt::format("{} varies along x, so physics.shear would tilt it; write it "
-                                    "in [terms], where x is the laboratory's",
-                                    table.name()));
+    table.blame(
+        "kind",
+        fmt::format("{} varies along x, so physics.shear would tilt it; a pattern that vanishes "
+                    "near z = 0 and z = Lz can go in [terms], where x is the laboratory's",
+                    table.name()));
+  }
+}
+
+void note_rates_along_x(Reading& reading, const formula::System& system) {
+  const auto varies_along_x = [&](formula::Node node) {
+    return system.graph.depends(node, formula::on_x);
+  };
+  for (const formula::Equation& equation : system.equations) {
+    if (std::ranges::none_of(equation.is_built_in ? equation.terms : equation.rate, varies_along_x))
+      continue;
+    reading.notices.push_back(
+        fmt::format("the rate of {} depends on x, and physics.shear slides the top of the box past "
+                    "its bottom; unless that part vanishes near z = 0 and z = Lz, it has a jump "
+                    "there, and the result is wrong near those planes",
+                    equation.name));
   }
 }
 

@@ -54,7 +54,7 @@ void check_may_go_on(const RestartSource& restart_source, const Settings& settin
         fmt::join(stored.grid.length, " x "), restart_source.checkpoint.path().string(),
         fmt::join(problem.grid.length, " x "));
   }
-  check_strain_suits(problem.grid, stored.strain());
+  ShearCycle(problem.grid).check_may_go_on(stored.time, stored.carried);
   if (!restart_source.in_place) return check_end_is_ahead(settings.time, restart_source);
   const std::string lost =
       restart_source.new_time ? "setting the time with time.start" : lossy_change(stored, problem);

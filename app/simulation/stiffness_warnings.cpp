@@ -19,14 +19,15 @@ double error_of_random_force(const Stochastic& law, double rate, double duration
   return std::min(e_folds, 3.0) * std::min(e_folds, duration / law.correlation_time) / 12;
 }
 
-/// Linear forcing and nudging are explicit. At the limit, rk4 is 0.04% off in a step.
-void warn_of_rates(Log& log, const std::string& field, double e_folds) {
+/// Linear forcing, nudging and the terms of a mean shear are explicit. `product` is time.dt times
+/// the `rate`. At the limit, rk4 is 0.04% off in a step.
+void warn_of_rate(Log& log, const std::string& rate, double product) {
   constexpr double limit = 0.5;
-  if (e_folds <= limit * (1 + 1e-12)) return;
+  if (product <= limit * (1 + 1e-12)) return;
   log.line(
-      "warning: time.dt times the rate of forcing.{} is {:.3g}, and above {} the response to the "
-      "force is inaccurate; use a smaller time.dt, or let the step adapt with time.cfl=0.5",
-      field, e_folds, limit);
+      "warning: time.dt times {} is {:.3g}, and above {} the response to it "
+      "is inaccurate; use a smaller time.dt, or let the step adapt with time.cfl=0.5",
+      rate, product, limit);
 }
 
 }  // namespace
@@ -39,10 +40,13 @@ StiffnessWarnings::StiffnessWarnings(Log& log, const Settings& settings)
   const std::vector<FieldDescription> fields = describe_equations(settings.problem).fields;
   has_several_fields_ = fields.size() > 1;
   fastest_decay_ = decay.fastest();
+  warn_of_rate(log, "physics.shear",
+               std::abs(settings.problem.grid.shear) * settings.time.dt.value_or(0));
   for (int field = 0; field < std::ssize(fields); ++field) {
     const auto terms = settings.forces.find(fields[field].name);
     if (terms == settings.forces.end()) continue;
-    warn_of_rates(log, terms->first, e_folds_of_forces(terms->second, settings.time));
+    warn_of_rate(log, "the rate of forcing." + terms->first,
+                 e_folds_of_forces(terms->second, settings.time));
     for (const ForceTerm& term : terms->second) {
       const auto* law = std::get_if<Stochastic>(&term);
       if (law == nullptr || law->power == 0) continue;

@@ -7,22 +7,18 @@
 
 namespace whorl {
 
-void check_strain_suits(const Grid& grid, double strain) {
-  if (strain == 0 || grid.is_sheared()) return;
-  throw BadInput(
-      "physics.shear cannot be 0, because the box leans over by a strain of {:.6g}; end the shear "
-      "when the box is upright, which is whenever the shear times the time has grown by {:.6g}",
-      strain, grid.length[0] / grid.length[2]);
-}
-
 void ShearCycle::start(double time, double strain) {
-  check_strain_suits(grid_, strain);
+  if (strain != 0 && !grid_.is_sheared()) {
+    throw BadInput("physics.shear cannot be 0, because the box leans over by a strain of {:.6g}",
+                   strain);
+  }
   origin_ = grid_.is_sheared() ? time - strain / grid_.shear : 0;
   remaps_ = 0;
 }
 
 void ShearCycle::restore(double time, const std::map<std::string, double>& carried) {
   if (!carried.contains("strain")) return start(time, 0);
+  check_may_go_on(time, carried);
   const double stored = carried.at("strain");
   if (carried.contains("shear_origin") && carried.contains("remaps")) {
     origin_ = carried.at("shear_origin");
@@ -30,6 +26,21 @@ void ShearCycle::restore(double time, const std::map<std::string, double>& carri
   }
   const bool is_same_shear = carried.contains("shear") && carried.at("shear") == grid_.shear;
   if (!is_same_shear || strain(time) != stored) start(time, stored);
+}
+
+/// The time is given with all its digits, because a rounded one would miss the upright box.
+void ShearCycle::check_may_go_on(double time, const std::map<std::string, double>& carried) const {
+  if (grid_.is_sheared() || !carried.contains("shear") || carried.at("shear") == 0) return;
+  Grid sheared = grid_;
+  sheared.shear = carried.at("shear");
+  ShearCycle before(sheared);
+  before.restore(time, carried);
+  if (before.strain(time) == 0) return;
+  const double upright = before.upright_time();
+  throw BadInput(
+      "physics.shear cannot be 0, because the box leans over by a strain of {:.6g}; first go on "
+      "with the shear until the box is upright, which is next at time.end={}",
+      before.strain(time), upright > time ? upright : upright + before.period());
 }
 
 void ShearCycle::save(double time, std::map<std::string, double>& carried) const {

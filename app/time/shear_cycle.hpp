@@ -22,6 +22,8 @@ class ShearCycle {
   /// Goes on from a checkpoint, exactly as its own run would have if neither the shear nor the time
   /// has changed.
   void restore(double time, const std::map<std::string, double>& carried);
+  /// Throws BadInput if the shear would end there while the box leans over. So does `restore`.
+  void check_may_go_on(double time, const std::map<std::string, double>& carried) const;
   void save(double time, std::map<std::string, double>& carried) const;
 
   double strain(double time) const;
@@ -38,8 +40,5 @@ class ShearCycle {
   double origin_ = 0;  ///< a time at which the box is upright
   double remaps_ = 0;  ///< since then
 };
-
-/// Throws BadInput if fields with this strain cannot go on in a box with the shear of `grid`.
-void check_strain_suits(const Grid& grid, double strain);
 
 }  // namespace whorl

@@ -224,11 +224,32 @@ def test_a_term_is_a_function_of_the_laboratorys_x():
         "time": {"end": 1.25, "dt": 0.0125},
     }
     write_deck(None, **deck)
-    whorl("run", "a.toml")
+    assert "the rate of dye depends on x" in whorl("run", "a.toml").stdout
     flow = ShearedFlow.of_checkpoint(deck, ["dye"], RUN)
     x, _, z = flow.grid_points().T
     expected = (z - np.pi) * np.exp(-2 * (z - np.pi) ** 2) * (np.sin(x) - np.sin(x - 1.25 * z))
     assert relative_error(flow.at(flow.modes["dye"], flow.grid_points())[0], expected) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_noted"),
+    [
+        (["terms.u=vector(0, sin(x), 0)"], True),
+        (["terms.u=grad(cos(x) * ux)"], True),
+        (["fields.c.rate=-cos(x) * c"], True),
+        (["terms.u=vector(0, sin(z), 0) - ddx(u)"], False),
+        (["terms.u=vector(0, sin(x), 0)", "physics.shear=0"], False),
+    ],
+)
+def test_a_rate_that_may_not_fit_the_images_of_the_box_is_noted(keys, is_noted):
+    write_deck(8, physics={"viscosity": 0, "shear": 1})
+    assert ("vanishes near z = 0" in whorl("check", "a.toml", *keys).stdout) == is_noted
+
+
+def test_a_fixed_step_that_is_too_long_for_the_shear_earns_a_warning():
+    write_deck(8, physics={"viscosity": 0, "shear": -20}, time={"steps": 1, "dt": 0.1})
+    assert "warning: time.dt times physics.shear is 2," in whorl("run", "a.toml").stdout
+    assert "warning" not in whorl("run", "a.toml", "time.dt=0.025", "--overwrite").stdout
 
 
 def test_a_decks_own_fields_are_carried_by_the_mean_flow():
@@ -272,6 +293,17 @@ def test_a_restart_can_start_change_and_end_the_shear():
     rows = series()
     assert rows["remap_loss"][-1] > 1e-4
     assert budget_residual(rows, "u") < 1e-7
+
+
+@pytest.mark.parametrize(("shear", "end", "periods"), [(0.7, 0.3, 1), (-0.7, 1, 1), (0.7, 1.5, 2)])
+def test_the_shear_can_end_at_the_time_that_its_refusal_gives(shear, end, periods):
+    physics = {"viscosity": 0.02, "shear": shear}
+    write_deck(8, ["2*pi", 6, 7], physics=physics, initial={"u": random_field()}, time={"end": end})
+    whorl("run", "a.toml")
+    advice = refusal("restart", RUN, "physics.shear=0", "time.end=3").split()[-1]
+    assert float(advice.removeprefix("time.end=")) == pytest.approx(periods * 2 * np.pi / 4.9)
+    whorl("restart", RUN, advice)
+    whorl("restart", RUN, "physics.shear=0", "time.end=3")
 
 
 @pytest.mark.parametrize(
