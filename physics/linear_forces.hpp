@@ -29,11 +29,13 @@ struct LinearForcing : ForcedBand {
   void keys(auto& deck) {
     const bool has_energy =
         deck.has("energy") && (deck.overrides("energy") || !deck.overrides("rate"));
-    const auto fixed = deck.only_if(!has_energy, "energy", "kind = linear, and no energy");
-    fixed.if_given(rate, "rate", "the force is this times the field, less its mean")
+    const auto fixed = deck.only_if(!has_energy, "energy", "kind = linear (without energy)");
+    fixed
+        .if_given(rate, "rate",
+                  "the force is this times the field, less its mean; or else give energy")
         .required_if(true)
         .at_least(0);
-    deck.only_if(has_energy || !deck.has("rate"), "rate", "kind = linear, and no rate")
+    deck.only_if(has_energy || !deck.has("rate"), "rate", "kind = linear (without rate)")
         .if_given(energy, "energy", "take the rate that holds the field, less its mean, at this")
         .above(0);
     fixed.if_given(band, "band", "the range of |k| that is forced; every mode if not given");

@@ -47,6 +47,17 @@ void check_can_hold_energy(const Problem& problem, const FieldForce& force, doub
       force.key(), force.description.name);
 }
 
+/// A fixed rate is no mistake then, because something else may set the field going.
+void note_nothing_to_amplify(Log& log, const Problem& problem, const FieldForce& force,
+                             double band_energy, const Balance& balance) {
+  const double energy_scale = balance.energy_over_k * problem.grid.shell_width();
+  if (band_energy > round_off_in_energy(problem) * energy_scale) return;
+  log.line(
+      "note: {0} has no effect as yet, because linear forcing amplifies what {1} has besides its "
+      "mean, and it has nothing in the forced modes",
+      force.key(), force.description.name);
+}
+
 /// A force that depends on the field has no strength here, because the solver includes its rate in
 /// the signal rate.
 ForceStrength strength_of(const Communicator& ranks, const FieldForce& force,
@@ -109,6 +120,8 @@ ActiveForces set_forces(Job& job, const Problem& problem, const Forces& forces,
     }
     if (std::holds_alternative<LinearForcing>(*force.term)) {
       check_can_hold_energy(problem, force, reports[i].band_energy);
+      note_nothing_to_amplify(job.log, problem, force, reports[i].band_energy,
+                              balances[force.field]);
     }
     if (force.follows_a_run(job.ranks, saved)) continue;
     for (int component = 0; component < std::ssize(force.datasets); ++component) {

@@ -155,7 +155,8 @@ def test_an_analysis_finds_the_rate_from_a_snapshot_alone():
 @pytest.mark.parametrize(
     ("force", "message"),
     [
-        (linear(), "forcing.u.rate"),
+        (linear(), "forcing.u.rate is required"),
+        (linear(), "or else give energy"),
         (linear(rate=1, energy=1), "forcing.u.rate does not apply with forcing.u.energy"),
         (linear(energy=1, band=[1, 2]), "forcing.u.band does not apply with forcing.u.energy"),
         (linear(energy=0), "above 0"),
@@ -168,6 +169,13 @@ def test_an_analysis_finds_the_rate_from_a_snapshot_alone():
 def test_what_cannot_work_is_refused(force, message):
     write_deck(8, initial={"u": MEAN_FLOW}, forcing={"u": force}, time={"dt": 0.01, "end": 1})
     assert message in refusal("run", "a.toml")
+
+
+def test_a_rate_that_has_nothing_to_amplify_is_noted():
+    write_deck(8, initial={"u": MEAN_FLOW}, forcing={"u": linear(rate=1)}, time={"steps": 1})
+    assert "forcing.u has no effect as yet" in whorl("run", "a.toml").stdout
+    weak = 'initial.u={kind="taylor-green", amplitude=1e-20}'
+    assert "no effect" not in whorl("run", "a.toml", weak, "--overwrite").stdout
 
 
 def test_band_z_confines_the_force_to_the_modes_that_are_uniform_along_z():
