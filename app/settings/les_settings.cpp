@@ -66,6 +66,8 @@ LesSettings read_les(Reading& reading, const Problem& problem, bool is_custom) {
       .optional(les.prandtl, "prandtl", "the eddy viscosity over the eddy diffusivity")
       .above(0);
   if (!les.is_on()) return les;
+  reading.advice["les.prandtl"] =
+      "it sets the eddy diffusivity, and the run has no theta, b or scalar";
 
   if (const std::string why = objection_to_les(reading, problem, is_custom); !why.empty()) {
     section.blame("model", "les.model cannot be used: " + why);
@@ -76,6 +78,12 @@ LesSettings read_les(Reading& reading, const Problem& problem, bool is_custom) {
     section.note(
         "les.model assumes that energy cascades to small scales, which it does not do in a plane "
         "flow; physics.hyperviscosity is usual there");
+  } else if (les.model == smagorinsky && !section.has("constant") &&
+             !problem.grid.retained().is_round()) {
+    section.note(
+        fmt::format("the default les.constant of {} is that for a sphere of modes, and damps a "
+                    "cube too much; set grid.dealias=sphere, or les.constant=0.12",
+                    les.constant));
   }
   return reading.is_sound("grid") ? les : LesSettings{};
 }

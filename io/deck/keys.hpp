@@ -60,7 +60,7 @@ struct Reading {
   /// faulty parameter. The first is reported if nothing else is.
   std::vector<std::pair<std::string, std::string>> consequences{};
   DeckNames names{};
-  /// For some tables, what to do in place of giving a key that does not apply.
+  /// For some keys and tables, what to do in place of giving a key that does not apply.
   std::map<std::string, std::string> advice{};
 
   /// Returns the value of a key that the deck has, ready for a codec.

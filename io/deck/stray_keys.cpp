@@ -101,7 +101,8 @@ void report_inapplicable(Reading& reading, const Declaration& declaration, const
   if (is_overruled) {
     reading.notices.push_back(fmt::format("dropped {}, which {}", declaration.key(), reason));
   } else {
-    const auto advice = reading.advice.find(declaration.table);
+    auto advice = reading.advice.find(declaration.key());
+    if (advice == reading.advice.end()) advice = reading.advice.find(declaration.table);
     reading.blame(declaration.key(),
                   declaration.key() + " " + reason +
                       (advice != reading.advice.end() ? "; " + advice->second : ""));

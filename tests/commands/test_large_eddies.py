@@ -356,6 +356,13 @@ def test_only_a_model_that_lets_energy_pile_up_earns_a_warning():
     assert "energy piles up" in whorl("run", "a.toml", "les.constant=0.02", "--overwrite").stdout
 
 
+def test_the_default_constant_in_a_cube_of_modes_is_noted():
+    write_deck(N, les={"model": "smagorinsky"})
+    assert "damps a cube too much" in whorl("check", "a.toml").stdout
+    for key in ("grid.dealias=sphere", "les.constant=0.17", "les.model=dynamic"):
+        assert "damps a cube" not in whorl("check", "a.toml", key).stdout
+
+
 def test_check_describes_the_model_and_notes_only_the_aliasing_of_the_decks_terms():
     write_deck(N, les={"model": "smagorinsky"}, initial={"u": random_field()})
     shown = whorl("check", "a.toml").stdout
@@ -371,6 +378,7 @@ def test_check_describes_the_model_and_notes_only_the_aliasing_of_the_decks_term
     [
         (["les.model=dynamic", "les.constant=0.1"], "les.constant does not apply"),
         (["les.prandtl=1"], "les.prandtl does not apply"),
+        (["les.prandtl=1"], "the run has no theta, b or scalar"),
         (["les.constant=-1"], "at least 0"),
         (["scalars.c.diffusivity=0", "les.prandtl=0"], "above 0"),
         (["scalars.subgrid.diffusivity=0"], "cannot be called subgrid"),
