@@ -9,7 +9,7 @@ namespace whorl {
 
 inline constexpr int most_coefficients = 200;
 
-/// Throws BadInput if the kernel of a sweep, or one that computes all of `in_modes`, would have too
+/// Throws BadInput if a kernel of a sweep, or one that computes all of `in_modes`, would have too
 /// many coefficients. Those are the parts of a formula that are the same everywhere.
 inline void check_coefficients(formula::Graph& graph, const formula::Sweeps& sweeps,
                                const std::vector<formula::Symbol>& in_modes) {
@@ -21,15 +21,19 @@ inline void check_coefficients(formula::Graph& graph, const formula::Sweeps& swe
     }
     throw BadInput("the formulas have more than {} different coefficients", most_coefficients);
   };
-  std::vector<formula::Node> parts;
-  for (const formula::Symbol& symbol : in_modes) {
-    std::ranges::copy(symbol.parts(graph), std::back_inserter(parts));
-  }
-  check(parts);
-  for (const formula::Sweep& sweep : sweeps.all) {
-    parts = sweep.products;
-    parts.push_back(sweeps.at_points);
+  const auto check_modes = [&](const std::vector<formula::Symbol>& symbols) {
+    std::vector<formula::Node> parts;
+    for (const formula::Symbol& symbol : symbols) {
+      std::ranges::copy(symbol.parts(graph), std::back_inserter(parts));
+    }
     check(parts);
+  };
+  check_modes(in_modes);
+  for (const formula::Sweep& sweep : sweeps.all) {
+    check_modes(sweep.inputs);
+    std::vector<formula::Node> at_points = sweep.products;
+    at_points.push_back(sweeps.at_points);
+    check(at_points);
   }
 }
 

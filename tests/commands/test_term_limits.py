@@ -84,6 +84,19 @@ def test_a_mean_flow_that_drag_will_not_hold_back_earns_a_note():
     assert note not in whorl("check", "a.toml", "terms.u=-sin(z)^2 * u", "physics.drag=2").stdout
 
 
+def test_the_inputs_of_a_sweep_share_the_limit_on_coefficients():
+    def filtered(field, first):
+        factor = " + ".join(f"sin({j} * c) * cos({j} * k)" for j in range(first, first + 80))
+        return f"filter({field}, {factor})"
+
+    def term(second):
+        return f"terms.u=vector({filtered('ux', 1)} * {second}, 0, 0)"
+
+    whorl("check", "a.toml", "parameters.c=0.1", term("uy"))
+    message = refusal("check", "a.toml", "parameters.c=0.1", term(filtered("uy", 81)))
+    assert "more than 200 different coefficients" in message
+
+
 def test_too_many_coefficients_are_refused_before_the_run():
     waves = " + ".join(f"sin({j} * t) * cos({j} * x)" for j in range(1, 300))
     Path("a.toml").write_text(Path("a.toml").read_text() + f'[define]\nwaves = "{waves}"')
