@@ -71,8 +71,8 @@ void note_rates_along_x(Reading& reading, const formula::System& system) {
     return system.graph.depends(node, formula::on_x);
   };
   for (const formula::Equation& equation : system.equations) {
-    if (std::ranges::none_of(equation.is_built_in ? equation.terms : equation.rate, varies_along_x))
-      continue;
+    const std::vector<formula::Node>& own = equation.is_built_in ? equation.terms : equation.rate;
+    if (std::ranges::none_of(own, varies_along_x)) continue;
     reading.notices.push_back(
         fmt::format("the rate of {} depends on x, and physics.shear slides the top of the box past "
                     "its bottom; unless that part vanishes near z = 0 and z = Lz, it has a jump "

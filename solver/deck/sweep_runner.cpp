@@ -12,8 +12,9 @@ using formula::Bank;
 std::optional<formula::ModePart> as_component(const formula::ModeSymbols& mode,
                                               const formula::Symbol& modes) {
   const formula::Expression re = mode.graph()[modes.parts(mode.graph())[0]];
-  if (re.op != formula::Op::variable || re.variable.kind != formula::Variable::Kind::mode)
-    return {};
+  if (re.op != formula::Op::variable || re.variable.kind != formula::Variable::Kind::mode) {
+    return std::nullopt;
+  }
   const formula::ModePart part = formula::ModePart::of(re.variable);
   return modes == mode.value(part.bank, part.component) ? std::optional(part) : std::nullopt;
 }
@@ -52,14 +53,14 @@ template <class Real>
 void SweepRunner<Real>::compile_inputs(const std::vector<formula::Symbol>& inputs,
                                        Programs& sweep) const {
   const auto compile = [&](const ModeFormulas& formulas) {
-    const ModeProgram<Real> program(resources_.system, resources_.mode.graph(), formulas);
+    ModeProgram<Real> program(resources_.system, resources_.mode.graph(), formulas);
     resources_.mode_loops.plan(program.loop(operands({}), moment_));
     return program;
   };
   ModeFormulas all;
   for (const formula::Symbol& modes : inputs) {
     const int number = static_cast<int>(sweep.inputs.size());
-    Input& input = sweep.inputs.emplace_back(as_component(resources_.mode, modes));
+    Input& input = sweep.inputs.emplace_back(Input{as_component(resources_.mode, modes)});
     if (input.plain) continue;
     if (sweep.products) {
       input.slot = number;
