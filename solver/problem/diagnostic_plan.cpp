@@ -98,6 +98,7 @@ void DiagnosticPlan::add_to_a_group(const Group& alone) {
     numbers.push_back(alone.members.front().diagnostic);
     const std::optional<Group> joint = plan_group(numbers);
     if (!joint || growth(joint->room) > 0) continue;
+    if (count_coefficients(system_.graph, joint->sweeps) > most_coefficients) continue;
     if (const int shared = group.transforms + alone.transforms - joint->transforms;
         shared > most_shared) {
       chosen = partner;

@@ -97,6 +97,18 @@ def test_the_inputs_of_a_sweep_share_the_limit_on_coefficients():
     assert "more than 200 different coefficients" in message
 
 
+def test_diagnostics_are_not_measured_together_if_that_would_pass_the_limit_on_coefficients():
+    def diagnostic(name, first):
+        waves = " + ".join(
+            f"sin({j} * t) * cos(x + {j % 7} * y)" for j in range(first, first + 150)
+        )
+        return f"diagnostics.{name}={{kind='spectrum', of='({waves}) * ux * uy', every='1 step'}}"
+
+    run_in("both", "time.steps=1", diagnostic("a", 1), diagnostic("b", 151))
+    run_in("alone", "time.steps=1", diagnostic("b", 151))
+    assert Path("both/diagnostics/b.csv").read_text() == Path("alone/diagnostics/b.csv").read_text()
+
+
 def test_too_many_coefficients_are_refused_before_the_run():
     waves = " + ".join(f"sin({j} * t) * cos({j} * x)" for j in range(1, 300))
     Path("a.toml").write_text(Path("a.toml").read_text() + f'[define]\nwaves = "{waves}"')
